@@ -1,0 +1,23 @@
+import pytest
+
+from support.servers import Served
+
+
+@pytest.fixture(autouse=True)
+def private_state(tmp_path_factory, monkeypatch):
+    """Keeps remembered calibrations away from the user's own."""
+    monkeypatch.setenv("BEATWELL_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+def serve():
+    """Starts real servers with the given flags, and ends them after the test."""
+    started = []
+
+    def start(*flags, **options):
+        started.append(Served(*flags, **options))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.stop()
