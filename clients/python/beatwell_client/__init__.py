@@ -1,0 +1,1 @@
+"""Drive a Beatwell server from Python."""
