@@ -1,0 +1,92 @@
+"""The client that a game holds."""
+
+import threading
+import time
+from collections.abc import Iterator
+from math import ceil
+
+from .clock import State
+from .events import Event
+from .listener import Listener
+from .remote import Remote
+from .replies import Judgement, Position
+
+TICKS_PER_BEAT = 24
+TICK_SLACK = 1e-4  # a float32 fraction can fall a hair short of its tick
+
+
+class Client(Remote):
+    """Commands and queries, with a beat clock and events that a background thread keeps fresh.
+
+    It may be made before the server is up, and outlives a restart.
+    """
+
+    def __init__(self, port: int = 9000, host: str = "127.0.0.1", *, timeout_seconds: float = 2) -> None:
+        super().__init__(port, host, timeout_seconds=timeout_seconds)
+        self._listener = Listener(self._server, timeout_seconds, self.now)
+        self._ticking_run: tuple[int, int] | None = None
+        self._next_tick = 0
+        self._thread = threading.Thread(target=self._listen, name="beatwell-client", daemon=True)
+        self._thread.start()
+
+    @property
+    def connected(self) -> bool:
+        """Whether the server has answered within the timeout."""
+        return self._listener.connected.is_set()
+
+    def wait_for_server(self, timeout_seconds: float | None = None) -> None:
+        """Returns once connected, or raises NoServerError. Commands sent with no server there are lost."""
+        patience = self.timeout_seconds if timeout_seconds is None else timeout_seconds
+        if not self._listener.connected.wait(patience):
+            raise self._server.silent()
+
+    def now(self) -> float:
+        """The time in seconds, on the clock of each event's `heard_at`."""
+        return time.perf_counter()  # monotonic() moves in 16 ms steps on Windows before Python 3.13
+
+    def position(self) -> Position:
+        """The heard beat with its tempo, state and run. Never waits for the network."""
+        with self._listener.lock:
+            clock = self._listener.clock
+            return Position(clock.beat(self.now()), clock.bpm, clock.state, clock.run)
+
+    def beat(self) -> float:
+        """The heard beat: smooth, and never backwards within a run. It runs on if the server goes."""
+        return self.position().beat
+
+    def ticks(self) -> Iterator[float]:
+        """The beat of each 1/24-beat step that has come since the last call, to step a simulation by.
+
+        Within a run none is skipped or repeated. A start or a seek begins again from its own beat.
+        """
+        position, start = self.position(), self._listener.run_start
+        if position.state == State.STOPPED:
+            return
+        if (run := (self._listener.restarts, position.run)) != self._ticking_run:
+            first = start.beat if start and start.run == position.run else position.beat
+            self._ticking_run, self._next_tick = run, ceil(first * TICKS_PER_BEAT - TICK_SLACK)
+        while self._next_tick <= position.beat * TICKS_PER_BEAT + TICK_SLACK:
+            self._next_tick += 1
+            yield (self._next_tick - 1) / TICKS_PER_BEAT
+
+    def events(self, ahead_seconds: float = 0) -> list[Event]:
+        """The events heard since the last call, in order, and those due within `ahead_seconds`."""
+        with self._listener.lock:
+            return self._listener.agenda.take(self.now() + ahead_seconds)
+
+    def hit(self, age_seconds: float = 0, grid_beats: float = 1) -> Judgement:
+        return super().hit(age_seconds + self._listener.clock.one_way_seconds, grid_beats)
+
+    def tap(self, age_seconds: float = 0) -> None:
+        """A tap to a calibration click. After enough of them comes a CalibratedEvent or an ErrorEvent."""
+        age_seconds += self._listener.clock.one_way_seconds
+        self.send("/calibrate/tap", age_seconds, self._listener.wire.port)
+
+    def close(self) -> None:
+        self._listener.closing.set()
+        self._thread.join()
+        self._listener.close()
+        super().close()
+
+    def _listen(self) -> None:
+        self._listener.run()

@@ -1,0 +1,98 @@
+"""What a client is told. `heard_at` is when it reaches the ear, on the clock of `time.perf_counter()`."""
+
+from dataclasses import dataclass, field
+
+from .clock import State
+from .wire import Message
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Events are equal whatever their times, so that `BeatEvent(4) in client.events()` works."""
+
+    heard_at: float = field(default=0.0, compare=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class BeatEvent(Event):
+    beat: int
+
+
+@dataclass(frozen=True, slots=True)
+class TransportEvent(Event):
+    """A start, stop, pause, resume, seek or change of speed."""
+
+    beat: float
+    bpm: float
+    state: State
+    run: int
+
+
+@dataclass(frozen=True, slots=True)
+class TerrainEvent(Event):
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class SoundEvent(Event):
+    """Any sound but the music's notes."""
+
+    name: str
+    pan: float
+    gain: float
+
+
+@dataclass(frozen=True, slots=True)
+class EndEvent(Event):
+    """The track's last bar line."""
+
+
+@dataclass(frozen=True, slots=True)
+class CancelEvent(Event):
+    """Music events that were taken ahead of time, and are due from `heard_at` on, are void."""
+
+
+@dataclass(frozen=True, slots=True)
+class CalibratedEvent(Event):
+    latency_ms: float
+    spread_ms: float
+
+
+@dataclass(frozen=True, slots=True)
+class ErrorEvent(Event):
+    """The server refused a message, from this client or another."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ConnectedEvent(Event):
+    """The server answers. If it has restarted, it has forgotten what it was told."""
+
+    restarted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class DisconnectedEvent(Event):
+    """The server has stopped answering, or never did."""
+
+
+def read_event(message: Message, sent_at: float) -> Event | None:
+    match message:
+        case "/event/beat", [whole, delay]:
+            return BeatEvent(whole, heard_at=sent_at + delay)
+        case "/event/transport", [whole, fraction, bpm, state, run, delay]:
+            return TransportEvent(whole + fraction, bpm, State(state), run, heard_at=sent_at + delay)
+        case "/event/terrain", [delay, name]:
+            return TerrainEvent(name, heard_at=sent_at + delay)
+        case "/event/sound", [delay, pan, gain, name]:
+            return SoundEvent(name, pan, gain, heard_at=sent_at + delay)
+        case "/event/end", [delay]:
+            return EndEvent(heard_at=sent_at + delay)
+        case "/event/cancel", [delay]:
+            return CancelEvent(heard_at=sent_at + delay)
+        case "/calibrated", [ms, spread_ms]:
+            return CalibratedEvent(ms, spread_ms, heard_at=sent_at)
+        case "/error", [text]:
+            return ErrorEvent(text, heard_at=sent_at)
+    return None

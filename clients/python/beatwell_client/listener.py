@@ -1,0 +1,116 @@
+"""Follows one server: polls it, keeps the subscription alive, and notices when it goes or restarts."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from .agenda import Agenda
+from .clock import POLL_SECONDS, BeatClock
+from .errors import NoServerError
+from .events import ConnectedEvent, DisconnectedEvent, TransportEvent, read_event
+from .remote import TOKENS
+from .wire import Endpoint, Message, Wire
+
+POLLS_PER_SUBSCRIBE = 20
+POLLS_REMEMBERED = 64
+SCHEDULING_DOUBT_SECONDS = 0.01  # a busy game can keep this thread from its socket for about so long
+
+log = logging.getLogger("beatwell_client")
+
+
+class Listener:
+    """Hold `lock` to touch `clock`, `agenda` or `run_start`."""
+
+    def __init__(self, server: Endpoint, timeout_seconds: float, now: Callable[[], float]) -> None:
+        self.lock = threading.Lock()
+        self.clock = BeatClock()
+        self.agenda = Agenda()
+        self.run_start: TransportEvent | None = None
+        self.restarts = 0
+        self.connected = threading.Event()
+        self.closing = threading.Event()
+        self.wire = Wire(server)
+        self.now = now
+        self._timeout_seconds = timeout_seconds
+        self._instance: int | None = None
+        self._token = 0
+        self._sent_at: dict[int, float] = {}
+        self._unanswered = 0
+        self._subscribe()  # here and not on the thread, to be ahead of the first command
+
+    def run(self) -> None:
+        while not self.closing.is_set():
+            with suppress(NoServerError):
+                self._poll()
+            for message in self.wire.receive(POLL_SECONDS):
+                self.handle(message, self.now())
+            # Counted in polls, so that a game stopped in a debugger does not blame the server.
+            self._unanswered += 1
+            if self._unanswered == max(2, round(self._timeout_seconds / POLL_SECONDS)):
+                self._lose()
+
+    def handle(self, message: Message, received: float) -> None:
+        with self.lock:
+            match message:
+                case "/identity", [instance, _]:
+                    self._meet(instance, received)
+                case "/beat", [token, whole, fraction, bpm, state, run] if token in self._sent_at:
+                    self.clock.on_poll(self._sent_at.pop(token), received, whole + fraction, bpm, state, run)
+                    self._answered(received)
+                case _:
+                    self._note(message, received)
+        if message.address == "/error":
+            log.warning("%s", *message.args)
+
+    def close(self) -> None:
+        with suppress(NoServerError):
+            self.wire.send("/unsubscribe")
+        self.wire.close()
+        self.connected.clear()
+
+    def _subscribe(self) -> None:
+        with suppress(NoServerError):
+            self.wire.send("/subscribe")
+
+    def _poll(self) -> None:
+        self._token = (self._token + 1) % TOKENS
+        if self._token % POLLS_PER_SUBSCRIBE == 0 or not self.connected.is_set():
+            self._subscribe()
+        self._sent_at.pop((self._token - POLLS_REMEMBERED) % TOKENS, None)
+        self.wire.send("/identify")  # first, so that a new server's beat never meets the old clock
+        self._sent_at[self._token] = self.now()
+        self.wire.send("/beat/poll", self._token)
+
+    def _meet(self, instance: int, now: float) -> None:
+        if self._instance not in (None, instance):
+            self.restarts += 1
+            self.clock.reset()
+            self.run_start = None
+            self.agenda.forget_after(now)
+            self._subscribe()
+            self.agenda.add(ConnectedEvent(restarted=True, heard_at=now), 0)
+            self.connected.set()
+        self._instance = instance
+
+    def _answered(self, now: float) -> None:
+        self._unanswered = 0
+        if not self.connected.is_set():
+            self.agenda.add(ConnectedEvent(restarted=False, heard_at=now), 0)
+            self.connected.set()
+
+    def _lose(self) -> None:
+        with self.lock:
+            self.connected.clear()
+            self.agenda.add(DisconnectedEvent(heard_at=self.now()), 0)
+        log.warning("%s", self.wire.server.silent())
+
+    def _note(self, message: Message, received: float) -> None:
+        one_way = self.clock.one_way_seconds
+        event = read_event(message, received - one_way)
+        if isinstance(event, TransportEvent):
+            if event.run > self.clock.run:
+                self.run_start = event
+            self.clock.on_transport(received, event.beat, event.bpm, event.state, event.run, message.args[-1])
+        if event is not None:
+            self.agenda.add(event, SCHEDULING_DOUBT_SECONDS + 2 * one_way)
