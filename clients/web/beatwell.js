@@ -1,0 +1,193 @@
+/** Drive a Beatwell server from a browser game, and use its beat as the game's clock. */
+
+import { POLL_SECONDS, State } from "./clock.js";
+import { Commands } from "./commands.js";
+import { Connection } from "./connection.js";
+import { ServerError } from "./errors.js";
+import { Listener } from "./listener.js";
+import { encode, encodeBundle } from "./osc.js";
+import { Queries } from "./queries.js";
+
+export { BeatClock, State } from "./clock.js";
+export { Commands } from "./commands.js";
+export { BeatwellError, NoServerError, ServerError } from "./errors.js";
+
+export const TICKS_PER_BEAT = 24;
+const TICK_SLACK = 1e-4; // a float32 fraction can fall just short of its tick
+const CHART_BEATS = 16; // the most that the server gives at once
+
+const argsOf = (replies, address) => replies.filter((each) => each.address === address).map(({ args }) => args);
+
+/**
+ * It may be made before the server is up, and outlives a restart. Commands sent with no server are lost.
+ * A query is a promise, which rejects with ServerError if refused, and NoServerError if unanswered.
+ */
+export class Client extends Commands {
+  #connection;
+  #listener;
+  #queries;
+  #polling;
+  #ticking = { run: undefined, next: 0 };
+
+  /** @param {{port?: number, host?: string, url?: string, timeoutSeconds?: number}} options */
+  constructor({ port = 9000, host = "127.0.0.1", url, timeoutSeconds = 2 } = {}) {
+    super((address, args) => this.#connection.talk(encode(address, args)));
+    this.timeoutSeconds = timeoutSeconds;
+    const authority = `${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${port}`;
+    this.#connection = new Connection(String(url ?? `ws://${authority}/`).replace(/^http/, "ws"), {
+      listening: () => this.#listener.greet(),
+      heard: (message) => this.#listener.take(message, this.now()),
+      answered: (message) => this.#queries.take(message),
+      lost: () => {
+        this.#listener.lose(this.now());
+        this.#queries.abandon();
+      },
+    });
+    this.#listener = new Listener(this.#connection, timeoutSeconds);
+    this.#queries = new Queries(this.#connection);
+    this.#polling = setInterval(() => this.#listener.poll(this.now()), POLL_SECONDS * 1000);
+  }
+
+  /** Whether the server has answered within the timeout. */
+  get connected() {
+    return this.#listener.connected === true;
+  }
+
+  /** Resolves once connected, or rejects with NoServerError. `Infinity` waits for as long as it takes. */
+  async waitForServer(timeoutSeconds = this.timeoutSeconds) {
+    const deadline = this.now() + timeoutSeconds;
+    while (!this.connected) {
+      if (this.now() > deadline || !this.#polling) throw this.#connection.silence();
+      await new Promise((resolve) => setTimeout(resolve, POLL_SECONDS * 1000));
+    }
+  }
+
+  /** The time in seconds, on the clock of each event's `heardAt`. */
+  now() {
+    return performance.now() / 1000;
+  }
+
+  /** The heard beat with its tempo, state and run. Never waits for the network. */
+  position() {
+    const { clock } = this.#listener;
+    return { beat: clock.beat(this.now()), bpm: clock.bpm, state: clock.state, run: clock.run };
+  }
+
+  /** The heard beat: smooth, and never backwards within a run. It runs on if the server goes. */
+  beat() {
+    return this.position().beat;
+  }
+
+  /** Yields the beat of each 1/24-beat step since the last call. Within a run none is skipped or repeated. */
+  *ticks() {
+    const { beat, state, run } = this.position();
+    if (state === State.STOPPED) return;
+    const { restarts, runStart } = this.#listener;
+    if (this.#ticking.run !== `${restarts}:${run}`) {
+      const first = runStart?.run === run ? runStart.beat : beat;
+      this.#ticking = { run: `${restarts}:${run}`, next: Math.ceil(first * TICKS_PER_BEAT - TICK_SLACK) + 0 };
+    }
+    while (this.#ticking.next <= beat * TICKS_PER_BEAT + TICK_SLACK) yield this.#ticking.next++ / TICKS_PER_BEAT;
+  }
+
+  /** The events heard since the last call, in order, and those due within `aheadSeconds`. */
+  events(aheadSeconds = 0) {
+    return this.#listener.agenda.take(this.now() + aheadSeconds);
+  }
+
+  /** The commands that `fill` gives act together: now, or so as to be heard at a time like `Date.now() / 1000`. */
+  bundle(fill, unixSeconds) {
+    const packets = [];
+    fill(new Commands((address, args) => packets.push(encode(address, args))));
+    this.#connection.talk(encodeBundle(packets, unixSeconds));
+  }
+
+  /** A tap to a calibration click. After enough of them comes a `calibrated` or an `error` event. */
+  tap(ageSeconds = 0) {
+    this.#connection.listen(encode("/calibrate/tap", [ageSeconds + this.#listener.clock.oneWaySeconds]));
+  }
+
+  /** Sends any message, and resolves with what the server answers at once, as `{address, args}` each. */
+  ask(address, ...args) {
+    return this.#queries.ask(address, args, this.timeoutSeconds);
+  }
+
+  /** Resolves when every command so far is applied. Rejects if any was refused since the last call. */
+  async sync() {
+    await this.#queries.ask("/sync", [], this.timeoutSeconds, "/synced");
+    const refusals = this.#queries.takeRefusals();
+    if (refusals.length) throw new ServerError(refusals.join("\n"));
+  }
+
+  /** Moves time on, in a server with `--output stepped`. */
+  async step(seconds) {
+    await this.#queries.ask("/step", [seconds], this.timeoutSeconds + Math.max(0, seconds), "/stepped");
+  }
+
+  /** The heard beat, straight from the server. */
+  async poll() {
+    const [, whole, fraction, bpm, state, run] = await this.#one("/beat", "/beat/poll");
+    return { beat: whole + fraction, bpm, state, run };
+  }
+
+  /** Judges a press against the nearest multiple of the grid, or with 0 the nearest lead note. */
+  async hit(ageSeconds = 0, gridBeats = 1) {
+    const age = ageSeconds + this.#listener.clock.oneWaySeconds;
+    const [, whole, fraction, errorMs, grade] = await this.#one("/judged", "/hit", 0, age, gridBeats);
+    return { beat: whole + fraction, errorMs, grade };
+  }
+
+  async status() {
+    return JSON.parse((await this.#one("/status/json", "/status"))[0]);
+  }
+
+  async identify() {
+    const [instance, version] = await this.#one("/identity", "/identify");
+    return { instance, version };
+  }
+
+  /** A Map from each name to its id or null, for tracks, terrains, sounds, hunters, beds, params or ambiences. */
+  async names(kind) {
+    const items = argsOf(await this.#whole("/listed/end", "/list", kind), "/listed/item");
+    return new Map(items.map(([id, name]) => [name, id < 0 ? null : id]));
+  }
+
+  /** `zones` is a Map from the beat at which each terrain of the track's own plan begins. */
+  async track(nameOrId) {
+    const replies = await this.#whole("/track/end", "/track", nameOrId);
+    const [[id, bpm, bars, rootMidi, easiest, hardest, name]] = argsOf(replies, "/track/info");
+    const zones = argsOf(replies, "/track/zone").map(([whole, fraction, terrain]) => [whole + fraction, terrain]);
+    return { id, bpm, bars, rootMidi, easiest, hardest, name, zones: new Map(zones) };
+  }
+
+  /** The notes up to but not including `toBeat`, over any span. With no track, those about to be played. */
+  async chart(fromBeat, toBeat, track = 0) {
+    const notes = [];
+    let from = fromBeat;
+    do {
+      const replies = await this.#whole("/chart/end", "/chart", from, Math.min(from + CHART_BEATS, toBeat), track);
+      for (const [whole, fraction, midi, lengthBeats, part] of argsOf(replies, "/chart/note")) {
+        notes.push({ beat: whole + fraction, midi, lengthBeats, part });
+      }
+    } while ((from += CHART_BEATS) < toBeat);
+    return notes;
+  }
+
+  close() {
+    this.#polling = clearInterval(this.#polling);
+    this.#connection.close();
+    this.#listener.connected = false;
+    this.#queries.abandon();
+  }
+
+  async #one(reply, address, ...args) {
+    return (await this.#whole(reply, address, ...args)).at(-1).args;
+  }
+
+  /** The server drops the replies that pass its rate limit. */
+  async #whole(lastReply, address, ...args) {
+    const replies = await this.ask(address, ...args);
+    if (replies.at(-1)?.address !== lastReply) throw this.#connection.silence();
+    return replies;
+  }
+}

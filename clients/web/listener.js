@@ -1,0 +1,106 @@
+import { Agenda } from "./agenda.js";
+import { BeatClock, POLL_SECONDS } from "./clock.js";
+import { encode } from "./osc.js";
+
+const POLLS_PER_SUBSCRIBE = 20;
+const POLLS_REMEMBERED = 64;
+const TOKENS = 1 << 24;
+const FRAME_DOUBT_SECONDS = 0.02; // a message waits for the game to finish its frame
+
+/** From a message's arguments to the event and its delay in seconds. */
+const EVENTS = {
+  "/event/beat": (beat, delay) => [{ type: "beat", beat }, delay],
+  "/event/transport": (whole, fraction, bpm, state, run, delay) => [
+    { type: "transport", beat: whole + fraction, bpm, state, run },
+    delay,
+  ],
+  "/event/terrain": (delay, name) => [{ type: "terrain", name }, delay],
+  "/event/sound": (delay, pan, gain, name) => [{ type: "sound", name, pan, gain }, delay],
+  "/event/end": (delay) => [{ type: "end" }, delay],
+  "/event/cancel": (delay) => [{ type: "cancel" }, delay],
+  "/calibrated": (latencyMs, spreadMs) => [{ type: "calibrated", latencyMs, spreadMs }, 0],
+  "/error": (text) => [{ type: "error", text }, 0],
+};
+
+/** Follows one server: polls it, stays subscribed, and notices when it goes or restarts. */
+export class Listener {
+  clock = new BeatClock();
+  agenda = new Agenda();
+  /** undefined until the server has first answered, or failed to */
+  connected;
+  runStart;
+  restarts = 0;
+  #connection;
+  #patiencePolls;
+  #instance;
+  #restarted = false;
+  #token = 0;
+  #sentAt = new Map();
+  #unanswered = 0;
+
+  constructor(connection, timeoutSeconds) {
+    this.#connection = connection;
+    this.#patiencePolls = Math.max(2, Math.round(timeoutSeconds / POLL_SECONDS));
+  }
+
+  /** For each new socket. The identity comes first, so a new server's beat never meets the old clock. */
+  greet() {
+    this.#connection.listen(encode("/identify", []));
+    this.#connection.listen(encode("/subscribe", []));
+  }
+
+  poll(now) {
+    // Counted in polls, so that a hidden tab or a debugger does not blame the server.
+    if (++this.#unanswered === this.#patiencePolls) this.lose(now);
+    this.#token = (this.#token + 1) % TOKENS;
+    if (this.#token % POLLS_PER_SUBSCRIBE === 0) this.greet();
+    this.#sentAt.delete((this.#token - POLLS_REMEMBERED + TOKENS) % TOKENS);
+    this.#sentAt.set(this.#token, now);
+    this.#connection.listen(encode("/beat/poll", [this.#token]));
+  }
+
+  take({ address, args }, now) {
+    if (address === "/identity") this.#meet(args[0], now);
+    else if (address === "/beat") this.#takePoll(now, ...args);
+    else if (address in EVENTS) this.#takeEvent(now, ...EVENTS[address](...args));
+  }
+
+  lose(now) {
+    if (this.connected === false) return;
+    this.connected = false;
+    this.agenda.add({ type: "disconnected", heardAt: now });
+    console.warn(this.#connection.silence().message);
+  }
+
+  #meet(instance, now) {
+    if (this.#instance !== undefined && this.#instance !== instance) {
+      this.restarts += 1;
+      this.#restarted = true;
+      this.clock.reset();
+      this.runStart = undefined;
+      this.agenda.forgetAfter(now);
+    }
+    this.#instance = instance;
+  }
+
+  #takePoll(now, token, whole, fraction, bpm, state, run) {
+    if (!this.#sentAt.has(token)) return;
+    this.clock.onPoll(this.#sentAt.get(token), now, whole + fraction, bpm, state, run);
+    this.#unanswered = 0;
+    if (this.connected || !this.#connection.isOpen) return;
+    this.agenda.add({ type: "connected", restarted: this.#restarted, heardAt: now });
+    this.connected = true;
+    this.#restarted = false;
+  }
+
+  #takeEvent(now, fields, delaySeconds) {
+    const { oneWaySeconds } = this.clock;
+    const event = { ...fields, heardAt: now - oneWaySeconds + delaySeconds };
+    if (event.type === "transport") {
+      if (event.run > this.clock.run) this.runStart = event;
+      this.clock.onTransport(now, event.beat, event.bpm, event.state, event.run, delaySeconds);
+    }
+    if (event.type === "error") console.warn(`Beatwell: ${event.text}`);
+    this.agenda.add(event, FRAME_DOUBT_SECONDS + 2 * oneWaySeconds);
+  }
+}
