@@ -7,7 +7,7 @@ from operator import attrgetter
 from .events import BeatEvent, CancelEvent, EndEvent, Event, SoundEvent, TerrainEvent, TransportEvent
 
 MAX_EVENTS = 4096
-MUSIC_SOUNDS = frozenset({"riser", "impact", "count-in"})
+MUSIC_SOUNDS = frozenset({"riser", "impact", "click"})
 HEARD_AT = attrgetter("heard_at")
 
 

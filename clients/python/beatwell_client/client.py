@@ -74,6 +74,11 @@ class Client(Remote):
         with self._listener.lock:
             return self._listener.agenda.take(self.now() + ahead_seconds)
 
+    def sync(self) -> None:
+        """Waits until every command so far is applied, and shows in `position()` and `events()` if heard."""
+        super().sync()
+        self._listener.catch_up()
+
     def hit(self, age_seconds: float = 0, grid_beats: float = 1) -> Judgement:
         return super().hit(age_seconds + self._listener.clock.one_way_seconds, grid_beats)
 

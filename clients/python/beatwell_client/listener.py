@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 
 from .agenda import Agenda
 from .clock import POLL_SECONDS, BeatClock
@@ -23,7 +24,7 @@ class Listener:
     """Hold `lock` to touch `clock`, `agenda` or `run_start`."""
 
     def __init__(self, server: Endpoint, timeout_seconds: float, now: Callable[[], float]) -> None:
-        self.lock = threading.Lock()
+        self.lock = threading.Condition()
         self.clock = BeatClock()
         self.agenda = Agenda()
         self.run_start: TransportEvent | None = None
@@ -32,16 +33,18 @@ class Listener:
         self.closing = threading.Event()
         self.wire = Wire(server)
         self.now = now
+        self.on_error: Callable[[str], None] = log.warning
         self._timeout_seconds = timeout_seconds
         self._instance: int | None = None
         self._token = 0
         self._sent_at: dict[int, float] = {}
         self._unanswered = 0
+        self._fresh_at = -inf
         self._subscribe()  # here and not on the thread, to be ahead of the first command
 
     def run(self) -> None:
         while not self.closing.is_set():
-            with suppress(NoServerError):
+            with self.lock, suppress(NoServerError):
                 self._poll()
             for message in self.wire.receive(POLL_SECONDS):
                 self.handle(message, self.now())
@@ -56,12 +59,21 @@ class Listener:
                 case "/identity", [instance, _]:
                     self._meet(instance, received)
                 case "/beat", [token, whole, fraction, bpm, state, run] if token in self._sent_at:
-                    self.clock.on_poll(self._sent_at.pop(token), received, whole + fraction, bpm, state, run)
-                    self._answered(received)
+                    sent = self._sent_at.pop(token)
+                    self.clock.on_poll(sent, received, whole + fraction, bpm, state, run)
+                    self._answered(sent, received)
                 case _:
                     self._note(message, received)
         if message.address == "/error":
-            log.warning("%s", *message.args)
+            self.on_error(message.args[0])
+
+    def catch_up(self) -> None:
+        """Waits until all that the server has sent so far is taken in. Call it from any other thread."""
+        with self.lock:
+            asked = self.now()
+            self._poll()
+            if not self.lock.wait_for(lambda: self._fresh_at >= asked, self._timeout_seconds):
+                raise self.wire.server.silent()
 
     def close(self) -> None:
         with suppress(NoServerError):
@@ -93,8 +105,9 @@ class Listener:
             self.connected.set()
         self._instance = instance
 
-    def _answered(self, now: float) -> None:
-        self._unanswered = 0
+    def _answered(self, sent: float, now: float) -> None:
+        self._unanswered, self._fresh_at = 0, max(sent, self._fresh_at)
+        self.lock.notify_all()
         if not self.connected.is_set():
             self.agenda.add(ConnectedEvent(restarted=False, heard_at=now), 0)
             self.connected.set()

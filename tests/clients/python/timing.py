@@ -156,7 +156,8 @@ SCENES = {
 ABOUT = {
     "version": 1,
     "about": "Give each case's steps, in order, to a new beat clock. "
-    "Times are seconds on the client's clock. A beat is whole + fraction. Written by tests/clients/python/timing.py.",
+    "Times are seconds on the client's clock. A beat is whole + fraction. "
+    "Written by tests/clients/python/timing.py.",
     "steps": {
         "poll": ["received", "sent", "whole", "fraction", "bpm", "state", "run"],
         "transport": ["received", "whole", "fraction", "bpm", "state", "run", "delay"],

@@ -1,0 +1,98 @@
+"""A stretch of what the server played: its audio, and what began to sound in it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import inf, log10
+
+import numpy as np
+from numpy.typing import NDArray
+
+Audio = NDArray[np.float32]
+MOST_NAMES_SHOWN = 24
+MOST_TIMES_SHOWN = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Onset:
+    """A note, sound, terrain or transport change. Its time counts from the start of its take."""
+
+    seconds: float
+    frame: int
+    kind: str
+    name: str
+    beat: float | None = None
+    midi: float | None = None
+    gain: float | None = None
+    pan: float | None = None
+
+
+def _key(name: str) -> str:
+    return re.sub("[ _]", "-", name.lower())
+
+
+class Take:
+    def __init__(
+        self, frames: int, sample_rate: int, onsets: Sequence[Onset], read_audio: Callable[[], Audio]
+    ) -> None:
+        self.sample_rate = sample_rate
+        self.seconds = frames / sample_rate
+        self.onsets = list(onsets)
+        self._read_audio = read_audio
+
+    @property
+    def audio(self) -> Audio:
+        """Float32, frames × 2. The last 255 frames or fewer are missing until time moves on again."""
+        return self._read_audio()
+
+    @property
+    def peak_db(self) -> float:
+        peak = float(np.abs(self.audio).max(initial=0))
+        return 20 * log10(peak) if peak else -inf
+
+    def named(self, name: str) -> list[Onset]:
+        return [onset for onset in self.onsets if _key(onset.name) == _key(name)]
+
+    def assert_sounded(
+        self,
+        name: str,
+        *,
+        times: int | None = None,
+        at_seconds: float | None = None,
+        within_seconds: float = 0.001,
+    ) -> Onset:
+        """Fails unless it sounded: that many times, and once at that time, if given. Returns the first."""
+        __tracebackhide__ = True
+        found = self.named(name)
+        timely = [o for o in found if at_seconds is None or abs(o.seconds - at_seconds) <= within_seconds]
+        if not timely or times not in (None, len(found)):
+            how_often = "" if times is None else f" {times} time{'s' * (times != 1)}"
+            when = "" if at_seconds is None else f" at {at_seconds:g} s"
+            raise AssertionError(f"expected {name!r} to sound{how_often}{when}, but {self}")
+        return timely[0]
+
+    def assert_not_sounded(self, name: str) -> None:
+        __tracebackhide__ = True
+        if self.named(name):
+            raise AssertionError(f"expected no {name!r}, but {self}")
+
+    def assert_silent(self, below_db: float = -80) -> None:
+        __tracebackhide__ = True
+        if self.peak_db >= below_db:
+            raise AssertionError(f"expected a peak below {below_db:g} dB, not {self.peak_db:.1f} dB; {self}")
+
+    def __str__(self) -> str:
+        times: dict[str, list[float]] = {}
+        for onset in self.onsets:
+            times.setdefault(f"{onset.name} ({onset.kind})", []).append(onset.seconds)
+        lines = [f"in {self.seconds:g} s " + ("these sounded:" if times else "nothing began to sound")]
+        for name, seconds in list(times.items())[:MOST_NAMES_SHOWN]:
+            shown = ", ".join(f"{at:.3f}" for at in seconds[:MOST_TIMES_SHOWN])
+            more = f" and {len(seconds) - MOST_TIMES_SHOWN} more" if len(seconds) > MOST_TIMES_SHOWN else ""
+            lines.append(f"  {name} at {shown} s{more}")
+        if len(times) > MOST_NAMES_SHOWN:
+            lines.append(f"  and {len(times) - MOST_NAMES_SHOWN} other names")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<Take of {self.seconds:g} s: {', '.join(dict.fromkeys(o.name for o in self.onsets))}>"

@@ -1,0 +1,62 @@
+import pytest
+
+from beatwell_client import BeatEvent, CancelEvent, EndEvent, SoundEvent, State, TerrainEvent, TransportEvent
+from beatwell_client.agenda import MAX_EVENTS, Agenda
+
+
+def agenda_of(*events, agenda=None):
+    agenda = agenda or Agenda()
+    for event in events:
+        agenda.add(event, 0.01)
+    return agenda
+
+
+def test_events_come_out_once_when_heard_and_in_order():
+    agenda = agenda_of(BeatEvent(1, heard_at=2), TerrainEvent("sea", heard_at=1), EndEvent(heard_at=3))
+    assert agenda.take(0.99) == []
+    assert agenda.take(2) == [TerrainEvent("sea"), BeatEvent(1)]
+    assert agenda.take(2) == []
+
+
+def test_a_cancel_voids_only_the_music_that_is_due_after_it():
+    echo = SoundEvent("echo", 0, 1, heard_at=1.3)
+    pause = TransportEvent(2, 120, State.PAUSED, 1, heard_at=1.4)
+    music = [BeatEvent(2, heard_at=1.1), SoundEvent("riser", 0, 1, heard_at=1.1), EndEvent(heard_at=1.2)]
+    agenda = agenda_of(BeatEvent(1, heard_at=0.9), *music, echo, pause, CancelEvent(heard_at=1))
+    assert agenda.take(9) == [BeatEvent(1), echo, pause]
+
+
+@pytest.mark.parametrize("offset_seconds", [-0.005, 0, 0.005])
+@pytest.mark.parametrize("sent_again", [True, False])
+@pytest.mark.parametrize("event", [BeatEvent, TerrainEvent])
+def test_an_event_on_the_edge_of_a_cancel_comes_exactly_once(event, sent_again, offset_seconds):
+    agenda = agenda_of(event(8, heard_at=1 + offset_seconds), CancelEvent(heard_at=1))
+    if sent_again:
+        agenda_of(event(8, heard_at=1.002), agenda=agenda)
+    assert agenda.take(9) == [event(8)]
+
+
+def test_a_pause_on_a_beat_does_not_double_that_beat():
+    agenda = agenda_of(BeatEvent(8, heard_at=1), CancelEvent(heard_at=1))
+    assert agenda.take(2) == [BeatEvent(8)]
+    agenda_of(CancelEvent(heard_at=5), BeatEvent(8, heard_at=5), BeatEvent(9, heard_at=5.5), agenda=agenda)
+    assert agenda.take(9) == [BeatEvent(9)]
+
+
+def test_a_seek_on_a_beat_replaces_that_beat():
+    start, seek = (TransportEvent(0, 120, State.PLAYING, run, heard_at=run) for run in (1, 2))
+    agenda = agenda_of(start, BeatEvent(2, heard_at=1.999), CancelEvent(heard_at=2), seek)
+    agenda_of(BeatEvent(0, heard_at=2), agenda=agenda)
+    assert agenda.take(9) == [start, seek, BeatEvent(0)]
+
+
+def test_a_game_that_took_an_event_early_is_told_of_its_cancel():
+    agenda = agenda_of(BeatEvent(3, heard_at=1.2))
+    assert agenda.take(1.25) == [BeatEvent(3)]
+    agenda_of(CancelEvent(heard_at=1.1), BeatEvent(3, heard_at=1.15), agenda=agenda)
+    assert agenda.take(1.25) == [CancelEvent(), BeatEvent(3)]
+
+
+def test_unread_events_are_bounded_and_the_newest_kept():
+    events = agenda_of(*(BeatEvent(beat, heard_at=beat) for beat in range(MAX_EVENTS + 10))).take(1e9)
+    assert (len(events), events[0]) == (MAX_EVENTS, BeatEvent(10))
