@@ -1,0 +1,282 @@
+extends "commands.gd"
+## The node that a game holds: commands and queries, the heard beat, and events as signals.
+##
+## Call [method open] first. The server may start later, or restart.
+
+signal beat_heard(beat)
+## A start, stop, pause, resume, seek or change of speed.
+signal transport_changed(beat, bpm, state, run)
+signal terrain_changed(terrain)
+## Any sound but the music's notes.
+signal sound_played(sound, pan, gain)
+## The track's last bar line.
+signal track_ended
+## Music signals that came ahead of time, and are due from [member heard_at] on, are void.
+signal cancelled
+signal calibrated(latency_ms, spread_ms)
+## The server refused a message, from this client or another.
+signal refused(text)
+## The server answers. If it has restarted, it has forgotten what it was told.
+signal server_found(restarted)
+## The server has stopped answering, or never did.
+signal server_lost
+
+enum State { STOPPED, PLAYING, PAUSED }
+
+const Answer = preload("answer.gd")
+const Bundle = preload("bundle.gd")
+const Listener = preload("listener.gd")
+const Osc = preload("osc.gd")
+const Query = preload("query.gd")
+const Versions = preload("versions.gd")
+const Wire = preload("wire.gd")
+
+const TICKS_PER_BEAT = 24.0
+const TICK_SLACK = 0.0001  # a float32 fraction can fall a hair short of its tick
+const MAX_QUERIES = 64
+const NOT_OPEN = "call open() first"
+
+## Signals come this long before they are heard.
+var ahead_seconds := 0.0
+## While a signal is emitted: when its event reaches the ear, on the clock of [method now].
+var heard_at := 0.0
+## Whether the server has answered within the timeout.
+var connected := false
+
+var _listener = Listener.new()
+var _ip := ""
+var _port := 0
+var _timeout_seconds := 2.0
+var _queries := []
+var _failures := []  # [answer, error], settled in the next frame
+var _waits := []  # {answer, gate, since, patience}: for a poll sent after the gate is done
+var _ticking_run := []
+var _next_tick := 0
+
+
+func _init():
+	Versions.run_while_paused(self)  # a pause menu has sounds, and a server to resume
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE:
+		close()
+
+
+func _process(_delta: float) -> void:
+	_listener.mutex.lock()
+	var events: Array = _listener.agenda.take(now() + ahead_seconds)
+	var fresh_at: float = _listener.fresh_at
+	_listener.mutex.unlock()
+	for event in events:
+		_announce(event)
+	var failures := _failures
+	_failures = []  # a handler may ask, and fail, again
+	for failure in failures:
+		failure[0].settle(null, failure[1])
+	for query in _queries.duplicate():
+		query.advance(_silence())
+		if query.answer.done:
+			_queries.erase(query)
+	for wait in _waits.duplicate():
+		_advance_wait(wait, fresh_at)
+
+
+## Starts following a server. Returns OK, or an error for a bad port or an unknown host.
+func open(port: int = 9000, host: String = "127.0.0.1", timeout_seconds: float = 2.0) -> int:
+	close()
+	if port < 1 or port > 65535:
+		push_error("Beatwell: port must be from 1 to 65535, not %d" % port)
+		return ERR_INVALID_PARAMETER
+	_ip = host if host.is_valid_ip_address() else IP.resolve_hostname(host, IP.TYPE_IPV4)
+	if not _ip.is_valid_ip_address():
+		push_error("Beatwell: cannot find the host '%s'" % host)
+		return ERR_CANT_RESOLVE
+	_port = port
+	_timeout_seconds = timeout_seconds
+	_listener.start(Wire.new(_ip, _port), timeout_seconds)
+	return OK
+
+
+## Stops following it. Freeing the node does the same.
+func close() -> void:
+	if _listener.wire != null:
+		_listener.stop()
+	_listener = Listener.new()
+	_ticking_run = []
+	connected = false
+
+
+func send(address: String, args: Array = []) -> void:
+	send_packet(Osc.encode(address, args))
+
+
+## Sends bytes that are already OSC.
+func send_packet(packet) -> void:
+	if _listener.wire == null:
+		push_error("Beatwell: " + NOT_OPEN)
+		return
+	_listener.mutex.lock()
+	_listener.wire.send_packet(packet)
+	_listener.mutex.unlock()
+
+
+## The same commands, collected until [code]commit()[/code] sends them to act together.
+func bundle():
+	var collected = Bundle.new()
+	collected._target = self
+	collected.queue_free()
+	return collected
+
+
+## The time in seconds, on the clock of [member heard_at].
+func now() -> float:
+	return Versions.now()
+
+
+## The heard {beat, bpm, state, run}. Never waits for the network.
+func position() -> Dictionary:
+	_listener.mutex.lock()
+	var clock = _listener.clock
+	var heard := {"beat": clock.beat(now()), "bpm": clock.bpm, "state": clock.state}
+	heard["run"] = clock.run
+	_listener.mutex.unlock()
+	return heard
+
+
+## The heard beat: smooth, and never backwards within a run. It runs on if the server goes.
+func beat() -> float:
+	return position().beat
+
+
+## The beat of each 1/24-beat step that has come since the last call, to step a simulation by.
+## Within a run none is skipped or repeated. A start or a seek begins again from its own beat.
+func ticks() -> Array:
+	_listener.mutex.lock()
+	var heard := position()
+	var run := [_listener.restarts, heard.run]
+	var run_start = _listener.run_start
+	_listener.mutex.unlock()
+	var due := []
+	if heard.state == State.STOPPED:
+		return due
+	if run != _ticking_run:
+		var first = run_start if run_start != null and run_start.run == heard.run else heard
+		_ticking_run = run
+		_next_tick = int(ceil(first.beat * TICKS_PER_BEAT - TICK_SLACK))
+	while _next_tick <= heard.beat * TICKS_PER_BEAT + TICK_SLACK:
+		due.append(_next_tick / TICKS_PER_BEAT)
+		_next_tick += 1
+	return due
+
+
+## A tap to a calibration click. After enough of them comes [signal calibrated] or [signal refused].
+func tap(age_seconds: float = 0.0) -> void:
+	send("/calibrate/tap", [age_seconds + _one_way_seconds()])
+
+
+## Answers true once connected. Commands sent with no server there are lost.
+func wait_for_server(timeout_seconds = null):
+	return _wait(null, _timeout_seconds if timeout_seconds == null else timeout_seconds)
+
+
+## Answers true once every command so far is applied, and shows in the position and the signals.
+func synchronize():
+	return _wait(_ask("/sync", []), _timeout_seconds)
+
+
+## Answers {beat, bpm, state, run}, straight from the server.
+func poll():
+	return _ask("/beat/poll", [])
+
+
+## Judges a press against the nearest multiple of the grid, or with 0 the nearest lead note.
+## Answers {beat, error_ms, grade}; late is positive.
+func hit(age_seconds: float = 0.0, grid_beats: float = 1.0):
+	return _ask("/hit", [0, age_seconds + _one_way_seconds(), grid_beats])
+
+
+func status():
+	return _ask("/status", [])
+
+
+## Answers {instance, version}.
+func identify():
+	return _ask("/identify", [])
+
+
+## Answers each name with its id, for tracks, terrains, sounds, hunters, beds, params or ambiences.
+func names(kind: String):
+	return _ask("/list", [kind])
+
+
+## Answers {id, bpm, bars, root_midi, easiest, hardest, name, zones}.
+func track(song):
+	return _ask("/track", [song])
+
+
+## Answers a {beat, midi, length_beats, part} for each note up to but not including the last beat.
+## With no track, they are the notes about to be played.
+func chart(from_beat: float, to_beat: float, song = 0):
+	return _ask("/chart", [from_beat, to_beat, song])
+
+
+## Moves time on, in a server with [code]--output stepped[/code]. Answers true.
+func step(seconds: float):
+	return _ask("/step", [seconds], max(0.0, seconds))
+
+
+func _ask(address: String, args: Array, extra_seconds: float = 0.0):
+	if _listener.wire == null or _queries.size() >= MAX_QUERIES:
+		var crowded := "%s: %d queries are already waiting" % [address, MAX_QUERIES]
+		_failures.append([Answer.new(), NOT_OPEN if _listener.wire == null else crowded])
+		return _failures.back()[0]
+	var query = Query.new(Wire.new(_ip, _port), address, args, _timeout_seconds + extra_seconds)
+	_queries.append(query)
+	return query.answer
+
+
+func _wait(gate, patience_seconds: float):
+	var answer = Answer.new()
+	_waits.append({"answer": answer, "gate": gate, "since": now(), "patience": patience_seconds})
+	return answer
+
+
+func _advance_wait(wait: Dictionary, fresh_at: float) -> void:
+	if wait.gate != null:
+		wait["since"] = now()
+		if wait.gate.error != "":
+			wait.answer.settle(null, wait.gate.error)
+		elif wait.gate.done:
+			wait["gate"] = null
+	elif fresh_at >= wait.since:
+		wait.answer.settle(true)
+	elif now() >= wait.since + wait.patience:
+		wait.answer.settle(null, _silence())
+	if wait.answer.done:
+		_waits.erase(wait)
+
+
+func _announce(event: Dictionary) -> void:
+	heard_at = event.heard_at
+	match event.emission[0]:
+		"server_found":
+			connected = true
+		"server_lost":
+			connected = false
+			push_warning("Beatwell: " + _silence())
+		"refused":
+			push_warning("Beatwell: " + event.emission[1])
+	callv("emit_signal", event.emission)
+
+
+func _one_way_seconds() -> float:
+	_listener.mutex.lock()
+	var seconds: float = _listener.clock.one_way_seconds
+	_listener.mutex.unlock()
+	return seconds
+
+
+func _silence() -> String:
+	var text := "no answer from a Beatwell server at %s port %d: is `beatwell serve` running?"
+	return text % [_ip, _port]

@@ -1,0 +1,118 @@
+## One question on its way, sent again until it is answered.
+##
+## It has a socket of its own: most replies carry no token, and a late one must not answer another.
+
+const Answer = preload("answer.gd")
+const Versions = preload("versions.gd")
+
+const RESEND_SECONDS = 0.5
+const CHART_BEATS = 16.0  # the most that the server gives at once
+const SENT_ONCE = ["/hit", "/step"]
+const FIELDS = {
+	"/beat,iiffii": ["token", "whole", "fraction", "bpm", "state", "run"],
+	"/judged,iiffs": ["token", "whole", "fraction", "error_ms", "grade"],
+	"/identity,is": ["instance", "version"],
+	"/chart/note,ififs": ["whole", "fraction", "midi", "length_beats", "part"],
+	"/track/info,ifiiffs": ["id", "bpm", "bars", "root_midi", "easiest", "hardest", "name"],
+	"/track/zone,ifs": ["whole", "fraction", "terrain"],
+	"/listed/item,is": ["id", "name"],
+}
+
+var answer = Answer.new()
+
+var _wire
+var _address: String
+var _args: Array
+var _patience_seconds: float
+var _deadline: float
+var _resend_at: float
+var _items := []
+var _notes := []
+
+
+func _init(wire, address: String, args: Array, patience_seconds: float):
+	_wire = wire
+	_address = address
+	_args = args
+	_patience_seconds = patience_seconds
+	_begin()
+
+
+## Reads what has come, and settles the answer if it can.
+func advance(silence: String) -> void:
+	while not answer.done:
+		var message = _wire.receive()
+		if message != null:
+			_handle(message.address + message.tags, message.args)
+		elif Versions.now() >= _deadline:
+			answer.settle(null, silence)
+		else:
+			if Versions.now() >= _resend_at and not (_address in SENT_ONCE):
+				_ask()
+			return
+
+
+func _begin() -> void:
+	_deadline = Versions.now() + _patience_seconds
+	_ask()
+
+
+func _ask() -> void:
+	_resend_at = Versions.now() + RESEND_SECONDS
+	if _address == "/chart" and _args[1] > _args[0] + CHART_BEATS:
+		_wire.send(_address, [_args[0], _args[0] + CHART_BEATS, _args[2]])
+	else:
+		_wire.send(_address, _args)
+
+
+func _handle(shape: String, args: Array) -> void:
+	match shape:
+		"/error,s":
+			answer.settle(null, args[0])
+		"/synced,i", "/stepped,i":
+			answer.settle(true)
+		"/status/json,s":
+			answer.settle(Versions.read_json(args[0]))
+		"/beat,iiffii", "/judged,iiffs", "/identity,is":
+			answer.settle(_record(shape, args))
+		"/chart/note,ififs", "/track/info,ifiiffs", "/track/zone,ifs", "/listed/item,is":
+			_items.append(_record(shape, args))
+		"/chart/end,i", "/track/end,i", "/listed/end,i":
+			var items := _items
+			_items = []
+			# If some were lost, wait for the query to be sent again.
+			if items.size() == args[0] + int(_address == "/track"):
+				_gathered(items)
+
+
+func _record(shape: String, args: Array) -> Dictionary:
+	var record := {}
+	for index in range(args.size()):
+		var field: String = FIELDS[shape][index]
+		if field == "fraction":
+			record["beat"] = args[index - 1] + args[index]
+		elif field != "token" and field != "whole":
+			record[field] = args[index]
+	return record
+
+
+func _gathered(items: Array) -> void:
+	if _address == "/chart":
+		_notes += items
+		_args[0] += CHART_BEATS
+		if _args[0] < _args[1]:
+			_begin()
+		else:
+			answer.settle(_notes)
+		return
+	var gathered := {}
+	var zones := {}
+	for item in items:
+		if _address == "/list":
+			gathered[item["name"]] = null if item.id < 0 else item.id
+		elif item.has("terrain"):
+			zones[item.beat] = item.terrain
+		else:
+			gathered = item
+			gathered["zones"] = zones
+	answer.settle(gathered)

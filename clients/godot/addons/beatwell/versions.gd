@@ -1,0 +1,36 @@
+## All that is called differently in Godot 4 and 3.2. Calls go by name, so that both parse them.
+
+const MICROSECONDS = 1000000.0
+
+
+## Seconds on a monotonic clock.
+static func now() -> float:
+	var source = Engine.get_singleton("Time" if Engine.has_singleton("Time") else "OS")
+	return source.get_ticks_usec() / MICROSECONDS
+
+
+static func start_thread(thread: Thread, target: Object, method: String) -> void:
+	thread.callv("start", [target.get(method)] if _is_four() else [target, method])
+
+
+static func bind_socket(socket: PacketPeerUDP, address: String, buffer_bytes: int) -> void:
+	socket.call("bind" if _is_four() else "listen", 0, address, buffer_bytes)
+
+
+static func run_while_paused(node: Node) -> void:
+	if _is_four():
+		node.set("process_mode", 3)  # PROCESS_MODE_ALWAYS
+	else:
+		node.set("pause_mode", 2)  # PAUSE_MODE_PROCESS
+
+
+static func read_json(text: String):
+	if not _is_four():
+		return Engine.get_singleton("JSON").call("parse", text).result
+	var parser = ClassDB.call("instantiate", "JSON")
+	parser.parse(text)
+	return parser.data
+
+
+static func _is_four() -> bool:
+	return Engine.get_version_info()["major"] >= 4

@@ -1,0 +1,187 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Net;
+using System.Threading.Tasks;
+
+namespace Beatwell
+{
+    /// <summary>
+    /// Commands and queries, with a beat clock and events that a background thread keeps fresh. It may be made
+    /// before the server is up, and outlives a restart. A query's task fails with a
+    /// <see cref="ServerException"/> if it is refused, and a <see cref="NoServerException"/> after the timeout.
+    /// </summary>
+    public sealed class BeatwellClient : Commands, IDisposable
+    {
+        const double TicksPerBeat = 24;
+        const double TickSlack = 1e-4; // a float32 fraction can fall a hair short of its tick
+        const double ChartBeats = 16; // the most that the server gives at once
+
+        readonly IPEndPoint server;
+        readonly double timeoutSeconds;
+        readonly Listener listener;
+        int tickingRestarts = -1, tickingRun;
+        long nextTick;
+
+        public BeatwellClient(int port = 9000, string host = "127.0.0.1", double timeoutSeconds = 2)
+        {
+            this.timeoutSeconds = timeoutSeconds;
+            server = Wire.Resolve(host, port);
+            listener = new Listener(server, timeoutSeconds);
+        }
+
+        /// <summary>Whether the server has answered within the timeout.</summary>
+        public bool Connected => listener.Connected;
+
+        /// <summary>The time in seconds, on the clock of each event's HeardAt.</summary>
+        public double Now => Wire.Now;
+
+        /// <summary>The heard beat with its tempo, state and run. Never waits for the network.</summary>
+        public Position Position
+        {
+            get
+            {
+                var clock = listener.Clock;
+                lock (listener) return new Position(clock.Beat(Now), clock.Bpm, clock.State, clock.Run);
+            }
+        }
+
+        /// <summary>The heard beat: smooth, and never backwards within a run. It runs on if the server goes.</summary>
+        public double Beat => Position.Beat;
+
+        double OneWaySeconds
+        {
+            get { lock (listener) return listener.Clock.OneWaySeconds; }
+        }
+
+        public override void Send(string address, params object[] args) => listener.Wire.Send(address, args);
+
+        /// <summary>Collects commands that act together: now, or so as to be heard at a time.</summary>
+        public void Bundle(Action<Commands> collect, DateTimeOffset? heardAt = null)
+        {
+            var packets = new List<byte[]>();
+            collect(new Routed((address, args) => packets.Add(Osc.Encode(address, args))));
+            listener.Wire.SendPacket(Osc.EncodeBundle(packets, heardAt));
+        }
+
+        /// <summary>
+        /// The beat of each 1/24-beat step that has come since the last call, to step a simulation by. Within a
+        /// run none is skipped or repeated. A start or a seek begins again from its own beat.
+        /// </summary>
+        public IEnumerable<double> Ticks()
+        {
+            Position heard;
+            lock (listener)
+            {
+                heard = Position;
+                if (heard.State == TransportState.Stopped) yield break;
+                if (listener.Restarts != tickingRestarts || heard.Run != tickingRun)
+                {
+                    var first = listener.RunStart?.Run == heard.Run ? listener.RunStart.Value : heard;
+                    tickingRestarts = listener.Restarts;
+                    tickingRun = heard.Run;
+                    nextTick = (long)Math.Ceiling(first.Beat * TicksPerBeat - TickSlack);
+                }
+            }
+            while (nextTick <= heard.Beat * TicksPerBeat + TickSlack) yield return nextTick++ / TicksPerBeat;
+        }
+
+        /// <summary>The events heard since the last call, in order, and those due within the given time.</summary>
+        public BeatwellEvent[] Events(double aheadSeconds = 0)
+        {
+            lock (listener) return listener.Agenda.Take(Now + aheadSeconds);
+        }
+
+        /// <summary>A tap to a calibration click. After enough comes a CalibratedEvent or an ErrorEvent.</summary>
+        public void Tap(double ageSeconds = 0) => Send("/calibrate/tap", ageSeconds + OneWaySeconds);
+
+        /// <summary>Ends once connected. Commands sent with no server there are lost.</summary>
+        public Task WaitForServerAsync(double? timeoutSeconds = null) =>
+            Task.Run(() => listener.CatchUp(timeoutSeconds ?? this.timeoutSeconds));
+
+        /// <summary>Ends once every command so far is applied, and shows in Position and Events.</summary>
+        public async Task SyncAsync()
+        {
+            await Ask("/synced,i", "/sync").ConfigureAwait(false);
+            await WaitForServerAsync().ConfigureAwait(false);
+        }
+
+        /// <summary>The heard beat, straight from the server.</summary>
+        public async Task<Position> PollAsync() =>
+            (await Ask("/beat,iiffii", "/beat/poll").ConfigureAwait(false)).Last().Position(1);
+
+        /// <summary>Judges a press against the nearest multiple of the grid, or with 0 the nearest lead note.</summary>
+        public async Task<Judgement> HitAsync(double ageSeconds = 0, double gridBeats = 1)
+        {
+            var asking = Ask("/judged,iiffs", "/hit", 0, ageSeconds + OneWaySeconds, gridBeats);
+            var reply = (await asking.ConfigureAwait(false)).Last();
+            return new Judgement { Beat = reply.Beat(1), ErrorMs = reply.Number(3), Grade = reply.Text(4) };
+        }
+
+        /// <summary>The server's status, as JSON text.</summary>
+        public async Task<string> StatusAsync() =>
+            (await Ask("/status/json,s", "/status").ConfigureAwait(false)).Last().Text(0);
+
+        public async Task<Identity> IdentifyAsync()
+        {
+            var reply = (await Ask("/identity,is", "/identify").ConfigureAwait(false)).Last();
+            return new Identity { Instance = reply.Int(0), Version = reply.Text(1) };
+        }
+
+        /// <summary>Each name with its id, for tracks, terrains, sounds, hunters, beds, params or ambiences.</summary>
+        public async Task<Dictionary<string, int?>> NamesAsync(string kind)
+        {
+            var replies = await Ask("/listed/end,i", "/list", kind).ConfigureAwait(false);
+            return replies.Where(reply => reply.Shape == "/listed/item,is")
+                .ToDictionary(item => item.Text(1), item => item.Int(0) < 0 ? (int?)null : item.Int(0));
+        }
+
+        public async Task<Track> TrackAsync(Name name)
+        {
+            var replies = await Ask("/track/end,i", "/track", name).ConfigureAwait(false);
+            var info = replies.First(reply => reply.Shape == "/track/info,ifiiffs");
+            return new Track
+            {
+                Id = info.Int(0),
+                Bpm = info.Number(1),
+                Bars = info.Int(2),
+                RootMidi = info.Int(3),
+                Easiest = info.Number(4),
+                Hardest = info.Number(5),
+                Name = info.Text(6),
+                Zones = replies.Where(reply => reply.Shape == "/track/zone,ifs")
+                    .Select(zone => new Zone(zone.Beat(0), zone.Text(2))).ToList(),
+            };
+        }
+
+        /// <summary>The notes up to but not including toBeat. With no track, those about to be played.</summary>
+        public async Task<List<Note>> ChartAsync(double fromBeat, double toBeat, Name track = default(Name))
+        {
+            var notes = new List<Note>();
+            do
+            {
+                var until = Math.Min(fromBeat + ChartBeats, toBeat);
+                var asking = Ask("/chart/end,i", "/chart", fromBeat, until, track.Value ?? 0);
+                var replies = await asking.ConfigureAwait(false);
+                notes.AddRange(replies.Where(reply => reply.Shape == "/chart/note,ififs").Select(note => new Note
+                {
+                    Beat = note.Beat(0),
+                    Midi = note.Int(2),
+                    LengthBeats = note.Number(3),
+                    Part = note.Text(4),
+                }));
+                fromBeat = until;
+            } while (fromBeat < toBeat);
+            return notes;
+        }
+
+        /// <summary>Moves time on, in a server with <c>--output stepped</c>.</summary>
+        public Task StepAsync(double seconds) =>
+            Query.Ask(server, timeoutSeconds + Math.Max(0, seconds), "/stepped,i", "/step", seconds);
+
+        public void Dispose() => listener.Dispose();
+
+        Task<List<Message>> Ask(string shape, string address, params object[] args) =>
+            Query.Ask(server, timeoutSeconds, shape, address, args);
+    }
+}

@@ -1,0 +1,108 @@
+namespace Beatwell
+{
+    /// <summary>What a client is told.</summary>
+    public abstract class BeatwellEvent
+    {
+        /// <summary>When it reaches the ear, on the clock of <see cref="BeatwellClient.Now"/>.</summary>
+        public double HeardAt { get; internal set; }
+
+        /// <summary>For the music's events, which a cancel can void: the same for each copy of one.</summary>
+        internal virtual string MusicKey => null;
+
+        /// <summary>Null for a message that is no event.</summary>
+        internal static BeatwellEvent Read(Message message, double sentAt)
+        {
+            switch (message.Shape)
+            {
+                case "/event/beat,if":
+                    return new BeatEvent { Beat = message.Int(0), HeardAt = sentAt + message.Number(1) };
+                case "/event/transport,iffiif":
+                    return new TransportEvent { Position = message.Position(0), HeardAt = sentAt + message.Number(5) };
+                case "/event/terrain,fs":
+                    return new TerrainEvent { Name = message.Text(1), HeardAt = sentAt + message.Number(0) };
+                case "/event/sound,fffs":
+                    return new SoundEvent
+                    {
+                        Name = message.Text(3),
+                        Pan = message.Number(1),
+                        Gain = message.Number(2),
+                        HeardAt = sentAt + message.Number(0),
+                    };
+                case "/event/end,f":
+                    return new EndEvent { HeardAt = sentAt + message.Number(0) };
+                case "/event/cancel,f":
+                    return new CancelEvent { HeardAt = sentAt + message.Number(0) };
+                case "/calibrated,ff":
+                    return new CalibratedEvent
+                    {
+                        LatencyMs = message.Number(0),
+                        SpreadMs = message.Number(1),
+                        HeardAt = sentAt,
+                    };
+                case "/error,s":
+                    return new ErrorEvent { Text = message.Text(0), HeardAt = sentAt };
+                default:
+                    return null;
+            }
+        }
+    }
+
+    public sealed class BeatEvent : BeatwellEvent
+    {
+        public int Beat { get; internal set; }
+        internal override string MusicKey => $"beat {Beat}";
+    }
+
+    /// <summary>A start, stop, pause, resume, seek or change of speed.</summary>
+    public sealed class TransportEvent : BeatwellEvent
+    {
+        public Position Position { get; internal set; }
+    }
+
+    public sealed class TerrainEvent : BeatwellEvent
+    {
+        public string Name { get; internal set; }
+        internal override string MusicKey => $"terrain {Name}";
+    }
+
+    /// <summary>Any sound but the music's notes.</summary>
+    public sealed class SoundEvent : BeatwellEvent
+    {
+        public string Name { get; internal set; }
+        public double Pan { get; internal set; }
+        public double Gain { get; internal set; }
+
+        internal override string MusicKey =>
+            Name == "riser" || Name == "impact" || Name == "click" ? $"sound {Name} {Pan} {Gain}" : null;
+    }
+
+    /// <summary>The track's last bar line.</summary>
+    public sealed class EndEvent : BeatwellEvent
+    {
+        internal override string MusicKey => "end";
+    }
+
+    /// <summary>Music events that were taken ahead of time, and are due from HeardAt on, are void.</summary>
+    public sealed class CancelEvent : BeatwellEvent { }
+
+    public sealed class CalibratedEvent : BeatwellEvent
+    {
+        public double LatencyMs { get; internal set; }
+        public double SpreadMs { get; internal set; }
+    }
+
+    /// <summary>The server refused a message, from this client or another.</summary>
+    public sealed class ErrorEvent : BeatwellEvent
+    {
+        public string Text { get; internal set; }
+    }
+
+    /// <summary>The server answers. If it has restarted, it has forgotten what it was told.</summary>
+    public sealed class ConnectedEvent : BeatwellEvent
+    {
+        public bool Restarted { get; internal set; }
+    }
+
+    /// <summary>The server has stopped answering, or never did.</summary>
+    public sealed class DisconnectedEvent : BeatwellEvent { }
+}

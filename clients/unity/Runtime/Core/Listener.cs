@@ -1,0 +1,145 @@
+using System;
+using System.Collections.Generic;
+using System.Net;
+using System.Threading;
+
+namespace Beatwell
+{
+    /// <summary>
+    /// Follows one server on a thread: polls it, stays subscribed, and notices when it goes or restarts.
+    /// Lock it to touch Clock, Agenda, RunStart or Restarts.
+    /// </summary>
+    internal sealed class Listener : IDisposable
+    {
+        const double PollSeconds = 0.05;
+        const int PollsPerSubscribe = 20;
+        const int PollsRemembered = 64;
+        const int Tokens = 1 << 24;
+        const double SchedulingDoubtSeconds = 0.01; // a busy game can keep the thread waiting about so long
+
+        public readonly BeatClock Clock = new BeatClock();
+        public readonly Agenda Agenda = new Agenda();
+        public readonly Wire Wire;
+        public volatile bool Connected;
+        public Position? RunStart;
+        public int Restarts;
+
+        readonly Thread thread;
+        readonly int patiencePolls;
+        readonly Dictionary<int, double> sentAt = new Dictionary<int, double>();
+        volatile bool closing;
+        double freshAt = double.NegativeInfinity;
+        int? instance;
+        int token, unanswered;
+
+        public Listener(IPEndPoint server, double timeoutSeconds)
+        {
+            Wire = new Wire(server);
+            patiencePolls = (int)Math.Max(2, Math.Round(timeoutSeconds / PollSeconds));
+            Wire.Send("/subscribe"); // here and not on the thread, to be ahead of the first command
+            thread = new Thread(Listen) { Name = "Beatwell", IsBackground = true };
+            thread.Start();
+        }
+
+        /// <summary>Blocks until all that the server has sent so far is taken in.</summary>
+        public void CatchUp(double patienceSeconds)
+        {
+            var asked = Wire.Now;
+            lock (this)
+            {
+                while (freshAt < asked)
+                {
+                    if (closing || Wire.Now >= asked + patienceSeconds) throw new NoServerException(Wire.Silence);
+                    Monitor.Wait(this, TimeSpan.FromSeconds(PollSeconds));
+                }
+            }
+        }
+
+        public void Dispose()
+        {
+            if (closing) return;
+            closing = true;
+            thread.Join();
+            Wire.Send("/unsubscribe");
+            Wire.Dispose();
+            Connected = false;
+        }
+
+        void Listen()
+        {
+            while (!closing)
+            {
+                Poll();
+                var deadline = Wire.Now + PollSeconds;
+                while (Wire.Now < deadline)
+                {
+                    var message = Wire.Receive(deadline);
+                    var received = Wire.Now;
+                    if (message != null) lock (this) Handle(message, received);
+                }
+                // Counted in polls, so that a game stopped in a debugger does not blame the server.
+                if (++unanswered != patiencePolls) continue;
+                Connected = false;
+                lock (this) Agenda.Add(new DisconnectedEvent { HeardAt = Wire.Now });
+            }
+        }
+
+        void Poll()
+        {
+            token = (token + 1) % Tokens;
+            if (token % PollsPerSubscribe == 0 || !Connected) Wire.Send("/subscribe");
+            sentAt.Remove((token + Tokens - PollsRemembered) % Tokens);
+            Wire.Send("/identify"); // first, so that a new server's beat never meets the old clock
+            sentAt[token] = Wire.Now;
+            Wire.Send("/beat/poll", token);
+        }
+
+        void Handle(Message message, double received)
+        {
+            if (message.Shape == "/identity,is") Meet(message.Int(0), received);
+            else if (message.Shape == "/beat,iiffii") Answered(message, received);
+            else Note(message, received);
+        }
+
+        void Meet(int newInstance, double now)
+        {
+            if (instance != null && instance != newInstance)
+            {
+                Restarts++;
+                Clock.Reset();
+                RunStart = null;
+                Agenda.ForgetAfter(now);
+                Wire.Send("/subscribe");
+                Agenda.Add(new ConnectedEvent { Restarted = true, HeardAt = now });
+                Connected = true;
+            }
+            instance = newInstance;
+        }
+
+        void Answered(Message message, double now)
+        {
+            double sent;
+            if (!sentAt.TryGetValue(message.Int(0), out sent)) return;
+            sentAt.Remove(message.Int(0));
+            Clock.OnPoll(sent, now, message.Position(1));
+            unanswered = 0;
+            freshAt = Math.Max(freshAt, sent);
+            Monitor.PulseAll(this);
+            if (Connected) return;
+            Agenda.Add(new ConnectedEvent { HeardAt = now });
+            Connected = true;
+        }
+
+        void Note(Message message, double received)
+        {
+            var oneWay = Clock.OneWaySeconds;
+            var news = BeatwellEvent.Read(message, received - oneWay);
+            if (news is TransportEvent transport)
+            {
+                if (transport.Position.Run > Clock.Run) RunStart = transport.Position;
+                Clock.OnTransport(received, transport.Position, message.Number(5));
+            }
+            if (news != null) Agenda.Add(news, SchedulingDoubtSeconds + 2 * oneWay);
+        }
+    }
+}
