@@ -1,0 +1,25 @@
+version: 1
+
+terrains:
+  field:
+    id: 0
+    cutoff_hz: 16000 # leaves a little for fever to open
+  burrow:
+    id: 1
+    cutoff_hz: 520
+    reverb: 0.6
+    parts:
+      kick: {gain: 1.3}
+  sea:
+    id: 2
+    cutoff_hz: 2400
+    reverb: 2
+    legato: true
+    parts:
+      pad: {gain: 1.4}
+      lead: {sound: lead-legato}
+  mountain:
+    id: 3
+    cutoff_hz: 16000
+    parts:
+      lead: {transpose: 12}

@@ -1,0 +1,3 @@
+from beatwell.cli import main
+
+main(prog_name="beatwell")

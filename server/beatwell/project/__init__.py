@@ -1,0 +1,1 @@
+"""YAML files, read into typed and frozen values."""

@@ -1,0 +1,59 @@
+"""How YAML keys are declared, and how names are compared.
+
+The renderer's process reads these values too, so pydantic is imported only when a file is validated.
+"""
+
+import re
+from dataclasses import MISSING, dataclass, field
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, dataclass_transform
+
+_SEPARATORS = re.compile(r"[\s_-]+")
+
+
+@lru_cache(maxsize=1024)
+def canonical(name: str) -> str:
+    """Letter case makes no difference in a name, and space, `_` and `-` are alike."""
+    return _SEPARATORS.sub("-", name.strip()).casefold()
+
+
+class AnyCase:
+    """Marks a text value that is compared in its canonical form."""
+
+    @staticmethod
+    def __get_pydantic_core_schema__(source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_before_validator_function(
+            lambda value: canonical(value) if isinstance(value, str) else value, handler(source)
+        )
+
+
+Name = Annotated[str, AnyCase]
+Span = tuple[float, float]
+
+
+def key(description: str, *, default: Any = MISSING, default_factory: Any = MISSING, **limits: float) -> Any:
+    """A YAML key. The limits are pydantic's: ge, gt, le, min_length and max_length."""
+    return field(
+        default=default, default_factory=default_factory, metadata={"description": description, **limits}
+    )
+
+
+def optional_id() -> Any:
+    return key("A number that OSC clients may send in place of the name", default=None, ge=0, le=99_999)
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Entry:
+    """A YAML mapping. Subclasses become frozen dataclasses."""
+
+    __pydantic_config__: ClassVar[dict[str, object]] = {"extra": "forbid", "allow_inf_nan": False}
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+
+def check_span(name: str, span: Span, low: float, high: float) -> None:
+    if not low <= span[0] <= span[1] <= high:
+        raise ValueError(f"{name} should be [least, most], in that order, within {low:g} to {high:g}")

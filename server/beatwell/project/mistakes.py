@@ -1,0 +1,76 @@
+"""Puts the schema library's findings into a sound designer's words."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any, NamedTuple, get_args
+
+from pydantic_core import ErrorDetails
+
+from beatwell.errors import quoted, suggestion
+from beatwell.project.model import Project
+
+KeyPath = tuple[str | int, ...]
+
+_EXPECTED = {
+    "dataclass_type": "keys and values",
+    "dict_type": "keys and values",
+    "tuple_type": "a list, such as [a, b]",
+    "string_type": "text",
+    "float_type": "a number",
+    "float_parsing": "a number, such as 0.5",
+    "finite_number": "a finite number",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "greater_than": "more than {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than_equal": "at most {le:g}",
+    "literal_error": "{expected}",
+}
+
+
+class Mistake(NamedTuple):
+    path: KeyPath
+    text: str
+
+
+def of_validation(error: ErrorDetails) -> Mistake:
+    path = tuple(step for step in error["loc"] if step != "[key]")
+    kind, context, given = error["type"], error.get("ctx", {}), error["input"]
+    if kind == "unexpected_keyword_argument":
+        known = _keys_at(path[:-1])
+        return Mistake(
+            path, f"unknown key{suggestion(str(path[-1]), known)}; expected one of: {', '.join(known)}"
+        )
+    if kind == "missing":
+        return Mistake(path, "missing; expected a value here")
+    if kind == "value_error":
+        return Mistake(path, str(context["error"]))
+    if kind in ("too_short", "too_long"):
+        bound = (
+            f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']}"
+        )
+        return Mistake(path, f"expected {bound} valid items")
+    if kind not in _EXPECTED:
+        return Mistake(path, error["msg"])
+    hint = (
+        suggestion(str(given).lower(), context["expected"].split("'")[1::2])
+        if kind == "literal_error"
+        else ""
+    )
+    got = "nothing" if given is None else quoted(given)
+    return Mistake(path, f"expected {_EXPECTED[kind].format(**context)}, got {got}{hint}")
+
+
+def _keys_at(path: KeyPath) -> list[str]:
+    """Steps that are not keys of the entry reached so far are names or positions in a collection."""
+    entry: Any = Project
+    in_collection = False
+    for step in path:
+        if in_collection:
+            in_collection = False
+            continue
+        declared = next(field.type for field in fields(entry) if field.name == step)
+        entry = next(type_ for type_ in (declared, *get_args(declared)) if is_dataclass(type_))
+        in_collection = entry is not declared and type(None) not in get_args(declared)
+    return [field.name for field in fields(entry)]

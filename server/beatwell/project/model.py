@@ -1,0 +1,82 @@
+"""A whole project: everything that its YAML files say."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from beatwell.errors import Refusal, quoted, suggestion
+from beatwell.project.caves import Ambience, Cave, HunterKind
+from beatwell.project.keys import Entry, Name, canonical, key
+from beatwell.project.patches import Bed, Param, Patch, Reverb
+from beatwell.project.songs import PARTS, Music, Style, Terrain, Track
+
+BUSES = ("master", "music", "effects", "ambience")
+LISTS = ("tracks", "terrains", "sounds", "hunters", "beds", "params", "ambiences", "volumes")
+
+_VOLUME_IDS: dict[str, int | None] = {bus: id for id, bus in enumerate(BUSES)} | dict.fromkeys(PARTS)
+_NAMES_IN_A_MESSAGE = 60
+
+
+class Settings(Entry):
+    """The server itself."""
+
+    voices: int = key("Most sounds at once, besides the music", ge=1, le=16_384)
+    sound_cache_seconds: float = key(
+        "Mono audio kept ready for sounds; read at start-up only", ge=30, le=3600
+    )
+    music_cache_seconds: float = key("The same for the music", ge=120, le=3600)
+    grades_ms: dict[Name, float] = key("The grade of a /hit whose error is within each window; else miss")
+    calibration_click: Name = key("Sound to tap along to")
+
+    def cache_frames(self, sample_rate: int) -> int:
+        return round((self.music_cache_seconds + self.sound_cache_seconds) * sample_rate)
+
+
+class Project(Entry):
+    """Any YAML file may hold any of these sections."""
+
+    sounds: dict[Name, Patch] = key("One-shot sounds and instruments", max_length=1024)
+    beds: dict[Name, Bed] = key("Continuous sounds", max_length=32)
+    params: dict[Name, Param] = key("Values that beds follow", max_length=32)
+    reverbs: dict[Name, Reverb] = key("Rooms", max_length=6)
+    tracks: dict[Name, Track] = key("Songs", max_length=256)
+    styles: dict[Name, Style] = key("Drum and bass patterns", max_length=256)
+    terrains: dict[Name, Terrain] = key("Mixes of the music", max_length=256)
+    music: Music = key("Rules that all tracks share")
+    ambiences: dict[Name, Ambience] = key("Places", max_length=256)
+    hunters: dict[Name, HunterKind] = key("Kinds of hunter", max_length=256)
+    cave: Cave = key("Rules that all ambiences share")
+    server: Settings = key("Limits and judgement")
+
+    def _section(self, kind: str) -> Mapping[str, Any]:
+        return _VOLUME_IDS if kind == "volumes" else getattr(self, kind)
+
+    def names(self, kind: str) -> list[str]:
+        return list(self._section(kind))
+
+    def ids(self, kind: str) -> dict[str, int | None]:
+        if kind == "volumes":
+            return _VOLUME_IDS
+        return {name: entry.id for name, entry in self._section(kind).items()}
+
+    def find(self, kind: str, wanted: str | int) -> str:
+        """The canonical name of the entry with this name or id."""
+        section = self._section(kind)
+        if isinstance(wanted, str):
+            if wanted in section:
+                return wanted
+            name = canonical(wanted[:200])
+            if name in section:
+                return name
+            if not (name.isascii() and name.isdigit()):
+                raise self.unknown(kind, wanted)
+            wanted = int(name)
+        for name, id in self.ids(kind).items():
+            if id == wanted:
+                return name
+        raise self.unknown(kind, wanted)
+
+    def unknown(self, kind: str, wanted: str | int) -> Refusal:
+        names = self.names(kind)
+        hint = suggestion(canonical(str(wanted)[:200]), names)
+        known = ", ".join(names[:_NAMES_IN_A_MESSAGE]) + (", ..." if len(names) > _NAMES_IN_A_MESSAGE else "")
+        return Refusal(f"unknown {kind.removesuffix('s')} {quoted(wanted)}{hint}; expected one of: {known}")

@@ -1,0 +1,171 @@
+"""How things sound: one-shot patches, beds, their parameters, and reverbs."""
+
+from typing import Annotated, Literal
+
+from beatwell.project.keys import AnyCase, Entry, Name, Span, key, optional_id
+
+MAX_SOUND_SECONDS = 10.0
+
+Wave = Annotated[Literal["sine", "triangle", "saw", "square"], AnyCase]
+Target = Annotated[Literal["hz", "cutoff", "level"], AnyCase]
+
+
+class Filter(Entry):
+    """A two-pole filter."""
+
+    type: Annotated[Literal["lowpass", "highpass", "bandpass"], AnyCase] = key("Its kind", default="lowpass")
+    hz: float = key("Cut-off, or centre of the band", ge=10, le=24_000)
+    q: float = key("Resonance; 0.707 is flat", default=0.707, ge=0.1, le=30)
+
+
+class SweptFilter(Filter):
+    """The filter of a one-shot layer."""
+
+    to_hz: float | None = key("Where it sweeps to", default=None, ge=10, le=24_000)
+    sweep_seconds: float | None = key("Time of the sweep; the layer's length if left out", default=None, gt=0)
+    keytrack: float = key("How far it follows transposition", default=1.0, ge=0, le=1)
+
+
+class Source(Entry):
+    """An oscillator, or noise."""
+
+    tone: Wave | None = key("A band-limited wave", default=None)
+    noise: int | None = key("White noise from this seed, in place of a tone", default=None, ge=0)
+    hz: float = key("Pitch of the tone", default=440.0, ge=1, le=20_000)
+    level: float = key("Peak amplitude; 1 is full scale", default=0.2, ge=0, le=4)
+
+    def __post_init__(self) -> None:
+        if (self.tone is None) == (self.noise is None):
+            raise ValueError("expected either `tone: WAVE` or `noise: SEED`")
+
+
+class Layer(Source):
+    """One tone or noise in a sound, through a filter and an envelope."""
+
+    to_hz: float | None = key("Pitch that the tone sweeps to", default=None, ge=1, le=20_000)
+    sweep_seconds: float | None = key("Time of the sweep; the layer's length if left out", default=None, gt=0)
+    filter: SweptFilter | None = key("Its filter", default=None)
+    seconds: float = key("Length", ge=0.002, le=MAX_SOUND_SECONDS)
+    delay: float = key("Seconds before it starts", default=0.0, ge=0, le=MAX_SOUND_SECONDS)
+    attack: float = key("Seconds to reach its level", default=0.002, ge=0, le=MAX_SOUND_SECONDS)
+    decay: float | None = key(
+        "Time constant of the fall after the attack; a quarter of the time left if left out",
+        default=None,
+        ge=0.0001,
+    )
+    sustain: float = key("Share of the level that the fall settles on", default=0.0, ge=0, le=1)
+    pan: float = key("Added to the pan that the sound is played with", default=0.0, ge=-1, le=1)
+    send: float | None = key("Reverb send; the sound's if left out", default=None, ge=0, le=4)
+    ducked: bool = key("As music, it dips at each kick", default=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.delay + self.seconds > MAX_SOUND_SECONDS:
+            raise ValueError(f"delay plus seconds should be at most {MAX_SOUND_SECONDS:g}")
+        if self.attack > self.seconds:
+            raise ValueError("attack should not be longer than seconds")
+
+
+class Patch(Entry):
+    """A one-shot sound or an instrument."""
+
+    id: int | None = optional_id()
+    layers: tuple[Layer, ...] = key("Played together", min_length=1, max_length=16)
+    bus: Annotated[Literal["effects", "ambience"], AnyCase] = key(
+        "Its bus, unless it is music", default="effects"
+    )
+    reverb: Name = key("Its reverb, unless it is music", default="cave")
+    send: float = key("Reverb send", default=0.0, ge=0, le=4)
+    voices: int = key("How many may sound at once, unless it is music", default=16, ge=1, le=16_384)
+    note: float = key("The MIDI note that its pitches are written for", default=69.0, ge=0, le=127)
+    length: Annotated[Literal["fixed", "held", "stretched"], AnyCase] = key(
+        "held: layers with a sustain last as long as the note. stretched: all its times scale to the note",
+        default="fixed",
+    )
+    release: float = key("Seconds of fade after a held or stretched note", default=0.03, ge=0.002, le=2)
+
+    @property
+    def seconds(self) -> float:
+        return max(layer.delay + layer.seconds for layer in self.layers)
+
+
+class Param(Entry):
+    """A named value that a game sets, and beds follow."""
+
+    id: int | None = optional_id()
+    range: Span = key("Least and most; values outside are clamped", default=(0.0, 1.0))
+    initial: float | None = key("Its value at the start; the least if left out", default=None)
+    follow: float = key("Rate, per second, at which it closes on a new value", default=10.0, ge=0.01, le=500)
+
+    def __post_init__(self) -> None:
+        if not -1e9 <= self.range[0] < self.range[1] <= 1e9:
+            raise ValueError("range should be [least, most], with least below most")
+
+    def share(self, value: float | None) -> float:
+        """How far up its range a value is, from 0 to 1."""
+        low, high = self.range
+        return 0.0 if value is None else min(1.0, max(0.0, (value - low) / (high - low)))
+
+
+class Move(Entry):
+    """How a parameter moves a bed's layer. Moves of one target add up."""
+
+    param: Name = key("The parameter")
+    target: Target = key("hz is the first tone's pitch; the other tones keep in proportion")
+    to: float = key("The target's value when the parameter is at its most", ge=0, le=24_000)
+    curve: float = key("Power that the parameter's share is raised to", default=1.0, ge=0.1, le=10)
+
+
+class Lfo(Entry):
+    """A sine that swings a bed's layer."""
+
+    target: Target = key("What it swings")
+    hz: float = key("Its rate", gt=0, le=200)
+    depth: float = key("Swing each way: in Hz, or for level a share of it", ge=0, le=12_000)
+
+
+class BedLayer(Entry):
+    """Sources that share a filter and a level."""
+
+    sources: tuple[Source, ...] = key("Summed", min_length=1, max_length=8)
+    filter: Filter | None = key("Its filter", default=None)
+    level: float = key("Level, with every parameter at its least", default=1.0, ge=0, le=4)
+    pan: float = key("Left to right", default=0.0, ge=-1, le=1)
+    moves: tuple[Move, ...] = key("How parameters move it", default=(), max_length=8)
+    lfos: tuple[Lfo, ...] = key("How it swings by itself", default=(), max_length=4)
+
+    def __post_init__(self) -> None:
+        targets = {move.target for move in self.moves} | {lfo.target for lfo in self.lfos}
+        if "cutoff" in targets and self.filter is None:
+            raise ValueError("target: cutoff needs a filter")
+        if "hz" in targets and not any(source.tone for source in self.sources):
+            raise ValueError("target: hz needs a tone among the sources")
+        if any(move.target == "level" and move.to > 4 for move in self.moves):
+            raise ValueError("a level should move to at most 4")
+        if any(lfo.target == "level" and lfo.depth > 1 for lfo in self.lfos):
+            raise ValueError("the depth of an LFO on level is a share, at most 1")
+
+
+class Bed(Entry):
+    """A continuous sound on the ambience bus."""
+
+    id: int | None = optional_id()
+    layers: tuple[BedLayer, ...] = key("Played together", min_length=1, max_length=4)
+    reverb: Name = key("Its reverb", default="cave")
+    send: float = key("Reverb send", default=0.0, ge=0, le=4)
+    fade_seconds: float = key("Time that it takes to fade in or out", default=0.5, ge=0.005, le=30)
+
+
+class Reverb(Entry):
+    """A stereo impulse response, made of noise."""
+
+    seconds: float = key("Length", ge=0.1, le=6)
+    shape: Annotated[Literal["exponential", "power"], AnyCase] = key(
+        "With t from 0 to 1: exp(-decay × t), or (1 - t) to the power of decay", default="exponential"
+    )
+    decay: float = key("Steepness of the shape", default=6.9, gt=0, le=40)
+    damping_hz: float = key("Highs above this are rolled off", default=8000.0, ge=200, le=24_000)
+    reflection_seconds: float | None = key("Gap between early reflections", default=None, ge=0.01, le=1)
+    reflections: int = key("How many early reflections", default=8, ge=1, le=64)
+    balance: float = key("Level of the right side, as a share of the left", default=1.0, ge=0.1, le=10)
+    gain: float = key("Return gain; at 1 it gives back as much energy as it is sent", default=0.3, ge=0, le=2)

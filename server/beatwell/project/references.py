@@ -1,0 +1,92 @@
+"""Checks between entries: every name that is used exists, and no name or id is ambiguous."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from beatwell.project.mistakes import KeyPath, Mistake
+from beatwell.project.model import LISTS, Project
+from beatwell.project.songs import Voicing
+
+Use = tuple[KeyPath, str, str]
+"""Where a name is used, the section that should hold it, and the name."""
+
+_NAME = re.compile(r"(?!\d+$)\w[\w-]{0,63}")
+
+
+def broken_references(project: Project) -> Iterator[Mistake]:
+    for kind in (*LISTS, "styles", "reverbs"):
+        for name in project.names(kind):
+            if not _NAME.fullmatch(name):
+                yield Mistake(
+                    (kind, name), "expected a name of up to 64 letters, digits, spaces, _ and -, not a number"
+                )
+            if kind == "tracks" and re.fullmatch(r"daily(-[\d-]*)?", name):
+                yield Mistake((kind, name), "that name belongs to the daily track")
+    for kind in LISTS:
+        owners: dict[int, str] = {}
+        for name, id in project.ids(kind).items():
+            if id is not None and owners.setdefault(id, name) != name:
+                yield Mistake((kind, name, "id"), f"{id} is already the id of {owners[id]}")
+    for path, kind, name in (*_patch_uses(project), *_music_uses(project), *_cave_uses(project)):
+        if name not in getattr(project, kind):
+            yield Mistake(path, str(project.unknown(kind, name)))
+
+
+def _patch_uses(project: Project) -> Iterator[Use]:
+    for name, patch in project.sounds.items():
+        yield ("sounds", name, "reverb"), "reverbs", patch.reverb
+    for name, bed in project.beds.items():
+        yield ("beds", name, "reverb"), "reverbs", bed.reverb
+        for row, layer in enumerate(bed.layers):
+            for column, move in enumerate(layer.moves):
+                yield ("beds", name, "layers", row, "moves", column, "param"), "params", move.param
+    yield ("server", "calibration_click"), "sounds", project.server.calibration_click
+
+
+def _each(path: KeyPath, kind: str, names: tuple[str, ...]) -> Iterator[Use]:
+    return (((*path, index), kind, name) for index, name in enumerate(names))
+
+
+def _instruments(path: KeyPath, parts: Mapping[str, Voicing]) -> Iterator[Use]:
+    return (((*path, "parts", part, "sound"), "sounds", v.sound) for part, v in parts.items() if v.sound)
+
+
+def _music_uses(project: Project) -> Iterator[Use]:
+    music = project.music
+    for name, track in project.tracks.items():
+        yield ("tracks", name, "style"), "styles", track.style
+        yield from _each(("tracks", name, "plan"), "terrains", track.plan)
+        yield from _instruments(("tracks", name), track.parts)
+    for name, terrain in project.terrains.items():
+        yield from _instruments(("terrains", name), terrain.parts)
+    yield from _instruments(("music",), music.parts)
+    yield ("music", "reverb"), "reverbs", music.reverb
+    yield ("music", "count_in"), "sounds", music.count_in
+    yield ("music", "transition", "riser"), "sounds", music.transition.riser
+    yield ("music", "transition", "impact"), "sounds", music.transition.impact
+    yield from _each(("music", "daily", "styles"), "styles", music.daily.styles)
+    yield from _each(("music", "daily", "leads"), "sounds", music.daily.leads)
+    for index, plan in enumerate(music.daily.plans):
+        yield from _each(("music", "daily", "plans", index), "terrains", plan)
+
+
+def _cave_uses(project: Project) -> Iterator[Use]:
+    for name, ambience in project.ambiences.items():
+        yield from _each(("ambiences", name, "beds"), "beds", ambience.beds)
+        for index, scare in enumerate(ambience.scares):
+            yield ("ambiences", name, "scares", index, "sound"), "sounds", scare.sound
+    for name, kind in project.hunters.items():
+        yield ("hunters", name, "patrol", "sound"), "sounds", kind.patrol.sound
+        yield ("hunters", name, "alert", "sound"), "sounds", kind.alert.sound
+        yield ("hunters", name, "alarm"), "sounds", kind.alarm
+    yield ("cave", "ambience"), "ambiences", project.cave.ambience
+    yield ("cave", "flashlight", "param"), "params", project.cave.flashlight.param
+    sounds = {
+        "ping": "sound echo",
+        "heartbeat": "first second gasp",
+        "flashlight": "on off",
+        "death": "sound",
+    }
+    for section, keys in sounds.items():
+        for key in keys.split():
+            yield ("cave", section, key), "sounds", getattr(getattr(project.cave, section), key)

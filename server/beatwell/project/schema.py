@@ -1,0 +1,28 @@
+"""The JSON Schema of a YAML file, for editors and for the reference."""
+
+from typing import Any
+
+from beatwell.project.loading import FORMAT_VERSION, adapter
+
+
+def full_schema() -> dict[str, Any]:
+    """Of a whole project, once its files are laid over the defaults."""
+    schema: dict[str, Any] = adapter().json_schema()
+    return schema
+
+
+def file_schema() -> dict[str, Any]:
+    """Of one file. It may override a single key of an entry, so only keys within lists are required."""
+    schema = full_schema()
+    in_lists = {
+        field["items"]["$ref"].rpartition("/")[2]
+        for entry in schema["$defs"].values()
+        for field in entry["properties"].values()
+        if "$ref" in field.get("items", {})
+    }
+    for name, entry in schema["$defs"].items():
+        if name not in in_lists:
+            entry.pop("required", None)
+    schema["properties"]["version"] = {"const": FORMAT_VERSION, "description": "The format of this file"}
+    about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Beatwell YAML file"}
+    return schema | about | {"required": ["version"]}

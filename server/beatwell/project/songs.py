@@ -1,0 +1,155 @@
+"""What the music plays: tracks, styles, terrains, and the rules that they share."""
+
+from typing import Annotated, Literal, get_args
+
+from beatwell.project.keys import AnyCase, Entry, Name, Span, check_span, key, optional_id
+
+PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom"]
+PARTS: tuple[str, ...] = get_args(PartName)
+STEPS_PER_BAR = 16
+
+Part = Annotated[PartName, AnyCase]
+Mode = Annotated[Literal["major", "minor"], AnyCase]
+
+
+class Voicing(Entry):
+    """Changes to how one part is played. Gains multiply and transpositions add."""
+
+    sound: Name | None = key("The sound that plays it", default=None)
+    gain: float = key("Its gain", default=1.0, ge=0, le=4)
+    transpose: int = key("Semitones", default=0, ge=-24, le=24)
+
+
+class Track(Entry):
+    """A song."""
+
+    id: int = key("Its number, which also seeds its melody", ge=1, le=99_999)
+    title: str = key("Its name in replies; its key if left out", default="", max_length=64)
+    bpm: float = key("Tempo", ge=40, le=300)
+    root: int = key("MIDI note of the key", ge=36, le=84)
+    mode: Mode = key("Its scale")
+    prog: tuple[int, ...] = key("Scale degree under each bar's chord, 0 to 6", min_length=1, max_length=16)
+    style: Name = key("Its drum and bass patterns")
+    bars: int = key("Length", ge=1, le=1024)
+    plan: tuple[Name, ...] = key("Terrains, spread evenly over its bars", min_length=1, max_length=64)
+    difficulty: Span = key("Easiest and hardest, handed on to the game", default=(0.0, 1.0))
+    gain: float = key("Gain of all its parts", default=1.0, ge=0, le=4)
+    parts: dict[Part, Voicing] = key("Its own instruments and balance", default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not all(0 <= degree <= 6 for degree in self.prog):
+            raise ValueError("prog should hold scale degrees from 0 to 6")
+        check_span("difficulty", self.difficulty, -1e6, 1e6)
+
+
+class Style(Entry):
+    """One bar of drums and bass, a character a sixteenth. Spaces are ignored."""
+
+    kick: str = key("x is a hit, o a soft one, . a rest")
+    snare: str = key("As kick")
+    hat: str = key("As kick")
+    open_hat: str = key("As kick")
+    bass: str = key("x is the chord's root, 5 its fifth, 8 the octave; - holds, . rests")
+
+    def __post_init__(self) -> None:
+        for name, written in vars(self).items():
+            steps, allowed = "".join(written.lower().split()), "x58-." if name == "bass" else "xo."
+            if len(steps) != STEPS_PER_BAR or not set(steps) <= set(allowed):
+                raise ValueError(f"{name} should be {STEPS_PER_BAR} steps, each one of {' '.join(allowed)}")
+            object.__setattr__(self, name, steps)
+
+
+class Terrain(Entry):
+    """A mix of the music."""
+
+    id: int | None = optional_id()
+    cutoff_hz: float = key("The music's low-pass", default=20_000.0, ge=40, le=20_000)
+    reverb: float = key("Gain of the music's reverb send", default=1.0, ge=0, le=8)
+    legato: bool = key("Each lead note lasts until the next", default=False)
+    parts: dict[Part, Voicing] = key("Changes to the parts", default_factory=dict)
+
+
+class Duck(Entry):
+    """The dip of ducked layers at each kick."""
+
+    level: float = key("Lowest gain", ge=0, le=1)
+    attack_seconds: float = key("Time to get there", ge=0.001, le=0.02)
+    seconds: float = key("Time from the kick until the gain is 1 again", ge=0.03, le=2)
+
+
+class MelodyRules(Entry):
+    """How a track's tune is drawn. A change here changes every tune."""
+
+    on_beat: float = key("Chance of a note on a beat", ge=0, le=1)
+    on_eighth: float = key("On the eighth between", ge=0, le=1)
+    on_sixteenth: float = key("On the other sixteenths", ge=0, le=1)
+    leap: int = key("Most scale steps from one note to the next", ge=0, le=7)
+    chord_pull: float = key("Share of notes that move to the nearest chord tone", ge=0, le=1)
+    range: tuple[int, int] = key("Lowest and highest scale index")
+    first: int = key("Scale index that the walk starts from", ge=-14, le=21)
+    breath_steps: int = key("Empty steps at the end", ge=0, le=16)
+
+    def __post_init__(self) -> None:
+        check_span("range", self.range, -14, 21)
+        if self.range[1] - self.range[0] < 2:
+            raise ValueError("range should span at least 2 steps, so that it holds a tone of every chord")
+
+
+class Transition(Entry):
+    """What leads into a boundary between terrains."""
+
+    riser: Name = key("Sound that ends on the boundary")
+    riser_beats: int = key("Its length", ge=1, le=8)
+    toms: tuple[int, ...] = key("MIDI notes of the fill, one each eighth up to the boundary", max_length=8)
+    impact: Name = key("Sound on the boundary")
+    glide_seconds: float = key("Time that the mix takes to change", ge=0.005, le=10)
+
+    def __post_init__(self) -> None:
+        if not all(0 <= midi <= 127 for midi in self.toms):
+            raise ValueError("toms should hold MIDI notes from 0 to 127")
+
+
+class Daily(Entry):
+    """What the daily track is drawn from. A change here changes every day's song."""
+
+    bpm: tuple[int, int] = key("Slowest and fastest")
+    root: tuple[int, int] = key("Lowest and highest MIDI note")
+    progs: dict[Mode, tuple[tuple[int, ...], ...]] = key("Progressions for each mode")
+    styles: tuple[Name, ...] = key("Styles", min_length=1)
+    leads: tuple[Name, ...] = key("Sounds for the lead", min_length=1)
+    plans: tuple[tuple[Name, ...], ...] = key("Plans", min_length=1)
+    bars: int = key("Length", ge=1, le=1024)
+    difficulty: Span = key("Easiest and hardest")
+
+    def __post_init__(self) -> None:
+        check_span("bpm", self.bpm, 40, 300)
+        check_span("root", self.root, 36, 84)
+        check_span("difficulty", self.difficulty, -1e6, 1e6)
+        progs = [prog for of_mode in self.progs.values() for prog in of_mode]
+        if not all((*self.progs.values(), *progs, *self.plans)):
+            raise ValueError("progs and plans should hold no empty list")
+        if not all(0 <= degree <= 6 for prog in progs for degree in prog):
+            raise ValueError("progs should hold scale degrees from 0 to 6")
+
+
+class Music(Entry):
+    """Rules that all tracks share."""
+
+    reverb: Name = key("The music's reverb. Its return passes the terrain's low-pass")
+    parts: dict[Part, Voicing] = key("Each part's instrument, unless a track or terrain has its own")
+    soft_gain: float = key("Gain of an `o` in a drum pattern", ge=0, le=1)
+    bass_floor: int = key("The bass plays roots in the octave from this MIDI note up", ge=12, le=72)
+    pad_centre: int = key("Pad chords are voiced around this MIDI note", ge=36, le=96)
+    pad_spread: float = key("Pan of a chord's outer notes", ge=0, le=1)
+    arp: tuple[int, ...] = key("Tones of the pad's chord, one a sixteenth; 3 is 0 an octave up", min_length=1)
+    count_in: Name = key("Sound of negative beats")
+    duck: Duck = key("Ducking")
+    melody: MelodyRules = key("The tunes")
+    transition: Transition = key("Terrain changes")
+    daily: Daily = key("The daily track")
+
+    def __post_init__(self) -> None:
+        if not all(0 <= tone <= 8 for tone in self.arp):
+            raise ValueError("arp should hold chord tones from 0 to 8")
+        if unvoiced := [part for part, voicing in self.parts.items() if voicing.sound is None]:
+            raise ValueError(f"parts: {unvoiced[0]} needs a sound")
