@@ -1,0 +1,1 @@
+"""Beats, frames and seconds. No pyo, no sockets."""

@@ -1,0 +1,169 @@
+"""Sums voices into lanes, a block at a time.
+
+All clips lie in one array, so one indexing fetches a block of every voice, and one matrix product pans
+and sums them. A block's samples depend only on which voices sound in it, and on their order.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from beatwell.renderer.controls import Controls
+from beatwell.renderer.ops import Voice
+from beatwell.synth.samples import BLOCK, Samples
+
+Route = tuple[str, str]
+
+JOIN_SECONDS = 0.005
+_ROWS = 256
+"""Voices in one product: few enough to stay in the CPU's cache, and on one BLAS thread."""
+_ID, _BASE, _END = range(3)
+
+
+@lru_cache(maxsize=32)
+def _fade_out(frames: int) -> Samples:
+    """With a block of ones before it and of zeros after it."""
+    curve = np.cos(np.arange(frames) * (math.pi / 2 / frames)) ** 2
+    return np.concatenate([np.ones(BLOCK), curve, np.zeros(BLOCK)], dtype=np.float32)
+
+
+class _Bank:
+    """The voices that sound on one route, in order of id."""
+
+    def __init__(self) -> None:
+        self.table = np.empty((0, 3), np.int64)
+        self.gains = np.empty((0, 4), np.float32)
+        self.shaped: dict[int, tuple[int, Voice]] = {}
+        """Row and voice of those that fade or have faders."""
+        self.first_end = math.inf
+
+    def admit(self, voices: list[Voice]) -> None:
+        for row, voice in enumerate(voices, len(self.table)):
+            if voice.fades or voice.faders or voice.start > voice.origin:
+                self.shaped[voice.id] = (row, voice)
+        rows = [n for voice in voices for n in (voice.id, voice.address - voice.origin, voice.end)]
+        gains = [gain for voice in voices for gain in voice.gains]
+        self.table = np.concatenate([self.table, np.array(rows, np.int64).reshape(-1, 3)])
+        self.gains = np.concatenate([self.gains, np.array(gains, np.float32).reshape(-1, 4)])
+        self.first_end = min(self.first_end, *rows[_END::3])
+
+    def row_of(self, id: int) -> int | None:
+        if id in self.shaped:
+            return self.shaped[id][0]
+        rows = (self.table[:, _ID] == id).nonzero()[0]
+        return int(rows[0]) if len(rows) else None
+
+    def change(self, row: int, voice: Voice) -> None:
+        self.table[row] = (voice.id, voice.address - voice.origin, voice.end)
+        self.shaped[voice.id] = (row, voice)
+        self.first_end = min(self.first_end, voice.end)
+
+    def sweep(self, frame: int) -> None:
+        alive = self.table[:, _END] > frame
+        kept = alive.nonzero()[0]
+        self.table, self.gains = self.table.take(kept, 0), self.gains.take(kept, 0)
+        if self.shaped:
+            new_rows = alive.cumsum()
+            self.shaped = {
+                id: (new_rows.item(row) - 1, v) for id, (row, v) in self.shaped.items() if v.end > frame
+            }
+        self.first_end = int(self.table[:, _END].min()) if len(kept) else math.inf
+
+
+class Mixer:
+    def __init__(self, memory: Samples, controls: Controls, sample_rate: int) -> None:
+        # Item n of this view is the block of samples that starts at address n.
+        self._blocks_at = np.ndarray((len(memory) - BLOCK + 1,), f"V{4 * BLOCK}", memory, strides=(4,))
+        self._controls = controls
+        self._join_frames = round(JOIN_SECONDS * sample_rate)
+        self._waiting: dict[int, Voice] = {}
+        self._starting: dict[int, list[int]] = defaultdict(list)
+        self._banks: dict[Route, _Bank] = {}
+        self._newest_id = -1
+        self._next_block = 0
+
+    @property
+    def voices(self) -> int:
+        return sum(len(bank.table) for bank in self._banks.values())
+
+    def put(self, voice: Voice, frame: int) -> bool:
+        """Adds or changes a voice, with `frame` the next to be rendered. Says whether it came too late."""
+        if voice.id > self._newest_id:
+            self._newest_id = voice.id
+            self._waiting[voice.id] = voice
+            self._starting[max(voice.start, frame) // BLOCK].append(voice.id)
+            return voice.start < frame
+        if voice.id in self._waiting:
+            self._waiting[voice.id] = voice
+            return False
+        bank = self._banks.get(voice.route)
+        if bank is None or (row := bank.row_of(voice.id)) is None:
+            return voice.end > frame
+        before = bank.shaped[voice.id][1].fades if voice.id in bank.shaped else ()
+        bank.change(row, voice)
+        return any(start < frame for start, _ in set(before) ^ set(voice.fades))
+
+    def drop(self, id: int, frame: int) -> bool:
+        """Says whether it came too late. A note that has begun is faded, as a cut would click."""
+        if self._waiting.pop(id, None) is not None:
+            return False
+        for bank in self._banks.values():
+            if id in bank.shaped:
+                row, voice = bank.shaped[id]
+                bank.change(row, voice.faded((frame, self._join_frames)))
+        return True
+
+    def mix(self, frame: int) -> Iterator[tuple[Route, Samples]]:
+        """Four lanes for each route that sounds: left, right, and the two sides of its send."""
+        self._admit(frame // BLOCK)
+        for route, bank in self._banks.items():
+            if bank.first_end <= frame:
+                bank.sweep(frame)
+            if len(bank.table):
+                yield route, self._sum(bank, frame)
+
+    def _admit(self, block: int) -> None:
+        due = [block] if block == self._next_block else sorted(b for b in self._starting if b <= block)
+        self._next_block = block + 1
+        for number in due:
+            arrivals: dict[Route, list[Voice]] = defaultdict(list)
+            for id in self._starting.pop(number, ()):
+                if (voice := self._waiting.pop(id, None)) is not None:
+                    arrivals[voice.route].append(voice)
+            for route, voices in arrivals.items():
+                if route not in self._banks:
+                    self._banks = dict(sorted((self._banks | {route: _Bank()}).items()))
+                self._banks[route].admit(voices)
+
+    def _sum(self, bank: _Bank, frame: int) -> Samples:
+        addresses = bank.table[:, _BASE] + frame
+        shapes = self._shapes(bank, frame) if bank.shaped else ()
+        for first in range(0, len(addresses), _ROWS):
+            rows = self._blocks_at[addresses[first : first + _ROWS]].view(np.float32).reshape(-1, BLOCK)
+            for row, shape in shapes:
+                if 0 <= row - first < _ROWS:
+                    samples = rows[row - first]
+                    samples *= shape
+            product: Samples = np.dot(bank.gains[first : first + _ROWS].T, rows)
+            if first == 0:
+                lanes = product
+            else:
+                lanes += product
+        return lanes
+
+    def _shapes(self, bank: _Bank, frame: int) -> list[tuple[int, float | Samples]]:
+        shapes: list[tuple[int, float | Samples]] = []
+        for row, voice in bank.shaped.values():
+            for start, frames in voice.fades:
+                if (at := frame - start + BLOCK) > 0:
+                    shapes.append((row, _fade_out(frames)[at : at + BLOCK]))
+            if voice.start > voice.origin and (at := frame - voice.start + BLOCK) < self._join_frames + BLOCK:
+                shapes.append((row, 1 - _fade_out(self._join_frames)[at : at + BLOCK]))
+            for fader in voice.faders:
+                value = self._controls.block(fader, frame)
+                if not isinstance(value, float) or value != 1.0:
+                    shapes.append((row, value))
+        return shapes

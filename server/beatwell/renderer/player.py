@@ -1,0 +1,77 @@
+"""Renders blocks for whatever paces them, a device or the stand-in, and reports on each."""
+
+import math
+import threading
+import time
+
+import numpy as np
+
+from beatwell.clock.heard import Report
+from beatwell.renderer.link import Block, Link, Playing, Setup
+from beatwell.renderer.renderer import Renderer
+from beatwell.synth.samples import BLOCK, Samples
+
+_GAP_SECONDS = 0.25
+"""After a longer gap the sound jumps ahead to the beat. After a shorter one the beat waits for the sound."""
+
+
+class Player:
+    def __init__(self, link: Link, renderer: Renderer, setup: Setup) -> None:
+        self._link = link
+        self._renderer = renderer
+        self.sample_rate = setup.sample_rate
+        self.block_seconds = BLOCK / setup.sample_rate
+        self._renderer.frame, self.next_heard_at = setup.anchor or (0, None)
+        self._new_stream: Playing | None = None
+
+    def begin(self, stream: Playing) -> None:
+        """Call when one stream has stopped, before the next starts."""
+        self._new_stream = stream
+
+    def play(self, out: Samples, called_at: float, heard_at: float, from_dac: bool, dropout: bool) -> None:
+        renderer = self._renderer
+        for op in self._link.ops.take():
+            renderer.send(op)
+        gap = 0.0 if self.next_heard_at is None else heard_at - self.next_heard_at
+        if self._new_stream or gap > _GAP_SECONDS:
+            renderer.frame += max(0, round(gap / self.block_seconds)) * BLOCK
+            dropout = self._new_stream is None
+        if self._new_stream and self._link.reports.put(self._new_stream):
+            self._new_stream = None
+        self.next_heard_at = heard_at + self.block_seconds
+        report = Report(renderer.frame, called_at, heard_at, from_dac, dropout)
+        audio = out.tobytes() if renderer.render(out) else None
+        busy_seconds = time.perf_counter() - called_at
+        block = Block(
+            report, audio, busy_seconds, renderer.voices, renderer.late, renderer.limiter.limited_blocks
+        )
+        if self._link.reports.put(block):
+            renderer.late = renderer.limiter.limited_blocks = 0
+
+
+class StandIn:
+    """Plays into nothing, at the pace of the monotonic clock."""
+
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._thread.join()
+
+    def _run(self) -> None:
+        player, step = self._player, self._player.block_seconds
+        out = np.empty((BLOCK, 2), np.float32)
+        now = time.perf_counter()
+        due = player.next_heard_at or now
+        due += max(0, math.ceil((now - due) / step)) * step
+        while not self._stopping:
+            if (early := due - time.perf_counter()) > 0:
+                time.sleep(early)
+            elif -early > 2 * _GAP_SECONDS:
+                due += math.floor(-early / step) * step
+            player.play(out, time.perf_counter(), due, from_dac=True, dropout=False)
+            due += step

@@ -1,0 +1,141 @@
+"""Takes ops, and makes blocks."""
+
+from collections import deque
+from concurrent.futures import Executor, Future
+
+import numpy as np
+
+from beatwell.renderer.controls import Controls
+from beatwell.renderer.graph import STEMS, Graph
+from beatwell.renderer.limiter import Limiter
+from beatwell.renderer.mixer import Mixer
+from beatwell.renderer.ops import Drop, DropRamps, GraphSpec, Op, Ramp, Reset, Voice
+from beatwell.synth.samples import BLOCK, Samples
+
+_CROSSFADE = np.linspace(0, 1, BLOCK, dtype=np.float32)[:, None]
+
+
+class _Scene:
+    """All that a Reset replaces."""
+
+    def __init__(self, reset: Reset, memory: Samples, sample_rate: int) -> None:
+        self.first_frame = reset.frame - reset.frame % BLOCK
+        self.spec = reset.spec
+        self.controls = Controls(reset.spec.rest_values())
+        self.mixer = Mixer(memory, self.controls, sample_rate)
+
+
+class Renderer:
+    """Call it from one thread at a time.
+
+    With a `builder`, graphs are built on that executor, so that no block waits for one that was announced
+    in good time.
+    """
+
+    def __init__(
+        self,
+        spec: GraphSpec,
+        memory: Samples,
+        sample_rate: int,
+        *,
+        stems: bool = False,
+        builder: Executor | None = None,
+    ) -> None:
+        self._memory = memory
+        self._rate = sample_rate
+        self._stems = stems
+        self._builder = builder
+        self._scenes: deque[_Scene] = deque()
+        self._graph: Graph | None = None
+        self._built: tuple[GraphSpec, Future[Graph]] | None = None
+        self._graph_for: tuple[_Scene, GraphSpec] | None = None
+        self.limiter = Limiter(sample_rate)
+        self.channels = 2 + 2 * len(STEMS) * stems
+        self.frame = 0
+        """The first frame of the next block. It may be moved forward by whole blocks."""
+        self.late = 0
+        self.send(Reset(0, spec))
+
+    @property
+    def voices(self) -> int:
+        return self._scenes[0].mixer.voices
+
+    def rendered(self) -> int:
+        return self.frame
+
+    def send(self, op: Op) -> None:
+        if isinstance(op, Voice):
+            self.late += self._scenes[-1].mixer.put(op, self.frame)
+        elif isinstance(op, Ramp):
+            controls = self._scenes[-1].controls
+            controls.add(op)
+            controls.forget(op.control, self.frame)
+            self.late += op.frame < self.frame
+        elif isinstance(op, Drop):
+            self.late += self._scenes[-1].mixer.drop(op.id, self.frame)
+        elif isinstance(op, DropRamps):
+            self._scenes[-1].controls.drop(op.control, op.frame)
+        elif isinstance(op, Reset):
+            scene = _Scene(op, self._memory, self._rate)
+            while self._scenes and self._scenes[-1].first_frame >= scene.first_frame:
+                self._scenes.pop()
+            self._scenes.append(scene)
+            self.prepare(op.spec)
+        else:
+            self._scenes[-1].spec = op.spec
+            self._scenes[-1].controls.add_rest(op.spec.rest_values())
+            self.prepare(op.spec)
+
+    def prepare(self, spec: GraphSpec) -> "Future[Graph]":
+        """Starts on the next graph, unless one for this spec is under way."""
+        if self._built is None or self._built[0] != spec:
+            if self._built is not None:
+                self._built[1].add_done_callback(lambda unused: self._discard(unused.result()))
+            future: Future[Graph] = Future()
+            if self._builder is None:
+                future.set_result(Graph(spec, self._rate, self._stems))
+            else:
+                future = self._builder.submit(Graph, spec, self._rate, self._stems)
+            self._built = (spec, future)
+        return self._built[1]
+
+    def render(self, out: Samples) -> bool:
+        """Fills one block, of shape [BLOCK, channels]. False means that it is known to be silent."""
+        frame = self.frame
+        while len(self._scenes) > 1 and self._scenes[1].first_frame <= frame:
+            self._scenes.popleft()
+        scene = self._scenes[0]
+        outgoing = None
+        if self._graph_for is None or self._graph_for[0] is not scene:
+            self._discard(self._swap(scene))
+            self.limiter.reset()
+            if self._builder:
+                self.prepare(scene.spec)  # a spare, since a Reset gives little notice
+        elif self._graph_for[1] is not scene.spec and self.prepare(scene.spec).done():
+            outgoing = self._swap(scene)
+        assert self._graph is not None
+        mixed = list(scene.mixer.mix(frame))
+        old = outgoing and outgoing.process([(r, lanes.copy()) for r, lanes in mixed], scene.controls, frame)
+        block = self._graph.process(mixed, scene.controls, frame)
+        out[:] = 0 if block is None else block
+        if old is not None:
+            out[:] = old + (out - old) * _CROSSFADE
+        self._discard(outgoing)
+        if (block is not None or old is not None) and not self.limiter.apply(out[:, :2]):
+            self._graph_for = None  # a NaN stays in a filter for good
+        self.frame = frame + BLOCK
+        return block is not None or old is not None
+
+    def _swap(self, scene: _Scene) -> Graph | None:
+        outgoing, self._graph = self._graph, self.prepare(scene.spec).result()
+        self._built, self._graph_for = None, (scene, scene.spec)
+        return outgoing
+
+    def _discard(self, graph: Graph | None) -> None:
+        if graph is not None:
+            self._builder.submit(graph.close) if self._builder else graph.close()
+
+    def close(self) -> None:
+        self._discard(self._graph)
+        self._discard(self._built[1].result() if self._built else None)
+        self._graph = self._built = None

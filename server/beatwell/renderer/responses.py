@@ -1,0 +1,36 @@
+"""Impulse responses, made of seeded noise."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from beatwell.project.patches import Reverb
+from beatwell.synth import waves
+from beatwell.synth.samples import Samples
+
+_BURST_SECONDS = 0.004
+_BURST_GAIN = 5.0
+_BURST_FALL = 0.8
+_RUMBLE_HZ = 45.0
+
+
+@lru_cache(maxsize=8)
+def impulse_response(reverb: Reverb, sample_rate: int) -> Samples:
+    """[frames, 2], with a mean energy of 1 a side at 48 kHz, and the same gain in each band at any rate."""
+    frames = round(reverb.seconds * sample_rate)
+    t = np.arange(frames, dtype=np.float32) / frames
+    envelope = np.exp(-reverb.decay * t) if reverb.shape == "exponential" else (1 - t) ** reverb.decay
+    if reverb.reflection_seconds:
+        for count in range(1, reverb.reflections + 1):
+            start = round(count * reverb.reflection_seconds * sample_rate)
+            burst = envelope[start : start + round(_BURST_SECONDS * sample_rate)]
+            burst *= 1 + _BURST_GAIN * _BURST_FALL ** (count - 1)
+    size = 1 << (frames - 1).bit_length()
+    hz = np.fft.rfftfreq(size, 1 / sample_rate).astype(np.float32)
+    colour = hz / np.sqrt((hz**2 + _RUMBLE_HZ**2) * (1 + (hz / reverb.damping_hz) ** 4))
+    sides = [
+        np.fft.irfft(np.fft.rfft(waves.noise(seed, size)) * colour)[:frames] * envelope for seed in (71, 72)
+    ]
+    response = np.stack([sides[0], sides[1] * reverb.balance], axis=1)
+    energy = np.square(response).sum() / 2 * sample_rate / 48_000
+    return (response / np.sqrt(energy)).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Turns patches into clips, and keeps them."""

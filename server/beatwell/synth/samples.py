@@ -1,0 +1,12 @@
+"""The shape of audio everywhere in Beatwell."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+BLOCK = 256
+"""Frames rendered at a time. Blocks start on multiples of this."""
+
+HIGHEST_SHARE = 0.45
+"""Of the sample rate: the top for any pitch, overtone or cut-off."""

@@ -1,0 +1,131 @@
+"""Makes the samples of a patch with pyo's oscillators and filters."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beatwell.project.patches import Layer, Patch
+from beatwell.synth import waves
+from beatwell.synth.samples import HIGHEST_SHARE, Samples
+from beatwell.synth.studio import BIQUAD_TYPES, Studio, Table, pyo
+
+_CHUNK = 1024
+_SILENT = -14.0
+"""exp() of this ends a decay, far from the denormal numbers that slow a CPU."""
+_TAPER_SHARE = 0.15
+_TAPER_MOST_SECONDS = 0.05
+
+
+class Placing(NamedTuple):
+    """Layers that are placed alike are summed into one mono strand."""
+
+    pan: float
+    send: float
+    ducked: bool
+
+
+def strands_of(patch: Patch) -> dict[Placing, list[Layer]]:
+    strands: dict[Placing, list[Layer]] = {}
+    for layer in patch.layers:
+        send = patch.send if layer.send is None else layer.send
+        strands.setdefault(Placing(layer.pan, send, layer.ducked), []).append(layer)
+    return strands
+
+
+class Synthesizer:
+    def __init__(self, sample_rate: int) -> None:
+        self.sample_rate = sample_rate
+        self._studio = Studio(sample_rate, _CHUNK, channels=1)
+        self._studio.select()
+        self._cycle = Table(waves.CYCLE_FRAMES)
+        self._feeds = (Table(_CHUNK), Table(_CHUNK))
+
+    def close(self) -> None:
+        self._studio.release()
+
+    def add_layer(self, into: Samples, layer: Layer, ratio: float, stretch: float, held: bool) -> None:
+        """Adds a layer, with its pitches times `ratio` and its times times `stretch`.
+
+        A held layer with a sustain fills `into`, and its start is the same however long that is.
+        """
+        rate = self.sample_rate
+        per_second = rate * stretch
+        endless = held and layer.sustain > 0
+        start = round(layer.delay * per_second)
+        frames = (
+            len(into) - start if endless else min(len(into) - start, max(2, int(layer.seconds * per_second)))
+        )
+        if frames <= 0:
+            return
+        sound = self._run(layer, ratio, per_second, frames)
+        envelope = (_short_envelope if frames <= rate else _envelope)(
+            layer, per_second, frames, endless, rate
+        )
+        sound *= envelope
+        if not endless and (area := envelope.sum()):
+            # A thump of a few cycles is lopsided. Taking the excess out under the envelope adds no click.
+            sound -= envelope * (sound.sum() / area)
+        into[start : start + frames] += sound
+
+    def _run(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
+        self._studio.select()
+        padded = -(-frames // _CHUNK) * _CHUNK
+        top_hz = HIGHEST_SHARE * self.sample_rate
+        fed: list[tuple[Samples, Samples]] = []
+
+        def signal(values: Samples) -> Any:
+            table = self._feeds[len(fed)]
+            fed.append((table.samples, values.reshape(-1, _CHUNK)))
+            return pyo.TableScan(table.pyo)
+
+        def sweep(hz: float, to_hz: float | None, seconds: float | None, scale: float) -> Any:
+            hz = min(hz * scale, top_hz)
+            if to_hz is None:
+                return hz
+            progress = np.arange(padded, dtype=np.float32) / np.float32(
+                (seconds or layer.seconds) * per_second + 1
+            )
+            octaves = math.log2(min(to_hz * scale, top_hz) / hz)
+            return signal(np.exp2(np.minimum(progress, 1) * octaves) * hz)
+
+        if layer.tone is None:
+            node = signal(waves.noise(layer.noise or 0, padded))
+        else:
+            highest_hz = max(layer.hz, layer.to_hz or 0) * ratio
+            self._cycle.hold_cycle(waves.cycle(layer.tone, highest_hz, self.sample_rate))
+            node = pyo.Osc(self._cycle.pyo, sweep(layer.hz, layer.to_hz, layer.sweep_seconds, ratio))
+        if (shape := layer.filter) is not None:
+            cutoff = sweep(shape.hz, shape.to_hz, shape.sweep_seconds, ratio**shape.keytrack)
+            node = pyo.Biquad(node, cutoff, shape.q, BIQUAD_TYPES[shape.type])
+        node.out()
+
+        sound = np.empty((padded // _CHUNK, _CHUNK), np.float32)
+        process, output = self._studio.process, self._studio.output[:, 0]
+        for chunk in range(len(sound)):
+            for table_samples, values in fed:
+                table_samples[:] = values[chunk]
+            process()
+            sound[chunk] = output
+        return sound.reshape(-1)[:frames]
+
+
+def _envelope(layer: Layer, per_second: float, frames: int, endless: bool, sample_rate: int) -> Samples:
+    frame = np.arange(1, frames + 1, dtype=np.float32)
+    attack = max(1.0, layer.attack * per_second)
+    decay = max(1.0, (layer.decay or (layer.seconds - layer.attack) / 4) * per_second)
+    envelope: Samples = np.exp(np.clip((attack - frame) / decay, _SILENT, 0))
+    envelope *= 1 - layer.sustain
+    envelope += layer.sustain
+    rising = frame[: int(attack)]
+    envelope[: len(rising)] *= rising / attack
+    if not endless:
+        taper = max(1, int(min(_TAPER_SHARE * frames, _TAPER_MOST_SECONDS * sample_rate)))
+        envelope[-taper:] *= np.cos(frame[:taper] * (math.pi / 2 / taper)) ** 2
+    filter_type = layer.filter.type if layer.filter else None
+    envelope *= layer.level * (1.0 if layer.tone else waves.noise_gain(filter_type, sample_rate))
+    return envelope
+
+
+_short_envelope = lru_cache(maxsize=8)(_envelope)
