@@ -1,0 +1,1 @@
+"""Owns all state, and decides what sounds on which frame."""

@@ -1,0 +1,1 @@
+"""Which notes fall on which ticks. Pure: no clock, no audio."""

@@ -1,0 +1,67 @@
+"""Finds a track by name, id or date, and draws the daily one."""
+
+import re
+from datetime import date
+
+from beatwell.chance import Stream
+from beatwell.errors import Refusal, quoted
+from beatwell.project.keys import canonical
+from beatwell.project.model import Project
+from beatwell.project.songs import Daily, Track, Voicing
+
+_DATED = re.compile(r"daily-(\d{1,4})-(\d{1,2})-(\d{1,2})", re.ASCII)
+_FIRST_DATE_NUMBER = 101
+
+
+def track_name(project: Project, wanted: str | int, today: date) -> str:
+    """A name that means the same track on any later day."""
+    name = canonical(wanted[:200]) if isinstance(wanted, str) else str(wanted)
+    if name == "daily":
+        return f"daily-{today}"
+    if dated := _DATED.fullmatch(name):
+        return _daily_name(wanted, *map(int, dated.groups()))
+    try:
+        return project.find("tracks", wanted)
+    except Refusal as unknown:
+        if not (name.isascii() and name.isdigit() and _FIRST_DATE_NUMBER <= int(name) < 1_000_000):
+            raise Refusal(f"{unknown}, daily, daily-YYYY-MM-DD") from None
+        number = int(name)
+        try:
+            return _daily_name(wanted, 2000 + number // 10_000, number // 100 % 100, number % 100)
+        except Refusal:
+            raise Refusal(f"{unknown}, or a possible date as YYMMDD") from None
+
+
+def _daily_name(wanted: str | int, year: int, month: int, day: int) -> str:
+    try:
+        if 2000 <= year <= 2099:
+            return f"daily-{date(year, month, day)}"
+    except ValueError:
+        pass
+    raise Refusal(f"{quoted(wanted)} is not a possible date from 2000 to 2099")
+
+
+def track_named(project: Project, name: str) -> Track:
+    if _DATED.fullmatch(name):
+        return daily_track(date.fromisoformat(name.removeprefix("daily-")), project.music.daily)
+    return project.tracks[project.find("tracks", name)]
+
+
+def daily_track(day: date, rules: Daily) -> Track:
+    """The order of the draws must never change."""
+    id = day.year % 100 * 10_000 + day.month * 100 + day.day
+    stream = Stream(f"daily-{id}")
+    mode = stream.pick(sorted(rules.progs))
+    return Track(
+        id=id,
+        title=f"daily-{day}",
+        mode=mode,
+        bpm=float(stream.whole(*rules.bpm)),
+        root=stream.whole(*rules.root),
+        prog=stream.pick(rules.progs[mode]),
+        style=stream.pick(rules.styles),
+        plan=stream.pick(rules.plans),
+        parts={"lead": Voicing(sound=stream.pick(rules.leads))},
+        bars=rules.bars,
+        difficulty=rules.difficulty,
+    )
