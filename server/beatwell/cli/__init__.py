@@ -1,0 +1,43 @@
+"""The `beatwell` command. Each subcommand is the object of its own name in the module of its own name."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from beatwell import __version__
+from beatwell.errors import Refusal
+
+# Our matrices are small: more threads only add start-up time and jitter. This must precede NumPy's import.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+_COMMANDS = ["demo", "serve", "render", "send", "devices", "init", "check", "bake", "calibrate"]
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run, and turns refusals into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            raise click.ClickException(str(refusal)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__, prog_name="beatwell")
+def main() -> None:
+    """Beatwell: a realtime game audio server. Start with `beatwell demo`."""

@@ -1,0 +1,28 @@
+"""`beatwell check`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from beatwell.cli.options import PROJECT, project_option
+from beatwell.project.loading import FOLDERS, load_project
+from beatwell.project.schema import file_schema
+
+
+@click.command()
+@click.argument("directory", type=PROJECT, required=False)
+@project_option
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of the YAML files instead.")
+def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
+    """Validate a project: DIRECTORY, else the current folder if it is one, else the defaults."""
+    if schema:
+        click.echo(json.dumps(file_schema(), indent=2))
+        return
+    here = Path() if any(Path(part).is_dir() for part in FOLDERS) else None
+    folder = directory or folder or here
+    project = load_project(folder)
+    counts = ", ".join(
+        f"{len(project.names(kind))} {kind}" for kind in ("sounds", "beds", "tracks", "terrains")
+    )
+    click.echo(f"{folder or 'the defaults'}: ok ({counts})")

@@ -1,0 +1,19 @@
+"""`beatwell devices`."""
+
+import click
+
+from beatwell.renderer.device import NO_DEVICE, list_outputs
+from beatwell.service.ear import remembered
+
+
+@click.command()
+def devices() -> None:
+    """List the audio outputs. The default has a *."""
+    outputs, latencies_ms = list_outputs(), remembered()
+    for device in outputs:
+        label = device["label"]
+        calibrated = f", calibrated to {latencies_ms[label]:.0f} ms" if label in latencies_ms else ""
+        mark = "*" if device["default"] else " "
+        click.echo(f"{mark} {device['index']:2} {label} ({device['default_samplerate']:.0f} Hz{calibrated})")
+    if not outputs:
+        click.echo(NO_DEVICE)

@@ -1,0 +1,45 @@
+"""A server's warnings on stderr, in a way that neither a flood nor an unread pipe can stall it."""
+
+import logging
+import os
+import queue
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from beatwell.service.allowance import Allowance
+
+_BACKLOG = 200
+
+
+class _Handler(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.lines: queue.Queue[str] = queue.Queue(_BACKLOG)
+        self._allowance = Allowance(unlimited=False)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self._allowance.spend(None, "log-lines"):
+            with suppress(queue.Full):
+                self.lines.put_nowait(f"{record.levelname.lower()}: {self.format(record)}\n")
+
+    def write_out(self) -> None:
+        with suppress(OSError):
+            while line := self.lines.get():
+                os.write(sys.stderr.fileno(), line.encode(errors="backslashreplace"))
+
+
+@contextmanager
+def logging_to_stderr() -> Iterator[None]:
+    handler = _Handler()
+    writer = threading.Thread(target=handler.write_out, daemon=True)
+    writer.start()
+    logging.getLogger().addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger().removeHandler(handler)
+        with suppress(queue.Full):
+            handler.lines.put_nowait("")
+        writer.join(timeout=0.5)

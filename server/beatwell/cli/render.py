@@ -1,0 +1,120 @@
+"""`beatwell render`."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from beatwell.cli.options import (
+    DEFAULT_SAMPLE_RATE,
+    FILE,
+    FOLDER,
+    SAMPLE_RATES,
+    SEEDS,
+    bits_option,
+    project_option,
+)
+from beatwell.conductor.engine import Engine
+from beatwell.conductor.events import Event
+from beatwell.errors import Refusal
+from beatwell.project.loading import fingerprint, load_project
+from beatwell.renderer.graph import STEMS
+from beatwell.synth.samples import Samples
+from beatwell.takes.cues import MAX_SECONDS, read_sheet
+from beatwell.takes.offline import play_cues
+from beatwell.takes.take import event_line
+from beatwell.takes.wav import WavWriter, most_frames
+
+_PROGRESS_AFTER_SECONDS = 20
+
+
+@click.command()
+@click.argument("sheet_path", metavar="SHEET", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("-o", "--out", type=FILE, required=True, help="The WAV to write.")
+@click.option("--seconds", type=float, help="Length.  [default: to the last cue or last bar, and the tail]")
+@click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
+@click.option("--stems", type=FOLDER, help="Write the dry buses and the reverb returns to this folder.")
+@click.option("--plot", type=FILE, help="Draw waveform, spectrogram and events in this PNG.")
+@click.option(
+    "--seed", type=SEEDS, metavar="N", help="For random choices.  [default: a journal's own, else 0]"
+)
+@click.option(
+    "--sample-rate", type=SAMPLE_RATES, help=f"In Hz.  [default: a journal's own, else {DEFAULT_SAMPLE_RATE}]"
+)
+@project_option
+@bits_option
+def render(
+    sheet_path: Path,
+    out: Path,
+    seconds: float | None,
+    events: Path | None,
+    stems: Path | None,
+    plot: Path | None,
+    seed: int | None,
+    sample_rate: int | None,
+    folder: Path | None,
+    bits: int,
+) -> None:
+    """Play a cue sheet or a journal into a WAV, offline."""
+    if seconds is not None and not 0 < seconds <= MAX_SECONDS:
+        raise click.BadParameter(f"expected more than 0 and at most {MAX_SECONDS:,}", param_hint="--seconds")
+    stem_paths = [stems / f"{stem}.wav" for stem in STEMS] if stems else []
+    paths = [path.resolve() for path in (sheet_path, out, events, plot, *stem_paths) if path]
+    if len(set(paths)) < len(paths):
+        raise click.UsageError("the sheet and each output need a file of their own")
+    project = load_project(folder)
+    sheet = read_sheet(sheet_path, project, fingerprint(project))
+    seed = (sheet.header.seed if sheet.header else 0) if seed is None else seed
+    rate = sample_rate or SAMPLE_RATES(sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE)
+    seconds = sheet.end_seconds if seconds is None else seconds
+    at_least_seconds = (sheet.cues[-1].seconds if sheet.cues else 0) if seconds is None else seconds
+    if at_least_seconds * rate > most_frames(bits):
+        raise Refusal(
+            f"a WAV holds {most_frames(bits) // rate:,} s at this rate; use --seconds, or --bits 16"
+        )
+    for warning in sheet.warnings:
+        click.echo(f"warning: {sheet_path}: {warning}", err=True)
+
+    with ExitStack() as stack:
+        listeners: list[Callable[[Event], object]] = []
+        if plot:
+            from beatwell.takes.plot import Plot
+
+            picture = Plot(plot, rate)
+            listeners.append(picture.add_event)
+        if stems:
+            stems.mkdir(parents=True, exist_ok=True)
+        if events:
+            log = stack.enter_context(events.open("w", encoding="utf-8"))
+            listeners.append(lambda event: log.write(event_line(event)))
+        writers = [stack.enter_context(closing(WavWriter(path, rate, bits))) for path in (out, *stem_paths)]
+        console = Console(stderr=True)
+        progress = stack.enter_context(
+            Progress(console=console, transient=True, disable=not console.is_terminal)
+        )
+        bar = progress.add_task("Rendering", total=None, visible=False)
+
+        def write(audio: Samples) -> None:
+            for pair, writer in enumerate(writers):
+                writer.write(audio[:, 2 * pair : 2 * pair + 2])
+            total = max(at_least_seconds, engine.bound_for / rate)
+            progress.update(
+                bar, advance=len(audio) / rate, total=total, visible=total > _PROGRESS_AFTER_SECONDS
+            )
+
+        def tell(event: Event) -> None:
+            for listener in listeners:
+                listener(event)
+
+        def refuse(line: int, text: str) -> None:
+            click.echo(f"warning: {sheet_path}: line {line}: {text}", err=True)
+
+        engine = Engine(project, rate, seed, write, stems=bool(stems))
+        engine.conductor.stage.events.on_sounded = tell if listeners else None
+        play_cues(engine, sheet.cues, seconds, refuse)
+    if plot:
+        picture.draw(out)
+    click.echo(f"wrote {out} ({engine.conductor.stage.frame / rate:.2f} s)")

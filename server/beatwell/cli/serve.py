@@ -1,0 +1,112 @@
+"""`beatwell serve`."""
+
+import logging
+import secrets
+from contextlib import ExitStack
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+
+import click
+
+from beatwell.cli.logs import logging_to_stderr
+from beatwell.cli.options import DEFAULT_PORT, FILE, SEEDS, bits_option, project_option, sample_rate_option
+from beatwell.osc.access import Access, bind
+
+_log = logging.getLogger(__name__)
+
+
+def _network(text: str) -> IPv4Network | IPv6Network:
+    return ip_network(text.strip(), strict=False)
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65_535), default=DEFAULT_PORT, help="For OSC and HTTP; 0 picks one."
+)
+@click.option("--host", help="Listen on this address, such as 0.0.0.0, and not only on loopback.")
+@click.option(
+    "--allow", type=_network, multiple=True, metavar="CIDR", help="Hear only this network. Repeatable."
+)
+@click.option(
+    "--allow-origin", multiple=True, metavar="URL", help="Let pages from this origin connect. Repeatable."
+)
+@click.option("--http/--no-http", default=True, help="Serve the console, OSCQuery and WebSocket.")
+@click.option(
+    "--output",
+    type=click.Choice(["auto", "device", "null", "stepped"], case_sensitive=False),
+    default="auto",
+    help="null is silent; stepped moves only on /step; auto is device, else null.",
+)
+@click.option("--device", metavar="NAME", help="Part of a name from `beatwell devices`.")
+@click.option("--record", type=FILE, help="Write the output to this WAV.")
+@click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
+@click.option("--journal", type=FILE, help="Write the commands to this cue sheet, for `beatwell render`.")
+@click.option("--force", is_flag=True, help="Overwrite those files.")
+@click.option(
+    "--seed", type=SEEDS, metavar="N", help="For random choices.  [default: random; 0 when stepped]"
+)
+@project_option
+@sample_rate_option
+@bits_option
+def serve(
+    port: int,
+    host: str | None,
+    allow: tuple[IPv4Network | IPv6Network, ...],
+    allow_origin: tuple[str, ...],
+    http: bool,
+    output: str,
+    device: str | None,
+    record: Path | None,
+    events: Path | None,
+    journal: Path | None,
+    force: bool,
+    seed: int | None,
+    folder: Path | None,
+    sample_rate: int,
+    bits: int,
+) -> None:
+    """Run the server until Ctrl-C."""
+    if device is not None and output in ("null", "stepped"):
+        raise click.UsageError(f"--device has no use with --output {output}")
+    if seed is None:
+        seed = 0 if output == "stepped" else secrets.randbits(31)
+    access = Access(host, allow, allow_origin)
+    sockets = bind(access, port, http)
+
+    def announce(kind: str) -> None:
+        click.echo(f"beatwell ready port={sockets.port} output={kind}")
+        if http:
+            name = (
+                "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in str(host) else host
+            )
+            click.echo(f"console: http://{name}:{sockets.port}/")
+
+    # Imports come in stages, so that the renderer starts up while this process loads the rest.
+    from beatwell.project.loading import load_project
+    from beatwell.renderer.link import Setup
+    from beatwell.renderer.ops import GraphSpec
+    from beatwell.service.supervisor import Supervisor
+
+    project = load_project(folder)
+    with ExitStack() as stack:
+        stack.enter_context(logging_to_stderr())
+        supervisor = None
+        if output != "stepped":
+            setup = Setup(GraphSpec.of(project), sample_rate, output != "null", device, anchor=None)
+            supervisor = Supervisor(setup, project.server.cache_frames(sample_rate))
+            stack.callback(supervisor.close)
+
+        from beatwell.service.running import Plan, run
+        from beatwell.takes.take import TakeFiles
+
+        files = TakeFiles(record, events, journal, force, bits)
+        files.check()
+        if access.is_open:
+            who = ", ".join(map(str, allow)) or "anyone on the network; limit that with --allow CIDR"
+            _log.warning("--host %s opens this server, with no password, to %s", host, who)
+        run(
+            Plan(project, folder, sample_rate, seed, output, device, files, access),
+            sockets,
+            supervisor,
+            announce,
+        )

@@ -1,0 +1,1 @@
+"""The protocol: packets, the command table, and sockets."""

@@ -1,0 +1,43 @@
+"""What happens to a request before it is given its frame: rate limits, and synthesis that must not make it late."""
+
+from beatwell.conductor.conductor import Conductor
+from beatwell.conductor.sounds import clip_key
+from beatwell.errors import Refusal
+from beatwell.osc.peer import Peer
+from beatwell.osc.requests import Request
+from beatwell.service.allowance import RATES, Allowance
+
+_NOUNS = {"music": "transport and terrain commands", "charts": "lists and charts"}
+
+
+def admit(request: Request, sender: Peer, conductor: Conductor, allowance: Allowance) -> None:
+    command = request.innermost.command
+    if command.budget is None:
+        return
+    try:
+        if not allowance.spend(sender, command.budget):
+            noun = _NOUNS.get(command.budget, command.budget)
+            raise Refusal(f"over the limit of {RATES[command.budget]:,} {noun} a second")
+        _warm(request.innermost, sender, conductor, allowance)
+    except Refusal as refusal:
+        raise Refusal(f"{command.address}: {refusal}") from None
+
+
+def _warm(request: Request, sender: Peer, conductor: Conductor, allowance: Allowance) -> None:
+    address, args = request.command.address, request.args
+    key = clip_key(args[0], args[3] if address == "/play" else 0) if address in ("/play", "/place") else None
+    if not (address in ("/beat/start", "/beat/seek") or (key and not conductor.sound_clips.holds(key))):
+        return
+    if not allowance.spend(sender, "new-clips", 0):
+        raise Refusal(
+            f"over the limit of {RATES['new-clips']} s of new clips a second; use fewer different pitches"
+        )
+    cache = conductor.sound_clips if key else conductor.music_clips
+    before = cache.synthesized_seconds
+    if key:
+        cache.get(key)
+    elif address == "/beat/start":
+        conductor.transport.warm(*args)
+    elif conductor.transport.track_name:
+        conductor.transport.warm(None, args[0], conductor.transport.speed)
+    allowance.spend(sender, "new-clips", cache.synthesized_seconds - before)

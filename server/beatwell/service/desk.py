@@ -1,0 +1,243 @@
+"""Takes packets from any transport, gives each command its frame, and answers. Use it from one thread."""
+
+import logging
+import math
+import secrets
+import time
+from collections.abc import Callable, Hashable
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any
+
+from beatwell.conductor.events import Event
+from beatwell.errors import Refusal, quoted
+from beatwell.osc.packets import Message, decode
+from beatwell.osc.peer import Peer
+from beatwell.osc.replies import event_packet
+from beatwell.osc.requests import Request, perform, read_request
+from beatwell.project.model import Project
+from beatwell.service.admission import admit
+from beatwell.service.allowance import Allowance
+from beatwell.service.ear import Ear
+from beatwell.service.outbox import Outbox
+from beatwell.service.outputs import Output, SteppedOutput
+from beatwell.service.queries import answer
+from beatwell.service.status import conductor_status
+from beatwell.synth.samples import Samples
+from beatwell.takes.cues import cue_line, end_line, reloaded_line
+from beatwell.takes.take import Take
+
+MAX_AHEAD_SECONDS = 60
+MAX_TIMED = 1024
+MAX_ON_ONE_FRAME = 50_000
+
+_TICK_SECONDS = 0.02
+_TIMER_LEAD_SECONDS = 0.012
+"""Timers run this early, since a process is not woken on the dot. A command in that time takes their frame."""
+_MERGE_SECONDS = 0.002
+
+_log = logging.getLogger(__name__)
+
+
+class Desk:
+    def __init__(self, output: Output, take: Take) -> None:
+        self.output = output
+        self.conductor = output.conductor
+        self.sample_rate = self.conductor.stage.sample_rate
+        self.instance = secrets.randbits(23) + 1
+        self.ear = Ear(output)
+        self._stepped = isinstance(output, SteppedOutput)
+        self._allowance = Allowance(unlimited=self._stepped)
+        self.outbox = Outbox(self._allowance)
+        self.catch_up: Callable[[], None] = lambda: None
+        """Takes in what other sockets have waiting."""
+        self.wake_in: Callable[[float], None] = lambda _seconds: None
+        """Asks for `tick` to be called no later than that."""
+        self.project_error: str | None = None
+        self._take = take
+        self._reloads = 0
+        self._timed: list[tuple[int, int, Request, Peer]] = []
+        self._order = count()
+        self._merging: dict[Hashable, tuple[Request, Peer]] = {}
+        self._merge_until = -math.inf
+        self._crowded = (0, 0)
+        self.conductor.stage.events.on_scheduled = self._publish
+        self.ear.follow_device()
+
+    @property
+    def project(self) -> Project:
+        return self.conductor.stage.project
+
+    def receive(self, packet: bytes, peer: Peer) -> None:
+        self.outbox.heard_from(peer)
+        try:
+            requests = [request for message in decode(packet) if (request := self._accept(message, peer))]
+            if len(requests) == 1 and requests[0].command.address == "/beat/poll":
+                answer(self, peer, requests[0])
+            elif requests and not self._merged(requests, peer):
+                if self._stepped and requests[-1].command.address in ("/step", "/sync"):
+                    self.catch_up()
+                self._move_to_now()
+                for request in requests:
+                    self.perform(request, peer)
+                self._ask_to_be_woken()
+        except Refusal as refusal:
+            self.outbox.refuse(peer, str(refusal))
+        except Exception:
+            _log.exception("a fault in Beatwell while handling %s", quoted(packet))
+            self.outbox.refuse(peer, "a fault in Beatwell; the server's log has the details")
+
+    def forget(self, peer: Peer) -> None:
+        self.outbox.unsubscribe(peer)
+
+    def step(self, seconds: float) -> None:
+        if not isinstance(self.output, SteppedOutput):
+            raise Refusal(f"time moves by itself with output {self.output.kind}; serve with --output stepped")
+        self._advance(self.output.step(seconds))
+        self.output.flush()
+        self._report_failures()
+
+    def tick(self) -> None:
+        """A live server's upkeep. It asks for its own next call."""
+        assert not isinstance(self.output, SteppedOutput)
+        self.wake_in(_TICK_SECONDS)
+        self.output.tend()
+        stamp = self._move_to_now()
+        while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
+            self._advance(int(due))
+        self._ask_to_be_woken()
+        self.ear.follow_device()
+        self._report_failures()
+
+    def reload(self, project: Project) -> None:
+        self.project_error = None
+        if project != self.project:
+            self._move_to_now()
+            self.conductor.reload(project)
+            self._reloads += 1
+            self._take.note(lambda: reloaded_line(self._seconds()))
+
+    def finish(self) -> None:
+        self._move_to_now()
+        self.output.finish()
+        self._take.note(lambda: end_line(self._seconds()))
+        self._take.close()
+        self._report_failures()
+
+    def recent_audio(self, frames: int) -> Samples:
+        return self.output.recent_audio(frames)
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "output": self.output.kind,
+            "device": self.output.device,
+            **self.output.status(),
+            "latency_ms": self.ear.latency_ms,
+            "rejected": self.outbox.rejected,
+            "unanswered": self.outbox.unanswered,
+            "subscribers": len(self.outbox.subscribers),
+            "reloads": self._reloads,
+            "project_error": self.project_error and self.project_error[:1000],
+            **conductor_status(self.conductor),
+        }
+
+    def _accept(self, message: Message, peer: Peer) -> Request | None:
+        """The request, if it is one to run now."""
+        if message.address == "/error":  # never answered, or two servers could refuse each other for ever
+            return None
+        try:
+            ahead_seconds = message.seconds_ahead(time.time()) if message.timetags else 0.0
+            if ahead_seconds > MAX_AHEAD_SECONDS:
+                raise Refusal(
+                    f"the bundle's timetag is {ahead_seconds:,.0f} s ahead; the limit is {MAX_AHEAD_SECONDS} s"
+                )
+            heard_frame = self.ear.frame() if ahead_seconds else 0.0
+            if (request := read_request(message.address, message.args, self.project)) is None:
+                return None
+            if not self._stepped:
+                admit(request, peer, self.conductor, self._allowance)
+            if not ahead_seconds:
+                return request
+            self._hold(round(heard_frame + ahead_seconds * self.sample_rate), request, peer)
+        except Refusal as refusal:
+            self.outbox.refuse(peer, str(refusal))
+        return None
+
+    def _hold(self, frame: int, request: Request, peer: Peer) -> None:
+        if request.command.address == "/step":
+            raise Refusal("/step: it moves time, so it cannot wait for a timetag")
+        if len(self._timed) >= MAX_TIMED:
+            raise Refusal(
+                f"{request.command.address}: at most {MAX_TIMED:,} commands may be waiting for a timetag"
+            )
+        heappush(self._timed, (frame, next(self._order), request, peer))
+        self._ask_to_be_woken()
+
+    def _merged(self, requests: list[Request], peer: Peer) -> bool:
+        """Holds a fader's value for a moment if it comes hard on the heels of another."""
+        command, args = requests[0]
+        if self._stepped or len(requests) > 1 or command.merges_by is None:
+            return False
+        if (now := time.perf_counter()) >= self._merge_until:
+            self._merge_until = now + _MERGE_SECONDS
+            return False
+        if not self._merging:
+            self.wake_in(_MERGE_SECONDS)
+        key = (command, *args[: command.merges_by])
+        self._merging.pop(key, None)
+        self._merging[key] = (requests[0], peer)
+        return True
+
+    def _move_to_now(self) -> int:
+        """To the first frame that can still be changed, where the faders that were held back are applied."""
+        self._advance(stamp := self.output.stamp())
+        waiting, self._merging = self._merging, {}
+        for request, peer in waiting.values():
+            self.perform(request, peer)
+        return stamp
+
+    def perform(self, request: Request, peer: Peer | None) -> None:
+        """On the conductor's present frame."""
+        refuse = partial(self.outbox.refuse, peer) if peer else self.outbox.complain
+        conductor, frame = self.conductor, self.conductor.stage.frame
+        conductor.advance(frame)  # timers that the last command set for this very frame
+        acts = request.innermost.command.act is not None
+        if acts:
+            self._crowded = (frame, self._crowded[1] + 1 if self._crowded[0] == frame else 1)
+            if self._crowded[1] > MAX_ON_ONE_FRAME:
+                refuse(f"{request.command.address}: at most {MAX_ON_ONE_FRAME:,} commands between two steps")
+                return
+        if perform(request, conductor, lambda query: peer and answer(self, peer, query), refuse) and acts:
+            self._take.note(lambda: cue_line(frame / self.sample_rate, request.words()))
+            if request.command.address == "/reset":
+                self._timed.clear()
+
+    def _advance(self, frame: int) -> None:
+        while self._timed and self._timed[0][0] <= frame:
+            due, _, request, peer = heappop(self._timed)
+            self.output.advance(due)
+            self.perform(request, peer)
+        self.output.advance(frame)
+
+    def _next_frame(self) -> float:
+        return min(self.conductor.next_frame(), self._timed[0][0] if self._timed else math.inf)
+
+    def _ask_to_be_woken(self) -> None:
+        if (due := self._next_frame()) == math.inf:
+            return
+        if self._stepped:
+            self._advance(self.output.stamp())
+        else:
+            self.wake_in((due - self.output.stamp()) / self.sample_rate - _TIMER_LEAD_SECONDS)
+
+    def _seconds(self) -> float:
+        return self.conductor.stage.frame / self.sample_rate
+
+    def _publish(self, event: Event) -> None:
+        if self.outbox.subscribers:
+            self.outbox.publish(event_packet(event, self.ear.seconds_until(event.frame)))
+
+    def _report_failures(self) -> None:
+        while self._take.failures:
+            self.outbox.complain(self._take.failures.popleft())

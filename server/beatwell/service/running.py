@@ -1,0 +1,118 @@
+"""Puts a server together, and runs it until it is told to stop."""
+
+import asyncio
+import gc
+import math
+import signal
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from beatwell.osc.access import Access, Sockets
+from beatwell.osc.udp import UdpReader
+from beatwell.project.loading import fingerprint
+from beatwell.project.model import Project
+from beatwell.service.desk import Desk
+from beatwell.service.editing import follow_edits
+from beatwell.service.outputs import LiveOutput, Output, SteppedOutput
+from beatwell.service.supervisor import Supervisor
+from beatwell.takes.cues import JournalHeader
+from beatwell.takes.take import Take, TakeFiles
+
+
+class Plan(NamedTuple):
+    project: Project
+    folder: Path | None
+    sample_rate: int
+    seed: int
+    output: str
+    device: str | None
+    files: TakeFiles
+    access: Access
+
+
+class _Alarm:
+    """Calls back once, at the earliest of the times asked for."""
+
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._callback = callback
+        self._handle: asyncio.TimerHandle | None = None
+
+    def wake_in(self, seconds: float) -> None:
+        when = self._loop.time() + max(0.0, seconds)
+        if when < (self._handle.when() if self._handle else math.inf):
+            self.cancel()
+            self._handle = self._loop.call_at(when, self._ring)
+
+    def cancel(self) -> None:
+        if self._handle:
+            self._handle.cancel()
+        self._handle = None
+
+    def _ring(self) -> None:
+        self._handle = None
+        self._callback()
+
+
+def run(plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]) -> None:
+    """`on_ready` is given the kind of output. A live one needs its `supervisor`."""
+    # Windows' default loop cannot watch a socket, which reading packets in batches needs.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(_serve(plan, sockets, supervisor, on_ready))
+
+
+def _open_desk(plan: Plan, supervisor: Supervisor | None) -> Desk:
+    output: Output
+    if supervisor is None:
+        output = SteppedOutput(plan.project, plan.sample_rate, plan.seed)
+    else:
+        output = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
+        output.conductor.warm()
+        output.wait_until_playing(device_named=plan.device is not None)
+    header = JournalHeader(plan.seed, plan.sample_rate, fingerprint(plan.project))
+    take = Take(plan.files, header, threaded=supervisor is not None)
+    if plan.files.record:
+        output.on_audio = take.add_audio
+    if plan.files.events:
+        output.conductor.stage.events.on_sounded = take.add_event
+    return Desk(output, take)
+
+
+async def _serve(
+    plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]
+) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    with suppress(
+        NotImplementedError
+    ):  # on POSIX this also wakes the loop when another thread takes the signal
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, stop.set)
+    if sockets.tcp:
+        from beatwell.web.site import serving
+
+    async with AsyncExitStack() as stack:
+        desk = _open_desk(plan, supervisor)
+        stack.callback(desk.finish)
+        if supervisor:
+            alarm = _Alarm(desk.tick)
+            desk.wake_in = alarm.wake_in
+            stack.callback(alarm.cancel)
+            desk.tick()
+        reader = UdpReader(sockets.udp, plan.access, desk.receive)
+        if supervisor is None:
+            desk.catch_up = reader.catch_up
+        for sock in sockets.udp:
+            loop.add_reader(sock, reader.read, sock)
+            stack.callback(loop.remove_reader, sock)
+        if sockets.tcp:
+            await stack.enter_async_context(serving(desk, sockets.tcp, plan.access))
+        editing = asyncio.create_task(follow_edits(desk, plan.folder, stop))
+        await asyncio.sleep(0)  # lets it begin to watch
+        gc.freeze()  # later collections then take microseconds, and not a poll's worth of time
+        on_ready(desk.output.kind)
+        await stop.wait()
+        await editing

@@ -1,0 +1,33 @@
+"""Sounds and tracks as finished audio, for platforms that cannot run a server."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from beatwell.conductor.engine import Engine
+from beatwell.osc.requests import Request
+from beatwell.osc.table import COMMANDS
+from beatwell.project.model import Project
+from beatwell.synth.samples import Samples
+from beatwell.takes.cues import Cue
+from beatwell.takes.offline import play_cues
+
+_INAUDIBLE = 10 ** (-80 / 20)
+
+
+def _play(project: Project, sample_rate: int, request: Request, on_audio: Callable[[Samples], None]) -> None:
+    play_cues(Engine(project, sample_rate, 0, on_audio), [Cue(0, 1, request)], None, lambda *_: None)
+
+
+def bake_sound(project: Project, name: str, sample_rate: int, write: Callable[[Samples], None]) -> None:
+    """With its reverb, up to where that can no longer be heard."""
+    chunks: list[Samples] = []
+    _play(project, sample_rate, Request(COMMANDS["/play"], (name, 1.0, 0.0, 0.0)), chunks.append)
+    audio = np.concatenate(chunks)
+    audible = np.flatnonzero(np.abs(audio).max(axis=1) > _INAUDIBLE)
+    write(audio[: max(round(project.sounds[name].seconds * sample_rate), audible.max(initial=0) + 1)])
+
+
+def bake_track(project: Project, name: str, sample_rate: int, write: Callable[[Samples], None]) -> None:
+    """Once through its own plan, from beat 0 on the first frame, and the tail."""
+    _play(project, sample_rate, Request(COMMANDS["/beat/start"], (name, 0.0, 1.0)), write)

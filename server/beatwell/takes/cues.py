@@ -1,0 +1,149 @@
+"""Cue sheets: one command a line, after its time in seconds. A journal is one with a header and an end."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from beatwell.errors import Refusal, quoted
+from beatwell.osc.requests import Request, read_request
+from beatwell.osc.typed import value_of
+from beatwell.project.model import Project
+
+JOURNAL_VERSION = 1
+MAX_SHEET_BYTES = 512 << 20
+MAX_LINE_CHARACTERS = 32_768
+MAX_SECONDS = 24 * 3600
+
+_HEADER = "# beatwell journal"
+_END = "# end"
+_RELOADED = "# reloaded"
+_FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
+_PLAIN = re.compile(r"[\w/.+-]+")
+
+
+class Cue(NamedTuple):
+    seconds: float
+    line: int
+    request: Request
+
+
+class JournalHeader(NamedTuple):
+    seed: int
+    sample_rate: int
+    project: str
+
+    def line(self) -> str:
+        fields = f"seed={self.seed} sample-rate={self.sample_rate} project={self.project}"
+        return f"{_HEADER} version={JOURNAL_VERSION} {fields}\n"
+
+
+@dataclass
+class Sheet:
+    cues: list[Cue] = field(default_factory=list)
+    """In order of time, and of line within one time."""
+    header: JournalHeader | None = None
+    end_seconds: float | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def cue_line(seconds: float, words: Iterable[str | float]) -> str:
+    # Six decimals are a fifth of a frame at 192 kHz, so the frame is read back exactly.
+    return f"{seconds:.6f} {' '.join(map(_written, words))}\n"
+
+
+def end_line(seconds: float) -> str:
+    return f"{_END} {seconds:.6f}\n"
+
+
+def reloaded_line(seconds: float) -> str:
+    return f"{_RELOADED} {seconds:.6f}\n"
+
+
+def _written(word: str | float) -> str:
+    return repr(word) if not isinstance(word, str) else word if _PLAIN.fullmatch(word) else shlex.quote(word)
+
+
+def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
+    sheet = Sheet()
+    number = 0
+    try:
+        if path.stat().st_size > MAX_SHEET_BYTES:
+            raise Refusal(f"larger than the limit of {MAX_SHEET_BYTES >> 20} MiB")
+        with path.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
+            while line := stream.readline(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                _read_line(sheet, line, number, project)
+    except OSError as error:
+        raise Refusal(f"{path}: {error.strerror}") from None
+    except Refusal as refusal:
+        other = sheet.header and sheet.header.project != fingerprint
+        hint = ". This journal was made with other patches or config: give its --project" if other else ""
+        raise Refusal(f"{path}: line {number}: {refusal}{hint}" if number else f"{path}: {refusal}") from None
+    if sheet.header and sheet.header.project != fingerprint:
+        sheet.warnings.append("this journal was made with other patches or config, so it may sound different")
+    if sheet.header and sheet.end_seconds is None:
+        sheet.warnings.append("this journal was cut short; it is played up to its last whole entry")
+    sheet.cues.sort(key=lambda cue: cue.seconds)
+    return sheet
+
+
+def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
+    if len(line) > MAX_LINE_CHARACTERS:
+        raise Refusal(f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+    text = line.strip()
+    if text.startswith("#"):
+        _read_comment(sheet, text, whole=line.endswith("\n"))
+    elif text and (line.endswith("\n") or not sheet.header or sheet.end_seconds is not None):
+        words = _words(text)
+        seconds = _seconds(words[0])
+        if len(words) < 2 or not words[1].startswith("/"):
+            raise Refusal("expected an address after the time, as in `4.5 /ping 3`")
+        request = read_request(words[1], [value_of(word) for word in words[2:]], project)
+        if request and request.command.address == "/step":
+            raise Refusal("/step has no place in a cue sheet, where each line has its own time")
+        if request:
+            sheet.cues.append(Cue(seconds, number, request))
+
+
+def _words(text: str) -> list[str]:
+    if "#" in text or '"' in text or "'" in text:
+        try:
+            words = shlex.split(text, comments=True)
+        except ValueError:
+            raise Refusal("a quote is not closed") from None
+    else:
+        words = text.split()
+    if not "".join(words).isprintable():
+        raise Refusal("not UTF-8 text; save the sheet as UTF-8")
+    return words or [""]
+
+
+def _seconds(word: str) -> float:
+    seconds = value_of(word)
+    if isinstance(seconds, str) or not 0 <= seconds <= MAX_SECONDS:
+        raise Refusal(
+            f"expected a time in seconds from 0 to {MAX_SECONDS:,}, such as 4.5, got {quoted(word)}"
+        )
+    return seconds
+
+
+def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
+    if text.startswith(f"{_HEADER} version=") and not sheet.header:
+        fields = text.removeprefix(_HEADER).strip()
+        if (version := fields.split()[0].removeprefix("version=")) != str(JOURNAL_VERSION):
+            raise Refusal(
+                f"this journal has format version {quoted(version)} and this Beatwell reads {JOURNAL_VERSION}; "
+                "a newer format needs a newer Beatwell"
+            )
+        if not (match := _FIELDS.fullmatch(fields)):
+            raise Refusal("the journal's header is damaged")
+        sheet.header = JournalHeader(int(match[1]), int(match[2]), match[3])
+    elif sheet.header and re.fullmatch(rf"{_END} \d+\.\d{{6}}", text):
+        sheet.end_seconds = _seconds(text.split()[-1])
+    elif sheet.header and whole and text.startswith(f"{_RELOADED} "):
+        sheet.warnings.append(
+            f"the project was edited at {quoted(text.split()[-1])} s, which is not replayed"
+        )

@@ -1,0 +1,52 @@
+"""Plays a cue sheet through the engine, as fast as it will go."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from beatwell.conductor.engine import Engine
+from beatwell.osc.requests import perform
+from beatwell.takes.cues import Cue
+
+MAX_TRACK_SECONDS = 3600
+"""How long a sheet may run on after its last cue, to reach a pending /at or a last bar."""
+
+
+def play_cues(
+    engine: Engine, cues: Sequence[Cue], seconds: float | None, refuse: Callable[[int, str], None]
+) -> None:
+    """Without `seconds`: to the last cue or the track's last bar, and then until the sounds have rung out.
+
+    `refuse` hears of commands that a live server would answer with an /error, with their line.
+    """
+    conductor = engine.conductor
+    stage = conductor.stage
+    end = math.inf if seconds is None else stage.frames(seconds)
+
+    def ignore(_: object) -> None:
+        """Queries have nobody to answer."""
+
+    for cue in cues:
+        if (frame := stage.frames(cue.seconds)) >= end:
+            break
+        engine.advance(frame)
+        perform(cue.request, conductor, ignore, partial(refuse, cue.line))
+    if seconds is not None:
+        engine.advance(int(end))
+    else:
+        _play_out(engine)
+    engine.finish()
+
+
+def _play_out(engine: Engine) -> None:
+    conductor = engine.conductor
+    stage, transport = conductor.stage, conductor.transport
+    limit = stage.frame + stage.frames(MAX_TRACK_SECONDS)
+    while (due := transport.next_frame()) <= limit:
+        engine.advance(int(due))
+    if timeline := transport.scheduler.timeline:
+        engine.advance(min(timeline.frame_at(transport.last_bar_tick()), limit))
+        if timeline.frame_at(transport.last_bar_tick()) == stage.frame:
+            transport.stop()
+    tail_seconds = max(reverb.seconds for reverb in stage.project.reverbs.values())
+    engine.advance(max(stage.frame, conductor.sounds.last_frame()) + stage.frames(tail_seconds))

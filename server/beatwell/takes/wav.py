@@ -1,0 +1,49 @@
+"""WAV files that are whole after every write, so that a kill loses only what was not yet written."""
+
+import errno
+from pathlib import Path
+
+import soundfile
+
+from beatwell.synth.samples import Samples
+
+SUBTYPES = {32: "FLOAT", 24: "PCM_24", 16: "PCM_16"}
+
+_MOST_BYTES = (1 << 32) - 4096
+_UPDATE_HEADER_AUTO, _ADD_PEAK_CHUNK = 0x1061, 0x1050
+
+
+def most_frames(bits: int) -> int:
+    return _MOST_BYTES // (2 * bits // 8)
+
+
+class WavWriter:
+    """Stereo. Its failures are OSErrors."""
+
+    def __init__(self, path: Path, sample_rate: int, bits: int = 32, overwrite: bool = True) -> None:
+        self._room = most_frames(bits)
+        self._file = path.open("wb" if overwrite else "xb", buffering=0)
+        try:
+            self._sound = soundfile.SoundFile(
+                self._file.fileno(), "w", sample_rate, 2, SUBTYPES[bits], format="WAV", closefd=False
+            )
+        except soundfile.SoundFileError as error:
+            self._file.close()
+            raise OSError(errno.EIO, f"cannot be written; is the disk full? ({error})", str(path)) from None
+        # soundfile has no public way to set these. The peak chunk holds a date, which would make two
+        # renders of the same samples differ.
+        for command, on in ((_ADD_PEAK_CHUNK, 0), (_UPDATE_HEADER_AUTO, 1)):
+            soundfile._snd.sf_command(self._sound._file, command, soundfile._ffi.NULL, on)
+
+    def write(self, audio: Samples) -> None:
+        self._room -= len(audio)
+        if self._room < 0:
+            raise OSError(errno.EFBIG, "it has reached the 4 GiB that a WAV can hold", self._file.name)
+        try:
+            self._sound.write(audio)
+        except (soundfile.SoundFileError, AssertionError):  # soundfile asserts that a write was whole
+            raise OSError(errno.ENOSPC, "a write failed; is the disk full?", self._file.name) from None
+
+    def close(self) -> None:
+        with self._file:
+            self._sound.close()
