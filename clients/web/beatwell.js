@@ -114,14 +114,14 @@ export class Client extends Commands {
 
   /** Resolves when every command so far is applied. Rejects if any was refused since the last call. */
   async sync() {
-    await this.#queries.ask("/sync", [], this.timeoutSeconds, "/synced");
+    await this.#whole("/synced", "/sync");
     const refusals = this.#queries.takeRefusals();
     if (refusals.length) throw new ServerError(refusals.join("\n"));
   }
 
   /** Moves time on, in a server with `--output stepped`. */
   async step(seconds) {
-    await this.#queries.ask("/step", [seconds], this.timeoutSeconds + Math.max(0, seconds), "/stepped");
+    await this.#queries.ask("/step", [seconds], this.timeoutSeconds + Math.max(0, seconds));
   }
 
   /** The heard beat, straight from the server. */

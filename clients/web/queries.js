@@ -20,8 +20,8 @@ export class Queries {
     this.#connection = connection;
   }
 
-  /** Resolves with the replies. If `lastReply` names an address, that one is awaited even past the mark. */
-  ask(address, args, timeoutSeconds, lastReply) {
+  /** Resolves with the replies. */
+  ask(address, args, timeoutSeconds) {
     return new Promise((resolve, reject) => {
       const mark = FIRST_MARK + ((2 * this.#count++) % FIRST_MARK);
       const packet = encode(address, args);
@@ -36,7 +36,7 @@ export class Queries {
         else resolve(query.replies);
       };
       const timer = setTimeout(() => settle(this.#connection.silence()), timeoutSeconds * 1000);
-      const query = { replies: [], lastReply, isClosed: false, settle };
+      const query = { replies: [], settle };
       this.#waiting.set(mark, query);
     });
   }
@@ -46,15 +46,12 @@ export class Queries {
     if (message.address === "/beat" && first >= FIRST_MARK) {
       const query = this.#waiting.get(first & ~1);
       this.#current = first & 1 ? undefined : query;
-      if (query && first & 1) query.isClosed = true;
-      if (query?.isClosed && !query.lastReply) query.settle();
+      if (first & 1) query?.settle();
     } else if (message.address === "/error") {
       if (this.#current) this.#current.settle(new ServerError(first));
       else this.#refusals = [...this.#refusals, first].slice(-MAX_REFUSALS);
     } else {
-      const awaiting = [...this.#waiting.values()].find((query) => query.lastReply === message.address);
-      (awaiting ?? this.#current)?.replies.push(message);
-      awaiting?.settle();
+      this.#current?.replies.push(message);
     }
   }
 
