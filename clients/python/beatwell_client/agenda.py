@@ -1,7 +1,8 @@
 """Holds events until they are heard, and drops those that the server takes back."""
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import deque
+from math import inf
 from operator import attrgetter
 
 from .events import BeatEvent, CancelEvent, EndEvent, Event, SoundEvent, TerrainEvent, TransportEvent
@@ -29,6 +30,7 @@ class Agenda:
         self._doubted: list[Event] = []
         self._cancels: list[CancelEvent] = []
         self._run: int | None = None
+        self._run_at = -inf
 
     def add(self, event: Event, doubt_seconds: float) -> None:
         if isinstance(event, CancelEvent):
@@ -40,12 +42,15 @@ class Agenda:
         if isinstance(event, TransportEvent) and event.run != self._run:
             if self._run is not None:
                 self._void(event.heard_at - doubt_seconds, CancelEvent(heard_at=event.heard_at))
-            self._run, self._doubted = event.run, []
+            self._run, self._run_at, self._doubted = event.run, event.heard_at, []
             self._taken.clear()
         if self._doubted and event in self._doubted:
             first = self._doubted.pop(self._doubted.index(event))
             if isinstance(event, BeatEvent) or abs(first.heard_at - event.heard_at) <= 4 * doubt_seconds:
                 return
+        if isinstance(event, BeatEvent):  # a second copy replaces the first, even if the cancel was lost
+            start = bisect_left(self._waiting, self._run_at, key=HEARD_AT)
+            self._waiting[start:] = [e for e in self._waiting[start:] if e != event]
         insort(self._waiting, event, key=HEARD_AT)
         del self._waiting[:-MAX_EVENTS]
 
@@ -65,6 +70,6 @@ class Agenda:
 
     def _void(self, after: float, cancel: CancelEvent) -> None:
         self._waiting = [e for e in self._waiting if not (is_music(e) and e.heard_at > after)]
-        for event in [e for e in self._taken if e.heard_at > after]:
-            self._taken.remove(event)
+        if any(e.heard_at > after for e in self._taken):
+            self._taken = deque((e for e in self._taken if e.heard_at <= after), self._taken.maxlen)
             self._cancels = [min([cancel, *self._cancels], key=HEARD_AT)]

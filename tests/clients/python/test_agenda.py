@@ -60,3 +60,24 @@ def test_a_game_that_took_an_event_early_is_told_of_its_cancel():
 def test_unread_events_are_bounded_and_the_newest_kept():
     events = agenda_of(*(BeatEvent(beat, heard_at=beat) for beat in range(MAX_EVENTS + 10))).take(1e9)
     assert (len(events), events[0]) == (MAX_EVENTS, BeatEvent(10))
+
+
+def test_of_two_equal_events_taken_early_only_the_later_is_voided():
+    clicks = [SoundEvent("click", 0, 1, heard_at=at) for at in (1, 1.5)]
+    agenda = agenda_of(*clicks)
+    agenda.take(2)
+    agenda_of(CancelEvent(heard_at=1.2), clicks[1], agenda=agenda)
+    assert agenda.take(1.3) == [CancelEvent()]
+    agenda_of(CancelEvent(heard_at=1.4), agenda=agenda)
+    assert agenda.take(2) == []
+
+
+def test_a_beat_sent_again_replaces_the_first_even_if_the_cancel_was_lost():
+    (beat,) = agenda_of(BeatEvent(3, heard_at=1.2), BeatEvent(3, heard_at=1.1)).take(9)
+    assert beat.heard_at == 1.1
+
+
+def test_unread_beats_of_an_earlier_run_are_kept():
+    start, seek = (TransportEvent(0, 60, State.PLAYING, run, heard_at=run) for run in (1, 2))
+    events = [start, BeatEvent(0, heard_at=1), seek, BeatEvent(0, heard_at=2)]
+    assert agenda_of(*events).take(9) == events

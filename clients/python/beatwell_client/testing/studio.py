@@ -47,7 +47,8 @@ class Studio:
     def clear(self) -> int:
         """Makes it sound as a new server would, and gives the frame that it is on."""
         frame: int = self._remote.status()["frame"]
-        to_next_block = -frame % BLOCK_FRAMES
+        to_next_block = BLOCK_FRAMES - frame % BLOCK_FRAMES
+        self._remote.stop()  # or the reset would log a stop on the next test's first frame
         self._remote.step(to_next_block / self.sample_rate)
         self._remote.set_latency(0)
         self._remote.reset()

@@ -1,0 +1,53 @@
+"""`beatwell calibrate`: measures the delay from a running server to the ear, by tapping along."""
+
+import logging
+import sys
+from itertools import count
+
+import click
+
+from beatwell_client import BeatwellError, CalibratedEvent, Client, ServerError
+
+QUIT_KEYS = ("q", "Q", "\x1b")
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Where the server runs.")
+@click.option("--port", type=click.IntRange(1, 65535), default=9000, show_default=True)
+def calibrate(host: str, port: int) -> None:
+    """Tap along to clicks, to measure the latency of a running server's output."""
+    if not sys.stdin.isatty():
+        raise click.ClickException("calibration reads key presses as they happen: run it in a terminal")
+    logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # what matters is raised
+    try:
+        with Client(port, host) as client:
+            status = client.status()
+            if status["output"] == "null":
+                raise click.ClickException("that server's output is null, so its clicks cannot be heard")
+            result = tap_along(client)
+    except ServerError as error:
+        raise click.ClickException(f"{error}\nThe latency is unchanged.") from error
+    except BeatwellError as error:
+        raise click.ClickException(str(error)) from error
+    click.echo(f"Latency: {result.latency_ms:.0f} ms (taps scattered by {result.spread_ms:.0f} ms).")
+    click.echo("The server uses it from now on, and remembers it for this output device.")
+
+
+def tap_along(client: Client) -> CalibratedEvent:
+    client.start_calibration()
+    try:
+        client.sync()
+        click.echo("Listen for the pace, then press the space bar on each click that you hear. Q quits.")
+        for taps in count(1):
+            if click.getchar() in QUIT_KEYS:
+                break
+            client.tap()
+            click.echo(f"\rTaps: {taps} ", nl=False)
+            client.sync()
+            for event in client.events():
+                if isinstance(event, CalibratedEvent):
+                    return event
+        raise click.Abort
+    finally:
+        click.echo()
+        client.stop_calibration()

@@ -1,0 +1,1 @@
+"""Short scenes, played over OSC as a game would play them."""
