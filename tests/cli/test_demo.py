@@ -95,7 +95,7 @@ def test_a_wav_that_cannot_be_finished_is_an_error(tmp_path):
         capture_output=True,
         text=True,
         timeout=60,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, 1 << 19)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 21, 1 << 21)),
     )
     assert done.returncode == 1
     assert "beatwell-cave.wav was ended" in done.stderr

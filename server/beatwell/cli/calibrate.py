@@ -6,6 +6,7 @@ from itertools import count
 
 import click
 
+from beatwell.clock.calibration import TAPS
 from beatwell_client import BeatwellError, CalibratedEvent, Client, ServerError
 
 QUIT_KEYS = ("q", "Q", "\x1b")
@@ -30,7 +31,8 @@ def calibrate(host: str, port: int) -> None:
     except BeatwellError as error:
         raise click.ClickException(str(error)) from error
     click.echo(f"Latency: {result.latency_ms:.0f} ms (taps scattered by {result.spread_ms:.0f} ms).")
-    click.echo("The server uses it from now on, and remembers it for this output device.")
+    remembered = f", and remembers it for {status['device']}" if status["device"] else ""
+    click.echo(f"The server uses it from now on{remembered}.")
 
 
 def tap_along(client: Client) -> CalibratedEvent:
@@ -42,7 +44,7 @@ def tap_along(client: Client) -> CalibratedEvent:
             if click.getchar() in QUIT_KEYS:
                 break
             client.tap()
-            click.echo(f"\rTaps: {taps} ", nl=False)
+            click.echo(f"\rTaps: {taps} of {TAPS}", nl=False)
             client.sync()
             for event in client.events():
                 if isinstance(event, CalibratedEvent):
