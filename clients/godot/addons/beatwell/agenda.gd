@@ -14,6 +14,7 @@ var _taken := []  # the music's, in this run
 var _doubted := []
 var _cancelled_at := INF
 var _run := -1
+var _run_at := -INF
 
 
 func add(emission: Array, heard_at: float, doubt_seconds: float = 0.0) -> void:
@@ -24,11 +25,16 @@ func add(emission: Array, heard_at: float, doubt_seconds: float = 0.0) -> void:
 		if _run >= 0:
 			_void(heard_at - doubt_seconds, heard_at)
 		_begin_run(emission[4])
+		_run_at = heard_at
 	var first = _find_doubted(emission)
 	if first != null:
 		_doubted.erase(first)
 		if emission[0] == "beat_heard" or abs(first.heard_at - heard_at) <= 4.0 * doubt_seconds:
 			return
+	if emission[0] == "beat_heard":  # a second copy replaces the first, even if the cancel was lost
+		for event in _waiting.duplicate():
+			if event.heard_at >= _run_at and event.emission == emission:
+				_waiting.erase(event)
 	var place := _waiting.size()
 	while place > 0 and _waiting[place - 1].heard_at > heard_at:
 		place -= 1

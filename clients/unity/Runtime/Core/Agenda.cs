@@ -19,6 +19,7 @@ namespace Beatwell
         List<BeatwellEvent> doubted = new List<BeatwellEvent>();
         CancelEvent cancel;
         int? run;
+        double runAt = double.NegativeInfinity;
 
         public void Add(BeatwellEvent news, double doubtSeconds = 0)
         {
@@ -34,6 +35,7 @@ namespace Beatwell
             {
                 if (run != null) Void(news.HeardAt - doubtSeconds, news.HeardAt);
                 BeginRun(transport.Position.Run);
+                runAt = news.HeardAt;
             }
             var first = Doubted(news);
             if (first != null)
@@ -41,6 +43,8 @@ namespace Beatwell
                 doubted.Remove(first);
                 if (news is BeatEvent || Math.Abs(first.HeardAt - news.HeardAt) <= 4 * doubtSeconds) return;
             }
+            // A second copy replaces the first, even if the cancel was lost.
+            if (news is BeatEvent) waiting.RemoveAll(e => e.HeardAt >= runAt && e.MusicKey == news.MusicKey);
             waiting.Insert(waiting.FindLastIndex(e => e.HeardAt <= news.HeardAt) + 1, news);
             if (waiting.Count > MaxEvents) waiting.RemoveAt(0);
         }
