@@ -1,6 +1,6 @@
 const MAX_EVENTS = 4096;
 const REMEMBERED = 16;
-const MUSIC_SOUNDS = ["riser", "impact", "count-in"];
+const MUSIC_SOUNDS = ["riser", "impact", "click"];
 
 const isMusic = ({ type, name }) =>
   ["beat", "terrain", "end"].includes(type) || (type === "sound" && MUSIC_SOUNDS.includes(name));

@@ -39,6 +39,10 @@ function hunterBlip(commands, id, kind, spot) {
     blip.classList.toggle("leaving", isOutside(spot));
     commands.setHunter(id, kind, ...spot, isLit(blip));
   };
+  const toggleAlert = () => {
+    light(blip, !isLit(blip));
+    moveTo(spot);
+  };
   const remove = () => {
     commands.removeHunter(id);
     blip.remove();
@@ -53,15 +57,13 @@ function hunterBlip(commands, id, kind, spot) {
     wasDragged ||= Math.hypot(event.clientX - grabbedAt.clientX, event.clientY - grabbedAt.clientY) > DRAG_PIXELS;
     if (wasDragged) moveTo(tilesAt(event));
   };
-  blip.onpointerup = blip.onpointercancel = () => {
+  // A tap is read from the pointer, since a browser swallows the click that follows a quick drag.
+  blip.onpointerup = blip.onpointercancel = (event) => {
+    if (grabbedAt && !wasDragged && event.type === "pointerup") toggleAlert();
     grabbedAt = undefined;
     if (isOutside(spot)) remove();
   };
-  blip.onclick = (event) => {
-    if (!blip.isConnected || (wasDragged && event.detail > 0)) return;
-    light(blip, !isLit(blip));
-    moveTo(spot);
-  };
+  blip.onclick = (event) => event.detail === 0 && toggleAlert();
   blip.onkeydown = (event) => {
     if (event.key === "Delete" || event.key === "Backspace") remove();
     if (!(event.key in ARROWS)) return;

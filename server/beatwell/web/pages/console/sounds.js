@@ -19,7 +19,8 @@ export function soundsPanel(client, commands) {
       byId("sound-pads").replaceChildren(...pads.values());
     },
     hear(event) {
-      if (event.type === "sound") pads.get(event.name)?.animate([LIT, { ...LIT, offset: 0.3 }], 400);
+      const isFresh = client.now() - event.heardAt < 1; // a tab that was hidden has many to catch up on
+      if (event.type === "sound" && isFresh) pads.get(event.name)?.animate([LIT, { ...LIT, offset: 0.3 }], 400);
     },
   };
 }

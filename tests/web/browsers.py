@@ -1,0 +1,92 @@
+"""Headless Chromium, and the ways in which the tests look at a page."""
+
+import os
+import re
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.common.actions import interaction
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
+from selenium.webdriver.support.wait import WebDriverWait
+
+from support.programs import need
+from support.servers import PATIENCE_SECONDS
+
+FLAGS = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server"
+)
+DESKTOP = {"width": 1280, "height": 860, "mobile": False}
+PHONE = {"width": 390, "height": 780, "mobile": True}
+
+
+@contextmanager
+def chromium():
+    options = webdriver.ChromeOptions()
+    options.binary_location = need("chromium", "chromium-browser", "google-chrome")
+    service = webdriver.ChromeService(need("chromedriver"))
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    with TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+        for flag in [*FLAGS.split(), *as_root, f"--user-data-dir={profile}"]:
+            options.add_argument(flag)
+        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1")
+        with webdriver.Chrome(options, service) as driver:
+            driver.set_script_timeout(3 * PATIENCE_SECONDS)
+            yield driver
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, port, path="/", screen=DESKTOP):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {**screen, "deviceScaleFactor": 1})
+        self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": screen["mobile"]})
+        self.driver.get(f"http://localhost:{port}{path}")
+
+    def until(self, condition):
+        wait = WebDriverWait(self.driver, PATIENCE_SECONDS, 0.02, [StaleElementReferenceException])
+        return wait.until(lambda _: condition())
+
+    def all(self, selector):
+        return self.driver.find_elements("css selector", selector)
+
+    def find(self, selector):
+        return self.until(lambda: self.all(selector))[0]
+
+    def click(self, selector):
+        self.find(f"{selector}:enabled").click()
+
+    def text(self, selector):
+        return self.find(selector).get_property("textContent")
+
+    def until_text(self, selector, part):
+        self.until(lambda: part in self.text(selector))
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+
+    def stroke(self, selector, *moves, kind=interaction.POINTER_TOUCH):
+        """Down on the element's centre, through the moves in pixels, and up."""
+        actions = ActionBuilder(self.driver, mouse=PointerInput(kind, kind), duration=0)
+        actions.pointer_action.move_to(self.find(selector)).pointer_down()
+        for move in moves:
+            actions.pointer_action.move_by(*move)
+        actions.pointer_action.pointer_up()
+        actions.perform()
+
+    def run(self, body, *args):
+        """The value of an async function's body, whose arguments are `args`."""
+        return self.driver.execute_script(f"return (async (...args) => {{ {body} }})(...arguments)", *args)
+
+    def faults(self):
+        """Uncaught exceptions, blocked content and missing files, since the last call."""
+        entries = self.driver.get_log("browser")
+        messages = [
+            e["message"] for e in entries if e["source"] != "network" or "status of 404" in e["message"]
+        ]
+        return [message for message in messages if not re.search("WebSocket connection|favicon", message)]

@@ -1,0 +1,104 @@
+import re
+
+import pytest
+
+from beatwell.osc.table import COMMANDS
+from support.servers import Served
+from web.calls import get
+
+JSON_TYPES = {"i": int, "f": (int, float), "s": str}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Served("--output", "stepped") as server:
+        yield server
+
+
+def nodes(node):
+    yield node
+    for name, child in node.get("CONTENTS", {}).items():
+        assert child["FULL_PATH"] == f"{node['FULL_PATH'].rstrip('/')}/{name}"
+        yield from nodes(child)
+
+
+def test_every_command_is_described(server):
+    described = {node["FULL_PATH"]: node for node in nodes(get(server, "/").json)}
+    for address, command in COMMANDS.items():
+        node = described[address]
+        assert command.summary.rstrip(".") in node["DESCRIPTION"]
+        assert node["ACCESS"] & 2
+        longest = node.get("OVERLOADS", [node])[-1]
+        assert longest["TYPE"] == ("".join(each.tag for each in command.args) or "N")
+
+
+def test_the_tree_has_the_shape_that_the_specification_gives(server):
+    extensions = get(server, "/?HOST_INFO").json["EXTENSIONS"]
+    for node in nodes(get(server, "/").json):
+        assert not re.search(r"[ #*,?\[\]{}]", node["FULL_PATH"])
+        assert all(extensions[name] for name in node.keys() - {"FULL_PATH", "CONTENTS", "TYPE"})
+        assert ("TYPE" in node) == (node["ACCESS"] > 0)
+        for form in [node, *node.get("OVERLOADS", [])]:
+            for name in form.keys() & {"VALUE", "RANGE", "CLIPMODE"}:
+                assert len(form[name]) == len(form["TYPE"]), node
+            for tag, value in zip(form.get("TYPE", ""), form.get("VALUE", []), strict=False):
+                assert isinstance(value, JSON_TYPES[tag]), node
+            for tag, limits in zip(form.get("TYPE", ""), form.get("RANGE", []), strict=False):
+                for key, limit in (limits or {}).items():
+                    values = limit if key == "VALS" else [limit]
+                    assert key in ("MIN", "MAX", "VALS")
+                    assert all(isinstance(value, JSON_TYPES[tag]) for value in values), node
+
+
+def test_host_info_ignores_the_path(server):
+    info = get(server, "/no/such/node?HOST_INFO").json
+    assert (info["NAME"], info["OSC_PORT"], info["OSC_TRANSPORT"]) == ("Beatwell", server.server_port, "UDP")
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/beat/speed?RANGE", {"RANGE": [{"MIN": 0.25, "MAX": 4}]}),
+        ("/beat/speed/?CLIPMODE", {"CLIPMODE": ["both"]}),
+        ("/latency?CLIPMODE&TYPE", {"CLIPMODE": ["none"], "TYPE": "f"}),
+        ("/terrain?RANGE", {"RANGE": [{"VALS": ["field", "burrow", "sea", "mountain"]}]}),
+        ("/terrain/sea?TYPE", {"TYPE": "N"}),
+        ("/param/tension?RANGE", {"RANGE": [{"MIN": 0, "MAX": 1}]}),
+        ("/beat?TYPE", {}),
+    ],
+)
+def test_attribute_queries(server, path, expected):
+    assert get(server, path).json == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "status"), [("/nothing?TYPE", 404), ("/beat/speed?COLOUR", 400), ("/beat/stop?VALUE", 204)]
+)
+def test_errors_have_the_specified_status(server, path, status):
+    assert get(server, path).status == status
+
+
+def test_values_follow_the_server(server):
+    server.send("/volume/music", 0.5)
+    server.send("/fever", 1)
+    server.step(0.1)
+    assert get(server, "/volume/music?VALUE").json == {"VALUE": [0.5]}
+    assert get(server, "/fever?VALUE").json == {"VALUE": [1]}
+
+
+def test_the_node_for_each_name_takes_what_it_declares(server):
+    server.inbox.clear()
+    named = [n for n in nodes(get(server, "/").json) if "TYPE" in n and n["FULL_PATH"] not in COMMANDS]
+    for node in named:
+        server.send(node["FULL_PATH"], *({"N": None, "f": 0.5}[tag] for tag in node["TYPE"]))
+        server.sync()
+    assert len(named) > 50
+    assert server.inbox == []
+
+
+def test_a_browser_gets_the_console_at_the_root_and_json_elsewhere(server):
+    browser = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+    for path, headers in [("/", browser), ("/?from=bookmark", browser), ("/?HTML", {})]:
+        assert "<title>Beatwell console" in get(server, path, headers).text
+    assert get(server, "/?HOST_INFO", browser).json["NAME"] == "Beatwell"
+    assert get(server, "/beat", browser).json["FULL_PATH"] == "/beat"
