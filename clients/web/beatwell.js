@@ -112,9 +112,13 @@ export class Client extends Commands {
     return this.#queries.ask(address, args, this.timeoutSeconds);
   }
 
-  /** Resolves when every command so far is applied. Rejects if any was refused since the last call. */
+  /**
+   * Resolves when every command so far is applied, and shows in `position()` and `events()` if it is heard.
+   * Rejects if any was refused since the last call.
+   */
   async sync() {
     await this.#whole("/synced", "/sync");
+    await this.#listener.catchUp(this.now());
     const refusals = this.#queries.takeRefusals();
     if (refusals.length) throw new ServerError(refusals.join("\n"));
   }
@@ -176,7 +180,7 @@ export class Client extends Commands {
   close() {
     this.#polling = clearInterval(this.#polling);
     this.#connection.close();
-    this.#listener.connected = false;
+    this.#listener.stop();
     this.#queries.abandon();
   }
 

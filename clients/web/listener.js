@@ -37,6 +37,7 @@ export class Listener {
   #token = 0;
   #sentAt = new Map();
   #unanswered = 0;
+  #catchingUp = [];
 
   constructor(connection, timeoutSeconds) {
     this.#connection = connection;
@@ -52,6 +53,16 @@ export class Listener {
   poll(now) {
     // Counted in polls, so that a hidden tab or a debugger does not blame the server.
     if (++this.#unanswered === this.#patiencePolls) this.lose(now);
+    this.#sendPoll(now);
+  }
+
+  /** Resolves once all that the server has sent so far is taken in, or the server is lost. */
+  catchUp(now) {
+    this.#sendPoll(now);
+    return new Promise((resolve) => this.#catchingUp.push({ since: now, resolve }));
+  }
+
+  #sendPoll(now) {
     this.#token = (this.#token + 1) % TOKENS;
     if (this.#token % POLLS_PER_SUBSCRIBE === 0) this.greet();
     this.#sentAt.delete((this.#token - POLLS_REMEMBERED + TOKENS) % TOKENS);
@@ -65,11 +76,22 @@ export class Listener {
     else if (address in EVENTS) this.#takeEvent(now, ...EVENTS[address](...args));
   }
 
-  lose(now) {
-    if (this.connected === false) return;
+  /** Leaves nobody waiting for the server. */
+  stop() {
     this.connected = false;
+    this.#caughtUpTo(Infinity);
+  }
+
+  lose(now) {
+    const isNews = this.connected !== false;
+    this.stop();
+    if (!isNews) return;
     this.agenda.add({ type: "disconnected", heardAt: now });
     console.warn(this.#connection.silence().message);
+  }
+
+  #caughtUpTo(time) {
+    while (this.#catchingUp[0]?.since <= time) this.#catchingUp.shift().resolve();
   }
 
   #meet(instance, now) {
@@ -87,6 +109,7 @@ export class Listener {
     if (!this.#sentAt.has(token)) return;
     this.clock.onPoll(this.#sentAt.get(token), now, whole + fraction, bpm, state, run);
     this.#unanswered = 0;
+    this.#caughtUpTo(this.#sentAt.get(token));
     if (this.connected || !this.#connection.isOpen) return;
     this.agenda.add({ type: "connected", restarted: this.#restarted, heardAt: now });
     this.connected = true;

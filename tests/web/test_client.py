@@ -156,8 +156,8 @@ def test_it_waits_for_a_late_server_and_notices_a_restart(game, page, stepped, a
     assert " ".join(allowed) in message
     for beat in [64, 8]:
         server = stepped("--port", gone.server_port, *allowed)
-        page.run("await client.waitForServer(); client.start(1, args[0]); client.pause()", beat)
-        page.run("await client.step(0.1); await until(() => Math.round(client.beat()) === args[0])", beat)
+        page.run("await client.waitForServer(); client.start(); client.pause(); client.seek(args[0])", beat)
+        assert page.run("await client.step(0.1); await client.sync(); return client.beat()") == beat
         server.stop()
         page.run("await until(() => !client.connected)")
     links = page.run("return seen.filter(({ type }) => type.endsWith('connected')).map((e) => e.restarted)")
