@@ -13,10 +13,10 @@ terrains:
   sea:
     id: 2
     cutoff_hz: 2400
-    reverb: 2
+    reverb: 1.7
     legato: true
     parts:
-      pad: {gain: 1.4}
+      pad: {gain: 1.3}
       lead: {sound: lead-legato}
   mountain:
     id: 3

@@ -1,7 +1,6 @@
 version: 1
 
 # Players learn a track's tune, which comes from its id, mode and prog: leave those as they are.
-# Each `gain` brings the track to −16 LUFS in the field.
 tracks:
   SUNRISE HOP:
     id: 1
@@ -13,6 +12,7 @@ tracks:
     bars: 20
     plan: [field, burrow, field]
     difficulty: [0.15, 0.4]
+    gain: 1.1
 
   GLASS TIDE: # slow bells over a hollow pad
     id: 2
@@ -24,6 +24,7 @@ tracks:
     bars: 24
     plan: [field, sea, field]
     difficulty: [0.2, 0.5]
+    gain: 1.1
     parts:
       lead: {sound: lead-bell}
       pad: {sound: pad-hollow, gain: 1.15}
@@ -39,6 +40,7 @@ tracks:
     bars: 32
     plan: [field, burrow, sea, field]
     difficulty: [0.3, 0.6]
+    gain: 1.1
     parts:
       lead: {sound: lead-saw}
       snare: {sound: clap}
@@ -53,6 +55,7 @@ tracks:
     bars: 32
     plan: [field, mountain, sea, mountain]
     difficulty: [0.4, 0.7]
+    gain: 1.1
     parts:
       lead: {sound: lead-pluck}
       snare: {sound: clap}
@@ -67,6 +70,7 @@ tracks:
     bars: 40
     plan: [field, sea, burrow, mountain, field]
     difficulty: [0.55, 0.85]
+    gain: 1.1
     parts:
       bass: {sound: bass-acid, gain: 1.1}
       pad: {sound: pad-hollow}
@@ -82,6 +86,7 @@ tracks:
     bars: 48
     plan: [field, mountain, burrow, sea, mountain, field]
     difficulty: [0.7, 1]
+    gain: 1.1
     parts:
       lead: {sound: lead-saw, gain: 1.1}
       open-hat: {gain: 1.2}

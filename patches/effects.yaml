@@ -3,7 +3,7 @@ version: 1
 sounds:
   ping:
     id: 0
-    send: 1.4
+    send: 1
     voices: 8
     layers:
       - {tone: sine, hz: 1250, to_hz: 500, seconds: 0.4, attack: 0.002, decay: 0.14, level: 0.24}

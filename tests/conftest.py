@@ -1,6 +1,10 @@
+import os
+
 import pytest
 
 from support.servers import Served
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
@@ -21,3 +25,13 @@ def serve():
     yield start
     for server in started:
         server.stop()
+
+
+@pytest.fixture
+def game():
+    """The one client of a stepped server in this process."""
+    from support.stepping import Caller, stepped_desk
+
+    desk = stepped_desk()
+    yield Caller(desk)
+    desk.finish()

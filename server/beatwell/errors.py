@@ -14,6 +14,11 @@ def quoted(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def escaped(text: str) -> str:
+    """The same without the quotes, for an address or a key."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:60]) + "..." * (len(text) > 60)
+
+
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     near = get_close_matches(wrong[:60], list(known), n=1)
     return f" (did you mean {near[0]}?)" if near else ""

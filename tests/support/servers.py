@@ -3,6 +3,7 @@
 import json
 import select
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,13 @@ PATIENCE_SECONDS = 20
 
 def packet(address, *args):
     return build_msg(address, list(args)).dgram
+
+
+def bundle(*elements, in_seconds=None):
+    timetag = 1 if in_seconds is None else round((time.time() + in_seconds + 2_208_988_800) * 2**32) % 2**64
+    return (
+        b"#bundle\0" + struct.pack(">Q", timetag) + b"".join(struct.pack(">i", len(e)) + e for e in elements)
+    )
 
 
 class Wire:

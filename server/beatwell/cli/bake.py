@@ -37,7 +37,8 @@ def bake(names: tuple[str, ...], out: Path, folder: Path | None, sample_rate: in
     """Write sounds and tracks as WAV files: those with these NAMES, or all."""
     project = load_project(folder)
     wanted = [_find(project, name) for name in names]
-    for kind, name in wanted or [(kind, name) for kind in _BAKERS for name in project.names(kind)]:
+    everything = [(section, name) for section in _BAKERS for name in project.names(section)]
+    for kind, name in wanted or everything:
         path = out / kind / f"{name}.wav"
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(WavWriter(path, sample_rate, bits)) as wav:

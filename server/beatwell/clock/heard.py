@@ -8,7 +8,7 @@ _WINDOW_SECONDS = 0.125
 _WINDOWS = 160
 _SLOPE_FROM_SECONDS = 3.0
 _MOST_DRIFT = 0.002
-_STEP_SECONDS = 0.0015
+_DAC_STEP_SECONDS, _CALLBACK_STEP_SECONDS = 0.0015, 0.004
 """Two windows in a row this far from the line mean that the device dropped audio."""
 _LEAP_SECONDS = 0.03
 """One window is enough when it is this far off."""
@@ -75,7 +75,7 @@ class HeardClock:
         if self._stray == 0.0 or abs(error) > _LEAP_SECONDS:
             self._shift(error)  # the anchor was one report; a whole window is surer
             error = 0.0
-        elif abs(error) > _STEP_SECONDS:
+        elif abs(error) > (_DAC_STEP_SECONDS if window[0].from_dac else _CALLBACK_STEP_SECONDS):
             if self._stray is None or self._stray * error < 0:
                 self._stray = error
                 return

@@ -50,7 +50,7 @@ class Conductor:
         return min(self.transport.next_frame(), self.ambience.next_frame(), self.metronome.next_frame())
 
     def advance(self, frame: int) -> None:
-        """Runs all that is due up to and on that frame. An earlier frame than the present means the present."""
+        """Runs all that is due up to and on that frame. A frame in the past means the present."""
         stage = self.stage
         frame = max(frame, stage.frame)
         while (due := self.next_frame()) <= frame:

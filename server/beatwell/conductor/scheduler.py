@@ -91,7 +91,8 @@ class Scheduler:
         announcements: list[Event] = []
         yield announcements
 
-        self._held_back = again = []
+        again: list[Event] = []
+        self._held_back = again
         self._next_tick, self.horizon = now_tick, (stage.frame if self.timeline else math.inf)
         on_a_tick = self.timeline is None or self.timeline.frame_at(now_tick) == stage.frame
         self._mix(stage.frame, now_tick if on_a_tick else now_tick - 1)

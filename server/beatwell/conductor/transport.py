@@ -93,7 +93,7 @@ class Transport:
     def at(self, tick: int | None, action: Action, change: str | bool | None) -> None:
         """Runs the action on that tick, or now if it has passed.
 
-        For a /terrain or a /fever, `change` is booked in its place, so the look-ahead and /chart see it coming.
+        For a /terrain or a /fever, `change` is booked in its place, so that it is seen coming.
         """
         if tick is not None:
             self.arrangement()

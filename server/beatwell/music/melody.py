@@ -19,7 +19,9 @@ def melody(track: Track, rules: MelodyRules) -> tuple[int | None, ...]:
         ):
             continue
         last = index
-        index = max(low, min(high, last + stream.whole(-rules.leap, rules.leap)))
+        leap = stream.whole(-rules.leap, rules.leap)
+        # It turns back at the ends of the range, where stopping would repeat one note over and over.
+        index = max(low, min(high, last + leap if low <= last + leap <= high else last - leap))
         if stream.chance(rules.chord_pull):
             degree = degree_in_bar(track, step // STEPS_PER_BAR)
             tones = [tone for tone in range(low, high + 1) if is_chord_tone(tone, degree)]

@@ -32,6 +32,10 @@ class Opaque(NamedTuple):
     data: bytes
 
 
+NO_VALUE = (None, Opaque("I", b""))
+"""Nil and impulse. Alone in a message, they are how some tools say that it has no arguments."""
+
+
 class Message(NamedTuple):
     address: str
     args: list[Any]

@@ -4,10 +4,12 @@ from typing import Protocol
 
 
 class Peer(Protocol):
-    """Hashable, and equal for the same sender."""
+    """Equal for the same sender."""
 
     @property
     def host(self) -> str: ...
+
+    def __hash__(self) -> int: ...
 
     def send(self, packet: bytes) -> None:
         """Never blocks and never raises: what cannot be sent is lost."""

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
 from beatwell.conductor.conductor import Conductor
-from beatwell.errors import Refusal, quoted, suggestion
+from beatwell.errors import Refusal, escaped, quoted, suggestion
 from beatwell.osc.arguments import REQUIRED, Argument, Switch
+from beatwell.osc.packets import NO_VALUE
 from beatwell.osc.table import COMMANDS, MAX_REPEATS, Command
 from beatwell.project.model import Project
 
@@ -42,6 +43,8 @@ class Request(NamedTuple):
 
 def read_request(address: str, args: Sequence[Any], project: Project, depth: int = 0) -> Request | None:
     """None for the release of a button."""
+    if len(args) == 1 and args[0] in NO_VALUE:
+        args = ()
     command, parts = (COMMANDS[address], ()) if address in COMMANDS else _command_at(address)
     if command.wraps:
         return _read_wrapper(command, parts, args, project, depth)
@@ -81,7 +84,7 @@ def perform(
 
 def _unknown(address: str) -> Refusal:
     return Refusal(
-        f"{quoted(address)[1:].removesuffix(chr(39))}: unknown address{suggestion(address.lower(), COMMANDS)}"
+        f"{escaped(address)}: unknown address{suggestion(address.lower(), COMMANDS)}"
     )
 
 

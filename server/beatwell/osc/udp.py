@@ -9,7 +9,7 @@ from beatwell.osc.access import Access
 from beatwell.osc.peer import Peer
 
 _BATCH = 256
-"""Packets read at one waking: many, since a waking costs more than a packet, but not so many that timers wait."""
+"""Packets read at one waking. A waking costs more than a packet, but timers must get their turn."""
 
 
 class UdpPeer(NamedTuple):
@@ -53,7 +53,7 @@ class UdpReader:
             self._reading.discard(sock)
 
     def catch_up(self) -> None:
-        """Reads the other sockets, so that what a game sent over IPv6 comes before a test's /step over IPv4."""
+        """Reads the other sockets, so that a game on IPv6 is heard before a test's /step on IPv4."""
         for sock in self._sockets:
             if sock not in self._reading:
                 self.read(sock, most=64 * _BATCH)

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from beatwell import DEFAULTS
-from beatwell.errors import Refusal, quoted
+from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.document import Node, key_of, read_document
 from beatwell.project.mistakes import Mistake, of_validation
 from beatwell.project.model import Project
@@ -114,5 +114,5 @@ def _located(node: Node, mistake: Mistake) -> str:
             name = node.written_key or name
         elif isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
             node = node.value[step]
-        path += f"[{step}]" if isinstance(step, int) else f".{quoted(name)[1:-1]}"
+        path += f"[{step}]" if isinstance(step, int) else f".{escaped(name)}"
     return f"{node.where}: {path[1:]}: {mistake.text}"

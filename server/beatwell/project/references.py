@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from beatwell.project.keys import canonical
 from beatwell.project.mistakes import KeyPath, Mistake
 from beatwell.project.model import LISTS, Project
 from beatwell.project.songs import Voicing
@@ -22,6 +23,9 @@ def broken_references(project: Project) -> Iterator[Mistake]:
                 )
             if kind == "tracks" and re.fullmatch(r"daily(-[\d-]*)?", name):
                 yield Mistake((kind, name), "that name belongs to the daily track")
+    for name, track in project.tracks.items():
+        if canonical(track.title or name) != name:
+            yield Mistake(("tracks", name, "title"), "expected its name, in any letter case and spacing")
     for kind in LISTS:
         owners: dict[int, str] = {}
         for name, id in project.ids(kind).items():

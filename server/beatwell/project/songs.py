@@ -1,6 +1,6 @@
 """What the music plays: tracks, styles, terrains, and the rules that they share."""
 
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from beatwell.project.keys import AnyCase, Entry, Name, Span, check_span, key, optional_id
 
@@ -8,7 +8,10 @@ PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "h
 PARTS: tuple[str, ...] = get_args(PartName)
 STEPS_PER_BAR = 16
 
-Part = Annotated[PartName, AnyCase]
+if TYPE_CHECKING:
+    Part = str
+else:
+    Part = Annotated[PartName, AnyCase]
 Mode = Annotated[Literal["major", "minor"], AnyCase]
 
 
@@ -24,7 +27,7 @@ class Track(Entry):
     """A song."""
 
     id: int = key("Its number, which also seeds its melody", ge=1, le=99_999)
-    title: str = key("Its name in replies; its key if left out", default="", max_length=64)
+    title: str = key("How replies spell its name; as its key if left out", default="", max_length=64)
     bpm: float = key("Tempo", ge=40, le=300)
     root: int = key("MIDI note of the key", ge=36, le=84)
     mode: Mode = key("Its scale")

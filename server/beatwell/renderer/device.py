@@ -77,10 +77,16 @@ class Device:
         self._play = play
         self._mono = np.empty((BLOCK, 2), np.float32) if device["max_output_channels"] == 1 else None
         try:
+            channels = 2 if self._mono is None else 1
             self._stream = audio.RawOutputStream(
-                sample_rate, BLOCK, device["index"], 2 if self._mono is None else 1, "float32", _LATENCY_SECONDS,
+                sample_rate,
+                BLOCK,
+                device["index"],
+                channels,
+                "float32",
+                _LATENCY_SECONDS,
                 callback=self._callback,
-            )  # fmt: skip
+            )
         except audio.PortAudioError as error:
             own_rate = round(device["default_samplerate"])
             hint = (

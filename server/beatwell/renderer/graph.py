@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import soundfile
 
+from beatwell.errors import Refusal
 from beatwell.project.patches import Reverb
 from beatwell.renderer.beds import WiredBed
 from beatwell.renderer.controls import Controls
@@ -47,7 +48,10 @@ class _Room:
                     inputs[side] = own(pyo.Sig(output, mul=send, add=inputs[side]))
         with tempfile.TemporaryDirectory() as folder:  # CvlVerb reads only files
             path = str(Path(folder, "response.wav"))
-            soundfile.write(path, impulse_response(reverb, sample_rate)[partition:], sample_rate, "FLOAT")
+            try:
+                soundfile.write(path, impulse_response(reverb, sample_rate)[partition:], sample_rate, "FLOAT")
+            except (soundfile.SoundFileError, AssertionError):
+                raise Refusal(f"there is no room for a temporary file in {tempfile.gettempdir()}") from None
             own_gain = 100 / (2 * partition)
             self.wet = own(pyo.CvlVerb(inputs, path, bal=1, size=partition, mul=reverb.gain / own_gain))
 

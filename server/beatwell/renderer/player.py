@@ -21,7 +21,9 @@ class Player:
         self._renderer = renderer
         self.sample_rate = setup.sample_rate
         self.block_seconds = BLOCK / setup.sample_rate
-        self._renderer.frame, self.next_heard_at = setup.anchor or (0, None)
+        self.next_heard_at: float | None = None
+        if setup.anchor:
+            renderer.frame, self.next_heard_at = setup.anchor
         self._new_stream: Playing | None = None
 
     def begin(self, stream: Playing) -> None:

@@ -115,7 +115,9 @@ class Renderer:
             outgoing = self._swap(scene)
         assert self._graph is not None
         mixed = list(scene.mixer.mix(frame))
-        old = outgoing and outgoing.process([(r, lanes.copy()) for r, lanes in mixed], scene.controls, frame)
+        old = None
+        if outgoing:  # it gets copies, since a graph scales its lanes in place
+            old = outgoing.process([(route, lanes.copy()) for route, lanes in mixed], scene.controls, frame)
         block = self._graph.process(mixed, scene.controls, frame)
         out[:] = 0 if block is None else block
         if old is not None:

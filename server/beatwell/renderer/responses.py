@@ -33,4 +33,4 @@ def impulse_response(reverb: Reverb, sample_rate: int) -> Samples:
     ]
     response = np.stack([sides[0], sides[1] * reverb.balance], axis=1)
     energy = np.square(response).sum() / 2 * sample_rate / 48_000
-    return (response / np.sqrt(energy)).astype(np.float32)
+    return np.asarray(response / np.sqrt(energy), np.float32)

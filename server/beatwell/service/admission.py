@@ -1,4 +1,4 @@
-"""What happens to a request before it is given its frame: rate limits, and synthesis that must not make it late."""
+"""Before a request is given its frame: rate limits, and the synthesis that would make it late."""
 
 from beatwell.conductor.conductor import Conductor
 from beatwell.conductor.sounds import clip_key

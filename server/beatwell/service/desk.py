@@ -34,7 +34,7 @@ MAX_ON_ONE_FRAME = 50_000
 
 _TICK_SECONDS = 0.02
 _TIMER_LEAD_SECONDS = 0.012
-"""Timers run this early, since a process is not woken on the dot. A command in that time takes their frame."""
+"""Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
 _MERGE_SECONDS = 0.002
 
 _log = logging.getLogger(__name__)
@@ -80,7 +80,7 @@ class Desk:
                     self.catch_up()
                 self._move_to_now()
                 for request in requests:
-                    self.perform(request, peer)
+                    self._perform(request, peer)
                 self._ask_to_be_woken()
         except Refusal as refusal:
             self.outbox.refuse(peer, str(refusal))
@@ -150,7 +150,7 @@ class Desk:
             ahead_seconds = message.seconds_ahead(time.time()) if message.timetags else 0.0
             if ahead_seconds > MAX_AHEAD_SECONDS:
                 raise Refusal(
-                    f"the bundle's timetag is {ahead_seconds:,.0f} s ahead; the limit is {MAX_AHEAD_SECONDS} s"
+                    f"the timetag is {ahead_seconds:,.0f} s ahead; the limit is {MAX_AHEAD_SECONDS} s"
                 )
             heard_frame = self.ear.frame() if ahead_seconds else 0.0
             if (request := read_request(message.address, message.args, self.project)) is None:
@@ -194,12 +194,16 @@ class Desk:
         self._advance(stamp := self.output.stamp())
         waiting, self._merging = self._merging, {}
         for request, peer in waiting.values():
-            self.perform(request, peer)
+            self._perform(request, peer)
         return stamp
 
-    def perform(self, request: Request, peer: Peer | None) -> None:
-        """On the conductor's present frame."""
-        refuse = partial(self.outbox.refuse, peer) if peer else self.outbox.complain
+    def act(
+        self,
+        request: Request,
+        ask: Callable[[Request], None] = lambda _query: None,
+        refuse: Callable[[str], None] = _log.warning,
+    ) -> None:
+        """Carries it out on the conductor's present frame, and enters it in the journal."""
         conductor, frame = self.conductor, self.conductor.stage.frame
         conductor.advance(frame)  # timers that the last command set for this very frame
         acts = request.innermost.command.act is not None
@@ -208,16 +212,19 @@ class Desk:
             if self._crowded[1] > MAX_ON_ONE_FRAME:
                 refuse(f"{request.command.address}: at most {MAX_ON_ONE_FRAME:,} commands between two steps")
                 return
-        if perform(request, conductor, lambda query: peer and answer(self, peer, query), refuse) and acts:
+        if perform(request, conductor, ask, refuse) and acts:
             self._take.note(lambda: cue_line(frame / self.sample_rate, request.words()))
             if request.command.address == "/reset":
                 self._timed.clear()
+
+    def _perform(self, request: Request, peer: Peer) -> None:
+        self.act(request, partial(answer, self, peer), partial(self.outbox.refuse, peer))
 
     def _advance(self, frame: int) -> None:
         while self._timed and self._timed[0][0] <= frame:
             due, _, request, peer = heappop(self._timed)
             self.output.advance(due)
-            self.perform(request, peer)
+            self._perform(request, peer)
         self.output.advance(frame)
 
     def _next_frame(self) -> float:

@@ -47,7 +47,7 @@ class SteppedOutput:
         self._recent = np.zeros((RECENT_FRAMES, 2), np.float32)
 
     def step(self, seconds: float) -> int:
-        """The frame to advance to. It is heard from here on, so events count their delay from the step's end."""
+        """The frame to advance to. Events on the way count their delay from there."""
         self._seconds += seconds
         return self.conductor.stage.frames(self._seconds)
 

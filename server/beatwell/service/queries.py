@@ -103,7 +103,7 @@ def _latency(desk: "Desk", ms: float) -> list[Reply]:
 def _tap(desk: "Desk", age_seconds: float) -> list[Reply]:
     if not desk.ear.is_last_tap(age_seconds):
         return []
-    desk.perform(Request(COMMANDS["/calibrate/stop"], ()), None)
+    desk.act(Request(COMMANDS["/calibrate/stop"], ()))
     return [("/calibrated", *desk.ear.calibrate())]
 
 

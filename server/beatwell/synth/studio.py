@@ -32,7 +32,7 @@ class Studio:
         self._server = idle.pop() if idle else _boot(*self._shape)
         address = int(self._server.getOutputAddr(), 16)
         buffer = (ctypes.c_float * (block * channels)).from_address(address)
-        self.output: Samples = np.frombuffer(buffer, np.float32).reshape(block, channels)
+        self.output: Samples = np.ctypeslib.as_array(buffer).reshape(block, channels)
         self.process = self._server.process
 
     def select(self) -> None:
@@ -61,11 +61,9 @@ class Table:
 
     def __init__(self, frames: int) -> None:
         self.pyo = pyo.DataTable(frames)
-        self._address = np.asarray(self.pyo.getBuffer()).ctypes.data
+        address = np.asarray(self.pyo.getBuffer()).ctypes.data
         # Not pyo's own buffer object: dropping that after its table crashes the process.
-        self._with_guard = np.frombuffer(
-            (ctypes.c_float * (frames + 1)).from_address(self._address), np.float32
-        )
+        self._with_guard = np.ctypeslib.as_array((ctypes.c_float * (frames + 1)).from_address(address))
         self.samples: Samples = self._with_guard[:frames]
 
     def hold_cycle(self, cycle: Samples) -> None:

@@ -135,8 +135,8 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
         fields = text.removeprefix(_HEADER).strip()
         if (version := fields.split()[0].removeprefix("version=")) != str(JOURNAL_VERSION):
             raise Refusal(
-                f"this journal has format version {quoted(version)} and this Beatwell reads {JOURNAL_VERSION}; "
-                "a newer format needs a newer Beatwell"
+                f"the journal has format version {quoted(version)}; this Beatwell reads {JOURNAL_VERSION}, "
+                "and a newer format needs a newer Beatwell"
             )
         if not (match := _FIELDS.fullmatch(fields)):
             raise Refusal("the journal's header is damaged")

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from beatwell.renderer.responses import impulse_response
+from support.listening import decibels, last_frame, rms
+from support.rendering import RATE, defaults, project_of, render
+
+
+def response(name):
+    return impulse_response(defaults().reverbs[name], RATE)
+
+
+def test_the_hall_decays_exponentially_for_1_8_seconds():
+    hall = response("hall")
+    levels = [decibels(rms(hall, t, t + 0.2)) for t in (0, 0.5, 1, 1.5)]
+    assert len(hall) == 1.8 * RATE
+    assert np.diff(levels) == pytest.approx([-60 / 3.6] * 3, abs=0.7)
+
+
+def test_the_cave_has_its_shape_reflections_and_sides():
+    cave = response("cave")
+    assert len(cave) == round(2.8 * RATE)
+    assert rms(cave, 2, 2.2) / rms(cave, 0.9, 1.1) == pytest.approx((0.25 / (1.8 / 2.8)) ** 2.6, rel=0.12)
+    for start in np.arange(1, 6) * 0.071:
+        assert rms(cave, start, start + 0.004) > 2 * rms(cave, start + 0.01, start + 0.06)
+    assert 0.8 < rms(cave[:, 1]) / rms(cave[:, 0]) < 0.97
+    assert abs(np.corrcoef(cave.T)[0, 1]) < 0.05
+
+
+@pytest.mark.parametrize("rate", [22_050, 48_000, 96_000])
+def test_the_return_is_the_send_convolved_at_a_gain_of_0_38_with_no_added_delay(rate):
+    project = project_of("sounds: {click: {send: 0.5}}")
+    heard = render("0.01 /play click", 3.2, project=project, rate=rate)
+    cave = impulse_response(project.reverbs["cave"], rate)[:, 0].copy()
+    cave[: {22_050: 512, 48_000: 1024, 96_000: 2048}[rate]] = 0
+    expected = 0.38 * 0.5 * np.convolve(heard.stem("effects")[: rate // 10, 0], cave)
+    assert np.allclose(heard.stem("reverb")[: len(expected), 0], expected, atol=2e-5)
+    assert last_frame(abs(heard.stem("reverb")) > 1e-7) < 2.9 * rate
+
+
+def test_ping_and_scares_are_deep_and_footstep_and_click_nearly_dry():
+    def wetness(name):
+        heard = render(f"0 /play {name}", 3)
+        return rms(heard.stem("reverb")) / rms(heard.stem(defaults().sounds[name].bus))
+
+    assert max(map(wetness, ["footstep", "click"])) < 0.1
+    assert min(map(wetness, ["ping", "breath", "scratch", "drip", "rockfall", "moan"])) > 0.5

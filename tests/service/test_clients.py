@@ -1,0 +1,118 @@
+"""Replies, subscribers and rate limits."""
+
+import pytest
+
+from beatwell.errors import Refusal
+from beatwell.osc.requests import read_request
+from beatwell.service.admission import admit
+from beatwell.service.allowance import Allowance
+from beatwell.service.outbox import Outbox
+from support.stepping import Caller
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now
+
+
+def test_a_reply_goes_to_the_port_asked_for(game):
+    assert game("/sync", 7.0, 9001.0) == []
+    assert game.ports[9001].inbox == [("/synced", [7])]
+
+
+def test_status_has_the_promised_keys(game):
+    promised = (
+        "output output_ok sample_rate frame latency_ms dsp_load voices xruns late dropped rejected restarts"
+    )
+    assert {*promised.split(), "track", "terrain", "tension"} <= game.status().keys()
+
+
+def test_an_error_reaches_the_sender_once_and_the_subscribers(game):
+    other = Caller(game.desk)
+    other("/subscribe")
+    game("/subscribe")
+    assert game("/nope") == other.inbox == [("/error", ["/nope: unknown address"])]
+
+
+def test_an_error_is_never_answered(game):
+    assert game("/error", "from another server") == []
+
+
+def test_a_query_can_wait_for_a_beat(game):
+    game("/beat/start")
+    assert game("/at", 2, "/sync", 5) == []
+    assert game.step(1) == []
+    assert game.step(0.1) == [("/synced", [5])]
+
+
+def test_of_64_subscribers_the_longest_silent_gives_way(game):
+    callers = [Caller(game.desk) for _ in range(65)]
+    for caller in callers[:64]:
+        caller("/subscribe", 9001)
+    callers[0]("/beat/poll")
+    callers[64]("/subscribe", 9001)
+    game("/play", "click")
+    assert [index for index, caller in enumerate(callers) if not caller.ports[9001].inbox] == [1]
+
+
+def test_a_reset_keeps_subscriptions_and_latency(game):
+    for command in (["/subscribe"], ["/latency", 80], ["/beat/start"], ["/volume", "music", 0], ["/reset"]):
+        game(*command)
+    status = game.status()
+    assert (status["latency_ms"], status["subscribers"], status["track"], status["volumes"]["music"]) == (
+        80,
+        1,
+        None,
+        1,
+    )
+
+
+def admitted(game, allowance, sender, *message):
+    try:
+        admit(
+            read_request(message[0], message[1:], game.desk.project), sender, game.desk.conductor, allowance
+        )
+    except Refusal as refusal:
+        return str(refusal)
+    return True
+
+
+@pytest.mark.parametrize(
+    ("message", "rate"),
+    [
+        (["/ping"], 100),
+        (["/next/bar/ping"], 100),
+        (["/chart", 0, 4, 1], 100),
+        (["/play/click"], 1000),
+        (["/fever", 1], 200),
+    ],
+)
+def test_costly_commands_are_refused_past_their_rate_for_that_sender_only(game, message, rate):
+    clock = Clock()
+    allowance = Allowance(unlimited=False, clock=clock)
+    results = [admitted(game, allowance, "flooder", *message) for _ in range(3 * rate)]
+    assert results.count(True) == pytest.approx(2 * rate, abs=1)
+    assert f"over the limit of {rate:,}" in results[-1]
+    assert admitted(game, allowance, "another", *message) is True
+    clock.now += 0.1
+    assert admitted(game, allowance, "flooder", *message) is True
+
+
+def test_new_clips_have_a_limit_and_known_ones_still_play(game):
+    allowance = Allowance(unlimited=False, clock=Clock())
+    results = [admitted(game, allowance, "game", "/play", "moan", 1, 0, cents / 100) for cents in range(200)]
+    made = results.count(True)
+    assert made * 2.2 == pytest.approx(300, abs=3)
+    assert "new clips" in results[-1]
+    assert admitted(game, allowance, "game", "/play", "moan", 1, 0, (made - 1) / 100) is True
+
+
+def test_replies_are_limited_for_each_sender_and_each_remote_host(game):
+    outbox = Outbox(Allowance(unlimited=False, clock=Clock()))
+    callers = [Caller(game.desk) for _ in range(4)]
+    for caller in callers[:3]:
+        caller.host = "192.0.2.1"  # never sent to: these peers have no socket
+    answered = [sum(outbox.may_reply(caller) for _ in range(12_000)) for caller in callers]
+    assert answered == pytest.approx([10_000, 10_000, 0, 10_000], abs=2)

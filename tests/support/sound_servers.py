@@ -1,0 +1,69 @@
+"""Private JACK and PulseAudio servers: real audio devices on a machine with no sound card."""
+
+import os
+import subprocess
+import time
+import uuid
+
+from support.programs import need
+from support.servers import PATIENCE_SECONDS
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def isolated_env(folder):
+    """An environment that sees none of this machine's own audio devices."""
+    (folder / "asound.conf").touch()
+    return os.environ | {
+        "ALSA_CONFIG_PATH": str(folder / "asound.conf"),
+        "JACK_DEFAULT_SERVER": f"beatwell-{uuid.uuid4().hex[:8]}",
+        "JACK_NO_START_SERVER": "1",
+        "JACK_NO_AUDIO_RESERVATION": "1",
+        "PULSE_SERVER": f"unix:{folder}/pulse",
+    }
+
+
+class SoundServer:
+    process = None
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, env=self.env, **QUIET)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while subprocess.run(self.probe, env=self.env, timeout=PATIENCE_SECONDS, **QUIET).returncode:
+            assert time.monotonic() < deadline and self.process.poll() is None, f"{self.command[0]} did not start"
+        return self
+
+    def stop(self):
+        if self.process:
+            self.process.terminate()
+            try:
+                self.process.wait(5)
+            except subprocess.TimeoutExpired:
+                self.process.kill()
+                self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Jack(SoundServer):
+    """When `synchronous`, it waits for a slow client, and a killed one holds it up for 10 s."""
+
+    def __init__(self, folder, synchronous=False):
+        self.env = isolated_env(folder)
+        name = self.env["JACK_DEFAULT_SERVER"]
+        self.command = [need("jackd"), "-n", name, "-r", *["-S"] * synchronous, *"-d dummy -r 48000 -p 256".split()]
+        self.probe = [need("jack_lsp")]
+
+
+class Pulse(SoundServer):
+    def __init__(self, folder):
+        self.env = isolated_env(folder) | {"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
+        (folder / "asound.conf").write_text("pcm.default { type pulse }\n")
+        modules = ["module-null-sink norewinds=1 rate=48000", f"module-native-protocol-unix auth-anonymous=1 socket={folder}/pulse"]
+        flags = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm=yes"]
+        self.command = [need("pulseaudio"), *flags, *(f"--load={module}" for module in modules)]
+        self.probe = [need("pactl"), "info"]

@@ -1,0 +1,52 @@
+import random
+
+import numpy as np
+import pytest
+
+from beatwell.errors import Refusal
+from beatwell.synth.cache import ClipCache
+from beatwell.synth.shelf import Shelf
+from beatwell.synth.synthesizer import Synthesizer
+from support.rendering import RATE, defaults
+
+
+def cache_of(seconds):
+    memory = np.zeros(seconds * RATE, np.float32)
+    cache = ClipCache(Synthesizer(RATE), memory, 0, len(memory), rendered=lambda: 100)
+    cache.use(defaults().sounds)
+    return cache, lambda clip: memory[clip.strands[0][0] :][: clip.frames].copy()
+
+
+def test_a_longer_clip_of_a_held_note_begins_with_the_shorter_one():
+    for name in ("pad-hollow", "bass", "riser"):
+        cache, samples = cache_of(30)
+        short = samples(cache.get((name, 300, 0), RATE))
+        long = samples(cache.get((name, 300, 0), 5 * RATE))
+        assert len(long) >= 5 * RATE > len(short)
+        assert np.array_equal(long[: len(short)], short)
+
+
+def test_the_least_recently_used_clip_goes_but_never_one_that_is_playing():
+    cache, _ = cache_of(7)
+    for cents in (0, 1, 2):
+        cache.get(("moan", cents, 0)).busy_until = 100 if cents == 0 else 99
+    cache.get(("moan", 3, 0)).busy_until = 100
+    assert [cache.holds(("moan", cents, 0)) for cents in range(4)] == [True, False, True, True]
+    cache.get(("moan", 2, 0)).busy_until = 100
+    with pytest.raises(Refusal, match="cache is full"):
+        cache.get(("moan", 4, 0))
+
+
+def test_the_shelf_never_overlaps_and_joins_up_again():
+    chance, shelf, taken = random.Random(1), Shelf(10, 1010), {}
+    for _ in range(2000):
+        size = chance.randint(1, 120)
+        if (start := shelf.take(size)) is not None:
+            assert all(start + size <= other or other + length <= start for other, length in taken.items())
+            taken[start] = size
+        elif taken:
+            start = chance.choice(list(taken))
+            shelf.give_back(start, taken.pop(start))
+    for start, size in taken.items():
+        shelf.give_back(start, size)
+    assert shelf.take(1000) == 10
