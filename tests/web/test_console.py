@@ -149,16 +149,13 @@ def test_the_log_shows_replies_and_errors_as_text(console, server):
     assert settle(console, server)["fever"] is False  # typing is not a shortcut
 
 
-def test_pads_follow_a_live_edit_as_text_and_a_restart(page, stepped, tmp_path):
+def test_pads_follow_a_live_edit_and_a_restart(page, stepped, tmp_path):
     (project := tmp_path / "project" / "config").mkdir(parents=True)
     server = stepped("--project", project.parent)
     page.open(server.server_port)
     page.find("#terrains [value=sea]")
-    edit = "version: 1\nterrains: {swamp: {}}\ntracks: {glass tide: {title: <b>Tide</b>}}\n"
-    (project / "music.yaml").write_text(edit)
+    (project / "terrains.yaml").write_text("version: 1\nterrains: {swamp: {}}\n")
     page.find("#terrains [value=swamp]")
-    page.click("#tracks [value='<b>Tide</b>']")
-    page.until_text("#track", "<b>Tide</b>")
     server.stop()
     page.find("body.offline")
     stepped("--port", server.server_port)

@@ -67,11 +67,7 @@ export function freshContext(canvas) {
   return { context, width, height };
 }
 
-/** From each track's title, which need not be its name, to what starts it. */
-export async function playableTracks(client) {
-  const listed = Array.from(await client.names("tracks"), ([title, id]) => [title, id ?? title]);
-  return new Map([...listed, ["daily", "daily"]]);
-}
+export const playableTracks = async (client) => [...(await client.names("tracks")).keys(), "daily"];
 
 export function showLink(client) {
   show("link", client.connected ? "Connected" : "No server");

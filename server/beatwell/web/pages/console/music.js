@@ -4,7 +4,6 @@ import { State } from "../client/beatwell.js";
 import { byId, element, isLit, light, onKeys, playableTracks, spoken } from "../page.js";
 
 export function musicPanel(client, commands) {
-  let tracks = new Map();
   let track = 1;
   const state = () => client.position().state;
   const play = () => (state() === State.PAUSED ? commands.resume() : commands.start(track));
@@ -44,16 +43,16 @@ export function musicPanel(client, commands) {
   let run;
   return {
     async load() {
-      tracks = await playableTracks(client);
+      const tracks = await playableTracks(client);
       const terrains = (await client.names("terrains")).keys();
-      byId("tracks").replaceChildren(...Array.from(tracks, ([title, id]) => launchPad(title, (to) => to.start(id))));
+      byId("tracks").replaceChildren(...tracks.map((name) => launchPad(name, (to) => to.start(name))));
       byId("terrains").replaceChildren(
         ...Array.from(terrains, (name) => launchPad(name, (to) => to.setTerrain(name))),
       );
     },
     status(status, { isStale }) {
       const playing = state() === State.STOPPED ? "" : (status.track ?? "");
-      track = tracks.get(playing) ?? (playing || track);
+      track = playing || track;
       for (const pad of pads("tracks")) light(pad, pad.value === playing.replace(/^daily-\d.*/, "daily"));
       for (const pad of pads("terrains")) light(pad, pad.value === status.terrain);
       if (!isStale) light(byId("fever"), status.fever);

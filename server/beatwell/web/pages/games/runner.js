@@ -117,7 +117,7 @@ function draw(beat, { spikes = [], zones = [[0, "field"]], jumpBeat = -Infinity,
 }
 
 async function listTracks() {
-  const option = ([title, value]) => element("option", { value }, spoken(title));
+  const option = (name) => element("option", { value: name }, spoken(name));
   byId("tracks").replaceChildren(...Array.from(await playableTracks(client), option));
 }
 
