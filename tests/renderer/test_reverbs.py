@@ -32,7 +32,7 @@ def test_the_return_is_the_send_convolved_at_a_gain_of_0_38_with_no_added_delay(
     project = project_of("sounds: {click: {send: 0.5}}")
     heard = render("0.01 /play click", 3.2, project=project, rate=rate)
     cave = impulse_response(project.reverbs["cave"], rate)[:, 0].copy()
-    cave[: {22_050: 512, 48_000: 1024, 96_000: 2048}[rate]] = 0
+    cave[: {22_050: 1024, 48_000: 2048, 96_000: 4096}[rate]] = 0
     expected = 0.38 * 0.5 * np.convolve(heard.stem("effects")[: rate // 10, 0], cave)
     assert np.allclose(heard.stem("reverb")[: len(expected), 0], expected, atol=2e-5)
     assert last_frame(abs(heard.stem("reverb")) > 1e-7) < 2.9 * rate

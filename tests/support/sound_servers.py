@@ -13,7 +13,7 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 def isolated_env(folder):
     """An environment that sees none of this machine's own audio devices."""
-    (folder / "asound.conf").touch()
+    (folder / "asound.conf").write_text("pcm.absent { type hw card 31 }\n")  # PortAudio aborts on an empty list
     return os.environ | {
         "ALSA_CONFIG_PATH": str(folder / "asound.conf"),
         "JACK_DEFAULT_SERVER": f"beatwell-{uuid.uuid4().hex[:8]}",

@@ -1,5 +1,6 @@
 """The pyo graph: buses, ducking, beds, reverbs, the terrain's low-pass and the muffle."""
 
+import math
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,6 +25,7 @@ STEMS = ("music", "effects", "ambience", "reverb")
 
 _SIDES = (0, 1)
 _FLAT_Q = 0.7071
+_PRE_DELAY_SECONDS = 0.04
 _RING_SECONDS = 0.25
 """How long filters are given to die away before they sleep."""
 _BUS_VOLUMES = {bus: f"volume/{bus}" for bus in STEMS[:3]} | {"ducked": "volume/music"}
@@ -37,9 +39,9 @@ class _Room:
         self.send = (Lane(), Lane())
         self.beds = [bed for bed, _ in beds]
         self.busy_until = -1
-        # CvlVerb delays by one partition, about 21 ms, which is cut from the head of the response.
-        partition = 1024 if sample_rate > 32_000 else 512
-        partition *= 2 if sample_rate > 64_000 else 1
+        # CvlVerb delays by one partition. That much is cut from the head of the response, and heard as a
+        # room's pre-delay. Half the size would cost half as much CPU again.
+        partition = 2 ** round(math.log2(_PRE_DELAY_SECONDS * sample_rate))
         self.tail_frames = round((reverb.seconds + _RING_SECONDS) * sample_rate)
         inputs = [lane.signal for lane in self.send]
         for bed, send in beds:

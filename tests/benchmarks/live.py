@@ -1,0 +1,119 @@
+"""A live server on the null output: start-up, CPU, memory, a flood, and a saved edit."""
+
+import math
+import multiprocessing
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import psutil
+
+from benchmarks.report import median_of, show
+from support.rendering import write_project
+from support.servers import Served, Wire, packet
+
+FLOOD_PER_SECOND, FLOOD_SECONDS = 20_000, 5
+
+
+def both(server):
+    conductor = psutil.Process(server.process.pid)
+    return [conductor, *conductor.children()]
+
+
+def cpu_percent(server, action):
+    def used():
+        return sum(sum(process.cpu_times()[:2]) for process in both(server))
+
+    before, start = used(), time.perf_counter()
+    action()
+    return 100 * (used() - before) / (time.perf_counter() - start)
+
+
+def play_a_game(server, seconds=5):
+    """Ten times a second: a poll and a moving hunter. Each second: a ping."""
+    for count in range(10 * seconds):
+        server.send("/hunter", 1, "ear", 5 * math.sin(count / 20), 3.0, 1)
+        server.beat()
+        if count % 10 == 0:
+            server.send("/ping", 3, 7.5, 12)
+        time.sleep(0.1)
+
+
+def start_seconds():
+    start = time.perf_counter()
+    with Served("--output", "null"):
+        return time.perf_counter() - start
+
+
+def flood(port):
+    """Four in five are tension, and the rest speed. The very last asks for a tension of 0.25."""
+    wire, start = Wire(port), time.perf_counter()
+    packets = [packet("/tension", n / 100) if n % 5 else packet("/beat/speed", 1 + n / 1e5) for n in range(100)]
+    for batch in range(FLOOD_PER_SECOND * FLOOD_SECONDS // 100):
+        time.sleep(max(0, start + batch * 100 / FLOOD_PER_SECOND - time.perf_counter()))
+        for data in packets:
+            wire.socket.sendto(data, wire.target)
+    wire.send("/tension", 0.25)
+
+
+def under_flood(server):
+    server.send("/hunter/remove")
+    server.send("/beat/start")
+    before = server.status()
+    flooder = multiprocessing.Process(target=flood, args=(server.server_port,))
+    flooder.start()
+    trips, offsets = [], []
+    while flooder.is_alive():  # a poll that is lost times out, and fails the benchmark
+        start = time.perf_counter()
+        beat = server.beat()
+        trips.append(time.perf_counter() - start)
+        offsets.append(beat * 60 / 112 / 1.0005 - start)
+        time.sleep(0.005)
+    time.sleep(5)
+    after = server.status()
+    drift_ms = 1000 * abs(median(offsets[-50:]) - median(offsets[:50]))
+    return (
+        f"0 of {len(trips)} polls lost, p99 {1000 * np.percentile(trips, 99):.1f} ms; beat off by {drift_ms:.1f} ms; "
+        f"{after['late'] - before['late']} ops late; tension {after['tension']:.2f} (last sent 0.25)"
+    )
+
+
+def edit_seconds(folder, server, hz):
+    """Until the new patch can be played and heard."""
+    reloads = server.status()["reloads"]
+    start = time.perf_counter()
+    write_project(folder, f"sounds: {{new-{hz}: {{layers: [{{tone: saw, hz: {hz}, seconds: 0.3}}]}}}}")
+    server.until(lambda status: status["reloads"] > reloads)
+    delay, *_ = server.ask("/event/sound", "/play", f"new-{hz}")
+    return time.perf_counter() + delay - start
+
+
+def measure():
+    rows = [("Start to ready", f"{median_of(7, start_seconds):.2f} s", "1 s")]
+    with Served("--output", "null") as server:
+        time.sleep(1)
+        idle = median_of(3, lambda: cpu_percent(server, lambda: time.sleep(4)))
+        server.send("/beat/start")
+        play_a_game(server, 9)
+        busy = median_of(5, lambda: cpu_percent(server, lambda: play_a_game(server)))
+        memory = [process.memory_full_info() for process in both(server)]
+        pss, rss = (sum(getattr(info, kind) for info in memory) / 1e6 for kind in ("pss", "rss"))
+        rows += [
+            ("Live CPU, both processes, music and cave", f"{busy:.1f}% of a core", "12%"),
+            ("The same when nothing plays", f"{idle:.1f}%", "3%"),
+            ("Memory, both processes", f"{pss:.0f} MB (PSS); {rss:.0f} MB with shared pages counted twice", "250 MB"),
+            ("20,000 messages a second from another client", under_flood(server), "no poll lost"),
+        ]
+    with tempfile.TemporaryDirectory() as name:
+        folder = write_project(Path(name), "")
+        with Served("--output", "null", "--project", folder) as server:
+            server.send("/subscribe")
+            server.send("/beat/start")
+            seconds = median(edit_seconds(folder, server, hz) for hz in range(200, 900, 100))
+    return [*rows, ("A saved patch sounds after", f"{seconds:.2f} s", "0.5 s")]
+
+
+if __name__ == "__main__":
+    show(measure())
