@@ -26,7 +26,9 @@ PLAYS, POLLS = 2000, 3000
 
 
 def playback_latency_seconds(env):
-    listing = subprocess.run(["jack_lsp", "-l", "system:playback_1"], env=env, capture_output=True, text=True).stdout
+    listing = subprocess.run(
+        ["jack_lsp", "-l", "system:playback_1"], env=env, capture_output=True, text=True
+    ).stdout
     return int(re.search(r"playback latency = \[ \d+ (\d+)", listing)[1]) / RATE
 
 
@@ -76,7 +78,9 @@ def beat_error(server, env, seconds=45):
 
 def measure():
     with tempfile.TemporaryDirectory() as name, Jack(Path(name)).start() as jack:
-        with Served("--output", "device", "--project", write_project(Path(name), PROJECT), env=jack.env) as server:
+        with Served(
+            "--output", "device", "--project", write_project(Path(name), PROJECT), env=jack.env
+        ) as server:
             ours = play_to_sound_ms(jack.env, PORT, lambda: server.send("/play", "blip"), PLAYS, 0.025)
             late = server.status()["late"]
             error = beat_error(server, jack.env)
@@ -86,12 +90,22 @@ def measure():
             poll, poll_p99 = round_trips_ms(server.beat)
         with scsynth.live(jack.env) as wire:
             status, status_p99 = round_trips_ms(lambda: wire.ask("/status.reply", "/status"))
-            theirs = play_to_sound_ms(jack.env, "SuperCollider:out_1", lambda: wire.send(*scsynth.play(440, -1)), 40, 0.55)
+            theirs = play_to_sound_ms(
+                jack.env, "SuperCollider:out_1", lambda: wire.send(*scsynth.play(440, -1)), 40, 0.55
+            )
     return [
         ("Polled beat against the recorded kick", error, "1 ms"),
-        ("Poll round trip, median", f"{poll:.2f} ms; scsynth's /status {status:.2f} ms: {poll / status:.2f} ×", "0.2 ×"),
+        (
+            "Poll round trip, median",
+            f"{poll:.2f} ms; scsynth's /status {status:.2f} ms: {poll / status:.2f} ×",
+            "0.2 ×",
+        ),
         ("The same, p99", f"{poll_p99:.2f} ms; scsynth {status_p99:.2f} ms", "3 ms"),
-        ("/play to sound, median", f"{ours:.1f} ms, {late} of {PLAYS:,} late; scsynth {theirs:.1f} ms", "14 ms, 0.1% late"),
+        (
+            "/play to sound, median",
+            f"{ours:.1f} ms, {late} of {PLAYS:,} late; scsynth {theirs:.1f} ms",
+            "14 ms, 0.1% late",
+        ),
     ]
 
 

@@ -50,7 +50,9 @@ def start_seconds():
 def flood(port):
     """Four in five are tension, and the rest speed. The very last asks for a tension of 0.25."""
     wire, start = Wire(port), time.perf_counter()
-    packets = [packet("/tension", n / 100) if n % 5 else packet("/beat/speed", 1 + n / 1e5) for n in range(100)]
+    packets = [
+        packet("/tension", n / 100) if n % 5 else packet("/beat/speed", 1 + n / 1e5) for n in range(100)
+    ]
     for batch in range(FLOOD_PER_SECOND * FLOOD_SECONDS // 100):
         time.sleep(max(0, start + batch * 100 / FLOOD_PER_SECOND - time.perf_counter()))
         for data in packets:
@@ -103,7 +105,11 @@ def measure():
         rows += [
             ("Live CPU, both processes, music and cave", f"{busy:.1f}% of a core", "12%"),
             ("The same when nothing plays", f"{idle:.1f}%", "3%"),
-            ("Memory, both processes", f"{pss:.0f} MB (PSS); {rss:.0f} MB with shared pages counted twice", "250 MB"),
+            (
+                "Memory, both processes",
+                f"{pss:.0f} MB (PSS); {rss:.0f} MB with shared pages counted twice",
+                "250 MB",
+            ),
             ("20,000 messages a second from another client", under_flood(server), "no poll lost"),
         ]
     with tempfile.TemporaryDirectory() as name:

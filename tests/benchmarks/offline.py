@@ -34,7 +34,11 @@ def times_real_time(sheet):
 
 def measure():
     return [
-        (f"Offline, {name}", f"{median_of(5, lambda s=sheet: times_real_time(s)):.0f} × real time", f"{target} ×")
+        (
+            f"Offline, {name}",
+            f"{median_of(5, lambda s=sheet: times_real_time(s)):.0f} × real time",
+            f"{target} ×",
+        )
         for name, sheet, target in SCENES
     ]
 

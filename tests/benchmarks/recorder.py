@@ -35,7 +35,9 @@ def _record(server_name, port, pipe):
 def recording(env, port):
     """Afterwards it has `audio`, `times` (when each sample passed through JACK) and `xruns`."""
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.Process(target=_record, args=(env["JACK_DEFAULT_SERVER"], port, theirs), daemon=True)
+    process = multiprocessing.Process(
+        target=_record, args=(env["JACK_DEFAULT_SERVER"], port, theirs), daemon=True
+    )
     process.start()
     assert ours.poll(20) and ours.recv()
     take = SimpleNamespace()

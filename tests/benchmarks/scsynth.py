@@ -19,7 +19,9 @@ _SEND_BUS = 16
 @synthdef("ir", "ir")
 def voice(hz=440, pan=0):
     envelope = EnvGen.kr(envelope=Envelope.percussive(0.002, 0.498), done_action=2)
-    sound = Pan2.ar(source=LPF.ar(source=Saw.ar(frequency=hz), frequency=2000) * envelope, position=pan, level=0.002)
+    sound = Pan2.ar(
+        source=LPF.ar(source=Saw.ar(frequency=hz), frequency=2000) * envelope, position=pan, level=0.002
+    )
     Out.ar(bus=0, source=sound)
     Out.ar(bus=_SEND_BUS, source=sound * 0.3)
 
@@ -39,7 +41,9 @@ def _render(notes, seconds):
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "score.osc").open("wb") as file:
             for time, message in score:
-                file.write(struct.pack(">i8sQi", 20 + len(message), b"#bundle", round(time * 2**32), len(message)))
+                file.write(
+                    struct.pack(">i8sQi", 20 + len(message), b"#bundle", round(time * 2**32), len(message))
+                )
                 file.write(message)
         command = "scsynth -o 2 -n 16384 -m 262144 -D 0 -V -1 -N score.osc _ out.wav 48000 WAV float".split()
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -56,7 +60,9 @@ def live(env):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = f"scsynth -u {port} -B 127.0.0.1 -R 0 -D 0 -i 0 -o 2".split()
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(
+        command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
         try:
             assert any("server ready" in line for line in process.stdout)
             wire = Wire(port)

@@ -24,7 +24,9 @@ def notes(at_once, seconds, pitches):
     """(time, semitones from A, pan), evenly staggered. Without `pitches`, no two are alike."""
     step = 1 if pitches else 0.01
     count = round(at_once * seconds / 0.5)
-    return [(n * 0.5 / at_once, n * 7 % (pitches or 4801) * step - 24, n * 13 % 21 / 10 - 1) for n in range(count)]
+    return [
+        (n * 0.5 / at_once, n * 7 % (pitches or 4801) * step - 24, n * 13 % 21 / 10 - 1) for n in range(count)
+    ]
 
 
 def our_cpu_seconds(played, seconds):
@@ -47,9 +49,13 @@ def measure():
         played = notes(at_once, seconds, pitches)
         voice_seconds = sum(min(0.5, seconds - at) for at, _, _ in played)
         theirs = [(at, hz_of(69 + semitones), pan) for at, semitones, pan in played]
-        costs = [(our_cpu_seconds(played, seconds), scsynth.cpu_seconds(theirs, seconds)) for _ in range(RUNS)]
+        costs = [
+            (our_cpu_seconds(played, seconds), scsynth.cpu_seconds(theirs, seconds)) for _ in range(RUNS)
+        ]
         us, them = (voice_seconds / sorted(column)[RUNS // 2] for column in zip(*costs, strict=True))
-        rows.append((f"Voices per core, {name}", f"{us:,.0f}; scsynth {them:,.0f}: {us / them:.2f} ×", f"{target} ×"))
+        rows.append(
+            (f"Voices per core, {name}", f"{us:,.0f}; scsynth {them:,.0f}: {us / them:.2f} ×", f"{target} ×")
+        )
     return rows
 
 

@@ -13,7 +13,9 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 def isolated_env(folder):
     """An environment that sees none of this machine's own audio devices."""
-    (folder / "asound.conf").write_text("pcm.absent { type hw card 31 }\n")  # PortAudio aborts on an empty list
+    (folder / "asound.conf").write_text(
+        "pcm.absent { type hw card 31 }\n"
+    )  # PortAudio aborts on an empty list
     return os.environ | {
         "ALSA_CONFIG_PATH": str(folder / "asound.conf"),
         "JACK_DEFAULT_SERVER": f"beatwell-{uuid.uuid4().hex[:8]}",
@@ -30,7 +32,9 @@ class SoundServer:
         self.process = subprocess.Popen(self.command, env=self.env, **QUIET)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while subprocess.run(self.probe, env=self.env, timeout=PATIENCE_SECONDS, **QUIET).returncode:
-            assert time.monotonic() < deadline and self.process.poll() is None, f"{self.command[0]} did not start"
+            assert time.monotonic() < deadline and self.process.poll() is None, (
+                f"{self.command[0]} did not start"
+            )
         return self
 
     def stop(self):
@@ -55,7 +59,14 @@ class Jack(SoundServer):
     def __init__(self, folder, synchronous=False):
         self.env = isolated_env(folder)
         name = self.env["JACK_DEFAULT_SERVER"]
-        self.command = [need("jackd"), "-n", name, "-r", *["-S"] * synchronous, *"-d dummy -r 48000 -p 256".split()]
+        self.command = [
+            need("jackd"),
+            "-n",
+            name,
+            "-r",
+            *["-S"] * synchronous,
+            *"-d dummy -r 48000 -p 256".split(),
+        ]
         self.probe = [need("jack_lsp")]
 
 
@@ -63,7 +74,10 @@ class Pulse(SoundServer):
     def __init__(self, folder):
         self.env = isolated_env(folder) | {"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
         (folder / "asound.conf").write_text("pcm.default { type pulse }\n")
-        modules = ["module-null-sink norewinds=1 rate=48000", f"module-native-protocol-unix auth-anonymous=1 socket={folder}/pulse"]
+        modules = [
+            "module-null-sink norewinds=1 rate=48000",
+            f"module-native-protocol-unix auth-anonymous=1 socket={folder}/pulse",
+        ]
         flags = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm=yes"]
         self.command = [need("pulseaudio"), *flags, *(f"--load={module}" for module in modules)]
         self.probe = [need("pactl"), "info"]

@@ -24,7 +24,7 @@ class Engine:
         on_audio: Callable[[Samples], None],
         stems: bool = False,
     ) -> None:
-        memory = np.zeros(project.server.cache_frames(sample_rate), np.float32)
+        self.memory = memory = np.zeros(project.server.cache_frames(sample_rate), np.float32)
         self.renderer = Renderer(GraphSpec.of(project), memory, sample_rate, stems=stems)
         self.conductor = Conductor(project, sample_rate, seed, self.renderer, memory)
         self._on_audio = on_audio

@@ -15,7 +15,7 @@ from beatwell.project.songs import PARTS
 from beatwell.renderer.ops import CUTOFF, DUCK, MUSIC_SEND, OPEN_HZ
 
 LOOK_AHEAD_SECONDS = 0.2
-_TOP_UP_SECONDS = 0.02
+_TOP_UP_SECONDS = 0.03
 _TERRAIN_FADERS = {part: f"terrain/{part}" for part in PARTS}
 
 

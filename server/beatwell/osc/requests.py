@@ -83,9 +83,7 @@ def perform(
 
 
 def _unknown(address: str) -> Refusal:
-    return Refusal(
-        f"{escaped(address)}: unknown address{suggestion(address.lower(), COMMANDS)}"
-    )
+    return Refusal(f"{escaped(address)}: unknown address{suggestion(address.lower(), COMMANDS)}")
 
 
 def _command_at(address: str) -> tuple[Command, Sequence[str]]:

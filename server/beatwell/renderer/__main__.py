@@ -1,24 +1,16 @@
 """The renderer's own process. pyo holds the GIL for a whole block, so it cannot share the conductor's."""
 
 import gc
-import os
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 from beatwell.errors import Refusal
 from beatwell.renderer.device import Device, LastingProblem, look_again
 from beatwell.renderer.link import Link, Playing, Setup
+from beatwell.renderer.lookout import exit_with_parent, wait_for_device
 from beatwell.renderer.player import Player, StandIn
 from beatwell.renderer.renderer import Renderer
-
-_LOOK_SECONDS = 0.5
-
-
-def _exit_with_conductor() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
 
 
 def _play_on_device(player: Player, setup: Setup) -> None:
@@ -35,7 +27,7 @@ def _play_on_device(player: Player, setup: Setup) -> None:
                 stand_in = StandIn(player)
             if lasting:
                 return
-        time.sleep(_LOOK_SECONDS)
+        wait_for_device(setup.device, setup.sample_rate)
         look_again()
     if stand_in:
         stand_in.stop()
@@ -45,7 +37,7 @@ def _play_on_device(player: Player, setup: Setup) -> None:
 
 
 def main(clip_frames: int, handle: str) -> None:
-    threading.Thread(target=_exit_with_conductor, daemon=True).start()
+    exit_with_parent()
     sys.setswitchinterval(0.0005)  # so that building a graph does not hold up a block
     link = Link(clip_frames, handle)
     setup: Setup = next(link.ops.take())

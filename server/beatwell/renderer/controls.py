@@ -14,7 +14,10 @@ from beatwell.synth.samples import BLOCK, Samples
 FOLLOW_SPAN = 14.0
 """Time constants in a `follow` ramp. By then it is within a millionth of its target."""
 
-_OFFSETS = np.arange(BLOCK, dtype=np.float64)
+SPAN = 8 * BLOCK
+"""How far values and voices are worked out ahead. A NumPy call costs more than a block's arithmetic."""
+
+_OFFSETS = np.arange(SPAN, dtype=np.float64)
 
 
 def _final(ramp: Ramp) -> float:
@@ -36,8 +39,7 @@ class Controls:
     def __init__(self, rest: Mapping[str, float]) -> None:
         self._settled = dict(rest)
         self._ramps: dict[str, list[Ramp]] = {}
-        self._block_frame = -1
-        self._block: dict[str, float | Samples] = {}
+        self._ahead: dict[str, tuple[Ramp, int, Samples]] = {}
 
     def add_rest(self, rest: Mapping[str, float]) -> None:
         self._settled = dict(rest) | self._settled
@@ -66,6 +68,11 @@ class Controls:
         ramps = self._ramps.get(control)
         return _final(ramps[-1]) if ramps else self._settled.get(control, 1.0)
 
+    def moves_before(self, control: str, frame: float) -> bool:
+        """True also for a ramp that has ended, until `block` has been asked past its end."""
+        ramps = self._ramps.get(control)
+        return bool(ramps and ramps[0].frame < frame)
+
     def at(self, control: str, frame: int) -> float:
         for ramp in reversed(self._ramps.get(control, ())):
             if ramp.frame <= frame:
@@ -78,14 +85,23 @@ class Controls:
         ramps = self._ramps.get(control)
         if not ramps or ramps[0].frame >= frame + BLOCK:
             return self._settled.get(control, 1.0)
-        if frame != self._block_frame:
-            self._block_frame, self._block = frame, {}
-        if control not in self._block:
-            self._block[control] = self._moving_block(control, ramps, frame)
-        return self._block[control]
+        if len(ramps) > 1:
+            self.forget(control, frame + 1)
+        ramp = ramps[0]
+        alone = len(ramps) == 1 or ramps[1].frame >= frame + BLOCK
+        if alone and ramp.frame <= frame <= ramp.frame + ramp.frames - BLOCK:
+            return self._mid_ramp(ramp, frame)
+        return self._changing_block(control, ramps, frame)
 
-    def _moving_block(self, control: str, ramps: list[Ramp], frame: int) -> float | Samples:
-        self.forget(control, frame + 1)
+    def _mid_ramp(self, ramp: Ramp, frame: int) -> Samples:
+        known, first, values = self._ahead.get(ramp.control, (None, 0, None))
+        if values is None or known is not ramp or frame >= first + SPAN:
+            elapsed = np.minimum(_OFFSETS + (frame - ramp.frame), ramp.frames)
+            first, values = frame, _along(ramp, elapsed).astype(np.float32)
+            self._ahead[ramp.control] = (ramp, first, values)
+        return values[frame - first : frame - first + BLOCK]
+
+    def _changing_block(self, control: str, ramps: list[Ramp], frame: int) -> float | Samples:
         if ramps[0].frame + ramps[0].frames <= frame:
             self._settled[control] = _final(ramps.pop(0))
             if not ramps or ramps[0].frame >= frame + BLOCK:

@@ -67,8 +67,14 @@ def look_again() -> None:
     audio._initialize()
 
 
+def let_go() -> None:
+    """Leaves the audio server in good order: JACK can stall its other clients for one that just vanishes."""
+    if audio := sys.modules.get("sounddevice"):
+        audio._terminate()
+
+
 class Device:
-    """Opened, but not started. It is never closed, since that can hang: the process ends instead."""
+    """Opened, but not started. It plays until the process ends, since closing one can hang."""
 
     def __init__(self, wanted: str | None, sample_rate: int, play: Play) -> None:
         audio = _portaudio()

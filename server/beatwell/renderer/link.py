@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beatwell.clock.heard import Report
 from beatwell.renderer.ops import GraphSpec
 from beatwell.synth.samples import Samples
 
@@ -48,9 +47,12 @@ class Playing(NamedTuple):
     """The problem is not one that waiting will mend."""
 
 
-class Block(NamedTuple):
-    report: Report
-    audio: bytes | None
+class Blocks(NamedTuple):
+    """A few at a time, since a message costs more than an idle block."""
+
+    reports: list[tuple[int, float, float, bool, bool]]
+    """Each is the fields of a heard-clock Report."""
+    audio: list[bytes | None]
     """None for silence."""
     busy_seconds: float
     voices: int

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from beatwell.renderer.controls import Controls
+from beatwell.renderer.controls import SPAN, Controls
 from beatwell.renderer.ops import Voice
 from beatwell.synth.samples import BLOCK, Samples
 
@@ -20,14 +20,16 @@ Route = tuple[str, str]
 JOIN_SECONDS = 0.005
 _ROWS = 256
 """Voices in one product: few enough to stay in the CPU's cache, and on one BLAS thread."""
+_SPAN_ROWS = 48
+_BLOCK_STARTS = np.arange(0, SPAN, BLOCK)[:, None]
 _ID, _BASE, _END = range(3)
 
 
 @lru_cache(maxsize=32)
 def _fade_out(frames: int) -> Samples:
-    """With a block of ones before it and of zeros after it."""
+    """With a span of ones before it and of zeros after it."""
     curve = np.cos(np.arange(frames) * (math.pi / 2 / frames)) ** 2
-    return np.concatenate([np.ones(BLOCK), curve, np.zeros(BLOCK)], dtype=np.float32)
+    return np.concatenate([np.ones(SPAN), curve, np.zeros(SPAN)], dtype=np.float32)
 
 
 class _Bank:
@@ -38,12 +40,18 @@ class _Bank:
         self.gains = np.empty((0, 4), np.float32)
         self.shaped: dict[int, tuple[int, Voice]] = {}
         """Row and voice of those that fade or have faders."""
+        self.faders: set[str] = set()
         self.first_end = math.inf
+        self.summed = np.empty((0, 4, BLOCK), np.float32)
+        """Blocks that were summed ahead, up to `summed_until`. Any change to the voices discards them."""
+        self.summed_until = 0
 
     def admit(self, voices: list[Voice]) -> None:
         for row, voice in enumerate(voices, len(self.table)):
             if voice.fades or voice.faders or voice.start > voice.origin:
                 self.shaped[voice.id] = (row, voice)
+                self.faders.update(voice.faders)
+        self.summed_until = 0
         rows = [n for voice in voices for n in (voice.id, voice.address - voice.origin, voice.end)]
         gains = [gain for voice in voices for gain in voice.gains]
         self.table = np.concatenate([self.table, np.array(rows, np.int64).reshape(-1, 3)])
@@ -60,6 +68,7 @@ class _Bank:
         self.table[row] = (voice.id, voice.address - voice.origin, voice.end)
         self.shaped[voice.id] = (row, voice)
         self.first_end = min(self.first_end, voice.end)
+        self.summed_until = 0
 
     def sweep(self, frame: int) -> None:
         alive = self.table[:, _END] > frame
@@ -88,6 +97,15 @@ class Mixer:
     @property
     def voices(self) -> int:
         return sum(len(bank.table) for bank in self._banks.values())
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._waiting or self.voices)
+
+    def fader_moved(self, name: str) -> None:
+        for bank in self._banks.values():
+            if name in bank.faders:
+                bank.summed_until = 0
 
     def put(self, voice: Voice, frame: int) -> bool:
         """Adds or changes a voice, with `frame` the next to be rendered. Says whether it came too late."""
@@ -122,8 +140,12 @@ class Mixer:
         for route, bank in self._banks.items():
             if bank.first_end <= frame:
                 bank.sweep(frame)
-            if len(bank.table):
-                yield route, self._sum(bank, frame)
+            if frame < bank.summed_until:
+                yield route, bank.summed[(frame - bank.summed_until) // BLOCK]
+            elif len(bank.table):
+                bank.summed = self._sum(bank, frame, self._span(bank, frame))
+                bank.summed_until = frame + BLOCK * len(bank.summed)
+                yield route, bank.summed[0]
 
     def _admit(self, block: int) -> None:
         due = [block] if block == self._next_block else sorted(b for b in self._starting if b <= block)
@@ -138,32 +160,46 @@ class Mixer:
                     self._banks = dict(sorted((self._banks | {route: _Bank()}).items()))
                 self._banks[route].admit(voices)
 
-    def _sum(self, bank: _Bank, frame: int) -> Samples:
-        addresses = bank.table[:, _BASE] + frame
-        shapes = self._shapes(bank, frame) if bank.shaped else ()
-        for first in range(0, len(addresses), _ROWS):
-            rows = self._blocks_at[addresses[first : first + _ROWS]].view(np.float32).reshape(-1, BLOCK)
+    def _span(self, bank: _Bank, frame: int) -> int:
+        """How many blocks to sum at once. Each is a product of its own, so this changes no sample."""
+        end = frame + SPAN
+        if len(bank.table) > _SPAN_ROWS or any(
+            self._controls.moves_before(name, end) for name in bank.faders
+        ):
+            return 1
+        return -(-(min(end, int(bank.first_end)) - frame) // BLOCK)
+
+    def _sum(self, bank: _Bank, frame: int, blocks: int) -> Samples:
+        addresses = bank.table[:, _BASE] + (_BLOCK_STARTS[:blocks] + frame)
+        shapes = self._shapes(bank, frame, blocks) if bank.shaped else ()
+        for first in range(0, len(bank.table), _ROWS):
+            fetched = self._blocks_at[addresses[:, first : first + _ROWS]]
+            rows = fetched.view(np.float32).reshape(blocks, -1, BLOCK)
             for row, shape in shapes:
                 if 0 <= row - first < _ROWS:
-                    samples = rows[row - first]
+                    samples = rows[:, row - first]
                     samples *= shape
-            product: Samples = np.dot(bank.gains[first : first + _ROWS].T, rows)
+            product: Samples = bank.gains[first : first + _ROWS].T @ rows
             if first == 0:
                 lanes = product
             else:
                 lanes += product
         return lanes
 
-    def _shapes(self, bank: _Bank, frame: int) -> list[tuple[int, float | Samples]]:
+    def _shapes(self, bank: _Bank, frame: int, blocks: int) -> list[tuple[int, float | Samples]]:
+        def fade(start: int, frames: int) -> Samples:
+            at = frame - start + SPAN
+            return _fade_out(frames)[at : at + blocks * BLOCK].reshape(blocks, BLOCK)
+
         shapes: list[tuple[int, float | Samples]] = []
+        values = {name: self._controls.block(name, frame) for name in bank.faders}
+        faders = {
+            name: value for name, value in values.items() if not isinstance(value, float) or value != 1.0
+        }
         for row, voice in bank.shaped.values():
-            for start, frames in voice.fades:
-                if (at := frame - start + BLOCK) > 0:
-                    shapes.append((row, _fade_out(frames)[at : at + BLOCK]))
-            if voice.start > voice.origin and (at := frame - voice.start + BLOCK) < self._join_frames + BLOCK:
-                shapes.append((row, 1 - _fade_out(self._join_frames)[at : at + BLOCK]))
-            for fader in voice.faders:
-                value = self._controls.block(fader, frame)
-                if not isinstance(value, float) or value != 1.0:
-                    shapes.append((row, value))
+            shapes += [(row, fade(*each)) for each in voice.fades if each[0] < frame + blocks * BLOCK]
+            if voice.start > voice.origin and frame < voice.start + self._join_frames:
+                shapes.append((row, 1 - fade(voice.start, self._join_frames)))
+            if faders:
+                shapes += [(row, faders[name]) for name in voice.faders if name in faders]
         return shapes

@@ -6,11 +6,11 @@ import time
 
 import numpy as np
 
-from beatwell.clock.heard import Report
-from beatwell.renderer.link import Block, Link, Playing, Setup
+from beatwell.renderer.link import Blocks, Link, Playing, Setup
 from beatwell.renderer.renderer import Renderer
 from beatwell.synth.samples import BLOCK, Samples
 
+_BLOCKS_A_REPORT = 6
 _GAP_SECONDS = 0.25
 """After a longer gap the sound jumps ahead to the beat. After a shorter one the beat waits for the sound."""
 
@@ -25,9 +25,14 @@ class Player:
         if setup.anchor:
             renderer.frame, self.next_heard_at = setup.anchor
         self._new_stream: Playing | None = None
+        self._reports: list[tuple[int, float, float, bool, bool]] = []
+        self._audio: list[bytes | None] = []
+        self._busy_seconds = 0.0
 
     def begin(self, stream: Playing) -> None:
         """Call when one stream has stopped, before the next starts."""
+        if self._reports:
+            self._report()
         self._new_stream = stream
 
     def play(self, out: Samples, called_at: float, heard_at: float, from_dac: bool, dropout: bool) -> None:
@@ -41,14 +46,18 @@ class Player:
         if self._new_stream and self._link.reports.put(self._new_stream):
             self._new_stream = None
         self.next_heard_at = heard_at + self.block_seconds
-        report = Report(renderer.frame, called_at, heard_at, from_dac, dropout)
-        audio = out.tobytes() if renderer.render(out) else None
-        busy_seconds = time.perf_counter() - called_at
-        block = Block(
-            report, audio, busy_seconds, renderer.voices, renderer.late, renderer.limiter.limited_blocks
-        )
-        if self._link.reports.put(block):
-            renderer.late = renderer.limiter.limited_blocks = 0
+        self._reports.append((renderer.frame, called_at, heard_at, from_dac, dropout))
+        self._audio.append(out.tobytes() if renderer.render(out) else None)
+        self._busy_seconds += time.perf_counter() - called_at
+        if len(self._reports) == _BLOCKS_A_REPORT:
+            self._report()
+
+    def _report(self) -> None:
+        renderer, limiter = self._renderer, self._renderer.limiter
+        counts = (renderer.voices, renderer.late, limiter.limited_blocks)
+        if self._link.reports.put(Blocks(self._reports, self._audio, self._busy_seconds, *counts)):
+            renderer.late = limiter.limited_blocks = 0
+        self._reports, self._audio, self._busy_seconds = [], [], 0.0
 
 
 class StandIn:
@@ -75,5 +84,6 @@ class StandIn:
                 time.sleep(early)
             elif -early > 2 * _GAP_SECONDS:
                 due += math.floor(-early / step) * step
-            player.play(out, time.perf_counter(), due, from_dac=True, dropout=False)
-            due += step
+            for _ in range(2):  # waking costs as much as a block
+                player.play(out, time.perf_counter(), due, from_dac=True, dropout=False)
+                due += step

@@ -1,5 +1,6 @@
 """Takes ops, and makes blocks."""
 
+import math
 from collections import deque
 from concurrent.futures import Executor, Future
 
@@ -54,6 +55,7 @@ class Renderer:
         self.frame = 0
         """The first frame of the next block. It may be moved forward by whole blocks."""
         self.late = 0
+        self._asleep = False
         self.send(Reset(0, spec))
 
     @property
@@ -64,12 +66,14 @@ class Renderer:
         return self.frame
 
     def send(self, op: Op) -> None:
+        self._asleep = False
         if isinstance(op, Voice):
             self.late += self._scenes[-1].mixer.put(op, self.frame)
         elif isinstance(op, Ramp):
             controls = self._scenes[-1].controls
             controls.add(op)
             controls.forget(op.control, self.frame)
+            self._scenes[-1].mixer.fader_moved(op.control)
             self.late += op.frame < self.frame
         elif isinstance(op, Drop):
             self.late += self._scenes[-1].mixer.drop(op.id, self.frame)
@@ -102,6 +106,10 @@ class Renderer:
     def render(self, out: Samples) -> bool:
         """Fills one block, of shape [BLOCK, channels]. False means that it is known to be silent."""
         frame = self.frame
+        self.frame += BLOCK
+        if self._asleep:
+            out.fill(0)
+            return False
         while len(self._scenes) > 1 and self._scenes[1].first_frame <= frame:
             self._scenes.popleft()
         scene = self._scenes[0]
@@ -123,10 +131,20 @@ class Renderer:
         if old is not None:
             out[:] = old + (out - old) * _CROSSFADE
         self._discard(outgoing)
-        if (block is not None or old is not None) and not self.limiter.apply(out[:, :2]):
-            self._graph_for = None  # a NaN stays in a filter for good
-        self.frame = frame + BLOCK
-        return block is not None or old is not None
+        if block is not None or old is not None:
+            if not self.limiter.apply(out[:, :2]):
+                self._graph_for = None  # a NaN stays in a filter for good
+            return True
+        self._asleep = self._nothing_is_coming(scene)
+        return False
+
+    def _nothing_is_coming(self, scene: _Scene) -> bool:
+        return (
+            scene is self._scenes[-1]
+            and self._graph_for == (scene, scene.spec)
+            and scene.mixer.is_empty
+            and not any(scene.controls.moves_before(f"bed/{name}", math.inf) for name in scene.spec.beds)
+        )
 
     def _swap(self, scene: _Scene) -> Graph | None:
         outgoing, self._graph = self._graph, self.prepare(scene.spec).result()

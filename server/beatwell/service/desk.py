@@ -32,7 +32,7 @@ MAX_AHEAD_SECONDS = 60
 MAX_TIMED = 1024
 MAX_ON_ONE_FRAME = 50_000
 
-_TICK_SECONDS = 0.02
+_TICK_SECONDS = 0.035
 _TIMER_LEAD_SECONDS = 0.012
 """Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
 _MERGE_SECONDS = 0.002

@@ -12,7 +12,7 @@ from beatwell.conductor.conductor import Conductor
 from beatwell.conductor.engine import Engine
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
-from beatwell.renderer.link import Block, Playing
+from beatwell.renderer.link import Playing
 from beatwell.service.supervisor import Supervisor
 from beatwell.synth.samples import BLOCK, Samples
 
@@ -40,6 +40,7 @@ class SteppedOutput:
     def __init__(self, project: Project, sample_rate: int, seed: int) -> None:
         self.on_audio: Callable[[Samples], None] | None = None
         self._engine = Engine(project, sample_rate, seed, self._rendered)
+        self._engine.memory.fill(0)  # claims every page, so that memory does not grow in play
         self.conductor = self._engine.conductor
         self.advance = self._engine.advance
         self.flush = self._engine.flush
@@ -129,7 +130,7 @@ class LiveOutput:
             "output_latency_ms": round(max(0.0, 1000 * supervisor.clock.lead_seconds), 2),
             "dsp_load": round(supervisor.load, 4),
             "voices": supervisor.voices,
-            **{name: int(count) for name, count in supervisor.counts.items()},
+            **supervisor.counts,
         }
 
     def tend(self) -> None:
@@ -161,13 +162,13 @@ class LiveOutput:
             _log.warning("now playing on %s", playing.device)
         self._known = playing
 
-    def _take(self, block: Block) -> None:
-        self._recent.append(block.audio or _SILENT_BLOCK)
-        if block.report.frame > self._taken_frames:
-            self._unwritten.append(block.report.frame - self._taken_frames)
-        if block.report.frame >= self._taken_frames:
+    def _take(self, frame: int, audio: bytes | None) -> None:
+        self._recent.append(audio or _SILENT_BLOCK)
+        if frame > self._taken_frames:
+            self._unwritten.append(frame - self._taken_frames)
+        if frame >= self._taken_frames:
             self._unwritten.append(self._recent[-1])
-            self._taken_frames = block.report.frame + BLOCK
+            self._taken_frames = frame + BLOCK
 
     def _write(self, end: int) -> None:
         pieces, self._unwritten = self._unwritten, []

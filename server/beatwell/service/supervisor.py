@@ -5,12 +5,11 @@ import os
 import subprocess
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-from beatwell.clock.heard import HeardClock
-from beatwell.renderer.link import Block, Link, Playing, Setup
+from beatwell.clock.heard import HeardClock, Report
+from beatwell.renderer.link import Link, Playing, Setup
 from beatwell.renderer.ops import Op, Reset, Rewire
 from beatwell.synth.samples import BLOCK
 
@@ -19,7 +18,7 @@ _STARTING_SECONDS = 20.0
 _RETRY_SECONDS = 1.0
 _LONGEST_COUNTED_WAIT_SECONDS = 0.1
 """When the whole machine stalls or sleeps, the renderer is not to blame."""
-_LOAD_SMOOTHING = 0.01
+_LOAD_SMOOTHING = 0.06
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +31,7 @@ class Supervisor:
         self.clock = HeardClock(setup.sample_rate, time.perf_counter())
         self.playing: Playing | None = None
         """None while a renderer is starting."""
-        self.counts: Counter[str] = Counter(xruns=0, late=0, limited=0, restarts=0)
+        self.counts = {"xruns": 0, "late": 0, "limited": 0, "restarts": 0}
         self.voices = 0
         self.load = 0.0
         self.reported_frame = 0
@@ -54,19 +53,22 @@ class Supervisor:
     def has_exited(self) -> bool:
         return self._process.poll() is not None
 
-    def read_reports(self, on_block: Callable[[Block], None]) -> None:
+    def read_reports(self, on_block: Callable[[int, bytes | None], None]) -> None:
         for item in self.link.reports.take():
             self._quiet_seconds = 0.0
             if isinstance(item, Playing):
                 self.playing = item
                 self.clock.restart()
                 continue
-            self.clock.add(item.report)
-            self.reported_frame, self.voices = item.report.frame + BLOCK, item.voices
-            self.load += _LOAD_SMOOTHING * (item.busy_seconds * self._setup.sample_rate / BLOCK - self.load)
-            if item.report.dropout or item.late or item.limited:
-                self.counts.update(xruns=item.report.dropout, late=item.late, limited=item.limited)
-            on_block(item)
+            for report, audio in zip(map(Report._make, item.reports), item.audio, strict=True):
+                self.clock.add(report)
+                self.counts["xruns"] += report.dropout
+                on_block(report.frame, audio)
+            self.reported_frame, self.voices = report.frame + BLOCK, item.voices
+            load = item.busy_seconds * self._setup.sample_rate / (BLOCK * len(item.audio))
+            self.load += _LOAD_SMOOTHING * (load - self.load)
+            self.counts["late"] += item.late
+            self.counts["limited"] += item.limited
 
     def restart_if_failed(self) -> bool:
         """If so, the caller must hand the new renderer the present state."""
@@ -82,7 +84,7 @@ class Supervisor:
         else:
             return False
         _log.warning("the renderer %s, so it is being restarted; the beat goes on", why)
-        self.close()
+        self._kill()
         self.counts["restarts"] += 1
         frame = max(self.reported_frame, int(self.clock.frame_at(now)) // BLOCK * BLOCK)
         self._setup = self._setup._replace(anchor=(frame, self.clock.time_at(frame)))
@@ -90,10 +92,17 @@ class Supervisor:
         return True
 
     def close(self) -> None:
-        """A kill, because closing a stream can hang when its audio server has gone."""
+        try:
+            self._process.communicate(timeout=_FROZEN_SECONDS)  # closes its stdin
+        except subprocess.TimeoutExpired:
+            self._kill()
+
+    def _kill(self) -> None:
         self._process.kill()
         with suppress(subprocess.TimeoutExpired):
-            self._process.communicate(timeout=1)
+            self._process.wait(timeout=1)
+        if self._process.stdin:
+            self._process.stdin.close()
 
     def _spawn(self) -> None:
         self.playing, self._overflowed, self._quiet_seconds, self.voices = None, False, 0.0, 0

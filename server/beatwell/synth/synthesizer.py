@@ -12,6 +12,10 @@ from beatwell.synth.samples import HIGHEST_SHARE, Samples
 from beatwell.synth.studio import BIQUAD_TYPES, Studio, Table, pyo
 
 _CHUNK = 1024
+_LOOP_FRAMES = 1800
+"""The least length of a loop. Fitting whole cycles into it moves a pitch by under half a cent."""
+_SETTLING = 24
+"""Twelve time constants of a filter, in units of Q over its angular frequency."""
 _SILENT = -14.0
 """exp() of this ends a decay, far from the denormal numbers that slow a CPU."""
 _TAPER_SHARE = 0.15
@@ -59,17 +63,43 @@ class Synthesizer:
         )
         if frames <= 0:
             return
-        sound = self._run(layer, ratio, per_second, frames)
-        envelope = (_short_envelope if frames <= rate else _envelope)(
+        sound = self._source(layer, ratio, per_second, frames)
+        envelope, area = (_short_envelope if frames <= rate else _envelope)(
             layer, per_second, frames, endless, rate
         )
         sound *= envelope
-        if not endless and (area := envelope.sum()):
+        if not endless and area:
             # A thump of a few cycles is lopsided. Taking the excess out under the envelope adds no click.
             sound -= envelope * (sound.sum() / area)
         into[start : start + frames] += sound
 
+    def _source(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
+        """A tone repeats itself once its sweeps are over and its filter has settled, so one loop is enough."""
+        if layer.tone is None:
+            return self._run(layer, ratio, per_second, frames)
+        rate, shape = self.sample_rate, layer.filter
+        written_hz = layer.to_hz or layer.hz
+        last_hz = min(written_hz * ratio, HIGHEST_SHARE * rate)
+        cycles = math.ceil(_LOOP_FRAMES * last_hz / rate)
+        loop = round(cycles * rate / last_hz)
+        sweeps = [each.sweep_seconds or layer.seconds for each in (layer, shape) if each and each.to_hz]
+        settled = math.ceil(max(sweeps, default=0) * per_second) + 2
+        if shape:
+            cutoff_hz = min((shape.to_hz or shape.hz) * ratio**shape.keytrack, HIGHEST_SHARE * rate)
+            settled += math.ceil(
+                _SETTLING * max(shape.q, 0.5 / shape.q) / math.sin(math.tau * cutoff_hz / rate)
+            )
+        head = self._run(layer, cycles * rate / loop / written_hz, per_second, min(frames, settled + loop))
+        if frames == len(head):
+            return head
+        sound = np.empty(frames + loop, np.float32)
+        sound[:settled] = head[:settled]
+        loops = (len(sound) - settled) // loop
+        sound[settled : settled + loops * loop].reshape(loops, loop)[:] = head[settled:]
+        return sound[:frames]
+
     def _run(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
+        """Uses the C objects under pyo's wrappers, which take longer to make than a short clip does."""
         self._studio.select()
         padded = -(-frames // _CHUNK) * _CHUNK
         top_hz = HIGHEST_SHARE * self.sample_rate
@@ -78,7 +108,7 @@ class Synthesizer:
         def signal(values: Samples) -> Any:
             table = self._feeds[len(fed)]
             fed.append((table.samples, values.reshape(-1, _CHUNK)))
-            return pyo.TableScan(table.pyo)
+            return pyo.TableScan_base(table.pyo[0]).play()
 
         def sweep(hz: float, to_hz: float | None, seconds: float | None, scale: float) -> Any:
             hz = min(hz * scale, top_hz)
@@ -95,10 +125,10 @@ class Synthesizer:
         else:
             highest_hz = max(layer.hz, layer.to_hz or 0) * ratio
             self._cycle.hold_cycle(waves.cycle(layer.tone, highest_hz, self.sample_rate))
-            node = pyo.Osc(self._cycle.pyo, sweep(layer.hz, layer.to_hz, layer.sweep_seconds, ratio))
+            node = pyo.Osc_base(self._cycle.pyo[0], sweep(layer.hz, layer.to_hz, layer.sweep_seconds, ratio))
         if (shape := layer.filter) is not None:
             cutoff = sweep(shape.hz, shape.to_hz, shape.sweep_seconds, ratio**shape.keytrack)
-            node = pyo.Biquad(node, cutoff, shape.q, BIQUAD_TYPES[shape.type])
+            node = pyo.Biquad_base(node.play(), cutoff, shape.q, BIQUAD_TYPES[shape.type])
         node.out()
 
         sound = np.empty((padded // _CHUNK, _CHUNK), np.float32)
@@ -111,7 +141,10 @@ class Synthesizer:
         return sound.reshape(-1)[:frames]
 
 
-def _envelope(layer: Layer, per_second: float, frames: int, endless: bool, sample_rate: int) -> Samples:
+def _envelope(
+    layer: Layer, per_second: float, frames: int, endless: bool, sample_rate: int
+) -> tuple[Samples, float]:
+    """With the area under it."""
     frame = np.arange(1, frames + 1, dtype=np.float32)
     attack = max(1.0, layer.attack * per_second)
     decay = max(1.0, (layer.decay or (layer.seconds - layer.attack) / 4) * per_second)
@@ -125,7 +158,7 @@ def _envelope(layer: Layer, per_second: float, frames: int, endless: bool, sampl
         envelope[-taper:] *= np.cos(frame[:taper] * (math.pi / 2 / taper)) ** 2
     filter_type = layer.filter.type if layer.filter else None
     envelope *= layer.level * (1.0 if layer.tone else waves.noise_gain(filter_type, sample_rate))
-    return envelope
+    return envelope, float(envelope.sum())
 
 
 _short_envelope = lru_cache(maxsize=8)(_envelope)

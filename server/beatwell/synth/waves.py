@@ -15,7 +15,8 @@ _NOISE_RATE = 48_000
 def cycle(wave: str, highest_hz: float, sample_rate: int) -> Samples:
     """One cycle, with only the overtones that stay below Nyquist up to that pitch."""
     harmonics = 1 if wave == "sine" else int(HIGHEST_SHARE * sample_rate / highest_hz)
-    return _cycle(wave, max(1, min(harmonics, _MOST_HARMONICS)))
+    spare_bits = max(0, harmonics.bit_length() - 5)  # neighbouring pitches then share a cycle
+    return _cycle(wave, max(1, min(harmonics >> spare_bits << spare_bits, _MOST_HARMONICS)))
 
 
 @lru_cache(maxsize=64)
