@@ -45,7 +45,7 @@ def _render(notes, seconds):
                     struct.pack(">i8sQi", 20 + len(message), b"#bundle", round(time * 2**32), len(message))
                 )
                 file.write(message)
-        command = "scsynth -o 2 -n 16384 -m 262144 -D 0 -V -1 -N score.osc _ out.wav 48000 WAV float".split()
+        command = ["scsynth", "-o", "2", "-n", "16384", "-m", "262144", "-D", "0", "-V", "-1", "-N", "score.osc", "_", "out.wav", "48000", "WAV", "float"]
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)

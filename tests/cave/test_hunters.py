@@ -50,7 +50,7 @@ def test_a_hunter_patrols_turns_alert_and_is_removed(kind):
     heard = conduct(f"0 /hunter a {kind} 9 0 0\n10 /hunter A {kind} 9 0 1\n20 /hunter/remove a", 27)
     assert 2 <= len(heard.times(f"{kind}-patrol")) <= 7 and max(heard.times(f"{kind}-patrol")) < 10
     assert heard.times(f"{kind}-alarm") == [10]
-    assert len(heard.times(f"{kind}-alert")) > 8 and 10 < min(heard.times(f"{kind}-alert"))
+    assert len(heard.times(f"{kind}-alert")) > 8 and min(heard.times(f"{kind}-alert")) > 10
     assert max(event["frame"] for event in heard.log) <= 20 * RATE
 
 

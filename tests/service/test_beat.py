@@ -68,7 +68,7 @@ def test_a_pause_of_any_length_resumes_with_no_jump(game, latency_ms, pause_seco
         if pause_seconds > 1 and command == "/beat/resume":
             assert game.poll()[0::2] == (pytest.approx(max(1, 1 - latency_ms / 1000) / BEAT), 2)
         game(command)
-    assert 0 <= np.diff(beats[25:]).min() and np.diff(beats[25:]).max() < 0.0201 / BEAT
+    assert np.diff(beats[25:]).min() >= 0 and np.diff(beats[25:]).max() < 0.0201 / BEAT
     assert beats[-1] == pytest.approx((1.5 - latency_ms / 1000) / BEAT, abs=1e-4)
 
 

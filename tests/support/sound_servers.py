@@ -21,7 +21,7 @@ def isolated_env(folder):
         "JACK_DEFAULT_SERVER": f"beatwell-{uuid.uuid4().hex[:8]}",
         "JACK_NO_START_SERVER": "1",
         "JACK_NO_AUDIO_RESERVATION": "1",
-        "PULSE_SERVER": f"unix:{folder}/pulse",
+        "PULSE_SERVER": f"unix:{folder}/socket",
     }
 
 
@@ -65,7 +65,7 @@ class Jack(SoundServer):
             name,
             "-r",
             *["-S"] * synchronous,
-            *"-d dummy -r 48000 -p 256".split(),
+            *["-d", "dummy", "-r", "48000", "-p", "256"],
         ]
         self.probe = [need("jack_lsp")]
 
@@ -76,7 +76,7 @@ class Pulse(SoundServer):
         (folder / "asound.conf").write_text("pcm.default { type pulse }\n")
         modules = [
             "module-null-sink norewinds=1 rate=48000",
-            f"module-native-protocol-unix auth-anonymous=1 socket={folder}/pulse",
+            f"module-native-protocol-unix auth-anonymous=1 socket={folder}/socket",
         ]
         flags = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm=yes"]
         self.command = [need("pulseaudio"), *flags, *(f"--load={module}" for module in modules)]

@@ -12,6 +12,7 @@ from beatwell.project.model import Project
 
 REQUIRED: Any = object()
 
+_LONGEST_ID = 64
 _SWITCH_WORDS = {"on": 1, "true": 1, "off": 0, "false": 0}
 
 
@@ -99,7 +100,10 @@ class Id(Label):
     """Something that the client names. 7, 7.0 and "7" are the same one."""
 
     def read(self, value: Any, project: Project) -> str:
-        return canonical(str(super().read(value, project)))
+        id = canonical(str(super().read(value, project)))
+        if not 0 < len(id) <= _LONGEST_ID:
+            raise self.refusal(value, f"; it may have 1 to {_LONGEST_ID} characters")
+        return id
 
 
 @dataclass(frozen=True)

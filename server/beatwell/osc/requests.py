@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
@@ -39,6 +40,8 @@ class Request(NamedTuple):
                 yield from (value for group in arg for value in group)
             elif arg is not None:
                 yield int(arg) if isinstance(arg, bool) else arg
+            elif self.command.address == "/chart":
+                yield 0
 
 
 def read_request(address: str, args: Sequence[Any], project: Project, depth: int = 0) -> Request | None:
@@ -73,11 +76,29 @@ def perform(
             grid = _GRIDS.get(command.address)
             tick = transport.next_line(grid) if grid else tick_of(request.args[0])
             change = inner.args[0] if inner.command.address in ("/terrain", "/fever") else None
-            transport.at(tick, lambda: perform(inner, conductor, answer, refuse), change)
+            transport.at(tick, partial(_perform_later, inner, conductor, answer, refuse), change)
         else:
             answer(request)
     except Refusal as refusal:
         refuse(f"{command.address}: {refusal}")
+        return False
+    return True
+
+
+def _perform_later(
+    request: Request, conductor: Conductor, answer: Callable[[Request], None], refuse: Callable[[str], None]
+) -> None:
+    if still_valid(request, conductor.stage.project, refuse):
+        perform(request, conductor, answer, refuse)
+
+
+def still_valid(request: Request, project: Project, refuse: Callable[[str], None]) -> bool:
+    """For a request that has waited: an edit of the project may have removed what it names."""
+    address, *args = request.words()
+    try:
+        read_request(str(address), args, project)
+    except Refusal as refusal:
+        refuse(str(refusal))
         return False
     return True
 

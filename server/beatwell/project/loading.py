@@ -12,8 +12,9 @@ from pydantic import TypeAdapter, ValidationError
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.document import Node, key_of, read_document
+from beatwell.project.keys import canonical
 from beatwell.project.mistakes import Mistake, of_validation
-from beatwell.project.model import Project
+from beatwell.project.model import LISTS, Project
 from beatwell.project.references import broken_references
 
 FORMAT_VERSION = 1
@@ -27,13 +28,19 @@ adapter = cache(lambda: TypeAdapter(Project))
 def load_project(folder: Path | None = None) -> Project:
     """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line."""
     tree = _read_folder(DEFAULTS)
+    built_in_ids = _ids(tree)
     if folder is not None:
         tree = _laid_over(tree, _read_folder(folder))
     try:
         project: Project = adapter().validate_python(tree.plain())
     except ValidationError as error:
-        raise _refusal(tree, map(of_validation, error.errors())) from None
-    if mistakes := list(broken_references(project)):
+        raise _refusal(tree, of_validation(error.errors())) from None
+    changed_ids = [
+        Mistake((kind, name, "id"), f"a built-in id cannot change, as clients send it; it is {id}")
+        for (kind, name), id in built_in_ids.items()
+        if getattr(project, kind)[name].id != id
+    ]
+    if mistakes := [*changed_ids, *broken_references(project)]:
         raise _refusal(tree, mistakes)
     return project
 
@@ -88,6 +95,16 @@ def _sections(file: Path) -> dict[str, Node]:
             f"got {quoted(version.plain())}; a newer format needs a newer Beatwell"
         )
     return {name: section for name, section in document.value.items() if section.value is not None}
+
+
+def _ids(tree: Node) -> dict[tuple[str, str], int]:
+    sections = tree.plain()
+    return {
+        (kind, canonical(name)): int(entry["id"])
+        for kind in sections.keys() & LISTS
+        for name, entry in sections[kind].items()
+        if "id" in entry
+    }
 
 
 def _laid_over(base: Node, top: Node) -> Node:

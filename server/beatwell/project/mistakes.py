@@ -34,7 +34,12 @@ class Mistake(NamedTuple):
     text: str
 
 
-def of_validation(error: ErrorDetails) -> Mistake:
+def of_validation(errors: list[ErrorDetails]) -> list[Mistake]:
+    # A list whose items are all wrong is also reported as too short, which would only mislead.
+    return [_mistake(error) for error in errors if not (error["type"] == "too_short" and error["input"])]
+
+
+def _mistake(error: ErrorDetails) -> Mistake:
     path = tuple(step for step in error["loc"] if step != "[key]")
     kind, context, given = error["type"], error.get("ctx", {}), error["input"]
     if kind == "unexpected_keyword_argument":
@@ -50,7 +55,7 @@ def of_validation(error: ErrorDetails) -> Mistake:
         bound = (
             f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']}"
         )
-        return Mistake(path, f"expected {bound} valid items")
+        return Mistake(path, f"expected {bound} items")
     if kind not in _EXPECTED:
         return Mistake(path, error["msg"])
     hint = (

@@ -15,7 +15,7 @@ from beatwell.errors import Refusal, quoted
 from beatwell.osc.packets import Message, decode
 from beatwell.osc.peer import Peer
 from beatwell.osc.replies import event_packet
-from beatwell.osc.requests import Request, perform, read_request
+from beatwell.osc.requests import Request, perform, read_request, still_valid
 from beatwell.project.model import Project
 from beatwell.service.admission import admit
 from beatwell.service.allowance import Allowance
@@ -224,7 +224,8 @@ class Desk:
         while self._timed and self._timed[0][0] <= frame:
             due, _, request, peer = heappop(self._timed)
             self.output.advance(due)
-            self._perform(request, peer)
+            if still_valid(request, self.project, partial(self.outbox.refuse, peer)):
+                self._perform(request, peer)
         self.output.advance(frame)
 
     def _next_frame(self) -> float:

@@ -21,6 +21,8 @@ _HEADER = "# beatwell journal"
 _END = "# end"
 _RELOADED = "# reloaded"
 _FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
+_WORD_PROCESSOR = str.maketrans("“”\xa0−", '"" -')
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
 _PLAIN = re.compile(r"[\w/.+-]+")
 
 
@@ -63,7 +65,11 @@ def reloaded_line(seconds: float) -> str:
 
 
 def _written(word: str | float) -> str:
-    return repr(word) if not isinstance(word, str) else word if _PLAIN.fullmatch(word) else shlex.quote(word)
+    if not isinstance(word, str):
+        return repr(word)
+    if not (isinstance(value_of(word), str) or _WHOLE.fullmatch(word)):
+        word += " "  # a name such as nan or 007 must not be read back as a number
+    return word if _PLAIN.fullmatch(word) else shlex.quote(word)
 
 
 def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
@@ -97,7 +103,7 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
     if text.startswith("#"):
         _read_comment(sheet, text, whole=line.endswith("\n"))
     elif text and (line.endswith("\n") or not sheet.header or sheet.end_seconds is not None):
-        words = _words(text)
+        words = _words(text if sheet.header or text.isascii() else text.translate(_WORD_PROCESSOR))
         seconds = _seconds(words[0])
         if len(words) < 2 or not words[1].startswith("/"):
             raise Refusal("expected an address after the time, as in `4.5 /ping 3`")

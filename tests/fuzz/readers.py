@@ -1,0 +1,87 @@
+"""Coverage-guided fuzzing of what reads outside input. It is not part of the suite.
+
+    pip install atheris
+    cd tests && python -m fuzz.readers packets|cues|yaml -max_total_time=120
+
+Anything but a refusal is a fault. Keep what it finds as a test.
+"""
+
+import json
+import logging
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["beatwell"]):
+    from beatwell import DEFAULTS
+    from beatwell.errors import Refusal
+    from beatwell.osc.table import COMMANDS
+    from beatwell.project.loading import load_project
+    from beatwell.takes.cues import read_sheet
+    from support.rendering import defaults, write_project
+    from support.servers import bundle, packet
+    from support.stepping import Caller, stepped_desk
+
+
+class FaultsAreFatal(logging.Handler):
+    def emit(self, record):
+        if record.exc_info:
+            raise record.exc_info[1]
+
+
+def packets(_scratch):
+    game = Caller(stepped_desk())
+    game.desk.output.on_audio = game.desk.conductor.stage.events.on_sounded = None
+    game.send = lambda _: None
+    game.at_port = lambda _: game
+    cases = json.loads((DEFAULTS / "tests/osc/packets.json").read_bytes())
+    seeds = [bytes.fromhex(case.get("hex", "")) for case in cases]
+    for command in COMMANDS.values():
+        args = [
+            defaults().names(a.kind)[0] if a.kind else "/ping" if a.tag == "s" else 1.0 for a in command.args
+        ]
+        seeds += [packet(command.address, *args), bundle(packet("/next/beat" + command.address, *args))]
+
+    def one(data):
+        if b"/step" not in data.lower():  # minutes of rendering, and no more coverage
+            game.raw(data)
+            game.step(0.002)
+
+    return one, seeds
+
+
+def reader_of(path, read, examples):
+    def one(data):
+        path.write_bytes(data)
+        with suppress(Refusal):
+            read()
+
+    return one, [example.read_bytes() for example in examples]
+
+
+def cues(scratch):
+    one, seeds = reader_of(
+        scratch / "a", lambda: read_sheet(scratch / "a", defaults(), ""), DEFAULTS.glob("examples/**/*.cues")
+    )
+    return one, [
+        *seeds,
+        b"# beatwell journal version=1 seed=1 sample-rate=48000 project=a\n1 /at 4 /ping\n# end 2.000000\n",
+    ]
+
+
+def yaml(scratch):
+    examples = [*DEFAULTS.glob("examples/**/*.yaml"), *DEFAULTS.glob("config/*.yaml")]
+    return reader_of(write_project(scratch, "") / "patches/own.yaml", lambda: load_project(scratch), examples)
+
+
+if __name__ == "__main__":
+    logging.getLogger().addHandler(FaultsAreFatal())
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as corpus:
+        one, seeds = {"packets": packets, "cues": cues, "yaml": yaml}[sys.argv[1]](Path(scratch))
+        for number, seed in enumerate(seeds):
+            Path(corpus, str(number)).write_bytes(seed)
+        atheris.Setup([sys.argv[0], corpus, *sys.argv[2:]], one)
+        atheris.Fuzz()

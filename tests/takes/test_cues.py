@@ -1,0 +1,110 @@
+import pytest
+
+from beatwell.errors import Refusal
+from beatwell.osc.requests import read_request
+from beatwell.project.loading import fingerprint
+from beatwell.takes.cues import cue_line, read_sheet
+from support.rendering import defaults
+
+CLEAN = '0 /beat/start "sunrise hop"\n0 /zones 16 burrow 32 sea\n4.5 /ping 3 7.5 12\n'
+HEADER = "# beatwell journal version=1 seed=7 sample-rate=44100 project={}\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "a.cues").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_sheet(tmp_path / "a.cues", defaults(), fingerprint(defaults()))
+
+    return read
+
+
+def commands(sheet):
+    return [(cue.seconds, *cue.request.words()) for cue in sheet.cues]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r").upper(),
+        CLEAN.replace(" /", "\t /").replace("\n", "  # it's a note\n\n"),
+        CLEAN.replace('"', "'").replace("16", "16.0").replace("4.5", "45e-1").rstrip(),
+        CLEAN.replace('"sunrise hop"', "“sunrise hop”").replace("3 7", "3\xa07").replace("\n", " # x\n"),
+        "4.5 /ping 3 7.5 12\n0 /beat/start/1\n0 /zones 16 1 32 2",
+    ],
+)
+def test_a_sheet_as_people_save_it(read, text):
+    assert commands(read(text)) == commands(read(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("4,5 /ping", "expected a time in seconds"),
+        ("-1 /ping", "expected a time in seconds"),
+        ("nan /ping", "expected a time in seconds"),
+        ("1e9 /ping", "from 0 to 86,400"),
+        ("/ping", "expected a time in seconds"),
+        ("4", "expected an address"),
+        ("4 /pnig", "did you mean /ping?"),
+        ("4 /ping nan", "/ping: distance"),
+        ('4 /beat/start "sunrise hop', "a quote is not closed"),
+        ("4 /beat/start sunrise hop", "did you mean sunrise-hop?"),
+        ("4 /step 1", "/step has no place"),
+        ("4 /ping" + " 1" * 20_000, "longer than the limit"),
+        ("4 /play caf\udce9", "not UTF-8"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_a_bad_line_is_told_with_its_number(read, line, told):
+    with pytest.raises(Refusal, match=r"a\.cues: line 5: ") as refusal:
+        read(f"# a sheet\n{CLEAN}{line}\n".encode(errors="surrogateescape"))
+    assert told in str(refusal.value)
+
+
+def test_a_journal_of_format_1_opens(read):
+    sheet = read(
+        HEADER.format(fingerprint(defaults()))
+        + "0.078146 /beat/start daily-2027-03-14 0.0 1.0\n"
+        + "0.079854 /hunter 'bat #1' ear 2.0 1.0 1\n"
+        + "0.082229 /next/bar /terrain sea\n"
+        + "# end 2.054354\n"
+    )
+    assert (sheet.header.seed, sheet.header.sample_rate, sheet.end_seconds, sheet.warnings) == (
+        7,
+        44_100,
+        2.054354,
+        [],
+    )
+    assert commands(sheet) == [
+        (0.078146, "/beat/start", "daily-2027-03-14", 0, 1),
+        (0.079854, "/hunter", "bat-#1", "ear", 2, 1, 1),
+        (0.082229, "/next/bar", "/terrain", "sea"),
+    ]
+
+
+@pytest.mark.parametrize("id", [7, -1, 2**60 + 1, "007", "1.5", "nan", "it's “x”", "a # b", "é"])
+def test_any_id_reads_back_from_a_journal(read, id):
+    request = read_request("/hunter/remove", [id], defaults())
+    assert read(HEADER.format("abc") + cue_line(1, request.words())).cues[0].request == request
+
+
+def test_a_journal_cut_anywhere_opens_up_to_its_last_whole_entry(read):
+    header, body = (
+        HEADER.format(fingerprint(defaults())),
+        "1.000000 /ping 3.0 75.0\n2.000000 /tension 0.25\n# end 12.500000\n",
+    )
+    whole = commands(read(header + body))
+    for length in range(len(body) - 1):
+        sheet = read(header + body[:length])
+        assert commands(sheet) == whole[: body[:length].count("\n")]
+        assert "cut short" in sheet.warnings[0]
+
+
+def test_a_journal_from_elsewhere_says_so(read):
+    with pytest.raises(Refusal, match="format version '2'"):
+        read("# beatwell journal version=2 whatever\n")
+    assert "other patches" in read(HEADER.format("abc") + "# end 1.000000\n").warnings[0]
+    with pytest.raises(Refusal, match=r"unknown sound 'coin'.*give its --project"):
+        read(HEADER.format("abc") + "0 /play coin\n")
