@@ -73,7 +73,7 @@ def beat_error(server, env, seconds=45):
     clean = [at for at in kicks if not any(-0.1 < at - xrun < 0.5 for xrun in take.xruns)]
     polled = np.interp(clean, times, beats)
     errors_ms = np.abs(polled - polled.round()) * 60_000 / 136
-    return f"{np.percentile(errors_ms, 95):.2f} ms at p95 ({len(clean)} of {len(kicks)} kicks were outside dropouts)"
+    return f"{np.percentile(errors_ms, 95):.2f} ms at p95 ({len(clean)} of {len(kicks)} outside dropouts)"
 
 
 def measure():

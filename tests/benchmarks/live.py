@@ -15,6 +15,18 @@ from support.rendering import write_project
 from support.servers import Served, Wire, packet
 
 FLOOD_PER_SECOND, FLOOD_SECONDS = 20_000, 5
+FADERS = [packet("/tension", n / 100) for n in range(100)]
+COSTLY = [
+    data
+    for n in range(20)
+    for data in (
+        packet("/ping", *range(40)),
+        packet("/chart", 0, 16),
+        packet("/hit", 0, 0, 0),
+        packet(f"/tensoin{n}"),
+        packet("/play", "drip", 0.1, 0, n),
+    )
+]
 
 
 def both(server):
@@ -47,38 +59,35 @@ def start_seconds():
         return time.perf_counter() - start
 
 
-def flood(port):
-    """Four in five are tension, and the rest speed. The very last asks for a tension of 0.25."""
+def flood(port, packets):
+    """The very last message asks for a tension of 0.25."""
     wire, start = Wire(port), time.perf_counter()
-    packets = [
-        packet("/tension", n / 100) if n % 5 else packet("/beat/speed", 1 + n / 1e5) for n in range(100)
-    ]
-    for batch in range(FLOOD_PER_SECOND * FLOOD_SECONDS // 100):
-        time.sleep(max(0, start + batch * 100 / FLOOD_PER_SECOND - time.perf_counter()))
+    for batch in range(FLOOD_PER_SECOND * FLOOD_SECONDS // len(packets)):
+        time.sleep(max(0, start + batch * len(packets) / FLOOD_PER_SECOND - time.perf_counter()))
         for data in packets:
             wire.socket.sendto(data, wire.target)
     wire.send("/tension", 0.25)
 
 
-def under_flood(server):
-    server.send("/hunter/remove")
+def under_flood(server, packets):
+    server.send("/reset")
     server.send("/beat/start")
     before = server.status()
-    flooder = multiprocessing.Process(target=flood, args=(server.server_port,))
+    flooder = multiprocessing.Process(target=flood, args=(server.server_port, packets))
     flooder.start()
     trips, offsets = [], []
     while flooder.is_alive():  # a poll that is lost times out, and fails the benchmark
         start = time.perf_counter()
-        beat = server.beat()
+        offsets.append(server.beat() * 60 / 112 - start)
         trips.append(time.perf_counter() - start)
-        offsets.append(beat * 60 / 112 / 1.0005 - start)
         time.sleep(0.005)
     time.sleep(5)
     after = server.status()
     drift_ms = 1000 * abs(median(offsets[-50:]) - median(offsets[:50]))
     return (
-        f"0 of {len(trips)} polls lost, p99 {1000 * np.percentile(trips, 99):.1f} ms; beat off by {drift_ms:.1f} ms; "
-        f"{after['late'] - before['late']} ops late; tension {after['tension']:.2f} (last sent 0.25)"
+        f"all {len(trips)} polls answered, p99 {1000 * np.percentile(trips, 99):.1f} ms; "
+        f"beat moved {drift_ms:.1f} ms; {after['late'] - before['late']} ops late; "
+        f"tension {after['tension']:.2f}"
     )
 
 
@@ -110,7 +119,12 @@ def measure():
                 f"{pss:.0f} MB (PSS); {rss:.0f} MB with shared pages counted twice",
                 "250 MB",
             ),
-            ("20,000 messages a second from another client", under_flood(server), "no poll lost"),
+            ("Flood of tension", under_flood(server, FADERS), "none lost; 0.25"),
+            (
+                "Flood of pings, charts, hits, sounds and errors",
+                under_flood(server, COSTLY),
+                "none lost; 0.25",
+            ),
         ]
     with tempfile.TemporaryDirectory() as name:
         folder = write_project(Path(name), "")

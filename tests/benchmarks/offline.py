@@ -14,7 +14,8 @@ def hunters(count, per_second):
         at = frame / per_second
         for id in range(count):
             angle, distance = at / 3 + id, 6 + 4 * math.sin(at / 5 + id)
-            yield f"{at} /hunter {id} {id % 2} {distance * math.cos(angle)} {distance * math.sin(angle)} {int(distance < 5)}"
+            dx, dy = distance * math.cos(angle), distance * math.sin(angle)
+            yield f"{at} /hunter {id} {id % 2} {dx} {dy} {int(distance < 5)}"
 
 
 PINGS = [f"{at} /ping {2 + at % 3} {6 + at % 7 / 3} 9.5 14" for at in range(SECONDS)]

@@ -14,6 +14,7 @@ from supriya.ugens import LPF, EnvGen, Out, Pan2, Saw
 from support.servers import Wire, packet
 
 _SEND_BUS = 16
+_OFFLINE = "scsynth -o 2 -n 16384 -m 262144 -D 0 -V -1 -N score.osc _ out.wav 48000 WAV float"
 
 
 @synthdef("ir", "ir")
@@ -45,7 +46,7 @@ def _render(notes, seconds):
                     struct.pack(">i8sQi", 20 + len(message), b"#bundle", round(time * 2**32), len(message))
                 )
                 file.write(message)
-        command = ["scsynth", "-o", "2", "-n", "16384", "-m", "262144", "-D", "0", "-V", "-1", "-N", "score.osc", "_", "out.wav", "48000", "WAV", "float"]
+        command = _OFFLINE.split()
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -1,4 +1,4 @@
-"""Eight hours of simulated play, through packets and the whole engine. It takes about a quarter of an hour."""
+"""Eight hours of simulated play, through packets and the whole engine. It takes about 20 minutes."""
 
 import math
 import random

@@ -100,7 +100,9 @@ def test_any_parameter_can_move_any_bed():
           engine:
             fade_seconds: 0.2
             layers:
-              - {sources: [{tone: saw, hz: 100}], pan: -1, moves: [{param: rpm, target: hz, to: 500, curve: 2}]}
+              - sources: [{tone: saw, hz: 100}]
+                pan: -1
+                moves: [{param: rpm, target: hz, to: 500, curve: 2}]
     """)
     sheet = "0 /bed engine 1\n1 /param rpm 3000\n2 /param rpm 99999\n3 /bed engine 0.5\n4 /bed engine 0"
     audio = render(sheet, 5, project=project).stem("ambience")

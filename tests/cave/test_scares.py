@@ -44,7 +44,10 @@ def test_another_game_has_its_own_hunters_scares_and_distances():
     project = project_of("""
         ambiences: {attic: {scares: [{sound: click}], scare_gap_seconds: [2, 2]}}
         hunters:
-          rat: {patrol: {sound: scratch, gap_seconds: [3, 3]}, alert: {sound: drip, gap_seconds: [1, 1]}, alarm: gasp}
+          rat:
+            patrol: {sound: scratch, gap_seconds: [3, 3]}
+            alert: {sound: drip, gap_seconds: [1, 1]}
+            alarm: gasp
         cave: {distance: {pan_tiles: 100, silent_tiles: 200, curve: 1}}
     """)
     heard = conduct("0 /ambience/start attic\n0 /hunter 1 rat 50 0 0", 7, project=project)

@@ -1,5 +1,7 @@
 """The tracks as they sound."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyloudnorm
 import pytest
@@ -54,7 +56,7 @@ def test_sea_has_less_highs_more_pad_and_more_reverb():
 def test_the_sea_lead_is_legato_with_a_slower_attack():
     field, sea = in_terrain("field", "lead"), in_terrain("sea", "lead")
     notes = sea.events("lead")
-    assert all(a["beat"] + a["beats"] == b["beat"] for a, b in zip(notes, notes[1:], strict=False))
+    assert all(a["beat"] + a["beats"] == b["beat"] for a, b in pairwise(notes))
     start = field.times("lead")[0]
     rise = [
         peak(h.stem("music"), start, start + 0.01) / peak(h.stem("music"), start, start + 0.12)
@@ -98,7 +100,7 @@ def test_fever_opens_the_filter_and_adds_a_fifth_and_an_arpeggio():
 
 STEADY = """
     sounds:
-      steady: {length: held, layers: [{tone: sine, hz: 4000, seconds: 1, sustain: 1, ducked: %s, level: 0.1}]}
+      steady: {length: held, layers: [{tone: sine, hz: 4000, seconds: 1, sustain: 1, ducked: %s}]}
     music: {parts: {pad: {sound: steady}}}
 """
 
@@ -135,9 +137,14 @@ def test_the_filter_glides_in_a_quarter_of_a_second():
     assert settled == pytest.approx(rms(audio, 1.6, 1.62), rel=0.3)
 
 
-@pytest.mark.parametrize(("name", "command", "stem"), [
-    ("music", "/beat/start", "music"), ("effects", "/ping", "effects"), ("ambience", "/tension 1", "ambience"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("name", "command", "stem"),
+    [
+        ("music", "/beat/start", "music"),
+        ("effects", "/ping", "effects"),
+        ("ambience", "/tension 1", "ambience"),
+    ],
+)
 def test_a_bus_volume_scales_the_bus_and_its_reverb(name, command, stem):
     full, half = (render(f"0 /volume {name} {gain}\n0 {command}", 1) for gain in (1, 0.5))
     for part in (stem, "reverb"):

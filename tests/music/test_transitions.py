@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from support.listening import band, centre_hz, last_frame, onset_frames, pitch_hz, rms
@@ -44,7 +46,7 @@ def test_toms_fall_on_the_last_four_eighths(no_impact):
     heard = render(f"{solo('tom')}0 /beat/start\n0.5 /zones 4 mountain", 3, project=no_impact)
     assert heard.frames("tom") == [frame_of(beat) for beat in (2, 2.5, 3, 3.5)]
     pitches = [pitch_hz(heard.stem("music"), t + 0.04, t + 0.2) for t in heard.times("tom")]
-    assert all(lower < 0.9 * higher for higher, lower in zip(pitches, pitches[1:], strict=False))
+    assert all(lower < 0.9 * higher for higher, lower in pairwise(pitches))
 
 
 def test_the_impact_is_a_low_drop_and_a_crash():

@@ -20,10 +20,7 @@ def words(address, *args):
 
 
 def example_args(command):
-    return [
-        defaults().names(a.kind)[0] if a.kind else EXAMPLES.get(a.name, 1)
-        for a in command.args
-    ]  # fmt: skip
+    return [defaults().names(a.kind)[0] if a.kind else EXAMPLES.get(a.name, 1) for a in command.args]
 
 
 @pytest.mark.parametrize(

@@ -60,9 +60,16 @@ def test_a_new_tempo_goes_on_from_the_same_beat(game):
 def test_whatever_is_in_use_may_be_deleted(caplog):
     game = Caller(stepped_desk(load_project(DEFAULTS / "examples" / "racer")))
     game("/beat/start", 1)
-    for command in (["/zones", 2, "tunnel"], ["/ambience/start"], ["/at", 3, "/play/crash"], ["/at", 3, "/bed/road", 1],
-                    ["/at", 3, "/param/speed", 9], ["/at", 3, "/ambience/start/circuit"], ["/at", 3, "/beat/start", 100],
-                    ["/at", 3, "/at", 4, "/terrain/tunnel"]):  # fmt: skip
+    for command in (
+        ["/zones", 2, "tunnel"],
+        ["/ambience/start"],
+        ["/at", 3, "/play/crash"],
+        ["/at", 3, "/bed/road", 1],
+        ["/at", 3, "/param/speed", 9],
+        ["/at", 3, "/ambience/start/circuit"],
+        ["/at", 3, "/beat/start", 100],
+        ["/at", 3, "/at", 4, "/terrain/tunnel"],
+    ):
         assert game(*command) == []
     game.step(0.5)
     game.desk.reload(defaults())

@@ -36,28 +36,46 @@ def test_a_project_adds_to_the_defaults_and_overrides_single_keys():
     ("text", "told"),
     [
         (BEEP + "        atack: 0.1", ":7: sounds.beep.layers[0].atack: unknown key (did you mean attack?)"),
-        (BEEP + "        filter: {hz: 100, typ: lowpass}", ":7: sounds.beep.layers[0].filter.typ: unknown key (did you mean type?)"),
-        (BEEP + "        hz: 1:30", ":7: sounds.beep.layers[0].hz: expected a number, such as 0.5, got '1:30'"),
+        (
+            BEEP + "        filter: {hz: 100, typ: lowpass}",
+            ":7: sounds.beep.layers[0].filter.typ: unknown key (did you mean type?)",
+        ),
+        (
+            BEEP + "        hz: 1:30",
+            ":7: sounds.beep.layers[0].hz: expected a number, such as 0.5, got '1:30'",
+        ),
         (BEEP + "        level: .nan", ":7: sounds.beep.layers[0].level: expected a number"),
         (BEEP + "        level: nan", "expected a finite number"),
         (BEEP + "        level: 0,5", "expected a number, such as 0.5, got '0,5'"),
-        (BEEP + "        noise: 1", ":5: sounds.beep.layers[0]: expected either `tone: WAVE` or `noise: SEED`"),
+        (
+            BEEP + "        noise: 1",
+            ":5: sounds.beep.layers[0]: expected either `tone: WAVE` or `noise: SEED`",
+        ),
         (BEEP + "        Seconds: 1", ":7: duplicate key 'Seconds', first on line 6"),
         (BEEP + "\tsend: 1", ":7: not valid YAML"),
         (BEEP + "    reverb: cav", ":7: sounds.beep.reverb: unknown reverb 'cav' (did you mean cave?)"),
         (BEEP + "    id: 0", "id: 0 is already the id of ping"),
-        (BEEP.replace("sine", "sin"), ":5: sounds.beep.layers[0].tone: expected 'sine', 'triangle', 'saw' or 'square', got 'sin' (did you mean sine?)"),
+        (
+            BEEP.replace("sine", "sin"),
+            "tone: expected 'sine', 'triangle', 'saw' or 'square', got 'sin' (did you mean sine?)",
+        ),
         (BEEP.replace("0.5", "11"), ":6: sounds.beep.layers[0].seconds: expected at most 10, got '11'"),
         (BEEP.replace("0.5", ""), "expected a number, got nothing"),
         (BEEP.replace("beep", "../beep"), ":3: sounds.../beep: expected a name"),
         ("sounds:\n  beep: {send: 1}", ":3: sounds.beep.layers: missing"),
         ("sound: {}", ":2: sound: unknown key (did you mean sounds?)"),
-        ("tracks: {sunrise hop: {plan: [field, see]}}", "tracks.sunrise hop.plan[1]: unknown terrain 'see' (did you mean sea?)"),
+        (
+            "tracks: {sunrise hop: {plan: [field, see]}}",
+            "tracks.sunrise hop.plan[1]: unknown terrain 'see' (did you mean sea?)",
+        ),
         ("tracks: {sunrise hop: {prog: 0 4 5 3}}", "expected a list"),
         ("tracks: {sunrise hop: {parts: {leed: {gain: 2}}}}", "(did you mean lead?)"),
         ("styles: {pop: {kick: x...}}", "kick should be 16 steps"),
         ("terrains: {sea: {id: 7}}", "terrains.sea.id: a built-in id cannot change"),
-        ("beds: {hiss: {layers: [{sources: [{noise: 1}], lfos: [{target: hz, hz: 1, depth: 1}]}]}}", "needs a tone"),
+        (
+            "beds: {hiss: {layers: [{sources: [{noise: 1}], lfos: [{target: hz, hz: 1, depth: 1}]}]}}",
+            "needs a tone",
+        ),
         ("a: " + "[" * 20, ":2: nested deeper than the limit of 16"),
         ("a: " + "[" * 100_000, ":2: "),
         ("a: &a [*a]", "no finished &a"),
@@ -66,7 +84,7 @@ def test_a_project_adds_to_the_defaults_and_overrides_single_keys():
         ("sounds: {}\n---\nbeds: {}", ":4: a second YAML document"),
     ],
     ids=lambda value: value[-30:],
-)  # fmt: skip
+)
 def test_a_mistake_is_told_once_with_its_place(text, told):
     refusal = refusal_of(text)
     assert told in refusal

@@ -117,8 +117,16 @@ def test_the_wall_clock_has_no_say_in_the_beat(game, monkeypatch):
 
 
 def test_a_listener_that_honours_cancel_hears_exactly_what_sounded(game):
-    commands = {20: ["/beat/speed", 1.7], 50: ["/beat/pause"], 60: ["/beat/resume"], 90: ["/fever", 1], 100: ["/zones"],
-                110: ["/beat/seek", 76], 111: ["/zones", 79, "sea"], 140: ["/terrain", "burrow"]}  # fmt: skip
+    commands = {
+        20: ["/beat/speed", 1.7],
+        50: ["/beat/pause"],
+        60: ["/beat/resume"],
+        90: ["/fever", 1],
+        100: ["/zones"],
+        110: ["/beat/seek", 76],
+        111: ["/zones", 79, "sea"],
+        140: ["/terrain", "burrow"],
+    }
     game("/subscribe")
     due = []
     for count in range(220):
@@ -154,8 +162,14 @@ def test_transport_and_sound_events(game):
     assert not game.step(1)
 
 
-@pytest.mark.parametrize("setup", [[], [["/fever", 1], ["/zones", 5.5, "sea", 11, "mountain"]],
-                                   [["/at", 6, "/terrain/mountain"], ["/at", 9, "/fever", 1]]])  # fmt: skip
+@pytest.mark.parametrize(
+    "setup",
+    [
+        [],
+        [["/fever", 1], ["/zones", 5.5, "sea", 11, "mountain"]],
+        [["/at", 6, "/terrain/mountain"], ["/at", 9, "/fever", 1]],
+    ],
+)
 def test_the_chart_is_exactly_what_then_sounds(game, setup):
     game("/beat/start", 4)
     game.step(0.1)

@@ -7,6 +7,7 @@ from beatwell.osc.requests import read_request
 from beatwell.service.admission import admit
 from beatwell.service.allowance import Allowance
 from beatwell.service.outbox import Outbox
+from beatwell.service.turns import MAX_WAITING, Turns
 from support.stepping import Caller
 
 
@@ -67,6 +68,29 @@ def test_a_reset_keeps_subscriptions_and_latency(game):
         None,
         1,
     )
+
+
+def served_by_turns(packets):
+    served, shed = [], []
+    turns = Turns(lambda packet, peer: served.append((peer, packet)), lambda: shed.append(1))
+    for peer, packet in packets:
+        turns.put(packet, peer)
+    while turns.serve():
+        pass
+    return served, len(shed)
+
+
+def test_a_few_packets_are_served_in_order_of_arrival():
+    packets = [(peer, bytes([number])) for number, peer in enumerate("aaabacbba")]
+    assert served_by_turns(packets) == (packets, 0)
+
+
+def test_a_flood_loses_its_own_oldest_packets_and_delays_nobody_else():
+    flood = [("flooder", b"%d" % number) for number in range(10_000)]
+    served, shed = served_by_turns([*flood[:5000], ("game", b"poll"), *flood[5000:]])
+    assert served.index(("game", b"poll")) <= 1
+    assert [packet for packet in served if packet[0] == "flooder"] == flood[shed:]
+    assert len(served) == MAX_WAITING
 
 
 def admitted(game, allowance, sender, *message):

@@ -112,7 +112,7 @@ def test_under_a_flood_no_poll_is_lost_and_the_newest_tension_wins(serve):
     status = server.until(lambda status: abs(status["tension"] - 0.25) < 0.02)
     assert play_on(server, 1)["tension"] == pytest.approx(0.25, abs=0.02)
     assert np.diff(beats).min() >= 0
-    assert status["rejected"] > 8000
+    assert status["rejected"] + status["unanswered"] > 8000
     assert len(server.stderr().splitlines()) < 500
 
 

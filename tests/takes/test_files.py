@@ -53,8 +53,17 @@ def test_a_stepped_take_and_its_replay_are_the_same_files(serve, flags, tmp_path
 
 def live_take(serve, flags):
     server = serve("--output", "null", "--force", *flags)
-    for command in (["/beat/start", 3], ["/next/beat/terrain/sea"], ["/hunter", 1, "eye", 2, 1, 1], ["/ping", 1, 3],
-                    ["/beat/speed", 1.5], ["/fever", 1], ["/beat/pause"], ["/beat/resume"], ["/death"]):  # fmt: skip
+    for command in (
+        ["/beat/start", 3],
+        ["/next/beat/terrain/sea"],
+        ["/hunter", 1, "eye", 2, 1, 1],
+        ["/ping", 1, 3],
+        ["/beat/speed", 1.5],
+        ["/fever", 1],
+        ["/beat/pause"],
+        ["/beat/resume"],
+        ["/death"],
+    ):
         server.send(*command)
         frame = server.status()["frame"]
         status = server.until(lambda status, frame=frame: status["frame"] > frame + RATE // 10)

@@ -11,7 +11,7 @@ cave:
   death: {sound: crash, muffle_hz: 500}
 
 terrains:
-  tunnel: {id: 10, cutoff_hz: 1100, reverb: 1.8}
+  tunnel: {id: 100, cutoff_hz: 1100, reverb: 1.8}
 
 styles:
   motor:

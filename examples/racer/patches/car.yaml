@@ -1,12 +1,12 @@
 version: 1
 
 params:
-  speed: {id: 10, range: [0, 240], follow: 4} # km/h
-  slip: {id: 11, follow: 12} # how far the tyres have let go
+  speed: {id: 100, range: [0, 240], follow: 4} # km/h
+  slip: {id: 101, follow: 12} # how far the tyres have let go
 
 beds:
   engine:
-    id: 10
+    id: 100
     reverb: tunnel
     send: 0.3
     fade_seconds: 0.3
@@ -25,7 +25,7 @@ beds:
           - {target: level, hz: 9, depth: 0.12}
 
   road:
-    id: 11
+    id: 101
     layers:
       - sources: [{noise: 1, level: 1}] # wind
         filter: {hz: 200}

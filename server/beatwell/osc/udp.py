@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from beatwell.osc.access import Access
 from beatwell.osc.peer import Peer
 
-_BATCH = 256
+_BATCH = 1024
 """Packets read at one waking. A waking costs more than a packet, but timers must get their turn."""
 
 
@@ -56,4 +56,4 @@ class UdpReader:
         """Reads the other sockets, so that a game on IPv6 is heard before a test's /step on IPv4."""
         for sock in self._sockets:
             if sock not in self._reading:
-                self.read(sock, most=64 * _BATCH)
+                self.read(sock, most=16 * _BATCH)

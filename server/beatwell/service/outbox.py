@@ -31,8 +31,11 @@ class Outbox:
             is_loopback(sender.host) or spend(sender.host, "host-replies", count)
         ):
             return True
-        self.unanswered += 1
+        self.count_unanswered()
         return False
+
+    def count_unanswered(self) -> None:
+        self.unanswered += 1
 
     def refuse(self, sender: Peer, text: str) -> None:
         self.rejected += 1

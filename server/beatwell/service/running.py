@@ -4,8 +4,10 @@ import asyncio
 import gc
 import math
 import signal
+import socket
+import sys
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +19,11 @@ from beatwell.service.desk import Desk
 from beatwell.service.editing import follow_edits
 from beatwell.service.outputs import LiveOutput, Output, SteppedOutput
 from beatwell.service.supervisor import Supervisor
+from beatwell.service.turns import Turns
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.take import Take, TakeFiles
+
+Reading = Callable[[socket.socket], None]
 
 
 class Plan(NamedTuple):
@@ -80,16 +85,41 @@ def _open_desk(plan: Plan, supervisor: Supervisor | None) -> Desk:
     return Desk(output, take)
 
 
+def _stepped_reading(desk: Desk, sockets: Sockets, access: Access, _stack: AsyncExitStack) -> Reading:
+    """Strictly in order of arrival, which is what makes a test repeatable."""
+    reader = UdpReader(sockets.udp, access, desk.receive)
+    desk.catch_up = reader.catch_up
+    return reader.read
+
+
+def _live_reading(desk: Desk, sockets: Sockets, access: Access, stack: AsyncExitStack) -> Reading:
+    turns = Turns(desk.receive, desk.outbox.count_unanswered)
+    reader = UdpReader(sockets.udp, access, turns.put)
+
+    def serve() -> None:
+        if turns.serve():
+            more.wake_in(0)
+
+    def read(sock: socket.socket) -> None:
+        reader.read(sock)
+        serve()
+
+    more, upkeep = _Alarm(serve), _Alarm(desk.tick)
+    stack.callback(more.cancel)
+    stack.callback(upkeep.cancel)
+    desk.wake_in = upkeep.wake_in
+    desk.tick()
+    return read
+
+
 async def _serve(
     plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]
 ) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    with suppress(
-        NotImplementedError
-    ):  # on POSIX this also wakes the loop when another thread takes the signal
-        for number in (signal.SIGINT, signal.SIGTERM):
+        if sys.platform == "win32":
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        else:
             loop.add_signal_handler(number, stop.set)
     if sockets.tcp:
         from beatwell.web.site import serving
@@ -97,16 +127,9 @@ async def _serve(
     async with AsyncExitStack() as stack:
         desk = _open_desk(plan, supervisor)
         stack.callback(desk.finish)
-        if supervisor:
-            alarm = _Alarm(desk.tick)
-            desk.wake_in = alarm.wake_in
-            stack.callback(alarm.cancel)
-            desk.tick()
-        reader = UdpReader(sockets.udp, plan.access, desk.receive)
-        if supervisor is None:
-            desk.catch_up = reader.catch_up
+        read = (_live_reading if supervisor else _stepped_reading)(desk, sockets, plan.access, stack)
         for sock in sockets.udp:
-            loop.add_reader(sock, reader.read, sock)
+            loop.add_reader(sock, read, sock)
             stack.callback(loop.remove_reader, sock)
         if sockets.tcp:
             await stack.enter_async_context(serving(desk, sockets.tcp, plan.access))

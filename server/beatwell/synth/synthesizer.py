@@ -74,7 +74,7 @@ class Synthesizer:
         into[start : start + frames] += sound
 
     def _source(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
-        """A tone repeats itself once its sweeps are over and its filter has settled, so one loop is enough."""
+        """Once its sweeps are over and its filter has settled, a tone is one loop repeated."""
         if layer.tone is None:
             return self._run(layer, ratio, per_second, frames)
         rate, shape = self.sample_rate, layer.filter
