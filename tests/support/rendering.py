@@ -23,7 +23,7 @@ defaults = cache(load_project)
 
 def write_project(folder, text):
     (folder / "patches").mkdir(parents=True, exist_ok=True)
-    (folder / "patches" / "own.yaml").write_text("version: 1\n" + textwrap.dedent(text))
+    (folder / "patches" / "own.yaml").write_text("version: 1\n" + textwrap.dedent(text), "utf-8")
     return folder
 
 

@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 256 * 1024
 MAX_DEPTH = 16
 MAX_VALUES = 50_000
 
+_FALSE_SPACES = {b"\t": "use spaces, not tabs", b"\xc2\xa0": "retype the no-break space on or just above it"}
 _NOTHING = ("", "~", "null", "Null", "NULL")
 
 
@@ -58,11 +59,8 @@ def read_document(file: Path) -> Node:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
-        hint = (
-            "; indent with spaces, not tabs"
-            if b"\t" in b"".join(content.splitlines()[line - 1 : line])
-            else ""
-        )
+        nearby = b"".join(content.splitlines()[max(0, line - 3) : line])
+        hint = "".join(f"; {advice}" for blank, advice in _FALSE_SPACES.items() if blank in nearby)
         raise Refusal(f"{file}:{line}: not valid YAML: {error.problem}{context}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1

@@ -23,6 +23,11 @@ class WiredBed:
         self.gain = Lane()
         self.left: list[Any] = []
         self.right: list[Any] = []
+        self.needs_any: list[str] = []
+        """If there are any: it is silent while all of these parameters are at their least."""
+        if not any(layer.level for layer in bed.layers):
+            moves = [move for layer in bed.layers for move in layer.moves if move.target == "level"]
+            self.needs_any = [f"param/{move.param}" for move in moves]
         self._params = params
         self._rate = sample_rate
         self._tables: list[Table] = []

@@ -73,6 +73,10 @@ class Controls:
         ramps = self._ramps.get(control)
         return bool(ramps and ramps[0].frame < frame)
 
+    def is_still_from(self, control: str, frame: int) -> bool:
+        ramps = self._ramps.get(control)
+        return not ramps or ramps[-1].frame + ramps[-1].frames <= frame
+
     def at(self, control: str, frame: int) -> float:
         for ramp in reversed(self._ramps.get(control, ())):
             if ramp.frame <= frame:

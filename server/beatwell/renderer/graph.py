@@ -175,7 +175,10 @@ class Graph:
         any_awake = False
         for control, bed in self._beds.items():
             gain = controls.block(control, frame)
-            bed.group.wake(not isinstance(gain, float) or gain > 0)
+            heard = _is_up(gain)
+            if heard and bed.needs_any:
+                heard = any(_is_up(controls.block(param, frame)) for param in bed.needs_any)
+            bed.group.wake(heard)
             if bed.group.awake:
                 any_awake = True
                 bed.gain.set(gain * controls.block("volume/ambience", frame))
@@ -183,6 +186,10 @@ class Graph:
             self._busy_until = max(self._busy_until, frame + self._ring_frames)
             for control, lane in self._params.items():
                 lane.set(controls.block(control, frame))
+
+
+def _is_up(value: float | Samples) -> bool:
+    return not isinstance(value, float) or value > 0
 
 
 def _scale(lanes: Samples, gain: float | Samples) -> None:

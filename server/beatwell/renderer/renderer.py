@@ -1,6 +1,5 @@
 """Takes ops, and makes blocks."""
 
-import math
 from collections import deque
 from concurrent.futures import Executor, Future
 
@@ -139,11 +138,12 @@ class Renderer:
         return False
 
     def _nothing_is_coming(self, scene: _Scene) -> bool:
+        waking = (name for name in scene.spec.rest_values() if name.startswith(("bed/", "param/")))
         return (
             scene is self._scenes[-1]
             and self._graph_for == (scene, scene.spec)
             and scene.mixer.is_empty
-            and not any(scene.controls.moves_before(f"bed/{name}", math.inf) for name in scene.spec.beds)
+            and all(scene.controls.is_still_from(name, self.frame - BLOCK) for name in waking)
         )
 
     def _swap(self, scene: _Scene) -> Graph | None:
