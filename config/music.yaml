@@ -45,7 +45,7 @@ music:
     progs:
       major: [[0, 4, 5, 3], [0, 5, 3, 4], [5, 3, 0, 4], [0, 3, 5, 4], [3, 4, 2, 5]]
       minor: [[0, 5, 2, 6], [0, 3, 5, 4], [0, 6, 5, 6], [5, 6, 0, 0], [0, 2, 6, 3]]
-    styles: [pop, synth, drive]
+    styles: {pop: 1.1, synth: 1.06, drive: 1.04} # gains that make them about as loud
     leads: [lead, lead-saw, lead-pluck, lead-bell]
     plans:
       - [field, burrow, sea, mountain]

@@ -45,7 +45,7 @@ sounds:
     note: 45
     send: 0.25
     layers:
-      - {tone: sine, hz: 165, to_hz: 110, sweep_seconds: 0.035, seconds: 0.24, attack: 0.001, level: 0.17}
+      - {tone: sine, hz: 165, to_hz: 110, sweep_seconds: 0.035, seconds: 0.26, attack: 0.004, level: 0.14}
       - {noise: 9, filter: {type: bandpass, hz: 900}, seconds: 0.04, attack: 0.0005, level: 0.14}
 
   riser:

@@ -85,7 +85,7 @@ sounds:
     release: 0.2
     send: 0.45
     layers:
-      - {tone: sine, seconds: 0.4, decay: 0.25, sustain: 0.35, level: 0.14, ducked: true}
+      - {tone: sine, seconds: 0.4, decay: 0.25, sustain: 0.4, level: 0.15, ducked: true}
       - {tone: sine, hz: 880, seconds: 0.35, level: 0.05, ducked: true}
       - {tone: sine, hz: 1764, seconds: 0.14, level: 0.04, ducked: true}
 

@@ -115,3 +115,9 @@ def test_muffle_moves_in_the_time_given_and_takes_the_reverb_too(game):
     assert game.status()["muffle_hz"] == pytest.approx(2000)
     plain, muffled = (render(f"0 /play drip\n0.2 /muffle {hz}", 1).master for hz in (20_000, 200))
     assert decibels(rms(muffled, 0.4) / rms(plain, 0.4)) < -30
+
+
+def test_music_and_a_chase_play_together_and_leave_the_limiter_idle():
+    heard = render("0 /beat/start 6\n0 /hunter 1 ear 1 1 1\n2 /ping 3 7.5 12\n4 /ping 2 5", 6)
+    assert min(rms(heard.stem(bus)) for bus in ("music", "effects", "ambience")) > 0.02
+    assert heard.limited_blocks == 0

@@ -68,7 +68,7 @@ def _music_uses(project: Project) -> Iterator[Use]:
     yield ("music", "count_in"), "sounds", music.count_in
     yield ("music", "transition", "riser"), "sounds", music.transition.riser
     yield ("music", "transition", "impact"), "sounds", music.transition.impact
-    yield from _each(("music", "daily", "styles"), "styles", music.daily.styles)
+    yield from ((("music", "daily", "styles", name), "styles", name) for name in music.daily.styles)
     yield from _each(("music", "daily", "leads"), "sounds", music.daily.leads)
     for index, plan in enumerate(music.daily.plans):
         yield from _each(("music", "daily", "plans", index), "terrains", plan)

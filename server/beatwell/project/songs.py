@@ -118,7 +118,7 @@ class Daily(Entry):
     bpm: tuple[int, int] = key("Slowest and fastest")
     root: tuple[int, int] = key("Lowest and highest MIDI note")
     progs: dict[Mode, tuple[tuple[int, ...], ...]] = key("Progressions for each mode")
-    styles: tuple[Name, ...] = key("Styles", min_length=1)
+    styles: dict[Name, float] = key("Styles, each with the gain of a track in it", min_length=1)
     leads: tuple[Name, ...] = key("Sounds for the lead", min_length=1)
     plans: tuple[tuple[Name, ...], ...] = key("Plans", min_length=1)
     bars: int = key("Length", ge=1, le=1024)
@@ -128,6 +128,8 @@ class Daily(Entry):
         check_span("bpm", self.bpm, 40, 300)
         check_span("root", self.root, 36, 84)
         check_span("difficulty", self.difficulty, -1e6, 1e6)
+        if not all(0 <= gain <= 4 for gain in self.styles.values()):
+            raise ValueError("styles should have gains from 0 to 4")
         progs = [prog for of_mode in self.progs.values() for prog in of_mode]
         if not all((*self.progs.values(), *progs, *self.plans)):
             raise ValueError("progs and plans should hold no empty list")
