@@ -136,11 +136,14 @@ def test_localhost_works_as_ipv4_and_ipv6_and_a_step_waits_for_both(serve):
     except OSError:
         pytest.skip("this machine has no IPv6 loopback")
     assert {c.laddr.ip for c in psutil.Process(server.process.pid).net_connections()} == {"127.0.0.1", "::1"}
-    server.send("/step", 0.2)
+    process = psutil.Process(server.process.pid)
+    process.suspend()  # so that it finds both waiting, with IPv4's first
+    server.send("/sync")
     six.send("/beat/start")
     server.send("/step", 1.0)
-    six.sync()
-    assert six.beat() == server.beat() > 1.8
+    process.resume()
+    server.wait("/stepped")
+    assert six.beat() == server.beat() == pytest.approx(112 / 60)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux answers on all of 127.0.0.0/8")

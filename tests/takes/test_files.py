@@ -82,6 +82,7 @@ def test_a_live_take_with_no_late_op_equals_its_replay(serve, flags, tmp_path):
     assert (tmp_path / "take.jsonl").read_text() == (tmp_path / "again.jsonl").read_text()
 
 
+@pytest.mark.filterwarnings("ignore:Chunk")  # libsndfile pads its header
 def test_after_a_kill_the_files_open(serve, flags, tmp_path):
     server = serve("--output", "stepped", *flags)
     server.send("/ping", 7)
