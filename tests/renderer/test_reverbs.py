@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import fftconvolve
 
 from beatwell.renderer.responses import impulse_response
 from support.listening import decibels, last_frame, rms
@@ -45,3 +46,25 @@ def test_ping_and_scares_are_deep_and_footstep_and_click_nearly_dry():
 
     assert max(map(wetness, ["footstep", "click"])) < 0.1
     assert min(map(wetness, ["ping", "breath", "scratch", "drip", "rockfall", "moan"])) > 0.5
+
+
+@pytest.mark.parametrize("seconds", [0.1, 0.3, 0.39, 1, 6])
+def test_a_reverb_of_any_length_is_exact_across_silences(seconds):
+    project = project_of(f"reverbs: {{cave: {{seconds: {seconds}}}}}\nsounds: {{click: {{send: 0.5}}}}")
+    times = [0.01, 0.33, 0.7, seconds + 1.5, 2 * seconds + 4.1]
+    heard = render([f"{at} /play click" for at in times], 3 * seconds + 7, project=project)
+    cave = impulse_response(project.reverbs["cave"], RATE).copy()
+    cave[:2048] = 0
+    expected = 0.38 * 0.5 * fftconvolve(heard.stem("effects"), cave, axes=0)[: len(heard.master)]
+    assert np.allclose(heard.stem("reverb"), expected, atol=2e-6)
+    assert not heard.master[-RATE // 2 :].any()
+
+
+def test_a_bed_is_sent_to_its_reverb():
+    project = project_of("beds: {hum: {send: 0.5, layers: [{sources: [{noise: 1}], level: 0.1, pan: 0.5}]}}")
+    heard = render("0.1 /bed hum 1\n1.3 /bed hum 0", 5, project=project)
+    cave = response("cave").copy()
+    cave[:2048] = 0
+    expected = 0.38 * 0.5 * fftconvolve(heard.stem("ambience"), cave, axes=0)[: len(heard.master)]
+    assert rms(expected) > 1e-4
+    assert np.allclose(heard.stem("reverb"), expected, atol=2e-6)

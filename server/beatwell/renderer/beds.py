@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from beatwell.project.patches import Bed, BedLayer
-from beatwell.renderer.wiring import Group, Lane
+from beatwell.renderer.controls import is_up
+from beatwell.renderer.wiring import Group, Lane, total
 from beatwell.synth import waves
-from beatwell.synth.samples import HIGHEST_SHARE
+from beatwell.synth.samples import HIGHEST_SHARE, Samples
 from beatwell.synth.studio import BIQUAD_TYPES, Table, pyo
 
 _NOISE_SECONDS = 5
@@ -16,18 +17,17 @@ _LOWEST_CUTOFF_HZ = 10.0
 
 
 class WiredBed:
-    """`left` and `right` list its outputs, and `gain` takes its fader."""
+    """`sides` are its outputs, and `gain` takes its fader."""
 
     def __init__(self, bed: Bed, params: Mapping[str, Lane], sample_rate: int) -> None:
         self.group = Group()
         self.gain = Lane()
-        self.left: list[Any] = []
-        self.right: list[Any] = []
-        self.needs_any: list[str] = []
+        self.sides: list[Any] = [0, 0]
+        self._needs_any: list[str] = []
         """If there are any: it is silent while all of these parameters are at their least."""
         if not any(layer.level for layer in bed.layers):
             moves = [move for layer in bed.layers for move in layer.moves if move.target == "level"]
-            self.needs_any = [f"param/{move.param}" for move in moves]
+            self._needs_any = [f"param/{move.param}" for move in moves]
         self._params = params
         self._rate = sample_rate
         self._tables: list[Table] = []
@@ -36,8 +36,14 @@ class WiredBed:
         self._sine.hold_cycle(waves.cycle("sine", 1, sample_rate))
         for layer in bed.layers:
             sound = self.group(pyo.Sig(self._layer(layer), mul=self.gain.signal))
-            for side, gain in zip((self.left, self.right), waves.pan_gains(layer.pan), strict=True):
-                side.append(self.group(pyo.Sig(sound, mul=gain)))
+            for side, gain in enumerate(waves.pan_gains(layer.pan)):
+                self.sides[side] = self.group(pyo.Sig(sound, mul=gain, add=self.sides[side]))
+
+    def is_audible(self, params: Mapping[str, float | Samples]) -> bool:
+        for name in self._needs_any:
+            if is_up(params[name]):
+                return True
+        return not self._needs_any
 
     def _layer(self, layer: BedLayer) -> Any:
         own = self.group
@@ -60,7 +66,7 @@ class WiredBed:
                 )
                 np.multiply(waves.noise(source.noise or 0, len(table.samples)), gain, out=table.samples)
                 sounds.append(own(pyo.TableScan(table.pyo)))
-        sound = own.total(sounds)
+        sound = total(sounds, own)
         if layer.filter:
             cutoff, top_hz = self._moved(layer, "cutoff", layer.filter.hz), HIGHEST_SHARE * self._rate
             cutoff = (

@@ -20,6 +20,11 @@ SPAN = 8 * BLOCK
 _OFFSETS = np.arange(SPAN, dtype=np.float64)
 
 
+def is_up(value: float | Samples) -> bool:
+    """For a value of `Controls.block`: whether it is moving, or above zero."""
+    return not isinstance(value, float) or value > 0
+
+
 def _final(ramp: Ramp) -> float:
     return 1.0 if ramp.curve == "dip" else ramp.to
 

@@ -25,7 +25,7 @@ class Limiter:
     def apply(self, block: Samples) -> bool:
         """In place. If the block is not finite, it is silenced and this returns False."""
         size = np.abs(block)
-        peak = float(size.max())
+        peak = size.item(size.argmax())  # quicker than max(), and it finds a NaN too
         if peak <= CEILING and not self._reduction:
             return True
         if not math.isfinite(peak):

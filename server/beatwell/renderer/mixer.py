@@ -6,7 +6,6 @@ and sums them. A block's samples depend only on which voices sound in it, and on
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +15,8 @@ from beatwell.renderer.ops import Voice
 from beatwell.synth.samples import BLOCK, Samples
 
 Route = tuple[str, str]
+Mixed = list[tuple[Route, Samples]]
+"""Four lanes for each route that sounds: left, right, and the two sides of its send."""
 
 JOIN_SECONDS = 0.005
 _ROWS = 256
@@ -134,22 +135,24 @@ class Mixer:
                 bank.change(row, voice.faded((frame, self._join_frames)))
         return True
 
-    def mix(self, frame: int) -> Iterator[tuple[Route, Samples]]:
-        """Four lanes for each route that sounds: left, right, and the two sides of its send."""
-        self._admit(frame // BLOCK)
+    def mix(self, frame: int) -> Mixed:
+        block, mixed = frame // BLOCK, []
+        if block != self._next_block or block in self._starting:
+            self._admit(block)
+        self._next_block = block + 1
         for route, bank in self._banks.items():
             if bank.first_end <= frame:
                 bank.sweep(frame)
             if frame < bank.summed_until:
-                yield route, bank.summed[(frame - bank.summed_until) // BLOCK]
+                mixed.append((route, bank.summed[(frame - bank.summed_until) // BLOCK]))
             elif len(bank.table):
                 bank.summed = self._sum(bank, frame, self._span(bank, frame))
                 bank.summed_until = frame + BLOCK * len(bank.summed)
-                yield route, bank.summed[0]
+                mixed.append((route, bank.summed[0]))
+        return mixed
 
     def _admit(self, block: int) -> None:
         due = [block] if block == self._next_block else sorted(b for b in self._starting if b <= block)
-        self._next_block = block + 1
         for number in due:
             arrivals: dict[Route, list[Voice]] = defaultdict(list)
             for id in self._starting.pop(number, ()):

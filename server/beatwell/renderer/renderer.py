@@ -121,17 +121,16 @@ class Renderer:
         elif self._graph_for[1] is not scene.spec and self.prepare(scene.spec).done():
             outgoing = self._swap(scene)
         assert self._graph is not None
-        mixed = list(scene.mixer.mix(frame))
-        old = None
-        if outgoing:  # it gets copies, since a graph scales its lanes in place
-            old = outgoing.process([(route, lanes.copy()) for route, lanes in mixed], scene.controls, frame)
+        mixed = scene.mixer.mix(frame)
+        old = outgoing.process(mixed, scene.controls, frame) if outgoing else None
         block = self._graph.process(mixed, scene.controls, frame)
         out[:] = 0 if block is None else block
         if old is not None:
             out[:] = old + (out - old) * _CROSSFADE
-        self._discard(outgoing)
+        if outgoing:
+            self._discard(outgoing)
         if block is not None or old is not None:
-            if not self.limiter.apply(out[:, :2]):
+            if not self.limiter.apply(out[:, :2] if self._stems else out):
                 self._graph_for = None  # a NaN stays in a filter for good
             return True
         self._asleep = self._nothing_is_coming(scene)

@@ -7,10 +7,10 @@ from beatwell.synth.studio import Table, pyo
 
 
 class Lane:
-    """Carries one block at a time from NumPy into pyo, which reads it as `signal`."""
+    """Carries so many frames at a time from NumPy into pyo, which reads them as `signal`."""
 
-    def __init__(self) -> None:
-        self._table = Table(BLOCK)
+    def __init__(self, frames: int = BLOCK) -> None:
+        self._table = Table(frames)
         self.signal = pyo.TableScan(self._table.pyo)
         self.samples = self._table.samples
         self._steady: float | None = 0.0
@@ -36,13 +36,16 @@ class Group:
         return member
 
     def wake(self, wanted: bool) -> None:
-        if wanted != self.awake:
-            self.awake = wanted
-            for member in self._members:
-                member.play() if wanted else member.stop()
+        self.awake = wanted
+        for member in self._members:
+            member.play() if wanted else member.stop()
 
-    def total(self, signals: list[Any]) -> Any:
-        result = signals[0]
-        for signal in signals[1:]:
-            result = self(pyo.Sig(result, add=signal))
-        return result
+
+def total(signals: list[Any], group: Group | None = None) -> Any:
+    """pyo's Mix is slower: it calls a Python method of each input for every block."""
+    result = signals[0]
+    for signal in signals[1:]:
+        result = pyo.Sig(result, add=signal)
+        if group:
+            group(result)
+    return result

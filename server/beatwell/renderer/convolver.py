@@ -1,0 +1,57 @@
+"""Convolves several stereo inputs, each with its own response, by overlap-save in equal partitions."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beatwell.synth.samples import Samples
+
+Spectra = NDArray[np.complex64]
+
+
+def partitioned(response: Samples, size: int) -> Spectra:
+    """From [side, frame] to [partition, side, bin]."""
+    padded = np.pad(response, ((0, 0), (0, -response.shape[1] % size)))
+    partitions = padded.reshape(2, padded.shape[1] // size, size).transpose(1, 0, 2)
+    return np.ascontiguousarray(np.fft.rfft(partitions, 2 * size, norm="ortho") * (2 * size) ** 0.5)
+
+
+class Convolver:
+    """Fill `dry`, run `convolve` to its end, and read `wet`. Both are [input, side, frame].
+
+    The inputs are transformed together, since NumPy does four rows in the time of one.
+    """
+
+    def __init__(self, responses: Sequence[Spectra], size: int) -> None:
+        self._size = size
+        self._responses = responses
+        self._histories: list[deque[Spectra | None]] = [deque(maxlen=len(each)) for each in responses]
+        """The newest first, and None for silence."""
+        self._windows = np.zeros((len(responses), 2, 2 * size), np.float32)
+        self.dry = self._windows[..., size:]
+        self._silence = np.zeros_like(self.dry)
+        self.wet: NDArray[np.floating] = self._silence
+        self.ringing = False
+
+    def convolve(self) -> Iterator[None]:
+        """It pauses between its parts. From the first pause on, `dry` may be filled again."""
+        heard = (self._windows != 0).any(axis=(1, 2)).tolist()
+        if not (self.ringing or any(heard)):
+            return
+        # With its default scaling, NumPy would work in double precision.
+        spectra = np.fft.rfft(self._windows, norm="ortho")
+        self._windows[..., : self._size] = self.dry
+        totals, ringing = np.zeros(spectra.shape, np.complex64), False
+        for index, (response, history) in enumerate(zip(self._responses, self._histories, strict=True)):
+            yield
+            history.appendleft(spectra[index] if heard[index] else None)
+            total = totals[index]
+            for partition, spectrum in zip(response, history, strict=False):
+                if spectrum is not None:
+                    total += partition * spectrum
+                    ringing = True
+        yield
+        self.wet = np.fft.irfft(totals, norm="ortho")[..., self._size :] if ringing else self._silence
+        self.ringing = ringing
