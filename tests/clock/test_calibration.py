@@ -70,3 +70,11 @@ def test_a_damaged_memory_is_reported_and_replaced(tmp_path, monkeypatch, caplog
     remember("Speakers", 12.0)
     assert remembered() == {"Speakers": 12}
     assert "calibrate again" in caplog.text
+
+
+def test_a_burst_of_taps_on_one_click_is_refused(game):
+    game("/calibrate/start")
+    game.step(0.6)
+    for _ in range(11):
+        assert game("/calibrate/tap") == []
+    assert "once on each click" in game.error("/calibrate/tap")

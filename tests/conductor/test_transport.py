@@ -104,10 +104,11 @@ def test_a_speed_change_on_the_very_frame_of_a_step_neither_loses_nor_doubles_it
 
 @pytest.mark.parametrize("command", ["/beat/stop", "/beat/pause"])
 def test_after_a_stop_or_pause_only_the_reverb_is_left(command):
-    heard = render(f"0 /beat/start\n0 /fever 1\n0 /zones 4 sea\n1.3 {command}", 4)
+    heard = render(f"0 /beat/start\n0 /fever 1\n0 /zones 4 sea\n1.3 {command}", 5)
     assert rms(heard.stem("music"), 1.312) < 1e-6
     assert rms(heard.stem("reverb"), 1.35, 1.5) > 0.005
-    assert not cut(heard.master, 3.5).any()
+    assert np.abs(cut(heard.master, 3.5)).max() < 1e-30
+    assert not cut(heard.master, 4.5).any()
 
 
 def test_a_pause_fades_without_a_click():

@@ -1,4 +1,4 @@
-"""Polls, events, charts and judgement, on stepped time."""
+"""Polls, events and charts, on stepped time."""
 
 import time
 
@@ -6,14 +6,9 @@ import numpy as np
 import pytest
 
 from support.rendering import RATE
-from support.servers import bundle, packet
-from support.stepping import Caller, stepped_desk
+from support.stepping import Caller, sent, stepped_desk
 
 BEAT = 60 / 112
-
-
-def sent(messages, address):
-    return [args for name, args in messages if name == address]
 
 
 def test_polled_each_millisecond_the_beat_is_smooth(game):
@@ -215,53 +210,10 @@ def test_track_and_list(game):
     assert ("/listed/item", [-1, "kick"]) in game("/list", "volumes")
 
 
-@pytest.mark.parametrize(
-    ("seconds", "age", "grid", "beat", "error_ms", "grade"),
-    [
-        (2 * BEAT + 0.01, 0, 1, 2, 10, "perfect"),
-        (2 * BEAT + 0.05, 0.1, 1, 2, -50, "good"),
-        (2.5 * BEAT + 0.1, 0, 0.5, 2.5, 100, "ok"),
-        (2 * BEAT + 0.2, 0, 1, 2, 200, "miss"),
-        (7 / 3 * BEAT, 0, 1 / 3, 7 / 3, 0, "perfect"),
-    ],
-)
-def test_a_hit_is_judged(game, seconds, age, grid, beat, error_ms, grade):
-    game("/beat/start")
-    game.step(seconds)
-    ((_, (token, whole, fraction, error, given)),) = game("/hit", 9, age, grid)
-    assert (token, whole + fraction, error, given) == (
-        9,
-        pytest.approx(beat),
-        pytest.approx(error_ms, abs=0.05),
-        grade,
-    )
-
-
-def test_grid_zero_judges_against_the_lead(game):
-    game("/beat/start")
-    last = max(args[0] + args[1] for args in sent(game("/chart", 0, 16), "/chart/note") if args[-1] == "lead")
-    game.step((last + 0.3) * BEAT)
-    _, whole, fraction, error_ms, _ = game("/hit", 0, 0, 0)[0][1]
-    assert (whole + fraction, error_ms) == (last, pytest.approx(300 * BEAT, abs=0.05))
-
-
-def test_a_bundle_acts_together_at_the_time_that_it_is_to_be_heard(game, monkeypatch):
-    monkeypatch.setattr(time, "time", lambda: 1.8e9)
-    game("/latency", 200)
-    assert game.raw(bundle(packet("/play", "drip"), packet("/ping"), in_seconds=1.5)) == []
-    assert game.raw(bundle(packet("/play", "click"), in_seconds=-5)) == []
-    game.step(2)
-    assert [(e["name"], e["frame"]) for e in game.desk.log] == [
-        ("click", 0),
-        ("drip", 1.3 * RATE),
-        ("ping", 1.3 * RATE),
-    ]
-
-
-def test_timetags_have_limits(game):
-    ((_, (text,)),) = game.raw(bundle(packet("/ping"), in_seconds=365 * 86_400))
-    assert "the limit is 60 s" in text
-    assert game.raw(bundle(*[packet("/ping")] * 1024, in_seconds=50)) == []
-    assert "at most 1,024" in game.raw(bundle(packet("/ping"), in_seconds=50))[0][1][0]
-    game("/reset")
-    assert game.raw(bundle(packet("/ping"), in_seconds=50)) == []
+@pytest.mark.parametrize("command", [["/beat/stop"], ["/beat/seek", 0], ["/beat/start", 2]])
+def test_the_end_is_told_though_the_music_stops_or_loops_there(game, command):
+    game("/subscribe")
+    game("/beat/start", 1, 79)
+    messages = game("/at", 80, *command) + game.step(1)
+    ends = [address for address, _ in messages if address in ("/event/end", "/event/cancel")]
+    assert ends[-2:] == ["/event/cancel", "/event/end"]

@@ -67,3 +67,7 @@ def stepped_desk(project=None, rate=RATE, seed=0, files=None):
     events = output.conductor.stage.events
     events.on_sounded = take.add_event if files.events else lambda event: desk.log.append(event.as_json())
     return desk
+
+
+def sent(messages, address):
+    return [args for name, args in messages if name == address]

@@ -25,12 +25,15 @@ def calibrate(taps_seconds: Sequence[float]) -> Calibration:
     """Each tap is timed from the moment that the first click left the device."""
     period_ms = 1000 * CLICK_SECONDS
     earliest_ms = (LEAST_LATENCY_MS + MOST_LATENCY_MS - period_ms) / 2
-    delays_ms = [(1000 * tap - earliest_ms) % period_ms + earliest_ms for tap in taps_seconds]
-    centre_ms = median(delays_ms)
-    steady = [delay for delay in delays_ms if abs(delay - centre_ms) <= _STEADY_MS]
+    taps = [divmod(1000 * tap - earliest_ms, period_ms) for tap in taps_seconds]
+    centre_ms = median(ms for _, ms in taps)
+    one_a_click = {
+        click: ms for click, ms in reversed(taps) if click >= 0 and abs(ms - centre_ms) <= _STEADY_MS
+    }
+    steady = [ms + earliest_ms for ms in one_a_click.values()]
     if len(steady) < _STEADY_TAPS or pstdev(steady) > _MOST_SPREAD_MS:
         raise Refusal(
-            f"the taps were too erratic: {_STEADY_TAPS} of {len(delays_ms)} should agree to within about "
+            f"the taps were too erratic: {_STEADY_TAPS} of {len(taps)} should agree to within about "
             f"{_MOST_SPREAD_MS:g} ms. The latency is unchanged; start again and tap once on each click"
         )
     return Calibration(max(LEAST_LATENCY_MS, min(MOST_LATENCY_MS, fmean(steady))), pstdev(steady))

@@ -54,7 +54,7 @@ class Playhead:
     def add(self, leg: Leg) -> None:
         legs, frame = self._legs, leg.timeline.origin_frame
         if leg.run != legs[-1].run:
-            legs.clear()
+            legs = self._legs = deque()  # a copy of the playhead keeps the old run's
             self._floor_frame = self._floor_beat = -math.inf
         elif legs[-1].timeline.origin_frame == frame:
             legs.pop()

@@ -63,6 +63,9 @@ class Notes:
         """The notes from that tick on, or all."""
         self._cut([p for p in self._played if from_tick is None or p.note.tick >= from_tick])
 
+    def riser_ticks(self) -> set[int]:
+        return {played.note.tick for played in self._played if not played.note.part}
+
     def cut_risers(self, boundaries: set[int]) -> None:
         """Those that no longer lead to one of these ticks."""
         risers = [p for p in self._played if not p.note.part and self._is_held(p)]

@@ -39,6 +39,8 @@ class Scheduler:
         """As last announced, for a frame that has passed."""
         self._silent_from = -math.inf
         self._jump_frame = -1
+        self._paused_risers: set[int] | None = None
+        """The ticks of those that a pause cut short. None after a seek, which joins any."""
 
     def top_up(self) -> None:
         stage = self._stage
@@ -70,7 +72,7 @@ class Scheduler:
 
     @contextmanager
     def rewriting(
-        self, now_tick: int, *, jump: bool = False, new_song: bool = False
+        self, now_tick: int, *, jump: bool = False, new_run: bool = False, new_song: bool = False
     ) -> Iterator[list[Event]]:
         """Cancels the music from the present frame, lets the caller change it, and schedules it again.
 
@@ -81,6 +83,8 @@ class Scheduler:
         stage, before = self._stage, self.timeline
         self._settle()
         voided, self._sent = self._sent, []
+        if new_run or (jump and before):
+            self._paused_risers = None if new_run else self._notes.riser_ticks()
         self._notes.cut(None if jump else now_tick)
         for control in (DUCK, CUTOFF, MUSIC_SEND, *_TERRAIN_FADERS.values()):
             self._faders.cancel(control)
@@ -131,7 +135,8 @@ class Scheduler:
     def _join_sustained(self, tick: int, timeline: Timeline) -> None:
         assert self.arrangement
         for note in self.arrangement.notes(self.course, tick - LONGEST_NOTE_TICKS, tick):
-            if note.tick + note.ticks > tick and self._notes.is_sustained(note):
+            began = note.part or self._paused_risers is None or note.tick in self._paused_risers
+            if began and note.tick + note.ticks > tick and self._notes.is_sustained(note):
                 self._notes.play(note, timeline)
 
     def _mix(self, frame: int, tick: int) -> None:
@@ -153,11 +158,8 @@ class Scheduler:
         if note.part == "kick":
             self._faders.duck(frame)
         if note.part:
-            self._emit(
-                Event(
-                    frame, "note", note.part, {"beat": beat, "midi": note.midi, "beats": beats, "gain": gain}
-                )
-            )
+            details = {"beat": beat, "midi": note.midi, "beats": beats, "gain": gain, "sound": note.sound}
+            self._emit(Event(frame, "note", note.part, details))
         else:
             self._emit(Event(frame, "sound", note.sound, {"gain": gain, "pan": note.pan, "beat": beat}))
 

@@ -4,12 +4,14 @@ import logging
 import math
 from bisect import insort
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 
 from beatwell.clock.playhead import Leg, Playhead, State
 from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, TICKS_PER_STEP, Timeline, round_up, tick_of
 from beatwell.conductor.events import Event
 from beatwell.conductor.faders import Faders
+from beatwell.conductor.hits import Run, Target, judge
 from beatwell.conductor.notes import Notes
 from beatwell.conductor.scheduler import Scheduler
 from beatwell.conductor.stage import Stage
@@ -34,7 +36,9 @@ class Transport:
         self.scheduler = Scheduler(stage, faders, notes, Course(next(iter(stage.project.terrains))))
         self.track_name: str | None = None
         self.speed = 1.0
-        self._run_tick = 0
+        self._run_tick = self._run_frame = 0
+        self._run_before: Run | None = None
+        self._fired_tick: int | None = None
         self._cues: list[tuple[int, Action]] = []
 
     @property
@@ -47,6 +51,12 @@ class Transport:
         timeline = self._playhead.leg.timeline
         return timeline.tick_from(self._stage.frame) if self.state == State.PLAYING else timeline.first_tick
 
+    @property
+    def _is_on_a_tick(self) -> bool:
+        timeline = self._playhead.leg.timeline
+        frame = self._stage.frame if self.state == State.PLAYING else timeline.origin_frame
+        return timeline.frame_at(self.now_tick) == frame
+
     def arrangement(self) -> Arrangement:
         if self.scheduler.arrangement is None:
             raise Refusal("no music is playing; send /beat/start first")
@@ -58,7 +68,8 @@ class Transport:
         self._jump("start", State.PLAYING, tick_of(beat), arrangement, Course.of(arrangement.track))
 
     def seek(self, beat: float) -> None:
-        self._jump("seek", self.state, tick_of(beat), self.arrangement(), self._course().after_jump())
+        course = self.scheduler.course.settled(self.now_tick + self._is_on_a_tick)
+        self._jump("seek", self.state, tick_of(beat), self.arrangement(), course.after_jump())
 
     def stop(self) -> None:
         self.track_name = None
@@ -82,7 +93,9 @@ class Transport:
             self.set_speed(max(SLOWEST, min(FASTEST, bpm / self.arrangement().track.bpm)))
 
     def change(self, terrain_or_fever: str | bool) -> None:
-        self._follow(self._course().changed(self.now_tick, terrain_or_fever))
+        course = self._course()
+        change = course.overruled if self._is_on_a_tick else course.changed
+        self._follow(change(self.now_tick, terrain_or_fever))
 
     def set_zones(self, zones: list[Zone]) -> None:
         self._follow(self._course().with_zones(self.now_tick, zones))
@@ -111,11 +124,19 @@ class Transport:
         return round_up(max(1, self._run_tick + 1), self.arrangement().track.bars * TICKS_PER_BAR)
 
     def next_frame(self) -> float:
-        timeline = self.scheduler.timeline
-        return timeline.frame_at(self._cues[0][0]) if self._cues and timeline else math.inf
+        if not self._cues:
+            return math.inf
+        if timeline := self.scheduler.timeline:
+            return timeline.frame_at(self._cues[0][0])
+        # A pause does not hold back the other commands of its beat.
+        return self._stage.frame if self._cues[0][0] == self._fired_tick else math.inf
 
     def fire(self) -> None:
-        self._cues.pop(0)[1]()
+        self._fired_tick, action = self._cues.pop(0)
+        action()
+
+    def judge(self, frame: float, grid_beats: float) -> Target:
+        return judge(self._run(self._playhead), self._run_before, frame, grid_beats, self._stage.sample_rate)
 
     def chart(self, start: int, end: int, track_name: str | None) -> list[Note]:
         if track_name is None:
@@ -162,6 +183,14 @@ class Transport:
         else:
             self._go_on("speed", self.state)
 
+    def _run(self, playhead: Playhead) -> Run:
+        return Run(playhead, self.scheduler.arrangement, self.scheduler.course, self._run_frame)
+
+    def _is_on_last_bar_line(self) -> bool:
+        if self.state != State.PLAYING or not self._is_on_a_tick or self.now_tick <= max(0, self._run_tick):
+            return False
+        return self.now_tick % (self.arrangement().track.bars * TICKS_PER_BAR) == 0
+
     def _course(self) -> Course:
         return self.scheduler.course.settled(self.now_tick)
 
@@ -176,13 +205,20 @@ class Transport:
     def _jump(
         self, name: str, state: State, tick: int, arrangement: Arrangement | None, course: Course
     ) -> None:
+        frame, at_the_end = self._stage.frame, self._is_on_last_bar_line()
+        if frame > self._run_frame:
+            self._run_before = self._run(copy(self._playhead))
         self._cues.clear()
-        self._run_tick = tick
+        self._run_tick, self._run_frame, self._fired_tick = tick, frame, None
         bpm = arrangement.track.bpm * self.speed if arrangement else 0.0
-        timeline = Timeline(float(tick), self._stage.frame, self._frames_per_tick(bpm or 1), tick)
-        with self.scheduler.rewriting(tick, jump=True, new_song=name == "start") as announcements:
+        timeline = Timeline(float(tick), frame, self._frames_per_tick(bpm or 1), tick)
+        with self.scheduler.rewriting(
+            tick, jump=True, new_run=True, new_song=name == "start"
+        ) as announcements:
             self.scheduler.arrangement, self.scheduler.course = arrangement, course
             announcements.append(self._enter(name, Leg(timeline, bpm, state, self._playhead.leg.run + 1)))
+            if at_the_end:  # the cancel voids it, but the song did reach its end
+                announcements.append(Event(frame, "end"))
 
     def _go_on(self, name: str, state: State) -> None:
         leg, frame = self._playhead.leg, self._stage.frame

@@ -96,6 +96,12 @@ class Course:
             return replace(self, detour=Zone(now - 1, change))
         return replace(self, first=change, plan=(), detour=None)
 
+    def overruled(self, now: int, change: str | bool) -> "Course":
+        """A change on the very frame of `now`, which comes after whatever was set for that tick."""
+        others = tuple(b for b in self.bookings if b.tick != now or type(b.change) is not type(change))
+        on_boundary = any(zone.tick == now for zone in self.zones)
+        return replace(self, bookings=others).changed(now + on_boundary, change)
+
     def booked(self, booking: Booking) -> "Course":
         at = bisect_right(self.bookings, booking.tick, key=lambda other: other.tick)
         return replace(self, bookings=(*self.bookings[:at], booking, *self.bookings[at:]))

@@ -1,11 +1,21 @@
 """How near a press was to the beat."""
 
+import math
 from collections.abc import Mapping
+from fractions import Fraction
 
-from beatwell.clock.timeline import TICKS_PER_BAR
+from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
 from beatwell.errors import Refusal
 from beatwell.music.arrangement import Arrangement
 from beatwell.music.course import Course
+
+
+def nearest_grid_tick(grid_beats: float, position: float) -> float:
+    """A grid such as 0.2 is taken as it is, since snapping it to a tick would add up over the song."""
+    grid = Fraction(grid_beats).limit_denominator(TICKS_PER_BEAT)
+    exact = math.isclose(grid, grid_beats, rel_tol=1e-6)
+    ticks = float(grid * TICKS_PER_BEAT) if exact else max(1, tick_of(grid_beats))
+    return round(round(position / ticks) * ticks, 6)
 
 
 def nearest_lead_tick(arrangement: Arrangement, course: Course, position: float) -> int:

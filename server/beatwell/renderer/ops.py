@@ -89,7 +89,7 @@ class DropRamps(NamedTuple):
 
 
 class Reset(NamedTuple):
-    """From the block that holds this frame, only ops after this one are heard, through a fresh graph."""
+    """From this frame, only ops after this one are heard, through a fresh graph."""
 
     frame: int
     spec: GraphSpec

@@ -19,6 +19,7 @@ class _Scene:
     """All that a Reset replaces."""
 
     def __init__(self, reset: Reset, memory: Samples, sample_rate: int) -> None:
+        self.reset_frame = reset.frame
         self.first_frame = reset.frame - reset.frame % BLOCK
         self.spec = reset.spec
         self.controls = Controls(reset.spec.rest_values())
@@ -109,8 +110,9 @@ class Renderer:
         if self._asleep:
             out.fill(0)
             return False
+        last_of_scene = None
         while len(self._scenes) > 1 and self._scenes[1].first_frame <= frame:
-            self._scenes.popleft()
+            last_of_scene = self._fade_out(self._scenes.popleft(), frame, self._scenes[0].reset_frame)
         scene = self._scenes[0]
         outgoing = None
         if self._graph_for is None or self._graph_for[0] is not scene:
@@ -129,12 +131,22 @@ class Renderer:
             out[:] = old + (out - old) * _CROSSFADE
         if outgoing:
             self._discard(outgoing)
-        if block is not None or old is not None:
+        if last_of_scene is not None:
+            out[: len(last_of_scene)] += last_of_scene
+        if block is not None or old is not None or last_of_scene is not None:
             if not self.limiter.apply(out[:, :2] if self._stems else out):
                 self._graph_for = None  # a NaN stays in a filter for good
             return True
         self._asleep = self._nothing_is_coming(scene)
         return False
+
+    def _fade_out(self, scene: _Scene, frame: int, end: int) -> Samples | None:
+        """The part of a block that comes before a Reset."""
+        if end <= frame or not (self._graph and self._graph_for and self._graph_for[0] is scene):
+            return None
+        block = self._graph.process(scene.mixer.mix(frame), scene.controls, frame)
+        fade = np.linspace(1, 0, end - frame, endpoint=False, dtype=np.float32)[:, None]
+        return None if block is None else block[: end - frame] * fade
 
     def _nothing_is_coming(self, scene: _Scene) -> bool:
         waking = (name for name in scene.spec.rest_values() if name.startswith(("bed/", "param/")))

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from beatwell import __version__
-from beatwell.clock.playhead import State
 from beatwell.clock.timeline import TICKS_PER_BEAT, tick_of
 from beatwell.errors import Refusal
 from beatwell.music.course import plan_zones
-from beatwell.music.judgement import grade, nearest_lead_tick
+from beatwell.music.judgement import grade
 from beatwell.music.tracks import track_named
 from beatwell.osc.packets import encode
 from beatwell.osc.peer import Peer
@@ -72,27 +71,9 @@ def _chart(desk: "Desk", start: float, end: float, track: str | None) -> list[Re
 
 
 def _hit(desk: "Desk", token: int, age_seconds: float, grid: float) -> list[Reply]:
-    transport = desk.conductor.transport
-    arrangement = transport.arrangement()
-    heard = desk.conductor.playhead.at(desk.ear.frame() - age_seconds * desk.sample_rate)
-    if heard.state != State.PLAYING:
-        raise Refusal("the music is paused")
-    position = heard.beat * TICKS_PER_BEAT
-    if grid == 0:
-        tick = nearest_lead_tick(arrangement, transport.scheduler.course, position)
-    else:
-        grid_ticks = max(1, tick_of(grid))
-        tick = round(position / grid_ticks) * grid_ticks
-    error_ms = (position - tick) / TICKS_PER_BEAT * 60_000 / heard.bpm
-    return [
-        (
-            "/judged",
-            token,
-            *split_beat(tick / TICKS_PER_BEAT),
-            error_ms,
-            grade(error_ms, desk.project.server.grades_ms),
-        )
-    ]
+    tick, error_ms = desk.conductor.transport.judge(desk.ear.frame() - age_seconds * desk.sample_rate, grid)
+    verdict = grade(error_ms, desk.project.server.grades_ms)
+    return [("/judged", token, *split_beat(tick / TICKS_PER_BEAT), error_ms, verdict)]
 
 
 def _latency(desk: "Desk", ms: float) -> list[Reply]:
