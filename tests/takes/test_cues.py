@@ -4,7 +4,7 @@ from beatwell.errors import Refusal
 from beatwell.osc.requests import read_request
 from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import cue_line, read_sheet
-from support.rendering import defaults
+from support.rendering import defaults, render
 
 CLEAN = '0 /beat/start "sunrise hop"\n0 /zones 16 burrow 32 sea\n4.5 /ping 3 7.5 12\n'
 HEADER = "# beatwell journal version=1 seed=7 sample-rate=44100 project={}\n"
@@ -108,3 +108,12 @@ def test_a_journal_from_elsewhere_says_so(read):
     assert "other patches" in read(HEADER.format("abc") + "# end 1.000000\n").warnings[0]
     with pytest.raises(Refusal, match=r"unknown sound 'coin'.*give its --project"):
         read(HEADER.format("abc") + "0 /play coin\n")
+
+
+def test_a_journal_of_a_take_with_late_commands_says_so(read):
+    sheet = read(HEADER.format(fingerprint(defaults())) + "# inexact late=3 restarts=0\n# end 1.000000\n")
+    assert ["late commands" in warning for warning in sheet.warnings] == [True]
+
+
+def test_a_cue_on_the_last_frame_is_still_run():
+    assert render("0 /beat/start\n1 /beat/stop\n1 /beat/seek 4", 1).refusals

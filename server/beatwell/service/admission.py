@@ -8,6 +8,22 @@ from beatwell.osc.requests import Request
 from beatwell.service.allowance import RATES, Allowance
 
 _NOUNS = {"music": "transport and terrain commands", "charts": "lists and charts"}
+_SLOW = ("/beat/speed", "/beat/bpm", "/hit", "/status")
+MAX_SLOW = 32
+"""In one packet, since no other client has a turn until all of it is done."""
+
+
+def is_slow(request: Request) -> bool:
+    command = request.innermost.command
+    return command.budget in ("music", "charts") or command.address in _SLOW
+
+
+def check_slow(request: Request, count: int) -> None:
+    if count > MAX_SLOW:
+        raise Refusal(
+            f"{request.command.address}: a packet may hold at most {MAX_SLOW} music commands, charts, "
+            "hits and status queries; send the rest in another"
+        )
 
 
 def admit(request: Request, sender: Peer, conductor: Conductor, allowance: Allowance) -> None:

@@ -6,8 +6,6 @@ import secrets
 import time
 from collections.abc import Callable, Hashable
 from functools import partial
-from heapq import heappop, heappush
-from itertools import count
 from typing import Any
 
 from beatwell.conductor.events import Event
@@ -17,19 +15,18 @@ from beatwell.osc.peer import Peer
 from beatwell.osc.replies import event_packet
 from beatwell.osc.requests import Request, perform, read_request, still_valid
 from beatwell.project.model import Project
-from beatwell.service.admission import admit
+from beatwell.service.admission import admit, check_slow, is_slow
 from beatwell.service.allowance import Allowance
 from beatwell.service.ear import Ear
 from beatwell.service.outbox import Outbox
 from beatwell.service.outputs import Output, SteppedOutput
 from beatwell.service.queries import answer
 from beatwell.service.status import conductor_status
+from beatwell.service.timetags import Timed, check_ahead
 from beatwell.synth.samples import Samples
-from beatwell.takes.cues import cue_line, end_line, reloaded_line
+from beatwell.takes.cues import cue_line, end_line, inexact_line, reloaded_line
 from beatwell.takes.take import Take
 
-MAX_AHEAD_SECONDS = 60
-MAX_TIMED = 1024
 MAX_ON_ONE_FRAME = 50_000
 
 _TICK_SECONDS = 0.035
@@ -57,8 +54,7 @@ class Desk:
         self.project_error: str | None = None
         self._take = take
         self._reloads = 0
-        self._timed: list[tuple[int, int, Request, Peer]] = []
-        self._order = count()
+        self._timed = Timed()
         self._merging: dict[Hashable, tuple[Request, Peer]] = {}
         self._merge_until = -math.inf
         self._crowded = (0, 0)
@@ -72,16 +68,15 @@ class Desk:
     def receive(self, packet: bytes, peer: Peer) -> None:
         self.outbox.heard_from(peer)
         try:
-            requests = [request for message in decode(packet) if (request := self._accept(message, peer))]
-            if len(requests) == 1 and requests[0].command.address == "/beat/poll":
-                answer(self, peer, requests[0])
-            elif requests and not self._merged(requests, peer):
-                if self._stepped and requests[-1].command.address in ("/step", "/sync"):
-                    self.catch_up()
-                self._move_to_now()
-                for request in requests:
-                    self._perform(request, peer)
-                self._ask_to_be_woken()
+            requests = self._accept(decode(packet), peer)
+            if len(requests) == 1 and requests[0][1] is None:
+                request = requests[0][0]
+                if request.command.address == "/beat/poll":
+                    return answer(self, peer, request)
+                if self._merged(request, peer):
+                    return
+            if requests:
+                self._carry_out(requests, peer)
         except Refusal as refusal:
             self.outbox.refuse(peer, str(refusal))
         except Exception:
@@ -121,6 +116,9 @@ class Desk:
     def finish(self) -> None:
         self._move_to_now()
         self.output.finish()
+        status = self.output.status()
+        if status["late"] or status["restarts"]:
+            self._take.note(lambda: inexact_line(status["late"], status["restarts"]))
         self._take.note(lambda: end_line(self._seconds()))
         self._take.close()
         self._report_failures()
@@ -142,42 +140,48 @@ class Desk:
             **conductor_status(self.conductor),
         }
 
-    def _accept(self, message: Message, peer: Peer) -> Request | None:
-        """The request, if it is one to run now."""
-        if message.address == "/error":  # never answered, or two servers could refuse each other for ever
-            return None
-        try:
-            ahead_seconds = message.seconds_ahead(time.time()) if message.timetags else 0.0
-            if ahead_seconds > MAX_AHEAD_SECONDS:
-                raise Refusal(
-                    f"the timetag is {ahead_seconds:,.0f} s ahead; the limit is {MAX_AHEAD_SECONDS} s"
-                )
-            heard_frame = self.ear.frame() if ahead_seconds else 0.0
-            if (request := read_request(message.address, message.args, self.project)) is None:
-                return None
-            if not self._stepped:
-                admit(request, peer, self.conductor, self._allowance)
-            if not ahead_seconds:
-                return request
-            self._hold(round(heard_frame + ahead_seconds * self.sample_rate), request, peer)
-        except Refusal as refusal:
-            self.outbox.refuse(peer, str(refusal))
-        return None
+    def _accept(self, messages: list[Message], peer: Peer) -> list[tuple[Request, int | None]]:
+        """Each request that is in order, with the frame that its timetag asks for."""
+        unix_now = heard_frame = 0.0
+        if messages and messages[0].timetags:  # read once, so that a bundle falls on one frame
+            unix_now, heard_frame = time.time(), self.ear.frame()
+        accepted, slow = [], 0
+        for message in messages:
+            if message.address == "/error":  # never answered, or two servers could refuse each other for ever
+                continue
+            try:
+                check_ahead(ahead := message.seconds_ahead(unix_now) if message.timetags else 0.0)
+                if request := read_request(message.address, message.args, self.project):
+                    if not self._stepped:
+                        if is_slow(request):
+                            check_slow(request, slow := slow + 1)
+                        admit(request, peer, self.conductor, self._allowance)
+                    frame = round(heard_frame + ahead * self.sample_rate) if ahead else None
+                    accepted.append((request, frame))
+            except Refusal as refusal:
+                self.outbox.refuse(peer, str(refusal))
+        return accepted
 
-    def _hold(self, frame: int, request: Request, peer: Peer) -> None:
-        if request.command.address == "/step":
-            raise Refusal("/step: it moves time, so it cannot wait for a timetag")
-        if len(self._timed) >= MAX_TIMED:
-            raise Refusal(
-                f"{request.command.address}: at most {MAX_TIMED:,} commands may be waiting for a timetag"
-            )
-        heappush(self._timed, (frame, next(self._order), request, peer))
+    def _carry_out(self, requests: list[tuple[Request, int | None]], peer: Peer) -> None:
+        if self._stepped and requests[-1][0].command.address in ("/step", "/sync"):
+            self.catch_up()
+        self._move_to_now()
+        for request, frame in requests:
+            if frame is None:
+                self._perform(request, peer)
+                if request.command.address == "/reset":
+                    self._timed.clear()
+                continue
+            try:
+                self._timed.hold(frame, request, peer)
+            except Refusal as refusal:
+                self.outbox.refuse(peer, str(refusal))
         self._ask_to_be_woken()
 
-    def _merged(self, requests: list[Request], peer: Peer) -> bool:
+    def _merged(self, request: Request, peer: Peer) -> bool:
         """Holds a fader's value for a moment if it comes hard on the heels of another."""
-        command, args = requests[0]
-        if self._stepped or len(requests) > 1 or command.merges_by is None:
+        command, args = request
+        if self._stepped or command.merges_by is None:
             return False
         if (now := time.perf_counter()) >= self._merge_until:
             self._merge_until = now + _MERGE_SECONDS
@@ -186,7 +190,7 @@ class Desk:
             self.wake_in(_MERGE_SECONDS)
         key = (command, *args[: command.merges_by])
         self._merging.pop(key, None)
-        self._merging[key] = (requests[0], peer)
+        self._merging[key] = (request, peer)
         return True
 
     def _move_to_now(self) -> int:
@@ -214,22 +218,19 @@ class Desk:
                 return
         if perform(request, conductor, ask, refuse) and acts:
             self._take.note(lambda: cue_line(frame / self.sample_rate, request.words()))
-            if request.command.address == "/reset":
-                self._timed.clear()
 
     def _perform(self, request: Request, peer: Peer) -> None:
         self.act(request, partial(answer, self, peer), partial(self.outbox.refuse, peer))
 
     def _advance(self, frame: int) -> None:
-        while self._timed and self._timed[0][0] <= frame:
-            due, _, request, peer = heappop(self._timed)
+        for due, request, peer in self._timed.take_up_to(frame):
             self.output.advance(due)
             if still_valid(request, self.project, partial(self.outbox.refuse, peer)):
                 self._perform(request, peer)
         self.output.advance(frame)
 
     def _next_frame(self) -> float:
-        return min(self.conductor.next_frame(), self._timed[0][0] if self._timed else math.inf)
+        return min(self.conductor.next_frame(), self._timed.next_frame())
 
     def _ask_to_be_woken(self) -> None:
         if (due := self._next_frame()) == math.inf:

@@ -20,6 +20,7 @@ MAX_SECONDS = 24 * 3600
 _HEADER = "# beatwell journal"
 _END = "# end"
 _RELOADED = "# reloaded"
+_INEXACT = "# inexact"
 _FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
 _WORD_PROCESSOR = str.maketrans("“”\xa0−", '"" -')
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
@@ -62,6 +63,10 @@ def end_line(seconds: float) -> str:
 
 def reloaded_line(seconds: float) -> str:
     return f"{_RELOADED} {seconds:.6f}\n"
+
+
+def inexact_line(late: int, restarts: int) -> str:
+    return f"{_INEXACT} late={late} restarts={restarts}\n"
 
 
 def _written(word: str | float) -> str:
@@ -149,6 +154,8 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
         sheet.header = JournalHeader(int(match[1]), int(match[2]), match[3])
     elif sheet.header and re.fullmatch(rf"{_END} \d+\.\d{{6}}", text):
         sheet.end_seconds = _seconds(text.split()[-1])
+    elif sheet.header and text.startswith(f"{_INEXACT} "):
+        sheet.warnings.append("the live take had late commands or a restart, which are not replayed")
     elif sheet.header and whole and text.startswith(f"{_RELOADED} "):
         sheet.warnings.append(
             f"the project was edited at {quoted(text.split()[-1])} s, which is not replayed"

@@ -27,7 +27,7 @@ def play_cues(
         """Queries have nobody to answer."""
 
     for cue in cues:
-        if (frame := stage.frames(cue.seconds)) >= end:
+        if (frame := stage.frames(cue.seconds)) > end:
             break
         engine.advance(frame)
         perform(cue.request, conductor, ignore, partial(refuse, cue.line))
@@ -45,6 +45,8 @@ def _play_out(engine: Engine) -> None:
     while (due := transport.next_frame()) <= limit:
         engine.advance(int(due))
     if timeline := transport.scheduler.timeline:
+        for booking in transport.scheduler.course.bookings:
+            engine.advance(min(timeline.frame_at(booking.tick), limit))
         engine.advance(min(timeline.frame_at(transport.last_bar_tick()), limit))
         if timeline.frame_at(transport.last_bar_tick()) == stage.frame:
             transport.stop()
