@@ -75,6 +75,12 @@ def test_render_runs_to_the_last_cue_or_bar_and_the_tail(run, sheet, seconds):
     assert np.abs(audio[-100:]).max() < 1e-4
 
 
+def test_render_waits_for_a_terrain_that_is_due_after_the_last_bar():
+    assert render("0 /beat/start 1 76\n0 /at 88 /terrain sea").times("sea") == [
+        pytest.approx(12 * 60 / 112, abs=1e-4)
+    ]
+
+
 def test_a_long_render_shows_progress_on_a_terminal(run):
     Path("a.cues").write_text("")
     result = run(
@@ -169,3 +175,12 @@ def test_init_check_and_bake(run):
     assert "sounds.yaml:8: sounds.coin.sned: unknown key (did you mean send?)" in refused(
         run("check", "--project", "game")
     )
+
+
+def test_a_project_or_file_that_is_not_used_is_pointed_out(run):
+    run("init", ".")
+    Path("mine.yaml").write_text("version: 1")
+    Path("a.cues").write_text("")
+    assert "mine.yaml is not read" in run("check").stderr
+    assert "only with `--project .`" in run("render", "a.cues", "-o", "a.wav").stderr
+    assert "--project" not in run("render", "a.cues", "-o", "a.wav", "--project", ".").stderr

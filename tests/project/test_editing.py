@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -57,6 +59,26 @@ def test_a_new_tempo_goes_on_from_the_same_beat(game):
     assert game.poll() == (pytest.approx(beat + 1), 60, 1, run)
 
 
+def test_a_parameter_keeps_its_value_when_its_range_changes():
+    game = Caller(stepped_desk(project_of("params: {speed: {range: [0, 100], follow: 50}}")))
+    game("/param", "speed", 40)
+    game.desk.reload(project_of("params: {speed: {range: [0, 400], follow: 50}}"))
+    game.step(1)
+    assert game.status()["params"]["speed"]["value"] == pytest.approx(40, abs=0.01)
+
+
+def test_a_bed_that_is_removed_and_put_back_is_off():
+    hum = project_of("beds: {hum: {send: 0, layers: [{sources: [{tone: sine, hz: 200}]}]}}")
+    game = Caller(stepped_desk(hum))
+    game("/bed", "hum", 1)
+    for project in (defaults(), hum):
+        game.step(1)
+        game.desk.reload(project)
+    game.step(1)
+    assert game.status()["beds"]["hum"] == 0
+    assert rms(heard(game), 2.1) < 1e-6 < rms(heard(game), 0.5, 1)
+
+
 def test_whatever_is_in_use_may_be_deleted(caplog):
     game = Caller(stepped_desk(load_project(DEFAULTS / "examples" / "racer")))
     game("/beat/start", 1)
@@ -92,6 +114,19 @@ def test_a_saved_file_takes_effect_and_a_broken_one_keeps_the_old_sound(serve, t
     assert server.ask("/event/sound", "/play", "hum")[-1] == "hum"
     write_project(tmp_path, HUM % 400)
     assert server.until(lambda status: status["reloads"] == 2)["project_error"] is None
+
+
+def test_a_project_folder_that_is_made_anew_is_still_followed(serve, tmp_path):
+    folder = write_project(tmp_path / "game", "")
+    server = serve("--output", "stepped", "--no-http", "--project", folder)
+    server.sync()
+    shutil.rmtree(folder)
+    server.until(lambda status: status["project_error"])
+    for reloads, hz in enumerate((300, 400), 1):
+        write_project(folder, HUM % hz)
+        server.until(lambda status, reloads=reloads: status["reloads"] >= reloads)
+    assert server.stop() == 0
+    assert "the edit was applied" in server.stderr()
 
 
 def test_the_racers_engine_follows_its_speed():

@@ -71,7 +71,14 @@ def test_a_project_adds_to_the_defaults_and_overrides_single_keys():
         ),
         ("tracks: {sunrise hop: {prog: 0 4 5 3}}", "expected a list"),
         ("tracks: {sunrise hop: {parts: {leed: {gain: 2}}}}", "(did you mean lead?)"),
-        ("styles: {pop: {kick: x...}}", "kick should be 16 steps"),
+        ("styles: {pop: {kick: x...}}", "styles.pop.kick: should be 16 steps"),
+        (BEEP + "        decay: 1e300", ":7: sounds.beep.layers[0].decay"),
+        (
+            BEEP.replace("tone: sine", "noise: 1") + "        hz: 90",
+            ":7: sounds.beep.layers[0].hz: should be left",
+        ),
+        (BEEP.replace("tone: sine", "noise: 1") + "        to_hz: 90", "noise has no pitch"),
+        ("sounds: {pnig: {send: 0.5}}", "(did you mean ping?)"),
         ("terrains: {sea: {id: 7}}", "terrains.sea.id: a built-in id cannot change"),
         (
             "beds: {hiss: {layers: [{sources: [{noise: 1}], lfos: [{target: hz, hz: 1, depth: 1}]}]}}",

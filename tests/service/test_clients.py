@@ -140,3 +140,7 @@ def test_replies_are_limited_for_each_sender_and_each_remote_host(game):
         caller.host = "192.0.2.1"  # never sent to: these peers have no socket
     answered = [sum(outbox.may_reply(caller) for _ in range(12_000)) for caller in callers]
     assert answered == pytest.approx([10_000, 10_000, 0, 10_000], abs=2)
+
+
+def test_a_name_of_another_kind_is_pointed_out(game):
+    assert "one of the beds" in game.error("/play", "drone")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from beatwell.cli.options import PROJECT, project_option
-from beatwell.project.loading import FOLDERS, load_project
+from beatwell.project.loading import FOLDERS, load_project, unread_files
 from beatwell.project.schema import file_schema
 
 
@@ -21,6 +21,8 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
         return
     here = Path() if any(Path(part).is_dir() for part in FOLDERS) else None
     folder = directory or folder or here
+    for file in unread_files(folder) if folder else ():
+        click.echo(f"warning: {file} is not read, as it is in neither patches/ nor config/", err=True)
     project = load_project(folder)
     counts = ", ".join(
         f"{len(project.names(kind))} {kind}" for kind in ("sounds", "beds", "tracks", "terrains")

@@ -1,4 +1,4 @@
-"""A server's warnings on stderr, in a way that neither a flood nor an unread pipe can stall it."""
+"""A server's log on stderr, in a way that neither a flood nor an unread pipe can stall it."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ _BACKLOG = 200
 
 class _Handler(logging.Handler):
     def __init__(self) -> None:
-        super().__init__(logging.WARNING)
+        super().__init__()
         self.lines: queue.Queue[str] = queue.Queue(_BACKLOG)
         self._allowance = Allowance(unlimited=False)
 
@@ -35,6 +35,7 @@ def logging_to_stderr() -> Iterator[None]:
     handler = _Handler()
     writer = threading.Thread(target=handler.write_out, daemon=True)
     writer.start()
+    logging.getLogger("beatwell").setLevel(logging.INFO)
     logging.getLogger().addHandler(handler)
     try:
         yield

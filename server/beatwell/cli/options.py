@@ -6,14 +6,29 @@ import click
 
 DEFAULT_PORT = 9000
 DEFAULT_SAMPLE_RATE = 48_000
+SCHEMA_FILE = "beatwell.schema.json"
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PROJECT = click.Path(exists=True, file_okay=False, path_type=Path)
-SAMPLE_RATES = click.IntRange(16_000, 192_000)
+RATES = range(16_000, 192_001)
+SAMPLE_RATES = click.IntRange(RATES[0], RATES[-1])
 SEEDS = click.IntRange(-(2**63), 2**63)
 
-project_option = click.option("--project", "folder", type=PROJECT, help="A project to lay over the defaults.")
+
+def _point_to_project(context: click.Context, _: click.Parameter, folder: Path | None) -> Path | None:
+    if folder is None and context.command.name != "check" and Path(SCHEMA_FILE).exists():
+        click.echo("note: this folder is a project, but is used only with `--project .`", err=True)
+    return folder
+
+
+project_option = click.option(
+    "--project",
+    "folder",
+    type=PROJECT,
+    callback=_point_to_project,
+    help="A project to lay over the defaults.",
+)
 sample_rate_option = click.option(
     "--sample-rate", type=SAMPLE_RATES, default=DEFAULT_SAMPLE_RATE, help="In Hz."
 )

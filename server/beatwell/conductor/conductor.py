@@ -78,9 +78,9 @@ class Conductor:
         stage = self.stage
         if GraphSpec.of(project) != GraphSpec.of(stage.project):
             stage.sink.send(Rewire(GraphSpec.of(project)))
-        stage.project = project
+        before, stage.project = stage.project, project
         self._use_patches()
-        self.faders.reload()
+        self.faders.reload(before)
         self.transport.reload()
         self.ambience.reload()
 

@@ -1,6 +1,7 @@
 """Every control that moves: volumes, beds, parameters, the muffle, and those of the music."""
 
 from beatwell.conductor.stage import Stage
+from beatwell.project.model import Project
 from beatwell.renderer.controls import FOLLOW_SPAN, Controls
 from beatwell.renderer.ops import DUCK, MUFFLE, Curve, DropRamps, GraphSpec, Ramp
 
@@ -75,8 +76,15 @@ class Faders:
         for name, gain in self.beds.items():
             self.move(f"bed/{name}", 0.0 if paused else gain, _PAUSE_SECONDS)
 
-    def reload(self) -> None:
-        self._controls.add_rest(GraphSpec.of(self._stage.project).rest_values())
+    def reload(self, before: Project) -> None:
+        project = self._stage.project
+        self._controls.add_rest(GraphSpec.of(project).rest_values())
+        for name in [name for name in self.beds if name not in project.beds]:
+            del self.beds[name]
+            self.move(f"bed/{name}", 0.0, 0)
+        for name, param in project.params.items():
+            if (old := before.params.get(name)) and old.range != param.range:
+                self.set_param(name, param.share(old.value(self.target(f"param/{name}"))))
 
     def rejoin(self) -> None:
         for ramp in self._controls.ramps():

@@ -10,10 +10,10 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from beatwell import DEFAULTS
-from beatwell.errors import Refusal, escaped, quoted
+from beatwell.errors import Refusal, escaped, quoted, suggestion
 from beatwell.project.document import Node, key_of, read_document
 from beatwell.project.keys import canonical
-from beatwell.project.mistakes import Mistake, of_validation
+from beatwell.project.mistakes import MISSING, Mistake, of_validation
 from beatwell.project.model import LISTS, Project
 from beatwell.project.references import broken_references
 
@@ -52,6 +52,12 @@ def fingerprint(project: Project) -> str:
 
 def is_project_file(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+
+
+def unread_files(folder: Path) -> list[Path]:
+    """YAML at the top of a project, or one folder down, that may have been meant as a part of it."""
+    others = (each for each in folder.iterdir() if each.name not in FOLDERS and not each.name.startswith("."))
+    return sorted(file for each in others for file in (each, *each.glob("*")) if is_project_file(file))
 
 
 def _read_folder(folder: Path) -> Node:
@@ -123,7 +129,10 @@ def _refusal(tree: Node, mistakes: Iterable[Mistake]) -> Refusal:
 
 
 def _located(node: Node, mistake: Mistake) -> str:
-    path = ""
+    path, hint = "", ""
+    if mistake.text == MISSING and len(mistake.path) == 3:  # it may be an override of a misspelt name
+        section, entry = node.plain()[mistake.path[0]], str(mistake.path[1])
+        hint = suggestion(entry, (name for name in map(canonical, section) if name != canonical(entry)))
     for step in mistake.path:
         name = str(step)
         if isinstance(node.value, dict) and key_of(name) in node.value:
@@ -132,4 +141,4 @@ def _located(node: Node, mistake: Mistake) -> str:
         elif isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
             node = node.value[step]
         path += f"[{step}]" if isinstance(step, int) else f".{escaped(name)}"
-    return f"{node.where}: {path[1:]}: {mistake.text}"
+    return f"{node.where}: {path[1:]}: {mistake.text}{hint}"

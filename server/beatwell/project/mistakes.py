@@ -10,6 +10,8 @@ from beatwell.project.model import Project
 
 KeyPath = tuple[str | int, ...]
 
+MISSING = "missing; expected a value here"
+
 _EXPECTED = {
     "dataclass_type": "keys and values",
     "dict_type": "keys and values",
@@ -48,9 +50,15 @@ def _mistake(error: ErrorDetails) -> Mistake:
             path, f"unknown key{suggestion(str(path[-1]), known)}; expected one of: {', '.join(known)}"
         )
     if kind == "missing":
-        return Mistake(path, "missing; expected a value here")
+        return Mistake(path, MISSING)
     if kind == "value_error":
-        return Mistake(path, str(context["error"]))
+        text = str(context["error"])
+        name, should, rest = text.partition(" should ")  # an entry's own check names its key in this way
+        return (
+            Mistake((*path, name), f"should {rest}")
+            if should and name.isidentifier()
+            else Mistake(path, text)
+        )
     if kind in ("too_short", "too_long"):
         bound = (
             f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']}"

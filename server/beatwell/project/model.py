@@ -77,6 +77,9 @@ class Project(Entry):
 
     def unknown(self, kind: str, wanted: str | int) -> Refusal:
         names = self.names(kind)
-        hint = suggestion(canonical(str(wanted)[:200]), names)
+        name = canonical(str(wanted)[:200])
+        others = [other for other in LISTS if other != kind and name in self._section(other)]
+        hint = f" (that is one of the {others[0]})" if others else suggestion(name, names)
         known = ", ".join(names[:_NAMES_IN_A_MESSAGE]) + (", ..." if len(names) > _NAMES_IN_A_MESSAGE else "")
-        return Refusal(f"unknown {kind.removesuffix('s')} {quoted(wanted)}{hint}; expected one of: {known}")
+        rest = "" if hint and kind == "sounds" else f"; expected one of: {known}"
+        return Refusal(f"unknown {kind.removesuffix('s')} {quoted(wanted)}{hint}{rest}")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from beatwell.project.keys import AnyCase, Entry, Name, Span, key, optional_id
 
 MAX_SOUND_SECONDS = 10.0
+_TONES_ONLY = "should be left out, as noise has no pitch; give it a `filter` with that key"
 
 Wave = Annotated[Literal["sine", "triangle", "saw", "square"], AnyCase]
 Target = Annotated[Literal["hz", "cutoff", "level"], AnyCase]
@@ -22,7 +23,9 @@ class SweptFilter(Filter):
     """The filter of a one-shot layer."""
 
     to_hz: float | None = key("Where it sweeps to", default=None, ge=10, le=24_000)
-    sweep_seconds: float | None = key("Time of the sweep; the layer's length if left out", default=None, gt=0)
+    sweep_seconds: float | None = key(
+        "Time of the sweep; the layer's length if left out", default=None, gt=0, le=3600
+    )
     keytrack: float = key("How far it follows transposition", default=1.0, ge=0, le=1)
 
 
@@ -37,13 +40,17 @@ class Source(Entry):
     def __post_init__(self) -> None:
         if (self.tone is None) == (self.noise is None):
             raise ValueError("expected either `tone: WAVE` or `noise: SEED`")
+        if self.tone is None and self.hz != Source.hz:
+            raise ValueError(f"hz {_TONES_ONLY}")
 
 
 class Layer(Source):
     """One tone or noise in a sound, through a filter and an envelope."""
 
     to_hz: float | None = key("Pitch that the tone sweeps to", default=None, ge=1, le=20_000)
-    sweep_seconds: float | None = key("Time of the sweep; the layer's length if left out", default=None, gt=0)
+    sweep_seconds: float | None = key(
+        "Time of the sweep; the layer's length if left out", default=None, gt=0, le=3600
+    )
     filter: SweptFilter | None = key("Its filter", default=None)
     seconds: float = key("Length", ge=0.002, le=MAX_SOUND_SECONDS)
     delay: float = key("Seconds before it starts", default=0.0, ge=0, le=MAX_SOUND_SECONDS)
@@ -52,6 +59,7 @@ class Layer(Source):
         "Time constant of the fall after the attack; a quarter of the time left if left out",
         default=None,
         ge=0.0001,
+        le=3600,
     )
     sustain: float = key("Share of the level that the fall settles on", default=0.0, ge=0, le=1)
     pan: float = key("Added to the pan that the sound is played with", default=0.0, ge=-1, le=1)
@@ -60,6 +68,8 @@ class Layer(Source):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.tone is None and self.to_hz is not None:
+            raise ValueError(f"to_hz {_TONES_ONLY}")
         if self.delay + self.seconds > MAX_SOUND_SECONDS:
             raise ValueError(f"delay plus seconds should be at most {MAX_SOUND_SECONDS:g}")
         if self.attack > self.seconds:
@@ -105,6 +115,9 @@ class Param(Entry):
         """How far up its range a value is, from 0 to 1."""
         low, high = self.range
         return 0.0 if value is None else min(1.0, max(0.0, (value - low) / (high - low)))
+
+    def value(self, share: float) -> float:
+        return self.range[0] + (self.range[1] - self.range[0]) * share
 
 
 class Move(Entry):

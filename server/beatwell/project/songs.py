@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
+from beatwell.errors import quoted
 from beatwell.project.keys import AnyCase, Entry, Name, Span, check_span, key, optional_id
 
 PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom"]
@@ -58,7 +59,10 @@ class Style(Entry):
         for name, written in vars(self).items():
             steps, allowed = "".join(written.lower().split()), "x58-." if name == "bass" else "xo."
             if len(steps) != STEPS_PER_BAR or not set(steps) <= set(allowed):
-                raise ValueError(f"{name} should be {STEPS_PER_BAR} steps, each one of {' '.join(allowed)}")
+                raise ValueError(
+                    f"{name} should be {STEPS_PER_BAR} steps, each one of {' '.join(allowed)}; "
+                    f"got {len(steps)}: {quoted(steps)}"
+                )
             object.__setattr__(self, name, steps)
 
 

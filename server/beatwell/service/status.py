@@ -19,7 +19,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
     for name, param in project.params.items():
         low, high = param.range
         params[name] = {
-            "value": round(low + (high - low) * faders.value(f"param/{name}"), 5),
+            "value": round(param.value(faders.value(f"param/{name}")), 5),
             "low": low,
             "high": high,
         }
