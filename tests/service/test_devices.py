@@ -66,3 +66,14 @@ def test_a_device_that_comes_late_goes_away_and_comes_back(serve, tmp_path, soun
         assert server.stop() == 0
     assert np.diff(beats).min() >= 0 and beats[-1] > 1
     assert "no audio device was found" in server.stderr()
+
+
+def test_a_device_that_refuses_the_default_rate_is_played_at_its_own(serve, tmp_path):
+    with Jack(tmp_path, rate=44_100).start() as jack:
+        server = serve("--no-http", env=jack.env)
+        status = server.status()
+        assert (status["output"], status["output_ok"], status["sample_rate"]) == ("device", True, 44_100)
+        assert server.stop() == 0
+        server = serve("--no-http", "--sample-rate", 48_000, env=jack.env)
+        assert server.stop() == 0
+    assert "try its own rate, with --sample-rate 44100" in server.stderr()

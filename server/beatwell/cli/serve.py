@@ -9,7 +9,16 @@ from pathlib import Path
 import click
 
 from beatwell.cli.logs import logging_to_stderr
-from beatwell.cli.options import DEFAULT_PORT, FILE, SEEDS, bits_option, project_option, sample_rate_option
+from beatwell.cli.options import (
+    DEFAULT_PORT,
+    DEFAULT_SAMPLE_RATE,
+    FILE,
+    RATES,
+    SAMPLE_RATES,
+    SEEDS,
+    bits_option,
+    project_option,
+)
 from beatwell.osc.access import Access, bind
 
 _log = logging.getLogger(__name__)
@@ -46,7 +55,11 @@ def _network(text: str) -> IPv4Network | IPv6Network:
     "--seed", type=SEEDS, metavar="N", help="For random choices.  [default: random; 0 when stepped]"
 )
 @project_option
-@sample_rate_option
+@click.option(
+    "--sample-rate",
+    type=SAMPLE_RATES,
+    help=f"In Hz.  [default: {DEFAULT_SAMPLE_RATE}, or the device's own if it refuses that]",
+)
 @bits_option
 def serve(
     port: int,
@@ -62,7 +75,7 @@ def serve(
     force: bool,
     seed: int | None,
     folder: Path | None,
-    sample_rate: int,
+    sample_rate: int | None,
     bits: int,
 ) -> None:
     """Run the server until Ctrl-C."""
@@ -83,30 +96,37 @@ def serve(
 
     # Imports come in stages, so that the renderer starts up while this process loads the rest.
     from beatwell.project.loading import load_project
+    from beatwell.renderer.device import OtherRate
     from beatwell.renderer.link import Setup
     from beatwell.renderer.ops import GraphSpec
     from beatwell.service.supervisor import Supervisor
 
     project = load_project(folder)
-    with ExitStack() as stack:
-        stack.enter_context(logging_to_stderr())
-        supervisor = None
-        if output != "stepped":
-            setup = Setup(GraphSpec.of(project), sample_rate, output != "null", device, anchor=None)
-            supervisor = Supervisor(setup, project.server.cache_frames(sample_rate))
-            stack.callback(supervisor.close)
 
-        from beatwell.service.running import Plan, run
-        from beatwell.takes.take import TakeFiles
+    def run_at(rate: int, other_rates: range) -> None:
+        with ExitStack() as stack:
+            supervisor = None
+            if output != "stepped":
+                setup = Setup(GraphSpec.of(project), rate, output != "null", device, anchor=None)
+                supervisor = Supervisor(setup, project.server.cache_frames(rate))
+                stack.callback(supervisor.close)
 
-        files = TakeFiles(record, events, journal, force, bits)
-        files.check()
+            from beatwell.service.running import Plan, run
+            from beatwell.takes.take import TakeFiles
+
+            files = TakeFiles(record, events, journal, force, bits)
+            files.check()
+            plan = Plan(project, folder, rate, other_rates, seed, output, device, files, access)
+            run(plan, sockets, supervisor, announce)
+
+    with logging_to_stderr():
         if access.is_open:
             who = ", ".join(map(str, allow)) or "anyone on the network; limit that with --allow CIDR"
             _log.warning("--host %s opens this server, with no password, to %s", host, who)
-        run(
-            Plan(project, folder, sample_rate, seed, output, device, files, access),
-            sockets,
-            supervisor,
-            announce,
-        )
+        try:
+            run_at(sample_rate or DEFAULT_SAMPLE_RATE, range(0) if sample_rate else RATES)
+            return
+        except OtherRate as device_has:
+            own_rate = device_has.sample_rate
+        _log.info("the device does not take %d Hz, so its own %d Hz is used", DEFAULT_SAMPLE_RATE, own_rate)
+        run_at(own_rate, range(0))

@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from beatwell.errors import Refusal
-from beatwell.renderer.device import Device, LastingProblem, look_again
+from beatwell.renderer.device import Device, LastingProblem, OtherRate, look_again
 from beatwell.renderer.link import Link, Playing, Setup
 from beatwell.renderer.lookout import exit_with_parent, wait_for_device
 from beatwell.renderer.player import Player, StandIn
@@ -23,7 +23,8 @@ def _play_on_device(player: Player, setup: Setup) -> None:
         except Refusal as problem:
             lasting = isinstance(problem, LastingProblem)
             if stand_in is None:
-                player.begin(Playing(None, str(problem), lasting))
+                own_rate = problem.sample_rate if isinstance(problem, OtherRate) else None
+                player.begin(Playing(None, str(problem), lasting, own_rate))
                 stand_in = StandIn(player)
             if lasting:
                 return

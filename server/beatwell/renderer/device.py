@@ -22,6 +22,14 @@ class LastingProblem(Refusal):
     """Not mended by waiting."""
 
 
+class OtherRate(Refusal):
+    """The device may open at its own sample rate."""
+
+    def __init__(self, text: str, sample_rate: int) -> None:
+        super().__init__(text)
+        self.sample_rate = sample_rate
+
+
 def _portaudio() -> Any:
     try:
         import sounddevice
@@ -94,13 +102,12 @@ class Device:
                 callback=self._callback,
             )
         except audio.PortAudioError as error:
-            own_rate = round(device["default_samplerate"])
-            hint = (
-                f" Its own rate is {own_rate}: try --sample-rate {own_rate}"
-                if own_rate != sample_rate
-                else ""
-            )
-            raise Refusal(f"the audio device {self.label} would not open ({error}).{hint}") from None
+            text = f"the audio device {self.label} would not open ({error})"
+            if (own_rate := round(device["default_samplerate"])) != sample_rate:
+                raise OtherRate(
+                    f"{text}; try its own rate, with --sample-rate {own_rate}", own_rate
+                ) from None
+            raise Refusal(text) from None
         self._latency_seconds = float(self._stream.latency)
 
     def start(self) -> None:

@@ -45,6 +45,8 @@ class Playing(NamedTuple):
     """Why there is no device, if one is wanted."""
     lasting: bool = False
     """The problem is not one that waiting will mend."""
+    own_rate: int | None = None
+    """That of a device which would not open at ours."""
 
 
 class Blocks(NamedTuple):

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from beatwell.conductor.conductor import Conductor
 from beatwell.conductor.engine import Engine
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
+from beatwell.renderer.device import OtherRate
 from beatwell.renderer.link import Playing
 from beatwell.service.supervisor import Supervisor
 from beatwell.synth.samples import BLOCK, Samples
@@ -97,7 +98,8 @@ class LiveOutput:
         """Blocks, and the lengths of gaps, which are written as silence so that frames stay in place."""
         self._taken_frames = self._written_frames = 0
 
-    def wait_until_playing(self, device_named: bool) -> None:
+    def wait_until_playing(self, device_named: bool, other_rates: Container[int]) -> None:
+        """Raises OtherRate if the device will not take our rate, and has one of those."""
         supervisor = self._supervisor
         deadline = time.perf_counter() + _START_SECONDS
         while not (supervisor.playing and supervisor.reported_frame):
@@ -105,6 +107,8 @@ class LiveOutput:
                 raise Refusal("the renderer did not start")
             time.sleep(0.002)
             supervisor.read_reports(self._take)
+        if (rate := supervisor.playing.own_rate) and rate in other_rates:
+            raise OtherRate(supervisor.playing.problem, rate)
         if supervisor.playing.problem and (
             device_named or (supervisor.playing.lasting and self.kind == "device")
         ):
@@ -159,7 +163,7 @@ class LiveOutput:
             until = "" if playing.lasting else " until there is a device"
             _log.warning("%s. Carrying on silently%s", playing.problem, until)
         elif self._known and playing.device:
-            _log.warning("now playing on %s", playing.device)
+            _log.info("now playing on %s", playing.device)
         self._known = playing
 
     def _take(self, frame: int, audio: bytes | None) -> None:

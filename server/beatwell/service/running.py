@@ -30,6 +30,8 @@ class Plan(NamedTuple):
     project: Project
     folder: Path | None
     sample_rate: int
+    other_rates: range
+    """Those that it would rather start again at than play silently."""
     seed: int
     output: str
     device: str | None
@@ -75,7 +77,7 @@ def _open_desk(plan: Plan, supervisor: Supervisor | None) -> Desk:
     else:
         output = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
         output.conductor.warm()
-        output.wait_until_playing(device_named=plan.device is not None)
+        output.wait_until_playing(plan.device is not None, plan.other_rates)
     header = JournalHeader(plan.seed, plan.sample_rate, fingerprint(plan.project))
     take = Take(plan.files, header, threaded=supervisor is not None)
     if plan.files.record:
