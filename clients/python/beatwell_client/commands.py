@@ -53,9 +53,9 @@ class Commands(ABC):
     def set_terrain(self, name: Name) -> None:
         self.send("/terrain", name)
 
-    def set_zones(self, terrain_by_beat: Mapping[float, Name]) -> None:
+    def set_zones(self, terrain_by_beat: Mapping[float, Name] | Iterable[tuple[float, Name]]) -> None:
         """Replaces the boundaries, each of which is played into: `{16: "burrow", 32: "sea"}`."""
-        self.send("/zones", *chain.from_iterable(terrain_by_beat.items()))
+        self.send("/zones", *chain.from_iterable(dict(terrain_by_beat).items()))
 
     def set_fever(self, on: bool) -> None:
         self.send("/fever", bool(on))

@@ -5,7 +5,7 @@ from math import floor, isfinite
 from .client import Client
 from .clock import State
 from .errors import BeatwellError, ServerError
-from .events import Event
+from .events import ConnectedEvent, Event
 from .remote import TOKENS, Remote
 from .replies import Position
 
@@ -25,6 +25,7 @@ class SteppedClient(Client):
             self.sample_rate: int = remote.status()["sample_rate"]
         super().__init__(port, host, timeout_seconds=timeout_seconds)
         self._listener.connected.set()
+        self._listener.agenda.add(ConnectedEvent(restarted=False, heard_at=0), 0)
 
     def now(self) -> float:
         return self.frame / self.sample_rate

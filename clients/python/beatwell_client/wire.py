@@ -42,6 +42,8 @@ class Endpoint(NamedTuple):
 
     @classmethod
     def resolve(cls, host: str, port: int) -> "Endpoint":
+        if not isinstance(port, Integral):
+            raise TypeError(f"the port comes first, and is a whole number, not {port!r}")
         if not 0 < port < 65536:
             raise ValueError(f"port must be from 1 to 65535, not {port}")
         try:

@@ -189,3 +189,19 @@ def test_only_the_expected_error_is_let_through(beatwell):
 def test_time_only_moves_forward(beatwell, seconds):
     with pytest.raises(ValueError, match="0 seconds or more"):
         beatwell.advance(seconds)
+
+
+def test_a_misspelt_name_cannot_pass_as_not_sounded(beatwell):
+    take = beatwell.advance(0.1)
+    for name in ("moan", "Open Hat", "sea", "pause"):
+        take.assert_not_sounded(name)
+    with pytest.raises(AssertionError, match="did you mean heartbeat"):
+        take.assert_not_sounded("hartbeat")
+
+
+def test_a_note_is_found_by_its_part_and_by_its_sound(beatwell):
+    beatwell.start("iron current")
+    beatwell.set_zones([(8, "sea")])
+    take = beatwell.advance(beats=8)
+    lead = take.named("lead")
+    assert lead[0].sound != "lead" and take.named(lead[0].sound) == lead

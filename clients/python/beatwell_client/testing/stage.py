@@ -12,7 +12,7 @@ from ..wire import Argument, Message
 from .studio import Studio
 from .take import Onset, Take
 
-DETAILS = ("kind", "name", "beat", "midi", "gain", "pan")
+DETAILS = ("kind", "name", "beat", "midi", "gain", "pan", "sound")
 
 
 class Stage(SteppedClient):
@@ -105,4 +105,5 @@ class Stage(SteppedClient):
         for entry in self._entries[first_entry:]:
             frame = entry["frame"] - start
             onsets.append(Onset(frame / self.sample_rate, frame, *map(entry.get, DETAILS)))  # type: ignore[arg-type]
-        return Take(end - start, self.sample_rate, onsets, partial(self._studio.read, start, end))
+        read_audio = partial(self._studio.read, start, end)
+        return Take(end - start, self.sample_rate, onsets, read_audio, self._studio.onset_names)

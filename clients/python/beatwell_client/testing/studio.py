@@ -60,6 +60,14 @@ class Studio:
         """The lines of the event log that were written since the last call."""
         return [json.loads(line) for line in self._log.readlines()]
 
+    def onset_names(self) -> list[str]:
+        names = self._remote.names
+        return [
+            *names("sounds"),
+            *names("terrains"),
+            *(part for part, id in names("volumes").items() if id is None),
+        ]
+
     def read(self, start_frame: int, end_frame: int) -> Audio:
         audio: Audio = soundfile.read(self._recording, start=start_frame, stop=end_frame, dtype="float32")[0]
         return audio

@@ -1,8 +1,9 @@
 """A stretch of what the server played: its audio, and what began to sound in it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from math import inf, log10
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 Audio = NDArray[np.float32]
 MOST_NAMES_SHOWN = 24
 MOST_TIMES_SHOWN = 8
+TRANSPORT_NAMES = ("start", "stop", "pause", "resume", "seek", "speed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,8 @@ class Onset:
     midi: float | None = None
     gain: float | None = None
     pan: float | None = None
+    sound: str | None = None
+    """That which played a note."""
 
 
 def _key(name: str) -> str:
@@ -33,12 +37,18 @@ def _key(name: str) -> str:
 
 class Take:
     def __init__(
-        self, frames: int, sample_rate: int, onsets: Sequence[Onset], read_audio: Callable[[], Audio]
+        self,
+        frames: int,
+        sample_rate: int,
+        onsets: Sequence[Onset],
+        read_audio: Callable[[], Audio],
+        read_names: Callable[[], Iterable[str]],
     ) -> None:
         self.sample_rate = sample_rate
         self.seconds = frames / sample_rate
         self.onsets = list(onsets)
         self._read_audio = read_audio
+        self._read_names = read_names
 
     @property
     def audio(self) -> Audio:
@@ -51,7 +61,7 @@ class Take:
         return 20 * log10(peak) if peak else -inf
 
     def named(self, name: str) -> list[Onset]:
-        return [onset for onset in self.onsets if _key(onset.name) == _key(name)]
+        return [onset for onset in self.onsets if _key(name) in (_key(onset.name), onset.sound)]
 
     def assert_sounded(
         self,
@@ -75,6 +85,11 @@ class Take:
         __tracebackhide__ = True
         if self.named(name):
             raise AssertionError(f"expected no {name!r}, but {self}")
+        if _key(name) not in (known := {*self._read_names(), *TRANSPORT_NAMES}):
+            near = "".join(f" (did you mean {each}?)" for each in get_close_matches(_key(name), known, n=1))
+            raise AssertionError(
+                f"{name!r} could never sound, as no sound, part or terrain has that name{near}"
+            )
 
     def assert_silent(self, below_db: float = -80) -> None:
         __tracebackhide__ = True
