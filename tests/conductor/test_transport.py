@@ -107,8 +107,8 @@ def test_after_a_stop_or_pause_only_the_reverb_is_left(command):
     heard = render(f"0 /beat/start\n0 /fever 1\n0 /zones 4 sea\n1.3 {command}", 5)
     assert rms(heard.stem("music"), 1.312) < 1e-6
     assert rms(heard.stem("reverb"), 1.35, 1.5) > 0.005
-    assert np.abs(cut(heard.master, 3.5)).max() < 1e-30
-    assert not cut(heard.master, 4.5).any()
+    assert not cut(heard.stem("music"), 1.4).any(), "a filter is left with denormal numbers, which are slow"
+    assert not cut(heard.master, 3.5).any()
 
 
 def test_a_pause_fades_without_a_click():

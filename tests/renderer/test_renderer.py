@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
+from beatwell.conductor.engine import Engine
+from beatwell.osc.requests import perform
 from beatwell.renderer.limiter import CEILING, Limiter
 from beatwell.renderer.link import Queue
 from beatwell.renderer.ops import Drop, GraphSpec, Reset, Voice
 from beatwell.renderer.renderer import Renderer
 from beatwell.synth import studio
 from beatwell.synth.samples import BLOCK
-from support.rendering import RATE, defaults
+from support.rendering import RATE, cues_of, defaults, render
 
 
 @pytest.fixture
@@ -57,6 +59,38 @@ def test_a_nan_costs_one_block_and_the_sound_comes_back(rig):
     assert np.isfinite(master).all()
     assert not master[BLOCK : 2 * BLOCK].any()
     assert master[-1] == pytest.approx(4 * BLOCK / 8000, rel=0.01)
+
+
+@pytest.mark.parametrize("rate", [22_050, 48_000, 96_000])
+def test_how_many_blocks_are_rendered_at_once_changes_no_sample(rate):
+    sheet = """
+        0.1 /play click
+        0.2 /volume effects 0.5
+        4 /beat/start 5
+        4 /zones 2 sea
+        4.3 /hunter 1 eye 3 1 1
+        4.5 /volume pad 0.3
+        4.7 /ping 3 7.5 12
+        4.9 /flashlight 0
+        5 /tension 1
+        5.2 /volume master 2
+        5.5 /beat/speed 1.3
+        5.8 /death
+        6.1 /reset
+        6.2 /ambience/start
+    """
+    chunks = []
+    engine = Engine(defaults(), rate, 0, chunks.append)
+    cues = cues_of(sheet, defaults())
+    for end in range(BLOCK, 7 * rate, BLOCK):
+        while cues and round(cues[0].seconds * rate) < end:
+            engine.advance(round(cues[0].seconds * rate))
+            perform(cues.pop(0).request, engine.conductor, None, pytest.fail)
+        engine.advance(end)
+        engine.flush()
+    engine.finish()
+    assert {len(chunk) for chunk in chunks} == {BLOCK}
+    assert np.array_equal(np.concatenate(chunks), render(sheet, 7, rate=rate).master[:end])
 
 
 def test_resets_use_pyos_servers_again(rig):

@@ -7,7 +7,7 @@ from beatwell.errors import Refusal
 from beatwell.synth.cache import ClipCache
 from beatwell.synth.shelf import Shelf
 from beatwell.synth.synthesizer import Synthesizer
-from support.rendering import RATE, defaults
+from support.rendering import RATE, conduct, defaults, project_of
 
 
 def cache_of(seconds):
@@ -50,3 +50,18 @@ def test_the_shelf_never_overlaps_and_joins_up_again():
     for start, size in taken.items():
         shelf.give_back(start, size)
     assert shelf.take(1000) == 10
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        [f"{n / 10} /beat/start {n % 6 + 1} {4 * n} 0.5" for n in range(60)],
+        [f"{n / 20} /play long 1 0 {n / 10}" for n in range(30)],
+        [f"{n / 20} /play long 1 0 {n / 10}\n{n / 20 + 0.02} /reset" for n in range(30)],
+    ],
+    ids=["skipping through tracks", "stolen voices", "resets"],
+)
+def test_a_sound_that_was_cut_leaves_room_in_the_cache(sheet, caplog):
+    project = project_of("sounds: {long: {voices: 2, layers: [{tone: sine, hz: 200, seconds: 8}]}}")
+    conduct(sheet, 6, project=project)
+    assert "was not played" not in caplog.text

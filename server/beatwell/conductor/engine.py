@@ -14,7 +14,7 @@ _CHUNK = 32 * BLOCK
 
 
 class Engine:
-    """`on_audio` is handed [frames, channels] arrays that are its own to keep."""
+    """The conductor's sink. `on_audio` is handed [frames, channels] arrays that are its own to keep."""
 
     def __init__(
         self,
@@ -26,40 +26,39 @@ class Engine:
     ) -> None:
         self.memory = memory = np.zeros(project.server.cache_frames(sample_rate), np.float32)
         self.renderer = Renderer(GraphSpec.of(project), memory, sample_rate, stems=stems)
-        self.conductor = Conductor(project, sample_rate, seed, self.renderer, memory)
+        self.send = self.renderer.send
+        self.conductor = Conductor(project, sample_rate, seed, self, memory)
         self._on_audio = on_audio
-        self._chunk = np.empty((_CHUNK, self.renderer.channels), np.float32)
-        self._filled = 0
         self.bound_for = 0
         """The frame last asked for."""
 
     def advance(self, frame: int) -> None:
-        """Moves time to a frame, and renders the whole blocks before it."""
+        """Moves time to a frame. Audio follows in whole chunks, which are quicker to render than blocks."""
         self.bound_for = frame
-        while frame >= self.renderer.frame + BLOCK:
-            reached = min(frame, self.renderer.frame + _CHUNK)
+        while frame >= (reached := self.renderer.frame + _CHUNK):
             self.conductor.advance(reached)
-            while self.renderer.frame + BLOCK <= reached:
-                self._render()
+            self.flush()
         self.conductor.advance(frame)
 
     def flush(self) -> None:
-        if self._filled:
-            audio, self._filled = self._chunk[: self._filled].copy(), 0
-            self._on_audio(audio)
+        """Gives out the whole blocks before the present frame."""
+        if frames := max(0, self.conductor.stage.frame - self.renderer.frame) // BLOCK * BLOCK:
+            self._on_audio(self._render(frames))
+
+    def rendered(self) -> int:
+        """A full clip cache asks this. Catching up lets it free all that has sounded."""
+        self.flush()
+        return self.renderer.frame
 
     def finish(self) -> None:
         """Gives out the last part of a block, up to the present frame, and frees the engine."""
         self.flush()
         if rest := self.conductor.stage.frame - self.renderer.frame:
-            self._render()
-            self._filled = rest
-            self.flush()
+            self._on_audio(self._render(BLOCK)[:rest])
         self.renderer.close()
         self.conductor.close()
 
-    def _render(self) -> None:
-        self.renderer.render(self._chunk[self._filled : self._filled + BLOCK])
-        self._filled += BLOCK
-        if self._filled == _CHUNK:
-            self.flush()
+    def _render(self, frames: int) -> Samples:
+        audio = np.empty((frames, self.renderer.channels), np.float32)
+        self.renderer.render(audio)
+        return audio

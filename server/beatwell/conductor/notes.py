@@ -4,7 +4,7 @@ import logging
 from typing import NamedTuple
 
 from beatwell.clock.timeline import Timeline
-from beatwell.conductor.stage import Sounding, Stage
+from beatwell.conductor.stage import Sounding, Stage, let_go
 from beatwell.errors import Refusal
 from beatwell.music.arrangement import Note
 from beatwell.project.patches import Patch
@@ -94,6 +94,8 @@ class Notes:
             played.sounding.cut(self._stage)
         gone = {played.sounding for played in unwanted}
         self._played = [played for played in self._played if played.sounding not in gone]
+        for clip in {sounding.clip for sounding in gone}:
+            let_go(self._stage, clip, (played.sounding for played in self._played))
 
     def _key(self, note: Note, frames_per_tick: float) -> ClipKey:
         seconds = note.ticks * frames_per_tick / self._stage.sample_rate

@@ -5,7 +5,7 @@ from collections import OrderedDict, defaultdict
 from heapq import heapify, heappop, heappush
 
 from beatwell.conductor.events import Event
-from beatwell.conductor.stage import Sounding, Stage
+from beatwell.conductor.stage import Sounding, Stage, let_go
 from beatwell.errors import Refusal
 from beatwell.synth.cache import ClipCache, ClipKey
 
@@ -68,13 +68,19 @@ class Sounds:
         return sounding
 
     def cut(self, sounding: Sounding) -> None:
-        if sounding in self._names:
+        if (name := self._names.get(sounding)) is not None:
+            was_last = sounding.end == sounding.clip.busy_until
             self._forget(sounding)
             sounding.cut(self._stage)
+            if was_last:
+                let_go(self._stage, sounding.clip, self._by_name[name])
 
     def cut_all(self) -> None:
-        for sounding in list(self._names):
-            self.cut(sounding)
+        for sounding in self._names:
+            sounding.cut(self._stage)
+            let_go(self._stage, sounding.clip, ())
+        self._names.clear()
+        self._by_name.clear()
 
     def last_frame(self) -> int:
         return max((sounding.end for sounding in self._names), default=0)

@@ -1,5 +1,6 @@
 """What the parts of the conductor share: the present frame, and the way to the renderer."""
 
+from collections.abc import Iterable
 from itertools import count
 
 from beatwell.conductor.events import Event, Events
@@ -89,6 +90,12 @@ class Sounding:
         self.voices, self.end = voices, voices[0].end
         for voice in voices:
             stage.sink.send(voice)
+
+
+def let_go(stage: Stage, clip: Clip, playing: Iterable[Sounding]) -> None:
+    """After a cut: the clip must stay in the cache only for the fade, and for those that still play it."""
+    ends = [sounding.end for sounding in playing if sounding.clip is clip]
+    clip.busy_until = min(clip.busy_until, max([stage.frame + stage.frames(CUT_SECONDS), *ends]))
 
 
 def _end(clip: Clip, origin: int, release: Fade | None) -> int:

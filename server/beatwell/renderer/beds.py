@@ -9,7 +9,7 @@ from beatwell.project.patches import Bed, BedLayer
 from beatwell.renderer.controls import is_up
 from beatwell.renderer.wiring import Group, Lane, total
 from beatwell.synth import waves
-from beatwell.synth.samples import HIGHEST_SHARE, Samples
+from beatwell.synth.samples import BLOCK, HIGHEST_SHARE, Samples
 from beatwell.synth.studio import BIQUAD_TYPES, Table, pyo
 
 _NOISE_SECONDS = 5
@@ -19,9 +19,11 @@ _LOWEST_CUTOFF_HZ = 10.0
 class WiredBed:
     """`sides` are its outputs, and `gain` takes its fader."""
 
-    def __init__(self, bed: Bed, params: Mapping[str, Lane], sample_rate: int) -> None:
+    def __init__(
+        self, bed: Bed, params: Mapping[str, Lane], sample_rate: int, lane_frames: int = BLOCK
+    ) -> None:
         self.group = Group()
-        self.gain = Lane()
+        self.gain = Lane(lane_frames)
         self.sides: list[Any] = [0, 0]
         self._needs_any: list[str] = []
         """If there are any: it is silent while all of these parameters are at their least."""

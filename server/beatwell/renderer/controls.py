@@ -15,7 +15,7 @@ FOLLOW_SPAN = 14.0
 """Time constants in a `follow` ramp. By then it is within a millionth of its target."""
 
 SPAN = 8 * BLOCK
-"""How far values and voices are worked out ahead. A NumPy call costs more than a block's arithmetic."""
+"""The most that is worked out at once. A NumPy call costs more than a block's arithmetic."""
 
 _OFFSETS = np.arange(SPAN, dtype=np.float64)
 
@@ -38,6 +38,16 @@ def _along(ramp: Ramp, elapsed: Any) -> Any:
     if ramp.curve == "dip":
         return np.interp(elapsed, (0, ramp.attack, ramp.frames), (ramp.start, ramp.to, 1.0))
     return ramp.start + elapsed * ((ramp.to - ramp.start) / ramp.frames)
+
+
+def _moving_until(ramps: list[Ramp]) -> int:
+    """The end of the first ramp that no other takes over from."""
+    end = ramps[0].frame
+    for ramp in ramps:
+        if ramp.frame > end:
+            break
+        end = ramp.frame + ramp.frames
+    return end
 
 
 class Controls:
@@ -73,11 +83,6 @@ class Controls:
         ramps = self._ramps.get(control)
         return _final(ramps[-1]) if ramps else self._settled.get(control, 1.0)
 
-    def moves_before(self, control: str, frame: float) -> bool:
-        """True also for a ramp that has ended, until `block` has been asked past its end."""
-        ramps = self._ramps.get(control)
-        return bool(ramps and ramps[0].frame < frame)
-
     def is_still_from(self, control: str, frame: int) -> bool:
         ramps = self._ramps.get(control)
         return not ramps or ramps[-1].frame + ramps[-1].frames <= frame
@@ -89,42 +94,53 @@ class Controls:
                 return float(_along(ramp, elapsed)) if elapsed < ramp.frames else _final(ramp)
         return self._settled.get(control, 1.0)
 
-    def block(self, control: str, frame: int) -> float | Samples:
-        """One number while it stands still, else a block of them. Frames must not go backwards."""
-        ramps = self._ramps.get(control)
-        if not ramps or ramps[0].frame >= frame + BLOCK:
-            return self._settled.get(control, 1.0)
-        if len(ramps) > 1:
-            self.forget(control, frame + 1)
-        ramp = ramps[0]
-        alone = len(ramps) == 1 or ramps[1].frame >= frame + BLOCK
-        if alone and ramp.frame <= frame <= ramp.frame + ramp.frames - BLOCK:
-            return self._mid_ramp(ramp, frame)
-        return self._changing_block(control, ramps, frame)
+    def reach(self, frame: int, most: int) -> int:
+        """Forgets what ended before this frame. Says for how many blocks nothing starts or stops moving."""
+        end = frame + most * BLOCK
+        for control, ramps in list(self._ramps.items()):
+            if len(ramps) > 1:
+                self.forget(control, frame + 1)
+            if ramps and ramps[0].frame + ramps[0].frames <= frame:
+                self._settled[control] = _final(ramps.pop(0))
+            if not ramps:
+                del self._ramps[control]
+            elif ramps[0].frame >= frame + BLOCK:
+                end = min(end, ramps[0].frame - ramps[0].frame % BLOCK)
+            elif most > 1:
+                end = min(end, _moving_until(ramps))
+        return max(1, -((frame - end) // BLOCK))
 
-    def _mid_ramp(self, ramp: Ramp, frame: int) -> Samples:
+    def block(self, control: str, frame: int, blocks: int = 1) -> float | Samples:
+        """One number if it stands still in so many blocks, else one for each frame."""
+        ramps, end = self._ramps.get(control), frame + blocks * BLOCK
+        if not ramps or ramps[0].frame >= end:
+            return self._settled.get(control, 1.0)
+        ramp = ramps[0]
+        if (
+            ramp.frame <= frame
+            and end <= ramp.frame + ramp.frames
+            and (len(ramps) == 1 or end <= ramps[1].frame)
+        ):
+            return self._mid_ramp(ramp, frame, end)
+        return self._changing(control, ramps, frame, end - frame)
+
+    def _mid_ramp(self, ramp: Ramp, frame: int, end: int) -> Samples:
         known, first, values = self._ahead.get(ramp.control, (None, 0, None))
-        if values is None or known is not ramp or frame >= first + SPAN:
-            elapsed = np.minimum(_OFFSETS + (frame - ramp.frame), ramp.frames)
+        if values is None or known is not ramp or frame < first or end > first + len(values):
+            elapsed = _OFFSETS[: ramp.frame + ramp.frames - frame] + (frame - ramp.frame)
             first, values = frame, _along(ramp, elapsed).astype(np.float32)
             self._ahead[ramp.control] = (ramp, first, values)
-        return values[frame - first : frame - first + BLOCK]
+        return values[frame - first : end - first]
 
-    def _changing_block(self, control: str, ramps: list[Ramp], frame: int) -> float | Samples:
-        if ramps[0].frame + ramps[0].frames <= frame:
-            self._settled[control] = _final(ramps.pop(0))
-            if not ramps or ramps[0].frame >= frame + BLOCK:
-                return self._settled[control]
-        values = np.empty(BLOCK, np.float32)
-        if ramps[0].frame > frame:
-            values[:] = self._settled.get(control, 1.0)
-        for ramp in ramps:
-            elapsed = frame - ramp.frame
-            if elapsed <= -BLOCK:
+    def _changing(self, control: str, ramps: list[Ramp], frame: int, frames: int) -> Samples:
+        values = np.full(frames, self._settled.get(control, 1.0), np.float32)
+        for ramp, stop in zip(ramps, [*(ramp.frame - frame for ramp in ramps[1:]), frames], strict=True):
+            elapsed, stop = frame - ramp.frame, min(max(0, stop), frames)
+            if elapsed <= -frames:
                 break
-            first, last = max(0, -elapsed), max(0, min(BLOCK, ramp.frames - elapsed))
+            first, last = max(0, -elapsed), max(0, min(stop, ramp.frames - elapsed))
             if first < last:
                 values[first:last] = _along(ramp, _OFFSETS[first:last] + elapsed)
-            if last < BLOCK:
-                values[last:] = _final(ramp)
+            if last < stop:
+                values[last:stop] = _final(ramp)
         return values

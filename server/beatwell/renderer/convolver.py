@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +28,15 @@ class Convolver:
     def __init__(self, responses: Sequence[Spectra], size: int) -> None:
         self._size = size
         self._responses = responses
-        self._histories: list[deque[Spectra | None]] = [deque(maxlen=len(each)) for each in responses]
-        """The newest first, and None for silence."""
         self._windows = np.zeros((len(responses), 2, 2 * size), np.float32)
         self.dry = self._windows[..., size:]
-        self._silence = np.zeros_like(self.dry)
-        self.wet: NDArray[np.floating] = self._silence
+        shape = (len(responses), 2, size + 1)
+        self._spectra = cycle(np.empty((max(1, *map(len, responses)), *shape), np.complex64))
+        self._histories: list[deque[Spectra | None]] = [deque(maxlen=len(each)) for each in responses]
+        """The newest first, and None for silence."""
+        self._totals, self._product = np.empty(shape, np.complex64), np.empty(shape[1:], np.complex64)
+        self._wet_windows = np.zeros_like(self._windows)
+        self.wet = self._wet_windows[..., size:]
         self.ringing = False
 
     def convolve(self) -> Iterator[None]:
@@ -40,18 +44,19 @@ class Convolver:
         heard = (self._windows != 0).any(axis=(1, 2)).tolist()
         if not (self.ringing or any(heard)):
             return
-        # With its default scaling, NumPy would work in double precision.
-        spectra = np.fft.rfft(self._windows, norm="ortho")
+        spectra, totals, ringing = next(self._spectra), self._totals, False
+        if any(heard):  # with its default scaling, NumPy would work in double precision
+            np.fft.rfft(self._windows, norm="ortho", out=spectra)  # type: ignore[arg-type]
         self._windows[..., : self._size] = self.dry
-        totals, ringing = np.zeros(spectra.shape, np.complex64), False
         for index, (response, history) in enumerate(zip(self._responses, self._histories, strict=True)):
             yield
             history.appendleft(spectra[index] if heard[index] else None)
             total = totals[index]
+            total.fill(0)
             for partition, spectrum in zip(response, history, strict=False):
                 if spectrum is not None:
-                    total += partition * spectrum
+                    total += np.multiply(partition, spectrum, self._product)
                     ringing = True
         yield
-        self.wet = np.fft.irfft(totals, norm="ortho")[..., self._size :] if ringing else self._silence
+        np.fft.irfft(totals, norm="ortho", out=self._wet_windows)  # type: ignore[arg-type]
         self.ringing = ringing

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from beatwell.renderer.beds import WiredBed
-from beatwell.renderer.controls import Controls, is_up
+from beatwell.renderer.controls import SPAN, Controls, is_up
 from beatwell.renderer.mixer import Mixed
 from beatwell.renderer.ops import CUTOFF, DUCK, MUFFLE, MUSIC_SEND, GraphSpec
 from beatwell.renderer.reverbs import Reverbs
@@ -20,26 +20,30 @@ _SIDES = (0, 1)
 _FLAT_Q = 0.7071
 _RING_SECONDS = 0.25
 """How long filters are given to die away before they sleep."""
+_TRICKLE, _FLOOR = 1e-25, 1e-15
+"""A filter that is fed silence sinks into denormal numbers, which are slow. So it is fed a trickle too, which
+adding and subtracting the floor rounds away again."""
 _BUS_VOLUMES = {bus: f"volume/{bus}" for bus in STEMS[:3]} | {"ducked": "volume/music"}
 
 
 class _LowPass:
     """A stereo filter that works out its coefficients for each sample only while its cut-off moves."""
 
-    def __init__(self, sample_rate: int) -> None:
-        self._lane = Lane()
+    def __init__(self, sample_rate: int, lane_frames: int) -> None:
+        self._lane = Lane(lane_frames)
         self._filters: list[Any] = []
         self._top_hz = HIGHEST_SHARE * sample_rate
         self._steady: float | None = None
 
     def of(self, signal: Any) -> Any:
-        self._filters.append(pyo.Biquad(signal, self._lane.signal, _FLAT_Q))
-        return self._filters[-1]
+        fed = pyo.Sig(signal, add=_TRICKLE)
+        self._filters.append(pyo.Biquad(fed, self._lane.signal, _FLAT_Q, add=_FLOOR))
+        return pyo.Sig(self._filters[-1], add=-_FLOOR)
 
-    def set(self, hz: float | Samples) -> None:
+    def set(self, hz: float | Samples, at: int) -> None:
         steady = min(hz, self._top_hz) if isinstance(hz, float) else None
         if steady is None:
-            self._lane.set(np.minimum(hz, self._top_hz))
+            self._lane.set(np.minimum(hz, self._top_hz), at)
         if steady != self._steady:
             self._steady = steady
             for biquad in self._filters:
@@ -53,15 +57,18 @@ class Graph:
         self._studio = Studio(sample_rate, BLOCK, channels=2 + 2 * len(STEMS) * stems)
         self._studio.select()
         self._ring_frames = round(_RING_SECONDS * sample_rate)
-        self._busy_until = -1
-        self._dry = {bus: (Lane(), Lane()) for bus in _BUS_VOLUMES}
-        self._duck, self._master = Lane(), Lane()
-        self._terrain, self._muffle = _LowPass(sample_rate), _LowPass(sample_rate)
-        params = {name: Lane() for name in spec.params}
-        self._params = {f"param/{name}": lane for name, lane in params.items()}
-        beds = {name: WiredBed(bed, params, sample_rate) for name, bed in spec.beds.items()}
-        self._beds = {f"bed/{name}": bed for name, bed in beds.items()}
+        self._awake = self._was_fed = False
+        self._quiet_frames = 0
         self._reverbs = Reverbs(spec.reverbs, sample_rate)
+        frames = self._reverbs.partition
+        self._output = np.empty((SPAN, self._studio.output.shape[1]), np.float32)
+        self._dry = {bus: (Lane(frames), Lane(frames)) for bus in _BUS_VOLUMES}
+        self._duck, self._master = Lane(frames), Lane(frames)
+        self._terrain, self._muffle = _LowPass(sample_rate, frames), _LowPass(sample_rate, frames)
+        params = {name: Lane(frames) for name in spec.params}
+        self._params = {f"param/{name}": lane for name, lane in params.items()}
+        beds = {name: WiredBed(bed, params, sample_rate, frames) for name, bed in spec.beds.items()}
+        self._beds = {f"bed/{name}": bed for name, bed in beds.items()}
         self._used: set[str] = set()
         self._outputs: list[Any] = []
         for side in _SIDES:
@@ -94,34 +101,62 @@ class Graph:
         self.__dict__.clear()
         studio.release()
 
-    def process(self, mixed: Mixed, controls: Controls, frame: int) -> Samples | None:
-        """One block, valid until the next call; None when it is silent and nothing was computed."""
-        self._feed_voices(mixed, controls, frame)
-        if self._feed_beds(controls, frame) or mixed or self._reverbs.ringing:
-            self._busy_until = frame + self._ring_frames
-        if frame > self._busy_until:
-            return None
-        self._duck.set(controls.block(DUCK, frame))
-        self._master.set(controls.block("volume/master", frame))
-        self._terrain.set(controls.block(CUTOFF, frame))
-        self._muffle.set(controls.block(MUFFLE, frame))
-        self._studio.process()
-        self._reverbs.advance()
-        return self._studio.output
+    @property
+    def room(self) -> int:
+        """The most blocks that the next `process` can make."""
+        return min(SPAN, self._reverbs.partition - self._reverbs.at) // BLOCK if self._awake else 1
 
-    def _feed_voices(self, mixed: Mixed, controls: Controls, frame: int) -> None:
+    def process(self, mixed: Mixed, controls: Controls, frame: int, blocks: int = 1) -> Samples | None:
+        """Blocks in which no control starts or stops moving, valid until the next call.
+
+        None when it is silent and nothing was computed.
+        """
+        at = self._reverbs.at
+        self._feed_voices(mixed, controls, frame, blocks)
+        if self._feed_beds(controls, frame, blocks) or mixed:
+            self._awake = self._was_fed = True
+        if not self._awake:
+            return None
+        self._duck.set(controls.block(DUCK, frame, blocks), at)
+        self._master.set(controls.block("volume/master", frame, blocks), at)
+        self._terrain.set(controls.block(CUTOFF, frame, blocks), at)
+        self._muffle.set(controls.block(MUFFLE, frame, blocks), at)
+        output = self._play(blocks)
+        self._reverbs.advance(blocks)
+        if not self._reverbs.at:
+            self._sleep_if_quiet()
+        return output
+
+    def _play(self, blocks: int) -> Samples:
+        studio = self._studio
+        if blocks == 1:
+            studio.process()
+            return studio.output
+        for first in range(0, blocks * BLOCK, BLOCK):
+            studio.process()
+            self._output[first : first + BLOCK] = studio.output
+        return self._output[: blocks * BLOCK]
+
+    def _sleep_if_quiet(self) -> None:
+        """Only between partitions, so that it makes no difference how many blocks are made at once."""
+        busy = self._was_fed or self._reverbs.ringing
+        self._quiet_frames = 0 if busy else self._quiet_frames + self._reverbs.partition
+        self._awake, self._was_fed = self._quiet_frames < self._ring_frames, False
+
+    def _feed_voices(self, mixed: Mixed, controls: Controls, frame: int, blocks: int) -> None:
         used = set()
+        part = slice(self._reverbs.at, self._reverbs.at + blocks * BLOCK)
         for (bus, reverb), lanes in mixed:
-            lanes = _scaled(lanes, controls.block(_BUS_VOLUMES[bus], frame))
+            lanes = _scaled(lanes, controls.block(_BUS_VOLUMES[bus], frame, blocks))
             left, right = self._dry[bus]
             if bus in used:
-                left.samples += lanes[0]
-                right.samples += lanes[1]
+                left.samples[part] += lanes[0]
+                right.samples[part] += lanes[1]
             else:
-                left.samples[:] = lanes[0]
-                right.samples[:] = lanes[1]
+                left.samples[part] = lanes[0]
+                right.samples[part] = lanes[1]
                 used.add(bus)
-            depth = controls.block(MUSIC_SEND, frame) if bus in ("music", "ducked") else 1.0
+            depth = controls.block(MUSIC_SEND, frame, blocks) if bus in ("music", "ducked") else 1.0
             self._reverbs.send(reverb, _scaled(lanes[2:], depth))
         if used != self._used:
             for bus in self._used - used:
@@ -129,25 +164,25 @@ class Graph:
                     lane.samples.fill(0)
             self._used = used
 
-    def _feed_beds(self, controls: Controls, frame: int) -> bool:
+    def _feed_beds(self, controls: Controls, frame: int, blocks: int) -> bool:
         """Says whether any is awake."""
         params = None
         any_awake = False
         for control, bed in self._beds.items():
-            gain = controls.block(control, frame)
+            gain = controls.block(control, frame, blocks)
             if heard := is_up(gain):
                 if params is None:
-                    params = {name: controls.block(name, frame) for name in self._params}
-                    volume = controls.block("volume/ambience", frame)
+                    params = {name: controls.block(name, frame, blocks) for name in self._params}
+                    volume = controls.block("volume/ambience", frame, blocks)
                 heard = bed.is_audible(params)
             if heard != bed.group.awake:
                 bed.group.wake(heard)
             if heard:
                 any_awake = True
-                bed.gain.set(gain * volume)
+                bed.gain.set(gain * volume, self._reverbs.at)
         if params:
             for control, lane in self._params.items():
-                lane.set(params[control])
+                lane.set(params[control], self._reverbs.at)
         return any_awake
 
 

@@ -23,11 +23,14 @@ class Limiter:
         self._reduction = 0.0
 
     def apply(self, block: Samples) -> bool:
-        """In place. If the block is not finite, it is silenced and this returns False."""
+        """In place, on whole blocks. One that is not finite is silenced, and then this returns False."""
         size = np.abs(block)
         peak = size.item(size.argmax())  # quicker than max(), and it finds a NaN too
         if peak <= CEILING and not self._reduction:
             return True
+        if len(block) > BLOCK:
+            finite = [self.apply(block[first : first + BLOCK]) for first in range(0, len(block), BLOCK)]
+            return all(finite)
         if not math.isfinite(peak):
             block[:] = 0
             return False

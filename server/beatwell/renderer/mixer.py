@@ -1,4 +1,4 @@
-"""Sums voices into lanes, a block at a time.
+"""Sums voices into lanes.
 
 All clips lie in one array, so one indexing fetches a block of every voice, and one matrix product pans
 and sums them. A block's samples depend only on which voices sound in it, and on their order.
@@ -6,6 +6,7 @@ and sums them. A block's samples depend only on which voices sound in it, and on
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -43,8 +44,10 @@ class _Bank:
         """Row and voice of those that fade or have faders."""
         self.faders: set[str] = set()
         self.first_end = math.inf
-        self.summed = np.empty((0, 4, BLOCK), np.float32)
-        """Blocks that were summed ahead, up to `summed_until`. Any change to the voices discards them."""
+        self.arrivals: list[tuple[int, list[Voice]]] = []
+        """Those that join in the blocks being mixed, by their block's frame."""
+        self.summed = np.empty((4, 0), np.float32)
+        """Lanes that were summed ahead, up to `summed_until`. Any change to the voices discards them."""
         self.summed_until = 0
 
     def admit(self, voices: list[Voice]) -> None:
@@ -135,44 +138,61 @@ class Mixer:
                 bank.change(row, voice.faded((frame, self._join_frames)))
         return True
 
-    def mix(self, frame: int) -> Mixed:
-        block, mixed = frame // BLOCK, []
-        if block != self._next_block or block in self._starting:
-            self._admit(block)
-        self._next_block = block + 1
+    def mix(self, frame: int, blocks: int = 1) -> Mixed:
+        block, end, mixed = frame // BLOCK, frame + blocks * BLOCK, []
+        if block != self._next_block:
+            self._hand_over(sorted(number for number in self._starting if number < block))
+        if blocks > 1 or block in self._starting:
+            self._hand_over(number for number in range(block, block + blocks) if number in self._starting)
+        self._next_block = block + blocks
         for route, bank in self._banks.items():
-            if bank.first_end <= frame:
-                bank.sweep(frame)
-            if frame < bank.summed_until:
-                mixed.append((route, bank.summed[(frame - bank.summed_until) // BLOCK]))
-            elif len(bank.table):
-                bank.summed = self._sum(bank, frame, self._span(bank, frame))
-                bank.summed_until = frame + BLOCK * len(bank.summed)
-                mixed.append((route, bank.summed[0]))
+            if end <= bank.summed_until and not bank.arrivals:
+                first = frame - bank.summed_until + bank.summed.shape[1]
+                mixed.append((route, bank.summed[:, first : first + end - frame]))
+            elif (bank.arrivals or len(bank.table)) and (lanes := self._lanes(bank, frame, end)) is not None:
+                mixed.append((route, lanes))
         return mixed
 
-    def _admit(self, block: int) -> None:
-        due = [block] if block == self._next_block else sorted(b for b in self._starting if b <= block)
-        for number in due:
+    def _hand_over(self, blocks: Iterable[int]) -> None:
+        """Gives the voices that start in these blocks to their banks."""
+        for block in blocks:
             arrivals: dict[Route, list[Voice]] = defaultdict(list)
-            for id in self._starting.pop(number, ()):
+            for id in self._starting.pop(block):
                 if (voice := self._waiting.pop(id, None)) is not None:
                     arrivals[voice.route].append(voice)
             for route, voices in arrivals.items():
                 if route not in self._banks:
                     self._banks = dict(sorted((self._banks | {route: _Bank()}).items()))
-                self._banks[route].admit(voices)
+                self._banks[route].arrivals.append((block * BLOCK, voices))
 
-    def _span(self, bank: _Bank, frame: int) -> int:
-        """How many blocks to sum at once. Each is a product of its own, so this changes no sample."""
-        end = frame + SPAN
-        if len(bank.table) > _SPAN_ROWS or any(
-            self._controls.moves_before(name, end) for name in bank.faders
-        ):
-            return 1
-        return -(-(min(end, int(bank.first_end)) - frame) // BLOCK)
+    def _lanes(self, bank: _Bank, frame: int, end: int) -> Samples | None:
+        """Puts them together from pieces in which no voice starts or ends."""
+        lanes, at = None, frame
+        while at < end:
+            while bank.arrivals and bank.arrivals[0][0] <= at:
+                bank.admit(bank.arrivals.pop(0)[1])
+            if bank.first_end <= at:
+                bank.sweep(at)
+            horizon = bank.arrivals[0][0] if bank.arrivals else frame + SPAN
+            stop = min(horizon, end)
+            if len(bank.table):
+                if at >= bank.summed_until:
+                    self._sum(bank, at, min(horizon, int(bank.first_end)))
+                first, stop = at - bank.summed_until + bank.summed.shape[1], min(stop, bank.summed_until)
+                piece = bank.summed[:, first : first + stop - at]
+                if stop - at == end - frame:
+                    return piece
+                if lanes is None:
+                    lanes = np.zeros((4, end - frame), np.float32)
+                lanes[:, at - frame : stop - frame] = piece
+            at = stop
+        return lanes
 
-    def _sum(self, bank: _Bank, frame: int, blocks: int) -> Samples:
+    def _sum(self, bank: _Bank, frame: int, until: int) -> None:
+        """Each block is a product of its own, so how many are summed at once changes no sample."""
+        blocks = 1 if len(bank.table) > _SPAN_ROWS else -((frame - until) // BLOCK)
+        bank.summed, bank.summed_until = np.empty((4, blocks * BLOCK), np.float32), frame + blocks * BLOCK
+        lanes = bank.summed.reshape(4, blocks, BLOCK).transpose(1, 0, 2)
         addresses = bank.table[:, _BASE] + (_BLOCK_STARTS[:blocks] + frame)
         shapes = self._shapes(bank, frame, blocks) if bank.shaped else ()
         for first in range(0, len(bank.table), _ROWS):
@@ -181,21 +201,22 @@ class Mixer:
             for row, shape in shapes:
                 if 0 <= row - first < _ROWS:
                     samples = rows[:, row - first]
-                    samples *= shape
-            product: Samples = bank.gains[first : first + _ROWS].T @ rows
-            if first == 0:
-                lanes = product
+                    samples *= shape if isinstance(shape, float) else shape.reshape(blocks, BLOCK)
+            gains = bank.gains[first : first + _ROWS].T
+            if first:
+                lanes += gains @ rows
+            elif len(bank.table) == 1:  # NumPy's product does not use BLAS for one row, and is slow
+                np.multiply(gains, rows.ravel(), bank.summed)
             else:
-                lanes += product
-        return lanes
+                np.matmul(gains, rows, lanes)
 
     def _shapes(self, bank: _Bank, frame: int, blocks: int) -> list[tuple[int, float | Samples]]:
         def fade(start: int, frames: int) -> Samples:
             at = frame - start + SPAN
-            return _fade_out(frames)[at : at + blocks * BLOCK].reshape(blocks, BLOCK)
+            return _fade_out(frames)[at : at + blocks * BLOCK]
 
         shapes: list[tuple[int, float | Samples]] = []
-        values = {name: self._controls.block(name, frame) for name in bank.faders}
+        values = {name: self._controls.block(name, frame, blocks) for name in bank.faders}
         faders = {
             name: value for name, value in values.items() if not isinstance(value, float) or value != 1.0
         }

@@ -79,6 +79,7 @@ class Renderer:
             self.late += self._scenes[-1].mixer.drop(op.id, self.frame)
         elif isinstance(op, DropRamps):
             self._scenes[-1].controls.drop(op.control, op.frame)
+            self._scenes[-1].mixer.fader_moved(op.control)
         elif isinstance(op, Reset):
             scene = _Scene(op, self._memory, self._rate)
             while self._scenes and self._scenes[-1].first_frame >= scene.first_frame:
@@ -104,12 +105,22 @@ class Renderer:
         return self._built[1]
 
     def render(self, out: Samples) -> bool:
-        """Fills one block, of shape [BLOCK, channels]. False means that it is known to be silent."""
+        """Fills whole blocks, of shape [frames, channels]. False means that they are known to be silent.
+
+        How many are asked for at once changes no sample.
+        """
+        sounded, first = False, self.frame
+        while (done := self.frame - first) < len(out):
+            if self._asleep:
+                out[done:] = 0
+                self.frame = first + len(out)
+            else:
+                sounded |= self._render_some(out[done:])
+        return sounded
+
+    def _render_some(self, out: Samples) -> bool:
+        """As many blocks as can be made in one go."""
         frame = self.frame
-        self.frame += BLOCK
-        if self._asleep:
-            out.fill(0)
-            return False
         last_of_scene = None
         while len(self._scenes) > 1 and self._scenes[1].first_frame <= frame:
             last_of_scene = self._fade_out(self._scenes.popleft(), frame, self._scenes[0].reset_frame)
@@ -123,9 +134,15 @@ class Renderer:
         elif self._graph_for[1] is not scene.spec and self.prepare(scene.spec).done():
             outgoing = self._swap(scene)
         assert self._graph is not None
-        mixed = scene.mixer.mix(frame)
+        most = 1 if outgoing else min(len(out) // BLOCK, self._graph.room)
+        if len(self._scenes) > 1:
+            most = min(most, (self._scenes[1].first_frame - frame) // BLOCK)
+        blocks = scene.controls.reach(frame, most)
+        out = out[: blocks * BLOCK]
+        self.frame += len(out)
+        mixed = scene.mixer.mix(frame, blocks)
         old = outgoing.process(mixed, scene.controls, frame) if outgoing else None
-        block = self._graph.process(mixed, scene.controls, frame)
+        block = self._graph.process(mixed, scene.controls, frame, blocks)
         out[:] = 0 if block is None else block
         if old is not None:
             out[:] = old + (out - old) * _CROSSFADE
@@ -144,6 +161,7 @@ class Renderer:
         """The part of a block that comes before a Reset."""
         if end <= frame or not (self._graph and self._graph_for and self._graph_for[0] is scene):
             return None
+        scene.controls.reach(frame, 1)
         block = self._graph.process(scene.mixer.mix(frame), scene.controls, frame)
         fade = np.linspace(1, 0, end - frame, endpoint=False, dtype=np.float32)[:, None]
         return None if block is None else block[: end - frame] * fade

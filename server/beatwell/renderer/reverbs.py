@@ -30,22 +30,22 @@ def _head_and_tail(reverb: Reverb, sample_rate: int, short: int) -> tuple[Spectr
 
 
 class Reverbs:
-    """Call `advance` after each pyo block."""
+    """Call `advance` after pyo has made some blocks, and at the latest at the end of each `partition`."""
 
     def __init__(self, reverbs: Mapping[str, Reverb], sample_rate: int) -> None:
-        self._short = short = 2 ** round(math.log2(_PRE_DELAY_SECONDS * sample_rate))
+        self.partition = short = 2 ** round(math.log2(_PRE_DELAY_SECONDS * sample_rate))
+        self.at = 0
+        """How many frames of the present partition have been made."""
         heads, tails = zip(
             *(_head_and_tail(each, sample_rate, short) for each in reverbs.values()), strict=True
         )
         self._head, self._tail = Convolver(heads, short), Convolver(tails, short * _SHORT_IN_LONG)
         self._tail_work: Iterator[None] = iter(())
         """A long partition has a short one's time to be convolved in, so that no block bears all of it."""
-        self._sent = np.zeros((len(reverbs), short // BLOCK, 2, BLOCK), np.float32)
-        """Block by block, since adding to rows that lie apart is several times slower."""
-        self._blocks = {name: list(blocks) for name, blocks in zip(reverbs, self._sent, strict=True)}
+        self._sent = {name: tuple(sides) for name, sides in zip(reverbs, self._head.dry, strict=True)}
         self._taps: list[tuple[Samples, Table, Any]] = []
         self._returns = {name: (Lane(short), Lane(short)) for name in reverbs}
-        self._block = self._in_long = 0
+        self._in_long = 0
 
     @property
     def ringing(self) -> bool:
@@ -56,37 +56,38 @@ class Reverbs:
 
     def tap(self, name: str, side: int, signal: Any) -> None:
         """Sends it a pyo signal, for good."""
-        table, dry = Table(self._short), self._head.dry[list(self._blocks).index(name), side]
-        self._taps.append((dry, table, pyo.TableFill(signal, table.pyo)))
+        table = Table(self.partition)
+        self._taps.append((self._sent[name][side], table, pyo.TableFill(signal, table.pyo)))
 
     def send(self, name: str, sides: Samples) -> None:
-        """Adds to the present block. A reverb that an edit has removed is sent nothing."""
-        if blocks := self._blocks.get(name):
-            sent = blocks[self._block]
-            sent += sides
+        """Adds to the blocks about to be made. A reverb that an edit has removed is sent nothing."""
+        if sent := self._sent.get(name):
+            part = slice(self.at, self.at + sides.shape[1])
+            left, right = sent[0][part], sent[1][part]  # rows that lie apart are added faster one by one
+            left += sides[0]
+            right += sides[1]
 
-    def advance(self) -> None:
-        self._block = (self._block + 1) % (self._short // BLOCK)
-        if self._block:
+    def advance(self, blocks: int = 1) -> None:
+        self.at = (self.at + blocks * BLOCK) % self.partition
+        if self.at:
             next(self._tail_work, None)
         else:
             self._convolve()
 
     def _convolve(self) -> None:
         head, tail = self._head, self._tail
-        head.dry[:] = self._sent.transpose(0, 2, 1, 3).reshape(head.dry.shape)
-        self._sent.fill(0)
         for dry, table, _ in self._taps:
             dry += table.samples
         for _ in self._tail_work:
             pass
-        part = slice(self._in_long, self._in_long + self._short)
+        part = slice(self._in_long, self._in_long + self.partition)
         tail.dry[..., part] = head.dry
         for _ in head.convolve():
             pass
-        for lanes, sides in zip(self._returns.values(), head.wet + tail.wet[..., part], strict=True):
-            for lane, side in zip(lanes, sides, strict=True):
-                lane.set(side)
+        head.dry.fill(0)
+        for lanes, early, late in zip(self._returns.values(), head.wet, tail.wet[..., part], strict=True):
+            for side, lane in enumerate(lanes):
+                np.add(early[side], late[side], lane.samples)
         self._in_long = part.stop % tail.dry.shape[2]
         if not self._in_long:
             self._tail_work = tail.convolve()

@@ -15,9 +15,10 @@ class Lane:
         self.samples = self._table.samples
         self._steady: float | None = 0.0
 
-    def set(self, value: float | Samples) -> None:
+    def set(self, value: float | Samples, at: int = 0) -> None:
+        """`at` is how far pyo has read."""
         if not isinstance(value, float):
-            self.samples[:] = value
+            self.samples[at : at + len(value)] = value
             self._steady = None
         elif value != self._steady:
             self.samples.fill(value)
