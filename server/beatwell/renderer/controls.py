@@ -3,7 +3,7 @@
 The conductor keeps its own copy, to know where each new ramp starts from.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -123,6 +123,11 @@ class Controls:
         ):
             return self._mid_ramp(ramp, frame, end)
         return self._changing(control, ramps, frame, end - frame)
+
+    def away_from_one(self, controls: Iterable[str], frame: int, blocks: int) -> dict[str, float | Samples]:
+        """The `block` of each that may differ from 1."""
+        ramps, settled = self._ramps, self._settled
+        return {c: self.block(c, frame, blocks) for c in controls if c in ramps or settled.get(c, 1.0) != 1.0}
 
     def _mid_ramp(self, ramp: Ramp, frame: int, end: int) -> Samples:
         known, first, values = self._ahead.get(ramp.control, (None, 0, None))

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,11 +38,14 @@ class Convolver:
         self._totals, self._product = np.empty(shape, np.complex64), np.empty(shape[1:], np.complex64)
         self._wet_windows = np.zeros_like(self._windows)
         self.wet = self._wet_windows[..., size:]
+        self._fed = [False] * len(responses)
+        """For each input, whether the first half of its window holds sound."""
         self.ringing = False
 
     def convolve(self) -> Iterator[None]:
         """It pauses between its parts. From the first pause on, `dry` may be filled again."""
-        heard = (self._windows != 0).any(axis=(1, 2)).tolist()
+        fed = (self.dry != 0).any(axis=(1, 2)).tolist()
+        heard, self._fed = list(map(or_, fed, self._fed)), fed
         if not (self.ringing or any(heard)):
             return
         spectra, totals, ringing = next(self._spectra), self._totals, False
@@ -51,12 +55,17 @@ class Convolver:
         for index, (response, history) in enumerate(zip(self._responses, self._histories, strict=True)):
             yield
             history.appendleft(spectra[index] if heard[index] else None)
-            total = totals[index]
-            total.fill(0)
+            total, begun = totals[index], False
             for partition, spectrum in zip(response, history, strict=False):
-                if spectrum is not None:
+                if spectrum is None:
+                    continue
+                if begun:
                     total += np.multiply(partition, spectrum, self._product)
-                    ringing = True
+                else:
+                    np.multiply(partition, spectrum, total)
+                    begun = ringing = True
+            if not begun:
+                total.fill(0)
         yield
         np.fft.irfft(totals, norm="ortho", out=self._wet_windows)  # type: ignore[arg-type]
         self.ringing = ringing

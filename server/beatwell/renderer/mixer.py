@@ -216,12 +216,11 @@ class Mixer:
             return _fade_out(frames)[at : at + blocks * BLOCK]
 
         shapes: list[tuple[int, float | Samples]] = []
-        values = {name: self._controls.block(name, frame, blocks) for name in bank.faders}
-        faders = {
-            name: value for name, value in values.items() if not isinstance(value, float) or value != 1.0
-        }
+        faders, end = self._controls.away_from_one(bank.faders, frame, blocks), frame + blocks * BLOCK
         for row, voice in bank.shaped.values():
-            shapes += [(row, fade(*each)) for each in voice.fades if each[0] < frame + blocks * BLOCK]
+            for start, frames in voice.fades:
+                if start < end:
+                    shapes.append((row, fade(start, frames)))
             if voice.start > voice.origin and frame < voice.start + self._join_frames:
                 shapes.append((row, 1 - fade(voice.start, self._join_frames)))
             if faders:
