@@ -58,7 +58,7 @@ class Graph:
         self._studio.select()
         self._ring_frames = round(_RING_SECONDS * sample_rate)
         self._awake = self._was_fed = False
-        self._quiet_frames = 0
+        self._quiet_frames = self._unplayed = 0
         self._reverbs = Reverbs(spec.reverbs, sample_rate)
         frames = self._reverbs.partition
         self._output = np.empty((SPAN, self._studio.output.shape[1]), np.float32)
@@ -103,39 +103,45 @@ class Graph:
 
     @property
     def room(self) -> int:
-        """The most blocks that the next `process` can make."""
+        """The most blocks that it can be fed now."""
         return min(SPAN, self._reverbs.partition - self._reverbs.at) // BLOCK if self._awake else 1
 
-    def process(self, mixed: Mixed, controls: Controls, frame: int, blocks: int = 1) -> Samples | None:
-        """Blocks in which no control starts or stops moving, valid until the next call.
+    def process(self, mixed: Mixed, controls: Controls, frame: int) -> Samples | None:
+        """Feeds and plays one block."""
+        self.feed(mixed, controls, frame, 1)
+        return self.play(1)
 
-        None when it is silent and nothing was computed.
-        """
+    def feed(self, mixed: Mixed, controls: Controls, frame: int, blocks: int) -> None:
+        """The next blocks, in which no control starts or stops moving. They replace any not yet played."""
         at = self._reverbs.at
+        if self._unplayed:
+            self._reverbs.unsend()
         self._feed_voices(mixed, controls, frame, blocks)
         if self._feed_beds(controls, frame, blocks) or mixed:
             self._awake = self._was_fed = True
+        self._unplayed = blocks if self._awake else 0
+        if self._awake:
+            self._duck.set(controls.block(DUCK, frame, blocks), at)
+            self._master.set(controls.block("volume/master", frame, blocks), at)
+            self._terrain.set(controls.block(CUTOFF, frame, blocks), at)
+            self._muffle.set(controls.block(MUFFLE, frame, blocks), at)
+
+    def play(self, blocks: int) -> Samples | None:
+        """Blocks that were fed, valid until the next call; None if it is asleep, and so silent."""
         if not self._awake:
             return None
-        self._duck.set(controls.block(DUCK, frame, blocks), at)
-        self._master.set(controls.block("volume/master", frame, blocks), at)
-        self._terrain.set(controls.block(CUTOFF, frame, blocks), at)
-        self._muffle.set(controls.block(MUFFLE, frame, blocks), at)
-        output = self._play(blocks)
-        self._reverbs.advance(blocks)
-        if not self._reverbs.at:
-            self._sleep_if_quiet()
-        return output
-
-    def _play(self, blocks: int) -> Samples:
         studio = self._studio
         if blocks == 1:
             studio.process()
-            return studio.output
-        for first in range(0, blocks * BLOCK, BLOCK):
-            studio.process()
-            self._output[first : first + BLOCK] = studio.output
-        return self._output[: blocks * BLOCK]
+        else:
+            for first in range(0, blocks * BLOCK, BLOCK):
+                studio.process()
+                self._output[first : first + BLOCK] = studio.output
+        self._unplayed -= blocks
+        self._reverbs.advance(blocks)
+        if not self._reverbs.at:
+            self._sleep_if_quiet()
+        return studio.output if blocks == 1 else self._output[: blocks * BLOCK]
 
     def _sleep_if_quiet(self) -> None:
         """Only between partitions, so that it makes no difference how many blocks are made at once."""

@@ -6,7 +6,6 @@ and sums them. A block's samples depend only on which voices sound in it, and on
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -47,8 +46,14 @@ class _Bank:
         self.arrivals: list[tuple[int, list[Voice]]] = []
         """Those that join in the blocks being mixed, by their block's frame."""
         self.summed = np.empty((4, 0), np.float32)
-        """Lanes that were summed ahead, up to `summed_until`. Any change to the voices discards them."""
-        self.summed_until = 0
+        """Lanes that were summed ahead, between these frames. Any change to the voices discards them."""
+        self.summed_from = self.summed_until = 0
+
+    def reach(self, frame: int) -> None:
+        while self.arrivals and self.arrivals[0][0] <= frame:
+            self.admit(self.arrivals.pop(0)[1])
+        if self.first_end <= frame:
+            self.sweep(frame)
 
     def admit(self, voices: list[Voice]) -> None:
         for row, voice in enumerate(voices, len(self.table)):
@@ -111,6 +116,9 @@ class Mixer:
             if name in bank.faders:
                 bank.summed_until = 0
 
+    def is_new(self, voice: Voice) -> bool:
+        return voice.id > self._newest_id
+
     def put(self, voice: Voice, frame: int) -> bool:
         """Adds or changes a voice, with `frame` the next to be rendered. Says whether it came too late."""
         if voice.id > self._newest_id:
@@ -138,24 +146,33 @@ class Mixer:
                 bank.change(row, voice.faded((frame, self._join_frames)))
         return True
 
+    def reach(self, frame: int, most: int) -> int:
+        """For how many blocks the same few voices sound. Any of those blocks may be mixed more than once."""
+        block = frame // BLOCK
+        self._hand_over(block, 1)
+        for bank in self._banks.values():
+            bank.reach(frame)
+            if rows := len(bank.table):
+                most = 1 if rows > _SPAN_ROWS else min(most, -((frame - int(bank.first_end)) // BLOCK))
+        return next((ahead for ahead in range(1, most) if block + ahead in self._starting), most)
+
     def mix(self, frame: int, blocks: int = 1) -> Mixed:
-        block, end, mixed = frame // BLOCK, frame + blocks * BLOCK, []
-        if block != self._next_block:
-            self._hand_over(sorted(number for number in self._starting if number < block))
-        if blocks > 1 or block in self._starting:
-            self._hand_over(number for number in range(block, block + blocks) if number in self._starting)
-        self._next_block = block + blocks
+        end, mixed = frame + blocks * BLOCK, []
+        self._hand_over(frame // BLOCK, blocks)
         for route, bank in self._banks.items():
-            if end <= bank.summed_until and not bank.arrivals:
-                first = frame - bank.summed_until + bank.summed.shape[1]
-                mixed.append((route, bank.summed[:, first : first + end - frame]))
+            if bank.summed_from <= frame and end <= bank.summed_until and not bank.arrivals:
+                mixed.append((route, bank.summed[:, frame - bank.summed_from : end - bank.summed_from]))
             elif (bank.arrivals or len(bank.table)) and (lanes := self._lanes(bank, frame, end)) is not None:
                 mixed.append((route, lanes))
         return mixed
 
-    def _hand_over(self, blocks: Iterable[int]) -> None:
-        """Gives the voices that start in these blocks to their banks."""
-        for block in blocks:
+    def _hand_over(self, first: int, blocks: int) -> None:
+        """Gives the banks the voices that start in these blocks, or in any that were skipped."""
+        due = self._starting.keys() & range(first, first + blocks)
+        if first > self._next_block:
+            due.update(block for block in self._starting if block < first)
+        self._next_block = first + blocks
+        for block in sorted(due):
             arrivals: dict[Route, list[Voice]] = defaultdict(list)
             for id in self._starting.pop(block):
                 if (voice := self._waiting.pop(id, None)) is not None:
@@ -169,17 +186,14 @@ class Mixer:
         """Puts them together from pieces in which no voice starts or ends."""
         lanes, at = None, frame
         while at < end:
-            while bank.arrivals and bank.arrivals[0][0] <= at:
-                bank.admit(bank.arrivals.pop(0)[1])
-            if bank.first_end <= at:
-                bank.sweep(at)
+            bank.reach(at)
             horizon = bank.arrivals[0][0] if bank.arrivals else frame + SPAN
             stop = min(horizon, end)
             if len(bank.table):
-                if at >= bank.summed_until:
+                if not bank.summed_from <= at < bank.summed_until:
                     self._sum(bank, at, min(horizon, int(bank.first_end)))
-                first, stop = at - bank.summed_until + bank.summed.shape[1], min(stop, bank.summed_until)
-                piece = bank.summed[:, first : first + stop - at]
+                stop = min(stop, bank.summed_until)
+                piece = bank.summed[:, at - bank.summed_from : stop - bank.summed_from]
                 if stop - at == end - frame:
                     return piece
                 if lanes is None:
@@ -191,7 +205,8 @@ class Mixer:
     def _sum(self, bank: _Bank, frame: int, until: int) -> None:
         """Each block is a product of its own, so how many are summed at once changes no sample."""
         blocks = 1 if len(bank.table) > _SPAN_ROWS else -((frame - until) // BLOCK)
-        bank.summed, bank.summed_until = np.empty((4, blocks * BLOCK), np.float32), frame + blocks * BLOCK
+        bank.summed = np.empty((4, blocks * BLOCK), np.float32)
+        bank.summed_from, bank.summed_until = frame, frame + blocks * BLOCK
         lanes = bank.summed.reshape(4, blocks, BLOCK).transpose(1, 0, 2)
         addresses = bank.table[:, _BASE] + (_BLOCK_STARTS[:blocks] + frame)
         shapes = self._shapes(bank, frame, blocks) if bank.shaped else ()

@@ -56,6 +56,8 @@ class Renderer:
         """The first frame of the next block. It may be moved forward by whole blocks."""
         self.late = 0
         self._asleep = False
+        self._fed = range(0)
+        """The frames that the graph has been fed, and has yet to play."""
         self.send(Reset(0, spec))
 
     @property
@@ -67,6 +69,9 @@ class Renderer:
 
     def send(self, op: Op) -> None:
         self._asleep = False
+        if self._fed:
+            stale = self._first_changed(op)
+            self._fed = range(self._fed.start, min(self._fed.stop, stale - stale % BLOCK))
         if isinstance(op, Voice):
             self.late += self._scenes[-1].mixer.put(op, self.frame)
         elif isinstance(op, Ramp):
@@ -91,6 +96,11 @@ class Renderer:
             self._scenes[-1].controls.add_rest(op.spec.rest_values())
             self.prepare(op.spec)
 
+    def _first_changed(self, op: Op) -> int:
+        if isinstance(op, Voice) and self._scenes[-1].mixer.is_new(op):
+            return op.start
+        return op.frame if isinstance(op, (Ramp, DropRamps, Reset)) else self.frame
+
     def prepare(self, spec: GraphSpec) -> "Future[Graph]":
         """Starts on the next graph, unless one for this spec is under way."""
         if self._built is None or self._built[0] != spec:
@@ -114,12 +124,13 @@ class Renderer:
             if self._asleep:
                 out[done:] = 0
                 self.frame = first + len(out)
+            elif self._fed and self._fed.start == self.frame:
+                sounded |= self._limit(self._play(out[done:]))
             else:
-                sounded |= self._render_some(out[done:])
+                sounded |= self._feed_and_play(out[done:])
         return sounded
 
-    def _render_some(self, out: Samples) -> bool:
-        """As many blocks as can be made in one go."""
+    def _feed_and_play(self, out: Samples) -> bool:
         frame = self.frame
         last_of_scene = None
         while len(self._scenes) > 1 and self._scenes[1].first_frame <= frame:
@@ -134,28 +145,44 @@ class Renderer:
         elif self._graph_for[1] is not scene.spec and self.prepare(scene.spec).done():
             outgoing = self._swap(scene)
         assert self._graph is not None
-        most = 1 if outgoing else min(len(out) // BLOCK, self._graph.room)
-        if len(self._scenes) > 1:
-            most = min(most, (self._scenes[1].first_frame - frame) // BLOCK)
-        blocks = scene.controls.reach(frame, most)
-        out = out[: blocks * BLOCK]
-        self.frame += len(out)
+        blocks = self._blocks_to_feed(scene, len(out) // BLOCK, self._graph.room)
         mixed = scene.mixer.mix(frame, blocks)
-        old = outgoing.process(mixed, scene.controls, frame) if outgoing else None
-        block = self._graph.process(mixed, scene.controls, frame, blocks)
-        out[:] = 0 if block is None else block
-        if old is not None:
-            out[:] = old + (out - old) * _CROSSFADE
-        if outgoing:
+        self._graph.feed(mixed, scene.controls, frame, blocks)
+        self._fed = range(frame, frame + blocks * BLOCK)
+        played, block = self._play(out), out[:BLOCK]
+        if outgoing:  # a new graph has room for just one block
+            if (old := outgoing.process(mixed, scene.controls, frame)) is not None:
+                played = block
+                block[:] = old + (block - old) * _CROSSFADE
             self._discard(outgoing)
         if last_of_scene is not None:
-            out[: len(last_of_scene)] += last_of_scene
-        if block is not None or old is not None or last_of_scene is not None:
-            if not self.limiter.apply(out[:, :2] if self._stems else out):
-                self._graph_for = None  # a NaN stays in a filter for good
-            return True
-        self._asleep = self._nothing_is_coming(scene)
-        return False
+            played = block
+            block[: len(last_of_scene)] += last_of_scene
+        if played is None:
+            self._asleep = self._nothing_is_coming(scene)
+        return self._limit(played)
+
+    def _blocks_to_feed(self, scene: _Scene, wanted: int, most: int) -> int:
+        """More than are wanted if nothing changes in them, as any number cost much the same to feed."""
+        if len(self._scenes) > 1:
+            most = min(most, (self._scenes[1].first_frame - self.frame) // BLOCK)
+        most = scene.controls.reach(self.frame, most)
+        return most if most <= wanted else max(wanted, scene.mixer.reach(self.frame, most))
+
+    def _play(self, out: Samples) -> Samples | None:
+        """Fills as much as has been fed, and returns that part unless it is known to be silent."""
+        assert self._graph is not None
+        out = out[: len(self._fed)]
+        self.frame += len(out)
+        self._fed = self._fed[len(out) :]
+        audio = self._graph.play(len(out) // BLOCK)
+        out[:] = 0 if audio is None else audio
+        return None if audio is None else out
+
+    def _limit(self, audio: Samples | None) -> bool:
+        if audio is not None and not self.limiter.apply(audio[:, :2] if self._stems else audio):
+            self._graph_for, self._fed = None, range(0)  # a NaN stays in a filter for good
+        return audio is not None
 
     def _fade_out(self, scene: _Scene, frame: int, end: int) -> Samples | None:
         """The part of a block that comes before a Reset."""

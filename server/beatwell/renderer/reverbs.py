@@ -67,6 +67,10 @@ class Reverbs:
             left += sides[0]
             right += sides[1]
 
+    def unsend(self) -> None:
+        """Takes back what was sent for blocks that have not been made."""
+        self._head.dry[..., self.at :] = 0
+
     def advance(self, blocks: int = 1) -> None:
         self.at = (self.at + blocks * BLOCK) % self.partition
         if self.at:
