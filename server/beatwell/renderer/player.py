@@ -24,6 +24,7 @@ class Player:
         self.next_heard_at: float | None = None
         if setup.anchor:
             renderer.frame, self.next_heard_at = setup.anchor
+        self.is_silent = False
         self._new_stream: Playing | None = None
         self._reports: list[tuple[int, float, float, bool, bool]] = []
         self._audio: list[bytes | None] = []
@@ -47,7 +48,8 @@ class Player:
             self._new_stream = None
         self.next_heard_at = heard_at + self.block_seconds
         self._reports.append((renderer.frame, called_at, heard_at, from_dac, dropout))
-        self._audio.append(out.tobytes() if renderer.render(out) else None)
+        self.is_silent = not renderer.render(out)
+        self._audio.append(None if self.is_silent else out.tobytes())
         self._busy_seconds += time.perf_counter() - called_at
         if len(self._reports) == _BLOCKS_A_REPORT:
             self._report()
@@ -80,10 +82,12 @@ class StandIn:
         due = player.next_heard_at or now
         due += max(0, math.ceil((now - due) / step)) * step
         while not self._stopping:
-            if (early := due - time.perf_counter()) > 0:
+            # Waking costs as much as a block. Silence is not waited for, so it may be made after its time.
+            behind = _BLOCKS_A_REPORT - 2 if player.is_silent else 0
+            if (early := due + behind * step - time.perf_counter()) > 0:
                 time.sleep(early)
             elif -early > 2 * _GAP_SECONDS:
                 due += math.floor(-early / step) * step
-            for _ in range(2):  # waking costs as much as a block
+            for _ in range(behind + 2):
                 player.play(out, time.perf_counter(), due, from_dac=True, dropout=False)
                 due += step

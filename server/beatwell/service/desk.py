@@ -29,7 +29,7 @@ from beatwell.takes.take import Take
 
 MAX_ON_ONE_FRAME = 50_000
 
-_TICK_SECONDS = 0.035
+_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.035, 0.09
 _TIMER_LEAD_SECONDS = 0.012
 """Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
 _MERGE_SECONDS = 0.002
@@ -96,11 +96,13 @@ class Desk:
     def tick(self) -> None:
         """A live server's upkeep. It asks for its own next call."""
         assert not isinstance(self.output, SteppedOutput)
-        self.wake_in(_TICK_SECONDS)
+        self.wake_in(_IDLE_TICK_SECONDS)
         self.output.tend()
         stamp = self._move_to_now()
         while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
             self._advance(int(due))
+        if self.conductor.transport.scheduler.timeline or not self.output.is_silent:
+            self.wake_in(_TICK_SECONDS)
         self._ask_to_be_woken()
         self.ear.follow_device()
         self._report_failures()
@@ -176,6 +178,7 @@ class Desk:
                 self._timed.hold(frame, request, peer)
             except Refusal as refusal:
                 self.outbox.refuse(peer, str(refusal))
+        self.wake_in(_TICK_SECONDS)
         self._ask_to_be_woken()
 
     def _merged(self, request: Request, peer: Peer) -> bool:

@@ -137,8 +137,13 @@ class LiveOutput:
             **supervisor.counts,
         }
 
+    @property
+    def is_silent(self) -> bool:
+        """The renderer is playing, and has nothing to play."""
+        return self._supervisor.playing is not None and self._recent[-1] is _SILENT_BLOCK
+
     def tend(self) -> None:
-        """Call every few hundredths of a second."""
+        """Call at least ten times a second."""
         self._supervisor.read_reports(self._take)
         self._write(self._taken_frames)
         self._notice_stream()
