@@ -1,4 +1,4 @@
-"""On a JACK dummy device at 256 frames: the beat against the recorded kick, polls, and /play to sound."""
+"""On a JACK dummy device at 256 frames: the beat against the recorded kick, polls, latency and CPU."""
 
 import random
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import scsynth
+from benchmarks.live import cpu_rows
 from benchmarks.recorder import onset_times, recording
 from benchmarks.report import show
 from support.rendering import RATE, defaults, write_project
@@ -88,6 +89,8 @@ def measure():
             server.send("/beat/start")
             server.send("/tension", 0.5)
             poll, poll_p99 = round_trips_ms(server.beat)
+        with Served("--output", "device", env=jack.env) as server:
+            cpu = cpu_rows(server, "JACK")
         with scsynth.live(jack.env) as wire:
             status, status_p99 = round_trips_ms(lambda: wire.ask("/status.reply", "/status"))
             theirs = play_to_sound_ms(
@@ -106,6 +109,7 @@ def measure():
             f"{ours:.1f} ms, {late} of {PLAYS:,} late; scsynth {theirs:.1f} ms",
             "14 ms, 0.1% late",
         ),
+        *cpu,
     ]
 
 

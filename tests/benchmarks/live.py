@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.report import median_of, show
 from support.rendering import write_project
-from support.servers import Served, Wire, packet
+from support.servers import Served, Wire, bundle, packet
 
 FLOOD_PER_SECOND, FLOOD_SECONDS = 20_000, 5
 FADERS = [packet("/tension", n / 100) for n in range(100)]
@@ -53,6 +53,18 @@ def play_a_game(server, seconds=5):
         time.sleep(0.1)
 
 
+def cpu_rows(server, output):
+    time.sleep(1)
+    idle = median_of(3, lambda: cpu_percent(server, lambda: time.sleep(4)))
+    server.send("/beat/start")
+    play_a_game(server, 9)
+    busy = median_of(5, lambda: cpu_percent(server, lambda: play_a_game(server)))
+    return [
+        (f"Live CPU, both processes, music and cave, {output}", f"{busy:.1f}% of a core", "12%"),
+        ("The same when nothing plays", f"{idle:.1f}%", "3%"),
+    ]
+
+
 def start_seconds():
     start = time.perf_counter()
     with Served("--output", "null"):
@@ -91,6 +103,21 @@ def under_flood(server, packets):
     )
 
 
+def after_a_costly_bundle(server):
+    """Its sounds all need new clips, and are for much later, so any op that is late is the music's."""
+    server.send("/reset")
+    server.send("/beat/start")
+    time.sleep(1)
+    late = server.status()["late"]
+    plays = [packet("/at", 1000, "/play", "rockfall", 1, 0, n / 50) for n in range(256)]
+    wire, start = Wire(server.server_port), time.perf_counter()
+    wire.socket.sendto(bundle(*plays), wire.target)
+    server.beat()
+    waited = time.perf_counter() - start
+    time.sleep(1)
+    return f"a poll waited {waited:.2f} s; {server.status()['late'] - late} ops late"
+
+
 def edit_seconds(folder, server, hz):
     """Until the new patch can be played and heard."""
     reloads = server.status()["reloads"]
@@ -104,21 +131,16 @@ def edit_seconds(folder, server, hz):
 def measure():
     rows = [("Start to ready", f"{median_of(7, start_seconds):.2f} s", "1 s")]
     with Served("--output", "null") as server:
-        time.sleep(1)
-        idle = median_of(3, lambda: cpu_percent(server, lambda: time.sleep(4)))
-        server.send("/beat/start")
-        play_a_game(server, 9)
-        busy = median_of(5, lambda: cpu_percent(server, lambda: play_a_game(server)))
+        rows += cpu_rows(server, "null output")
         memory = [process.memory_full_info() for process in both(server)]
         pss, rss = (sum(getattr(info, kind) for info in memory) / 1e6 for kind in ("pss", "rss"))
         rows += [
-            ("Live CPU, both processes, music and cave", f"{busy:.1f}% of a core", "12%"),
-            ("The same when nothing plays", f"{idle:.1f}%", "3%"),
             (
                 "Memory, both processes",
                 f"{pss:.0f} MB (PSS); {rss:.0f} MB with shared pages counted twice",
                 "250 MB",
             ),
+            ("A bundle of 256 new clips", after_a_costly_bundle(server), "none late"),
             ("Flood of tension", under_flood(server, FADERS), "none lost; 0.25"),
             (
                 "Flood of pings, charts, hits, sounds and errors",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, Timeline, round_up
+from beatwell.clock.timeline import TICKS_PER_BEAT, Timeline, round_up
 from beatwell.conductor.events import Event
 from beatwell.conductor.faders import Faders
 from beatwell.conductor.notes import Notes
@@ -67,7 +67,7 @@ class Scheduler:
                 self._sounded(note, timeline.frame_at(note.tick))
         for tick in range(round_up(start, TICKS_PER_BEAT), end, TICKS_PER_BEAT):
             self._emit(Event(timeline.frame_at(tick), "beat", details={"beat": tick // TICKS_PER_BEAT}))
-            if tick > 0 and tick % (arrangement.track.bars * TICKS_PER_BAR) == 0:
+            if tick > 0 and tick % arrangement.lap_ticks == 0:
                 self._emit(Event(timeline.frame_at(tick), "end"))
 
     @contextmanager

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import replace
 
 from beatwell.clock.playhead import Leg, Playhead, State
-from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, TICKS_PER_STEP, Timeline, round_up, tick_of
+from beatwell.clock.timeline import TICKS_PER_BEAT, TICKS_PER_STEP, Timeline, round_up, tick_of
 from beatwell.conductor.events import Event
 from beatwell.conductor.faders import Faders
 from beatwell.conductor.hits import Run, Target, judge
@@ -121,7 +121,7 @@ class Transport:
 
     def last_bar_tick(self) -> int:
         """The end of the lap in which this run began."""
-        return round_up(max(1, self._run_tick + 1), self.arrangement().track.bars * TICKS_PER_BAR)
+        return round_up(max(1, self._run_tick + 1), self.arrangement().lap_ticks)
 
     def next_frame(self) -> float:
         if not self._cues:
@@ -189,7 +189,7 @@ class Transport:
     def _is_on_last_bar_line(self) -> bool:
         if self.state != State.PLAYING or not self._is_on_a_tick or self.now_tick <= max(0, self._run_tick):
             return False
-        return self.now_tick % (self.arrangement().track.bars * TICKS_PER_BAR) == 0
+        return self.now_tick % self.arrangement().lap_ticks == 0
 
     def _course(self) -> Course:
         return self.scheduler.course.settled(self.now_tick)

@@ -36,6 +36,7 @@ class Note(NamedTuple):
 class Arrangement:
     def __init__(self, project: Project, track: Track) -> None:
         self.track = track
+        self.lap_ticks = track.bars * TICKS_PER_BAR
         self._project = project
         self._rules = project.music
         self._style = project.styles[track.style]

@@ -147,8 +147,11 @@ class Desk:
         unix_now = heard_frame = 0.0
         if messages and messages[0].timetags:  # read once, so that a bundle falls on one frame
             unix_now, heard_frame = time.time(), self.ear.frame()
-        accepted, slow = [], 0
+        accepted, slow, tick_at = [], 0, time.perf_counter() + _TICK_SECONDS
         for message in messages:
+            if len(messages) > 1 and not self._stepped and time.perf_counter() > tick_at:
+                self._move_to_now()  # or the music would run out during a bundle that needs many new clips
+                tick_at = time.perf_counter() + _TICK_SECONDS
             if message.address == "/error":  # never answered, or two servers could refuse each other for ever
                 continue
             try:
