@@ -11,6 +11,7 @@ from beatwell.renderer.renderer import Renderer
 from beatwell.synth.samples import BLOCK, Samples
 
 _BLOCKS_A_REPORT = 6
+_IDLE_REPORT_SECONDS = 0.09
 _GAP_SECONDS = 0.25
 """After a longer gap the sound jumps ahead to the beat. After a shorter one the beat waits for the sound."""
 
@@ -29,12 +30,13 @@ class Player:
         self._reports: list[tuple[int, float, float, bool, bool]] = []
         self._audio: list[bytes | None] = []
         self._busy_seconds = 0.0
+        self._silent_blocks_a_report = _BLOCKS_A_REPORT
 
     def begin(self, stream: Playing) -> None:
         """Call when one stream has stopped, before the next starts."""
         if self._reports:
             self._report()
-        self._new_stream = stream
+        self._new_stream, self._silent_blocks_a_report = stream, _BLOCKS_A_REPORT
 
     def play(self, out: Samples, called_at: float, heard_at: float, from_dac: bool, dropout: bool) -> None:
         renderer = self._renderer
@@ -51,7 +53,7 @@ class Player:
         self.is_silent = not renderer.render(out)
         self._audio.append(None if self.is_silent else out.tobytes())
         self._busy_seconds += time.perf_counter() - called_at
-        if len(self._reports) == _BLOCKS_A_REPORT:
+        if len(self._reports) >= (self._silent_blocks_a_report if self.is_silent else _BLOCKS_A_REPORT):
             self._report()
 
     def _report(self) -> None:
@@ -59,6 +61,10 @@ class Player:
         counts = (renderer.voices, renderer.late, limiter.limited_blocks)
         if self._link.reports.put(Blocks(self._reports, self._audio, self._busy_seconds, *counts)):
             renderer.late = limiter.limited_blocks = 0
+        reports = (
+            1 if any(self._audio) else round(_IDLE_REPORT_SECONDS / self.block_seconds / _BLOCKS_A_REPORT)
+        )
+        self._silent_blocks_a_report = max(1, reports) * _BLOCKS_A_REPORT
         self._reports, self._audio, self._busy_seconds = [], [], 0.0
 
 

@@ -119,15 +119,17 @@ class Renderer:
 
         How many are asked for at once changes no sample.
         """
-        sounded, first = False, self.frame
-        while (done := self.frame - first) < len(out):
-            if self._asleep:
-                out[done:] = 0
-                self.frame = first + len(out)
-            elif self._fed and self._fed.start == self.frame:
-                sounded |= self._limit(self._play(out[done:]))
+        sounded, end = False, self.frame + len(out)
+        while not self._asleep:
+            if self._fed and self._fed.start == self.frame:
+                sounded |= self._limit(self._play(out))
             else:
-                sounded |= self._feed_and_play(out[done:])
+                sounded |= self._feed_and_play(out)
+            if self.frame == end:
+                return sounded
+            out = out[self.frame - end :]
+        out.fill(0)
+        self.frame = end
         return sounded
 
     def _feed_and_play(self, out: Samples) -> bool:
