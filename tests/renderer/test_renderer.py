@@ -42,6 +42,17 @@ def test_a_late_voice_keeps_its_frame_joins_mid_clip_and_is_counted(rig):
     assert renderer.late == 1
 
 
+@pytest.mark.parametrize("skipped", [2, 12])
+def test_a_voice_that_starts_in_skipped_blocks_joins_mid_clip(rig, skipped):
+    renderer, _, play, blocks = rig
+    play(0, start=0)
+    blocks(2)
+    play(1, start=3 * BLOCK)
+    renderer.frame += skipped * BLOCK
+    first, second = renderer.frame + 1, renderer.frame + 1 - 3 * BLOCK
+    assert blocks(1)[0, 4] == pytest.approx((first + second) / 8000, rel=1e-4)
+
+
 def test_a_note_cancelled_too_late_fades_out(rig):
     renderer, _, play, blocks = rig
     play(0, start=0, faders=("volume/pad",))

@@ -101,7 +101,6 @@ class Mixer:
         self._starting: dict[int, list[int]] = defaultdict(list)
         self._banks: dict[Route, _Bank] = {}
         self._newest_id = -1
-        self._next_block = 0
 
     @property
     def voices(self) -> int:
@@ -149,7 +148,7 @@ class Mixer:
     def reach(self, frame: int, most: int) -> int:
         """For how many blocks the same few voices sound. Any of those blocks may be mixed more than once."""
         block = frame // BLOCK
-        self._hand_over(block, 1)
+        self._hand_over(frame + BLOCK)
         for bank in self._banks.values():
             bank.reach(frame)
             if rows := len(bank.table):
@@ -158,7 +157,7 @@ class Mixer:
 
     def mix(self, frame: int, blocks: int = 1) -> Mixed:
         end, mixed = frame + blocks * BLOCK, []
-        self._hand_over(frame // BLOCK, blocks)
+        self._hand_over(end)
         for route, bank in self._banks.items():
             if bank.summed_from <= frame and end <= bank.summed_until and not bank.arrivals:
                 mixed.append((route, bank.summed[:, frame - bank.summed_from : end - bank.summed_from]))
@@ -166,13 +165,10 @@ class Mixer:
                 mixed.append((route, lanes))
         return mixed
 
-    def _hand_over(self, first: int, blocks: int) -> None:
-        """Gives the banks the voices that start in these blocks, or in any that were skipped."""
-        due = self._starting.keys() & range(first, first + blocks)
-        if first > self._next_block:
-            due.update(block for block in self._starting if block < first)
-        self._next_block = first + blocks
-        for block in sorted(due):
+    def _hand_over(self, end: int) -> None:
+        """Gives the banks the voices that start before this frame."""
+        last = end // BLOCK
+        for block in sorted([block for block in self._starting if block < last]):
             arrivals: dict[Route, list[Voice]] = defaultdict(list)
             for id in self._starting.pop(block):
                 if (voice := self._waiting.pop(id, None)) is not None:
