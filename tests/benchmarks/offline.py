@@ -2,11 +2,12 @@
 
 import math
 import time
+from statistics import median
 
-from benchmarks.report import median_of, show
+from benchmarks.report import show
 from support.rendering import defaults, render
 
-SECONDS = 60
+SECONDS, RUNS = 60, 15
 
 
 def hunters(count, per_second):
@@ -33,15 +34,13 @@ def times_real_time(sheet):
     return SECONDS / (time.perf_counter() - start)
 
 
+def speed(sheet):
+    speeds = [times_real_time(sheet) for _ in range(RUNS)]
+    return f"{median(speeds):.1f} × real time ({min(speeds):.0f} to {max(speeds):.0f})"
+
+
 def measure():
-    return [
-        (
-            f"Offline, {name}",
-            f"{median_of(5, lambda s=sheet: times_real_time(s)):.0f} × real time",
-            f"{target} ×",
-        )
-        for name, sheet, target in SCENES
-    ]
+    return [(f"Offline, {name}", speed(sheet), f"{target} ×") for name, sheet, target in SCENES]
 
 
 if __name__ == "__main__":

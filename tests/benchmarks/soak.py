@@ -1,4 +1,4 @@
-"""Eight hours of simulated play, through packets and the whole engine. It takes about 20 minutes."""
+"""Eight hours of simulated play, through packets and the whole engine."""
 
 import math
 import random
@@ -41,6 +41,20 @@ def play_a_minute(game, chance, minute):
     return speeds
 
 
+def cost_after_a_reset(game):
+    """Always the same work, so it shows how fast the machine is just now."""
+    for command in ("/reset", "/beat/start", "/ambience/start"):
+        game(command)
+    game.step(0.5)
+    start = time.process_time()
+    game.step(6)
+    return (time.process_time() - start) / (6 * RATE / 256) * 1e6
+
+
+def hourly(values):
+    return [median(values[hour * 60 : hour * 60 + 60]) for hour in range(HOURS)]
+
+
 def last_kick_error(game, beats_so_far, bpm):
     """In frames: the onset of one more kick on the output, against the sum of every tempo played."""
     for name in ("effects", "ambience", *defaults().names("volumes")[5:]):
@@ -64,22 +78,25 @@ def measure():
     desk.conductor.stage.events.on_sounded = deque(maxlen=1).append
     game = Caller(desk)
     game("/subscribe")
-    costs, memory, beats = [], [], Fraction(0)
+    control = Caller(stepped_desk())
+    control.desk.output.on_audio = control.desk.conductor.stage.events.on_sounded = None
+    costs, ratios, memory, beats = [], [], [], Fraction(0)
     for minute in range(60 * HOURS):
         start, run = time.process_time(), game.poll()[3]
         speeds = play_a_minute(game, chance, minute)
         costs.append((time.process_time() - start) / (60 * RATE / 256) * 1e6)
+        ratios.append(costs[-1] / cost_after_a_reset(control))
         memory.append(process.memory_info().rss / 1e6)
         bpm = desk.conductor.transport.arrangement().track.bpm
         beats = (beats if run == game.poll()[3] else 0) + sum(map(Fraction, speeds)) * Fraction(bpm) / 12
-    hourly = [median(costs[hour * 60 : hour * 60 + 60]) for hour in range(HOURS)]
     return [
         ("Eight hours: memory growth after ten minutes", f"{max(memory[10:]) - memory[9]:.1f} MB", "10 MB"),
         (
             "Eight hours: cost of a block, hour by hour",
-            ", ".join(f"{cost:.0f}" for cost in hourly) + " µs",
+            ", ".join(f"{cost:.0f}" for cost in hourly(costs)) + " µs",
             "flat",
         ),
+        ("The same, against a server just reset", ", ".join(f"{r:.2f}" for r in hourly(ratios)), "flat"),
         (
             "Eight hours: the last kick",
             f"{last_kick_error(game, beats, bpm)} frames from its computed frame",
