@@ -7,6 +7,7 @@ from benchmarks.report import show
 
 NAMES = ["voices", "offline", "device", "live", "recovery", "fixture", "console"]
 
-show([("Measure", "Result", "Target"), ("---",) * 3])
-for name in NAMES + ["soak"] * ("--soak" in sys.argv):
-    show(import_module(f"benchmarks.{name}").measure())
+if __name__ == "__main__":
+    show([("Measure", "Result", "Target"), ("---",) * 3])
+    for name in NAMES + ["soak"] * ("--soak" in sys.argv):
+        show(import_module(f"benchmarks.{name}").measure())

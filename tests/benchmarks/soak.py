@@ -4,7 +4,10 @@ import math
 import random
 import time
 from collections import deque
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
+from functools import cache
+from multiprocessing import get_context
 from statistics import median
 
 import numpy as np
@@ -31,6 +34,7 @@ def play_a_minute(game, chance, minute):
             game("/hunter", id, id % 2, distance * 0.6, distance * 0.8, int(distance < 5))
         if tick % 4 == 0:
             game("/ping", *(chance.uniform(0.5, 20) for _ in range(8)))
+        game("/play", "drip", 0.2, 0, chance.uniform(-12, 12))  # mostly a new clip
         if tick % 10 == 0:
             speeds.append(chance.randrange(64, 129) / 64)
             game("/beat/speed", speeds[-1])
@@ -41,8 +45,16 @@ def play_a_minute(game, chance, minute):
     return speeds
 
 
-def cost_after_a_reset(game):
+@cache
+def control():
+    desk = stepped_desk()
+    desk.output.on_audio = desk.conductor.stage.events.on_sounded = None
+    return Caller(desk)
+
+
+def cost_after_a_reset():
     """Always the same work, so it shows how fast the machine is just now."""
+    game = control()
     for command in ("/reset", "/beat/start", "/ambience/start"):
         game(command)
     game.step(0.5)
@@ -78,17 +90,17 @@ def measure():
     desk.conductor.stage.events.on_sounded = deque(maxlen=1).append
     game = Caller(desk)
     game("/subscribe")
-    control = Caller(stepped_desk())
-    control.desk.output.on_audio = control.desk.conductor.stage.events.on_sounded = None
+    elsewhere = ProcessPoolExecutor(1, get_context("spawn"))  # so that its memory is not counted
     costs, ratios, memory, beats = [], [], [], Fraction(0)
     for minute in range(60 * HOURS):
         start, run = time.process_time(), game.poll()[3]
         speeds = play_a_minute(game, chance, minute)
         costs.append((time.process_time() - start) / (60 * RATE / 256) * 1e6)
-        ratios.append(costs[-1] / cost_after_a_reset(control))
+        ratios.append(costs[-1] / elsewhere.submit(cost_after_a_reset).result())
         memory.append(process.memory_info().rss / 1e6)
         bpm = desk.conductor.transport.arrangement().track.bpm
         beats = (beats if run == game.poll()[3] else 0) + sum(map(Fraction, speeds)) * Fraction(bpm) / 12
+    elsewhere.shutdown()
     return [
         ("Eight hours: memory growth after ten minutes", f"{max(memory[10:]) - memory[9]:.1f} MB", "10 MB"),
         (

@@ -2,16 +2,15 @@
 
 import math
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from beatwell.project.patches import Layer, Patch
 from beatwell.synth import waves
+from beatwell.synth.rig import CHUNK, Filtering, Rig, Tone
 from beatwell.synth.samples import HIGHEST_SHARE, Samples
-from beatwell.synth.studio import BIQUAD_TYPES, Studio, Table, pyo
 
-_CHUNK = 1024
 _LOOP_FRAMES = 1800
 """The least length of a loop. Fitting whole cycles into it moves a pitch by under half a cent."""
 _SETTLING = 24
@@ -41,13 +40,10 @@ def strands_of(patch: Patch) -> dict[Placing, list[Layer]]:
 class Synthesizer:
     def __init__(self, sample_rate: int) -> None:
         self.sample_rate = sample_rate
-        self._studio = Studio(sample_rate, _CHUNK, channels=1)
-        self._studio.select()
-        self._cycle = Table(waves.CYCLE_FRAMES)
-        self._feeds = (Table(_CHUNK), Table(_CHUNK))
+        self._rig = Rig(sample_rate)
 
     def close(self) -> None:
-        self._studio.release()
+        self._rig.close()
 
     def add_layer(self, into: Samples, layer: Layer, ratio: float, stretch: float, held: bool) -> None:
         """Adds a layer, with its pitches times `ratio` and its times times `stretch`.
@@ -99,18 +95,10 @@ class Synthesizer:
         return sound[:frames]
 
     def _run(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
-        """Uses the C objects under pyo's wrappers, which take longer to make than a short clip does."""
-        self._studio.select()
-        padded = -(-frames // _CHUNK) * _CHUNK
-        top_hz = HIGHEST_SHARE * self.sample_rate
-        fed: list[tuple[Samples, Samples]] = []
+        chunks = -(-frames // CHUNK)
+        padded, top_hz = chunks * CHUNK, HIGHEST_SHARE * self.sample_rate
 
-        def signal(values: Samples) -> Any:
-            table = self._feeds[len(fed)]
-            fed.append((table.samples, values.reshape(-1, _CHUNK)))
-            return pyo.TableScan_base(table.pyo[0]).play()
-
-        def sweep(hz: float, to_hz: float | None, seconds: float | None, scale: float) -> Any:
+        def sweep(hz: float, to_hz: float | None, seconds: float | None, scale: float) -> float | Samples:
             hz = min(hz * scale, top_hz)
             if to_hz is None:
                 return hz
@@ -118,27 +106,20 @@ class Synthesizer:
                 (seconds or layer.seconds) * per_second + 1
             )
             octaves = math.log2(min(to_hz * scale, top_hz) / hz)
-            return signal(np.exp2(np.minimum(progress, 1) * octaves) * hz)
+            swept: Samples = np.exp2(np.minimum(progress, 1) * octaves) * hz
+            return swept
 
+        source: Tone | Samples
         if layer.tone is None:
-            node = signal(waves.noise(layer.noise or 0, padded))
+            source = waves.noise(layer.noise or 0, padded)
         else:
-            highest_hz = max(layer.hz, layer.to_hz or 0) * ratio
-            self._cycle.hold_cycle(waves.cycle(layer.tone, highest_hz, self.sample_rate))
-            node = pyo.Osc_base(self._cycle.pyo[0], sweep(layer.hz, layer.to_hz, layer.sweep_seconds, ratio))
+            cycle = waves.cycle(layer.tone, max(layer.hz, layer.to_hz or 0) * ratio, self.sample_rate)
+            source = Tone(cycle, sweep(layer.hz, layer.to_hz, layer.sweep_seconds, ratio))
+        filtering = None
         if (shape := layer.filter) is not None:
             cutoff = sweep(shape.hz, shape.to_hz, shape.sweep_seconds, ratio**shape.keytrack)
-            node = pyo.Biquad_base(node.play(), cutoff, shape.q, BIQUAD_TYPES[shape.type])
-        node.out()
-
-        sound = np.empty((padded // _CHUNK, _CHUNK), np.float32)
-        process, output = self._studio.process, self._studio.output[:, 0]
-        for chunk in range(len(sound)):
-            for table_samples, values in fed:
-                table_samples[:] = values[chunk]
-            process()
-            sound[chunk] = output
-        return sound.reshape(-1)[:frames]
+            filtering = Filtering(shape.type, cutoff, shape.q)
+        return self._rig.run(source, filtering, chunks)[:frames]
 
 
 def _envelope(
