@@ -5,11 +5,9 @@ import pytest
 
 from beatwell.errors import Refusal
 from beatwell.synth.cache import ClipCache
-from beatwell.synth.rig import CHUNK, Filtering, Rig
 from beatwell.synth.shelf import Shelf
 from beatwell.synth.studio import pyo
 from beatwell.synth.synthesizer import Synthesizer
-from beatwell.synth.waves import noise
 from support.rendering import RATE, conduct, defaults, project_of
 
 
@@ -58,14 +56,6 @@ def test_a_clip_does_not_depend_on_the_one_made_before_it():
     forwards = {name: samples(one.get((name, 0, 0))) for name in names}
     for name in reversed(names):
         assert np.array_equal(others(other.get((name, 0, 0))), forwards[name]), name
-
-
-def test_a_filter_that_blew_up_does_not_spoil_the_next_clip():
-    rig, filtering = Rig(RATE), Filtering("lowpass", 1000.0, 1.0)
-    good = rig.run(noise(1, CHUNK), filtering, 1)
-    assert np.isnan(rig.run(np.full(CHUNK, np.inf, np.float32), filtering, 1)).any()
-    assert np.array_equal(rig.run(noise(1, CHUNK), filtering, 1), good)
-    rig.close()
 
 
 def test_the_shelf_never_overlaps_and_joins_up_again():

@@ -9,7 +9,7 @@ from beatwell.project.patches import Bed, BedLayer
 from beatwell.renderer.controls import is_up
 from beatwell.renderer.wiring import Group, Lane, total
 from beatwell.synth import waves
-from beatwell.synth.samples import BLOCK, HIGHEST_SHARE, Samples
+from beatwell.synth.samples import BLOCK, HIGHEST_SHARE, LOWEST_SHARE, Samples
 from beatwell.synth.studio import BIQUAD_TYPES, Table, pyo
 
 _NOISE_SECONDS = 5
@@ -71,10 +71,11 @@ class WiredBed:
         sound = total(sounds, own)
         if layer.filter:
             cutoff, top_hz = self._moved(layer, "cutoff", layer.filter.hz), HIGHEST_SHARE * self._rate
+            bottom_hz = max(_LOWEST_CUTOFF_HZ, LOWEST_SHARE * self._rate)
             cutoff = (
-                min(cutoff, top_hz)
+                min(max(cutoff, bottom_hz), top_hz)
                 if isinstance(cutoff, float)
-                else own(pyo.Clip(cutoff, _LOWEST_CUTOFF_HZ, top_hz))
+                else own(pyo.Clip(cutoff, bottom_hz, top_hz))
             )
             sound = own(pyo.Biquad(sound, cutoff, layer.filter.q, BIQUAD_TYPES[layer.filter.type]))
         return own(pyo.Sig(sound, mul=self._moved(layer, "level", layer.level)))

@@ -10,3 +10,6 @@ BLOCK = 256
 
 HIGHEST_SHARE = 0.45
 """Of the sample rate: the top for any pitch, overtone or cut-off."""
+
+LOWEST_SHARE = 1 / 9600
+"""The bottom for any cut-off. Further down, rounding makes pyo's filter unstable."""

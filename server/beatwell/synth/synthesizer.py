@@ -9,7 +9,7 @@ import numpy as np
 from beatwell.project.patches import Layer, Patch
 from beatwell.synth import waves
 from beatwell.synth.rig import CHUNK, Filtering, Rig, Tone
-from beatwell.synth.samples import HIGHEST_SHARE, Samples
+from beatwell.synth.samples import HIGHEST_SHARE, LOWEST_SHARE, Samples
 
 _LOOP_FRAMES = 1800
 """The least length of a loop. Fitting whole cycles into it moves a pitch by under half a cent."""
@@ -118,7 +118,8 @@ class Synthesizer:
         filtering = None
         if (shape := layer.filter) is not None:
             cutoff = sweep(shape.hz, shape.to_hz, shape.sweep_seconds, ratio**shape.keytrack)
-            filtering = Filtering(shape.type, cutoff, shape.q)
+            floor = np.maximum if isinstance(cutoff, np.ndarray) else max
+            filtering = Filtering(shape.type, floor(cutoff, LOWEST_SHARE * self.sample_rate), shape.q)
         return self._rig.run(source, filtering, chunks)[:frames]
 
 
