@@ -24,10 +24,11 @@ func _idle(_delta):
 	var until = Versions.now()
 	while true:
 		orders.open("res://orders.txt", File.READ)
-		if orders.get_len() > taken_bytes:
-			orders.seek(taken_bytes)
-			_obey(orders.get_line())
+		orders.seek(taken_bytes)
+		var line = orders.get_line()
+		if not orders.eof_reached():  # or the rest of the line is still being written
 			taken_bytes = orders.get_position()
+			_obey(line)
 			until = Versions.now() + ATTENTIVE_SECONDS
 		elif Versions.now() >= until:
 			return false
