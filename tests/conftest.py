@@ -30,8 +30,8 @@ def serve():
 @pytest.fixture
 def game():
     """The one client of a stepped server in this process."""
-    from support.stepping import Caller, stepped_desk
+    from support.stepping import Caller, stepped_dispatcher
 
-    desk = stepped_desk()
-    yield Caller(desk)
-    desk.finish()
+    dispatcher = stepped_dispatcher()
+    yield Caller(dispatcher)
+    dispatcher.finish()

@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.report import show
 from support.rendering import RATE, defaults
-from support.stepping import Caller, stepped_desk
+from support.stepping import Caller, stepped_dispatcher
 
 HOURS = 8
 SONG_MINUTES = 10
@@ -47,9 +47,9 @@ def play_a_minute(game, chance, minute):
 
 @cache
 def control():
-    desk = stepped_desk()
-    desk.output.on_audio = desk.conductor.stage.events.on_sounded = None
-    return Caller(desk)
+    dispatcher = stepped_dispatcher()
+    dispatcher.output.on_audio = dispatcher.conductor.stage.events.on_sounded = None
+    return Caller(dispatcher)
 
 
 def cost_after_a_reset():
@@ -79,16 +79,16 @@ def last_kick_error(game, beats_so_far, bpm):
     game.step(wait_frames / RATE - 0.1)
     game("/volume", "kick", 1)
     game.step(0.2)
-    audio = game.desk.recent_audio(8192)[:, 0]
+    audio = game.dispatcher.recent_audio(8192)[:, 0]
     first = game.status()["frame"] // 256 * 256 - len(audio)
     return first + int(np.flatnonzero(np.abs(audio) > 1e-5)[0]) - due
 
 
 def measure():
-    desk, chance, process = stepped_desk(), random.Random(8), psutil.Process()
-    desk.output.on_audio = None
-    desk.conductor.stage.events.on_sounded = deque(maxlen=1).append
-    game = Caller(desk)
+    dispatcher, chance, process = stepped_dispatcher(), random.Random(8), psutil.Process()
+    dispatcher.output.on_audio = None
+    dispatcher.conductor.stage.events.on_sounded = deque(maxlen=1).append
+    game = Caller(dispatcher)
     game("/subscribe")
     elsewhere = ProcessPoolExecutor(1, get_context("spawn"))  # so that its memory is not counted
     costs, ratios, memory, beats = [], [], [], Fraction(0)
@@ -98,7 +98,7 @@ def measure():
         costs.append((time.process_time() - start) / (60 * RATE / 256) * 1e6)
         ratios.append(costs[-1] / elsewhere.submit(cost_after_a_reset).result())
         memory.append(process.memory_info().rss / 1e6)
-        bpm = desk.conductor.transport.arrangement().track.bpm
+        bpm = dispatcher.conductor.transport.arrangement().track.bpm
         beats = (beats if run == game.poll()[3] else 0) + sum(map(Fraction, speeds)) * Fraction(bpm) / 12
     elsewhere.shutdown()
     return [

@@ -2,7 +2,7 @@
 
 import time
 
-from beatwell.conductor.engine import Engine
+from beatwell.engine.engine import Engine
 from beatwell.takes.offline import play_cues
 from benchmarks import scsynth
 from benchmarks.report import show

@@ -106,7 +106,7 @@ def test_a_new_run_is_fresh(game):
     status = game.status()
     assert [status[key] for key in ("tension", "hunters", "flashlight", "muffle_hz")] == [0, 0, True, 20_000]
     assert status["beds"]["drone"] == 1
-    assert "flashlight-on" not in [event["name"] for event in game.desk.log]
+    assert "flashlight-on" not in [event["name"] for event in game.dispatcher.log]
 
 
 def test_muffle_moves_in_the_time_given_and_takes_the_reverb_too(game):

@@ -60,7 +60,7 @@ def test_the_ping_after_a_refused_one_sounds_as_it_should(game):
     assert "distance" in game.error("/ping", 3, float("nan"))
     game("/ping", 3)
     game.step(1)
-    assert game.desk.log == conduct("0 /ping 3", 1).log
+    assert game.dispatcher.log == conduct("0 /ping 3", 1).log
 
 
 def test_place_pans_and_attenuates():

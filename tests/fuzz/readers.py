@@ -17,13 +17,13 @@ import atheris
 
 with atheris.instrument_imports(include=["beatwell"]):
     from beatwell import DEFAULTS
+    from beatwell.commands.table import COMMANDS
     from beatwell.errors import Refusal
-    from beatwell.osc.table import COMMANDS
     from beatwell.project.loading import load_project
     from beatwell.takes.cues import read_sheet
     from support.rendering import defaults, write_project
     from support.servers import bundle, packet
-    from support.stepping import Caller, stepped_desk
+    from support.stepping import Caller, stepped_dispatcher
 
 
 class FaultsAreFatal(logging.Handler):
@@ -33,8 +33,8 @@ class FaultsAreFatal(logging.Handler):
 
 
 def packets(_scratch):
-    game = Caller(stepped_desk())
-    game.desk.output.on_audio = game.desk.conductor.stage.events.on_sounded = None
+    game = Caller(stepped_dispatcher())
+    game.dispatcher.output.on_audio = game.dispatcher.conductor.stage.events.on_sounded = None
     game.send = lambda _: None
     game.at_port = lambda _: game
     cases = json.loads((DEFAULTS / "tests/osc/packets.json").read_bytes())

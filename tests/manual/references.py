@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from beatwell import DEFAULTS
-from beatwell.osc import table
+from beatwell.commands import table
 from beatwell.project.schema import full_schema
 from support.rendering import RATE, conduct, defaults
 

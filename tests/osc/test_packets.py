@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beatwell.errors import Refusal
-from beatwell.osc.packets import MAX_MESSAGES, Opaque, decode
+from beatwell.server.osc.packets import MAX_MESSAGES, Opaque, decode
 from support.servers import bundle, packet
 
 CASES = json.loads(Path(__file__).with_name("packets.json").read_text(encoding="utf-8"))

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from beatwell.commands.requests import read_request
+from beatwell.commands.table import COMMANDS
 from beatwell.errors import Refusal
-from beatwell.osc.requests import read_request
-from beatwell.osc.table import COMMANDS
-from beatwell.service.queries import ANSWERS
+from beatwell.server.queries import ANSWERS
 from support.rendering import defaults
 
 EXAMPLES = {"kind": "tracks", "address": "/ping"}

@@ -7,13 +7,13 @@ from beatwell import DEFAULTS
 from beatwell.project.loading import load_project
 from support.listening import band, pitch_hz, rms
 from support.rendering import RATE, defaults, project_of, render, write_project
-from support.stepping import Caller, stepped_desk
+from support.stepping import Caller, stepped_dispatcher
 
 HUM = "sounds: {hum: {layers: [{tone: sine, hz: %d, seconds: 1, sustain: 1}]}}"
 
 
 def heard(game):
-    return np.concatenate(game.desk.audio)
+    return np.concatenate(game.dispatcher.audio)
 
 
 def test_an_edit_leaves_the_beat_and_the_other_sound_exactly_as_they_were(game):
@@ -21,17 +21,17 @@ def test_an_edit_leaves_the_beat_and_the_other_sound_exactly_as_they_were(game):
     game("/tension", 1)
     game.step(1.3)
     before = game.poll()
-    game.desk.reload(project_of(HUM % 300))
+    game.dispatcher.reload(project_of(HUM % 300))
     assert game.poll() == before
     game.step(2.7)
     assert np.array_equal(heard(game), render("0 /beat/start\n0 /tension 1", 4).master)
 
 
 def test_a_sound_that_is_playing_finishes_as_it_was_and_the_next_is_new():
-    game = Caller(stepped_desk(project_of(HUM % 300)))
+    game = Caller(stepped_dispatcher(project_of(HUM % 300)))
     game("/play", "hum")
     game.step(0.3)
-    game.desk.reload(project_of(HUM % 700))
+    game.dispatcher.reload(project_of(HUM % 700))
     game.step(0.8)
     game("/play", "hum")
     game.step(0.6)
@@ -44,7 +44,7 @@ def test_an_edited_bed_is_rewired_at_the_same_gain_and_tension(game):
     game("/tension", 1)
     game.step(4)
     layer = "{sources: [{tone: sine, hz: 200}], moves: [{param: tension, target: hz, to: 300}]}"
-    game.desk.reload(project_of(f"beds: {{drone: {{send: 0, layers: [{layer}]}}}}"))
+    game.dispatcher.reload(project_of(f"beds: {{drone: {{send: 0, layers: [{layer}]}}}}"))
     game.step(1)
     assert pitch_hz(heard(game), 4.1, 4.9) == pytest.approx(300, abs=1)
     assert rms(heard(game), 4.02, 4.1) > 0.13
@@ -54,33 +54,33 @@ def test_a_new_tempo_goes_on_from_the_same_beat(game):
     game("/beat/start")
     game.step(1)
     beat, _, _, run = game.poll()
-    game.desk.reload(project_of("tracks: {sunrise hop: {bpm: 60}}"))
+    game.dispatcher.reload(project_of("tracks: {sunrise hop: {bpm: 60}}"))
     game.step(1)
     assert game.poll() == (pytest.approx(beat + 1), 60, 1, run)
 
 
 def test_a_parameter_keeps_its_value_when_its_range_changes():
-    game = Caller(stepped_desk(project_of("params: {speed: {range: [0, 100], follow: 50}}")))
+    game = Caller(stepped_dispatcher(project_of("params: {speed: {range: [0, 100], follow: 50}}")))
     game("/param", "speed", 40)
-    game.desk.reload(project_of("params: {speed: {range: [0, 400], follow: 50}}"))
+    game.dispatcher.reload(project_of("params: {speed: {range: [0, 400], follow: 50}}"))
     game.step(1)
     assert game.status()["params"]["speed"]["value"] == pytest.approx(40, abs=0.01)
 
 
 def test_a_bed_that_is_removed_and_put_back_is_off():
     hum = project_of("beds: {hum: {send: 0, layers: [{sources: [{tone: sine, hz: 200}]}]}}")
-    game = Caller(stepped_desk(hum))
+    game = Caller(stepped_dispatcher(hum))
     game("/bed", "hum", 1)
     for project in (defaults(), hum):
         game.step(1)
-        game.desk.reload(project)
+        game.dispatcher.reload(project)
     game.step(1)
     assert game.status()["beds"]["hum"] == 0
     assert rms(heard(game), 2.1) < 1e-6 < rms(heard(game), 0.5, 1)
 
 
 def test_whatever_is_in_use_may_be_deleted(caplog):
-    game = Caller(stepped_desk(load_project(DEFAULTS / "examples" / "racer")))
+    game = Caller(stepped_dispatcher(load_project(DEFAULTS / "examples" / "racer")))
     game("/beat/start", 1)
     for command in (
         ["/zones", 2, "tunnel"],
@@ -94,7 +94,7 @@ def test_whatever_is_in_use_may_be_deleted(caplog):
     ):
         assert game(*command) == []
     game.step(0.5)
-    game.desk.reload(defaults())
+    game.dispatcher.reload(defaults())
     errors = [args[0] for address, args in game.step(2) if address == "/error"]
     assert len(errors) == 6 and all("unknown" in error for error in errors)
     status = game.status()

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from beatwell.conductor.engine import Engine
-from beatwell.osc.requests import perform
+from beatwell.commands.requests import perform
+from beatwell.engine.engine import Engine
+from beatwell.renderer import pyo_server as studio
 from beatwell.renderer.limiter import CEILING, Limiter
 from beatwell.renderer.link import Queue
 from beatwell.renderer.ops import Drop, GraphSpec, Reset, Voice
 from beatwell.renderer.renderer import Renderer
-from beatwell.synth import studio
-from beatwell.synth.samples import BLOCK
+from beatwell.renderer.samples import BLOCK
 from support.rendering import RATE, cues_of, defaults, render
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from beatwell.conductor.conductor import Conductor
-from beatwell.conductor.engine import Engine
-from beatwell.osc.requests import perform
+from beatwell.commands.requests import perform
+from beatwell.engine.conductor import Conductor
+from beatwell.engine.engine import Engine
 from beatwell.project.loading import load_project
 from beatwell.renderer.graph import STEMS
 from beatwell.takes.cues import read_sheet

@@ -1,14 +1,14 @@
-"""A stepped server's desk in this process, and clients of it that need no socket."""
+"""A stepped server's dispatcher in this process, and clients of it that need no socket."""
 
 import json
 
 from pythonosc.osc_message import OscMessage
 
 from beatwell.project.loading import fingerprint
-from beatwell.service.desk import Desk
-from beatwell.service.outputs import SteppedOutput
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.outputs import SteppedOutput
 from beatwell.takes.cues import JournalHeader
-from beatwell.takes.take import Take, TakeFiles
+from beatwell.takes.recorder import Recorder, TakeFiles
 from support.rendering import RATE, defaults
 from support.servers import packet
 
@@ -18,8 +18,8 @@ class Caller:
 
     host = "127.0.0.1"
 
-    def __init__(self, desk):
-        self.desk = desk
+    def __init__(self, dispatcher):
+        self.dispatcher = dispatcher
         self.inbox = []
         self.ports = {}
 
@@ -28,11 +28,11 @@ class Caller:
         self.inbox.append((message.address, message.params))
 
     def at_port(self, port):
-        return self.ports.setdefault(port, Caller(self.desk))
+        return self.ports.setdefault(port, Caller(self.dispatcher))
 
     def raw(self, data):
         before = len(self.inbox)
-        self.desk.receive(data, self)
+        self.dispatcher.receive(data, self)
         return self.inbox[before:]
 
     def __call__(self, address, *args):
@@ -56,17 +56,19 @@ class Caller:
         return json.loads(self("/status")[-1][1][0])
 
 
-def stepped_desk(project=None, rate=RATE, seed=0, files=None):
+def stepped_dispatcher(project=None, rate=RATE, seed=0, files=None):
     """It collects what sounded in `audio` and `log`, unless those go to files."""
     project, files = project or defaults(), files or TakeFiles()
     output = SteppedOutput(project, rate, seed)
-    take = Take(files, JournalHeader(seed, rate, fingerprint(project)), threaded=False)
-    desk = Desk(output, take)
-    desk.audio, desk.log = [], []
-    output.on_audio = take.add_audio if files.record else desk.audio.append
+    recorder = Recorder(files, JournalHeader(seed, rate, fingerprint(project)), threaded=False)
+    dispatcher = Dispatcher(output, recorder)
+    dispatcher.audio, dispatcher.log = [], []
+    output.on_audio = recorder.add_audio if files.record else dispatcher.audio.append
     events = output.conductor.stage.events
-    events.on_sounded = take.add_event if files.events else lambda event: desk.log.append(event.as_json())
-    return desk
+    events.on_sounded = (
+        recorder.add_event if files.events else lambda event: dispatcher.log.append(event.as_json())
+    )
+    return dispatcher
 
 
 def sent(messages, address):

@@ -1,7 +1,7 @@
 import pytest
 
+from beatwell.commands.requests import read_request
 from beatwell.errors import Refusal
-from beatwell.osc.requests import read_request
 from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import cue_line, read_sheet
 from support.rendering import defaults, render

@@ -178,7 +178,7 @@ def test_a_phone_plays_by_touch(page, server):
 
 
 @pytest.mark.parametrize(
-    "screen", [DESKTOP, {**DESKTOP, "width": 800}, PHONE], ids=["desk", "tablet", "phone"]
+    "screen", [DESKTOP, {**DESKTOP, "width": 800}, PHONE], ids=["dispatcher", "tablet", "phone"]
 )
 def test_no_page_scrolls_sideways(page, server, screen):
     for path in ["/", "/web/runner.html", "/web/cave.html"]:

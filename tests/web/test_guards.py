@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from beatwell.web.gate import MOST_CONNECTIONS
+from beatwell.server.web.gate import MOST_CONNECTIONS
 from support.servers import PATIENCE_SECONDS, Served
 from web.calls import UPGRADE, Socket, get
 

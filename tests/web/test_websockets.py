@@ -6,7 +6,7 @@ import psutil
 import pytest
 import websocket
 
-from beatwell.web.websockets import LARGEST_MESSAGE_BYTES, MOST_WEBSOCKETS
+from beatwell.server.web.websockets import LARGEST_MESSAGE_BYTES, MOST_WEBSOCKETS
 from web.calls import UPGRADE, Socket, get
 
 

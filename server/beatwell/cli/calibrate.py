@@ -6,7 +6,7 @@ from itertools import count
 
 import click
 
-from beatwell.clock.calibration import TAPS
+from beatwell.time.calibration import TAPS
 from beatwell_client import BeatwellError, CalibratedEvent, Client, ServerError
 
 QUIT_KEYS = ("q", "Q", "\x1b")

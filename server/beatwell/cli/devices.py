@@ -3,7 +3,7 @@
 import click
 
 from beatwell.renderer.device import NO_DEVICE, list_outputs
-from beatwell.service.ear import remembered
+from beatwell.server.latency import remembered
 
 
 @click.command()

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from beatwell.service.allowance import Allowance
+from beatwell.server.rate_limits import RateLimiter
 
 _BACKLOG = 200
 
@@ -17,10 +17,10 @@ class _Handler(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.lines: queue.Queue[str] = queue.Queue(_BACKLOG)
-        self._allowance = Allowance(unlimited=False)
+        self._rate_limiter = RateLimiter(unlimited=False)
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self._allowance.spend(None, "log-lines"):
+        if self._rate_limiter.spend(None, "log-lines"):
             with suppress(queue.Full):
                 self.lines.put_nowait(f"{record.levelname.lower()}: {self.format(record)}\n")
 

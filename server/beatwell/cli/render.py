@@ -17,15 +17,15 @@ from beatwell.cli.options import (
     bits_option,
     project_option,
 )
-from beatwell.conductor.engine import Engine
-from beatwell.conductor.events import Event
+from beatwell.engine.engine import Engine
+from beatwell.engine.events import Event
 from beatwell.errors import Refusal
 from beatwell.project.loading import fingerprint, load_project
 from beatwell.renderer.graph import STEMS
-from beatwell.synth.samples import Samples
+from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import MAX_SECONDS, read_sheet
 from beatwell.takes.offline import play_cues
-from beatwell.takes.take import event_line
+from beatwell.takes.recorder import event_line
 from beatwell.takes.wav import WavWriter, most_frames
 
 _PROGRESS_AFTER_SECONDS = 20

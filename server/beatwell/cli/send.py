@@ -5,9 +5,9 @@ import socket
 import click
 
 from beatwell.cli.options import DEFAULT_PORT
+from beatwell.commands.typed import value_of
 from beatwell.errors import Refusal
-from beatwell.osc.packets import Message, decode, encode
-from beatwell.osc.typed import value_of
+from beatwell.server.osc.packets import Message, decode, encode
 
 _SYNC_TOKEN = 0xBEA7
 

@@ -19,7 +19,7 @@ from beatwell.cli.options import (
     bits_option,
     project_option,
 )
-from beatwell.osc.access import Access, bind
+from beatwell.server.osc.access import Access, bind
 
 _log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ def serve(
     from beatwell.renderer.device import OtherRate
     from beatwell.renderer.link import Setup
     from beatwell.renderer.ops import GraphSpec
-    from beatwell.service.supervisor import Supervisor
+    from beatwell.server.supervisor import Supervisor
 
     project = load_project(folder)
 
@@ -111,8 +111,8 @@ def serve(
                 supervisor = Supervisor(setup, project.server.cache_frames(rate))
                 stack.callback(supervisor.close)
 
-            from beatwell.service.running import Plan, run
-            from beatwell.takes.take import TakeFiles
+            from beatwell.server.running import Plan, run
+            from beatwell.takes.recorder import TakeFiles
 
             files = TakeFiles(record, events, journal, force, bits)
             files.check()

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, TICKS_PER_STEP, round_up
 from beatwell.music import harmony
 from beatwell.music.course import Course
 from beatwell.music.melody import MELODY_STEPS, melody
 from beatwell.project.model import Project
 from beatwell.project.songs import STEPS_PER_BAR, Track
+from beatwell.time.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, TICKS_PER_STEP, round_up
 
 LONGEST_NOTE_TICKS = 8 * TICKS_PER_BEAT
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from beatwell.clock.timeline import TICKS_PER_BAR
 from beatwell.project.songs import Track
+from beatwell.time.timeline import TICKS_PER_BAR
 
 
 class Zone(NamedTuple):

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
-from beatwell.clock.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
 from beatwell.errors import Refusal
 from beatwell.music.arrangement import Arrangement
 from beatwell.music.course import Course
+from beatwell.time.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
 
 
 def nearest_grid_tick(grid_beats: float, position: float) -> float:

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from beatwell.errors import Refusal
 from beatwell.renderer.device import Device, LastingProblem, OtherRate, look_again
+from beatwell.renderer.device_watcher import exit_with_parent, wait_for_device
 from beatwell.renderer.link import Link, Playing, Setup
-from beatwell.renderer.lookout import exit_with_parent, wait_for_device
 from beatwell.renderer.player import Player, StandIn
 from beatwell.renderer.renderer import Renderer
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from beatwell.project.patches import Bed, BedLayer
 from beatwell.renderer.controls import is_up
+from beatwell.renderer.pyo_server import BIQUAD_TYPES, Table, pyo
+from beatwell.renderer.samples import BLOCK, HIGHEST_SHARE, LOWEST_SHARE, Samples
 from beatwell.renderer.wiring import Group, Lane, total
-from beatwell.synth import waves
-from beatwell.synth.samples import BLOCK, HIGHEST_SHARE, LOWEST_SHARE, Samples
-from beatwell.synth.studio import BIQUAD_TYPES, Table, pyo
+from beatwell.sources import waves
 
 _NOISE_SECONDS = 5
 _LOWEST_CUTOFF_HZ = 10.0

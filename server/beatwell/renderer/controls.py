@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from beatwell.renderer.ops import Ramp
-from beatwell.synth.samples import BLOCK, Samples
+from beatwell.renderer.samples import BLOCK, Samples
 
 FOLLOW_SPAN = 14.0
 """Time constants in a `follow` ramp. By then it is within a millionth of its target."""

@@ -8,7 +8,7 @@ from operator import or_
 import numpy as np
 from numpy.typing import NDArray
 
-from beatwell.synth.samples import Samples
+from beatwell.renderer.samples import Samples
 
 Spectra = NDArray[np.complex64]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from beatwell.errors import Refusal, quoted
-from beatwell.synth.samples import BLOCK, Samples
+from beatwell.renderer.samples import BLOCK, Samples
 
 NO_DEVICE = "no audio device was found. To get sound, connect one or start your sound server"
 

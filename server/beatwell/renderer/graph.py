@@ -8,10 +8,10 @@ from beatwell.renderer.beds import WiredBed
 from beatwell.renderer.controls import SPAN, Controls, is_up
 from beatwell.renderer.mixer import Mixed
 from beatwell.renderer.ops import CUTOFF, DUCK, MUFFLE, MUSIC_SEND, GraphSpec
+from beatwell.renderer.pyo_server import PyoServer, pyo
 from beatwell.renderer.reverbs import Reverbs
+from beatwell.renderer.samples import BLOCK, HIGHEST_SHARE, Samples
 from beatwell.renderer.wiring import Lane, total
-from beatwell.synth.samples import BLOCK, HIGHEST_SHARE, Samples
-from beatwell.synth.studio import Studio, pyo
 
 STEMS = ("music", "effects", "ambience", "reverb")
 """With stems, a block has the master's two channels and then two for each of these."""
@@ -54,14 +54,14 @@ class Graph:
     """Build it on any thread; then use it from one."""
 
     def __init__(self, spec: GraphSpec, sample_rate: int, stems: bool) -> None:
-        self._studio = Studio(sample_rate, BLOCK, channels=2 + 2 * len(STEMS) * stems)
-        self._studio.select()
+        self._server = PyoServer(sample_rate, BLOCK, channels=2 + 2 * len(STEMS) * stems)
+        self._server.select()
         self._ring_frames = round(_RING_SECONDS * sample_rate)
         self._awake = self._was_fed = False
         self._quiet_frames = self._unplayed = 0
         self._reverbs = Reverbs(spec.reverbs, sample_rate)
         frames = self._reverbs.partition
-        self._output = np.empty((SPAN, self._studio.output.shape[1]), np.float32)
+        self._output = np.empty((SPAN, self._server.output.shape[1]), np.float32)
         self._dry = {bus: (Lane(frames), Lane(frames)) for bus in _BUS_VOLUMES}
         self._duck, self._master = Lane(frames), Lane(frames)
         self._terrain, self._muffle = _LowPass(sample_rate, frames), _LowPass(sample_rate, frames)
@@ -97,7 +97,7 @@ class Graph:
         self._outputs += [output.out(2 * pair + side) for pair, output in enumerate(outputs)]
 
     def close(self) -> None:
-        studio = self._studio
+        studio = self._server
         self.__dict__.clear()
         studio.release()
 
@@ -130,7 +130,7 @@ class Graph:
         """Blocks that were fed, valid until the next call; None if it is asleep, and so silent."""
         if not self._awake:
             return None
-        studio = self._studio
+        studio = self._server
         if blocks == 1:
             studio.process()
         else:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from beatwell.synth.samples import BLOCK, Samples
+from beatwell.renderer.samples import BLOCK, Samples
 
 CEILING = 0.891
 """A hair under −1 dBFS."""

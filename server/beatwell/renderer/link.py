@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beatwell.renderer.ops import GraphSpec
-from beatwell.synth.samples import Samples
+from beatwell.renderer.samples import Samples
 
 _QUEUE_BYTES = 2 << 20
 _COUNTER_BYTES = 16

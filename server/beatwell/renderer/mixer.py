@@ -12,7 +12,7 @@ import numpy as np
 
 from beatwell.renderer.controls import SPAN, Controls
 from beatwell.renderer.ops import Voice
-from beatwell.synth.samples import BLOCK, Samples
+from beatwell.renderer.samples import BLOCK, Samples
 
 Route = tuple[str, str]
 Mixed = list[tuple[Route, Samples]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from beatwell.renderer.link import Blocks, Link, Playing, Setup
 from beatwell.renderer.renderer import Renderer
-from beatwell.synth.samples import BLOCK, Samples
+from beatwell.renderer.samples import BLOCK, Samples
 
 _BLOCKS_A_REPORT = 6
 _IDLE_REPORT_SECONDS = 0.09

@@ -10,7 +10,7 @@ from beatwell.renderer.graph import STEMS, Graph
 from beatwell.renderer.limiter import Limiter
 from beatwell.renderer.mixer import Mixer
 from beatwell.renderer.ops import Drop, DropRamps, GraphSpec, Op, Ramp, Reset, Voice
-from beatwell.synth.samples import BLOCK, Samples
+from beatwell.renderer.samples import BLOCK, Samples
 
 _CROSSFADE = np.linspace(0, 1, BLOCK, dtype=np.float32)[:, None]
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from beatwell.project.patches import Reverb
-from beatwell.synth import waves
-from beatwell.synth.samples import Samples
+from beatwell.renderer.samples import Samples
+from beatwell.sources import waves
 
 _BURST_SECONDS = 0.004
 _BURST_GAIN = 5.0

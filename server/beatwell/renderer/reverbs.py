@@ -12,10 +12,10 @@ import numpy as np
 
 from beatwell.project.patches import Reverb
 from beatwell.renderer.convolver import Convolver, Spectra, partitioned
+from beatwell.renderer.pyo_server import Table, pyo
 from beatwell.renderer.responses import impulse_response
+from beatwell.renderer.samples import BLOCK, Samples
 from beatwell.renderer.wiring import Lane
-from beatwell.synth.samples import BLOCK, Samples
-from beatwell.synth.studio import Table, pyo
 
 _PRE_DELAY_SECONDS = 0.04
 """A partition can be convolved only once it is whole. That much is cut from the start of each response, and

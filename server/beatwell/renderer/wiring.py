@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from beatwell.synth.samples import BLOCK, Samples
-from beatwell.synth.studio import Table, pyo
+from beatwell.renderer.pyo_server import Table, pyo
+from beatwell.renderer.samples import BLOCK, Samples
 
 
 class Lane:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from beatwell.conductor.engine import Engine
-from beatwell.osc.requests import Request
-from beatwell.osc.table import COMMANDS
+from beatwell.commands.requests import Request
+from beatwell.commands.table import COMMANDS
+from beatwell.engine.engine import Engine
 from beatwell.project.model import Project
-from beatwell.synth.samples import Samples
+from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import Cue
 from beatwell.takes.offline import play_cues
 

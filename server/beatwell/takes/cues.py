@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from beatwell.commands.requests import Request, read_request
+from beatwell.commands.typed import value_of
 from beatwell.errors import Refusal, quoted
-from beatwell.osc.requests import Request, read_request
-from beatwell.osc.typed import value_of
 from beatwell.project.model import Project
 
 JOURNAL_VERSION = 1

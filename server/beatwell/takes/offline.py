@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from beatwell.conductor.engine import Engine
-from beatwell.osc.requests import perform
+from beatwell.commands.requests import perform
+from beatwell.engine.engine import Engine
 from beatwell.takes.cues import Cue
 
 MAX_TRACK_SECONDS = 3600

@@ -9,9 +9,9 @@ import soundfile
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
-from beatwell.conductor.events import Event
+from beatwell.engine.events import Event
 from beatwell.errors import Refusal
-from beatwell.synth.samples import Samples
+from beatwell.renderer.samples import Samples
 
 _COLUMNS = 1400
 _WINDOW_SECONDS = 0.06

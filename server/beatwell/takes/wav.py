@@ -5,7 +5,7 @@ from pathlib import Path
 
 import soundfile
 
-from beatwell.synth.samples import Samples
+from beatwell.renderer.samples import Samples
 
 SUBTYPES = {32: "FLOAT", 24: "PCM_24", 16: "PCM_16"}
 

@@ -1,0 +1,1 @@
+"""The command table: typed arguments, and one handler for each command."""

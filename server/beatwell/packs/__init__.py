@@ -1,0 +1,1 @@
+"""The built-in games. A pack uses only what any game could."""

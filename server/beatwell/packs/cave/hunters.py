@@ -1,0 +1,111 @@
+"""The hunters of one run, and their calls."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from beatwell.chance import Stream
+from beatwell.errors import Refusal
+from beatwell.packs.cave.run import Run
+from beatwell.packs.cave.space import gain_and_pan
+from beatwell.project.caves import Call
+
+MAX_HUNTERS = 64
+
+HunterId = int | str
+
+
+class Sighting(NamedTuple):
+    kind: str
+    dx: float
+    dy: float
+    alert: bool
+
+
+class Threat(NamedTuple):
+    nearest_tiles: float
+    alert: bool
+
+
+@dataclass(slots=True)
+class _Hunter:
+    sighting: Sighting
+    distance: float
+    stream: Stream
+
+
+class Hunters:
+    """Only a change in what is reported has any effect, so how often a game reports makes no difference."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._hunters: dict[HunterId, _Hunter] = {}
+        # Outlives a hunter, so that one that blinks in and out of view does not raise the alarm each time.
+        self._alert_until: dict[HunterId, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._hunters)
+
+    def threat(self) -> Threat:
+        nearest, alert = math.inf, False
+        for hunter in self._hunters.values():
+            if hunter.distance < nearest:
+                nearest = hunter.distance
+            alert = alert or hunter.sighting.alert
+        return Threat(nearest, alert)
+
+    def report(self, id: HunterId, sighting: Sighting) -> None:
+        run, distance = self._run, math.hypot(sighting.dx, sighting.dy)
+        if (hunter := self._hunters.get(id)) is None:
+            if len(self._hunters) >= MAX_HUNTERS:
+                raise Refusal(f"at most {MAX_HUNTERS} hunters at once; send /hunter/remove first")
+            was_alert = False
+            hunter = self._hunters[id] = _Hunter(sighting, distance, run.stream(f"hunter/{id}"))
+            self._call_later(id)
+        else:
+            was_alert = hunter.sighting.alert
+            hunter.sighting, hunter.distance = sighting, distance
+        if sighting.alert and not was_alert:
+            kind = run.project.hunters[sighting.kind]
+            if run.now - self._alert_until.get(id, -math.inf) >= run.frames(kind.alarm_rest_seconds):
+                self._sound(hunter, kind.alarm)
+            soon = run.now + run.frames(kind.alert.gap_seconds[1])
+            if soon < run.due(("call", id)):
+                run.set(("call", id), soon, partial(self._call, id))
+        elif was_alert and not sighting.alert:
+            self._calmed(id)
+
+    def remove(self, id: HunterId | None = None) -> None:
+        for each in list(self._hunters) if id is None else [id]:
+            self._run.cancel(("call", each))
+            if (hunter := self._hunters.pop(each, None)) and hunter.sighting.alert:
+                self._calmed(each)
+
+    def remove_unknown_kinds(self) -> None:
+        for id in [id for id, h in self._hunters.items() if h.sighting.kind not in self._run.project.hunters]:
+            self.remove(id)
+
+    def _calmed(self, id: HunterId) -> None:
+        self._alert_until.pop(id, None)
+        self._alert_until[id] = self._run.now
+        if len(self._alert_until) > 4 * MAX_HUNTERS:
+            del self._alert_until[next(iter(self._alert_until))]
+
+    def _present_call(self, hunter: _Hunter) -> Call:
+        kind = self._run.project.hunters[hunter.sighting.kind]
+        return kind.alert if hunter.sighting.alert else kind.patrol
+
+    def _call_later(self, id: HunterId) -> None:
+        hunter = self._hunters[id]
+        due = self._run.after_gap(hunter.stream, self._present_call(hunter).gap_seconds)
+        self._run.set(("call", id), due, partial(self._call, id))
+
+    def _call(self, id: HunterId) -> None:
+        hunter = self._hunters[id]
+        self._sound(hunter, self._present_call(hunter).sound)
+        self._call_later(id)
+
+    def _sound(self, hunter: _Hunter, sound: str) -> None:
+        _, dx, dy, _ = hunter.sighting
+        self._run.play(sound, *gain_and_pan(dx, dy, self._run.project.cave.distance))

@@ -1,0 +1,24 @@
+"""Sounds that come out of nowhere."""
+
+from beatwell.packs.cave.run import Run
+
+
+class Scares:
+    def __init__(self, run: Run, ambience: str) -> None:
+        self._run = run
+        self._ambience = ambience
+        self._last = ""
+        self._wait()
+
+    def _wait(self) -> None:
+        run = self._run
+        gap_seconds = run.project.ambiences[self._ambience].scare_gap_seconds
+        run.set("scare", run.after_gap(run.stream("scare-gaps"), gap_seconds), self._scare)
+
+    def _scare(self) -> None:
+        if scares := self._run.project.ambiences[self._ambience].scares:
+            stream = self._run.stream("scares")
+            scare = stream.pick([other for other in scares if other.sound != self._last] or scares)
+            self._last = scare.sound
+            self._run.play(scare.sound, pan=stream.between(*scare.pan) * stream.pick((-1, 1)))
+        self._wait()

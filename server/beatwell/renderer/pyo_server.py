@@ -1,0 +1,72 @@
+"""pyo, driven by hand. Its own audio back ends can crash without a device, and report no DAC time."""
+
+import contextlib
+import ctypes
+import io
+import os
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from beatwell.renderer.samples import Samples
+
+os.environ["PYO_GUI_WX"] = "0"
+with contextlib.redirect_stdout(io.StringIO()):  # it prints advice on GUI toolkits
+    import pyo
+
+__all__ = ["BIQUAD_TYPES", "PyoServer", "Table", "pyo"]
+
+BIQUAD_TYPES = {"lowpass": 0, "highpass": 1, "bandpass": 2}
+
+_FADE_IN_FRAMES = 4096
+_idle_servers: dict[tuple[int, int, int], list[Any]] = defaultdict(list)
+
+
+class PyoServer:
+    """One pyo server. New pyo objects join the studio that was last selected, and run in creation order."""
+
+    def __init__(self, sample_rate: int, block: int, channels: int) -> None:
+        self._shape = (sample_rate, block, channels)
+        idle = _idle_servers[self._shape]
+        self._server = idle.pop() if idle else _boot(*self._shape)
+        address = int(self._server.getOutputAddr(), 16)
+        buffer = (ctypes.c_float * (block * channels)).from_address(address)
+        self.output: Samples = np.ctypeslib.as_array(buffer).reshape(block, channels)
+        self.process = self._server.process
+
+    def select(self) -> None:
+        self._server.setServer()
+
+    def release(self) -> None:
+        """Call once its objects are dropped. pyo has room for 256 servers, so they are used again."""
+        if not self._server.getNumberOfStreams():
+            _idle_servers[self._shape].append(self._server)
+
+
+def _boot(sample_rate: int, block: int, channels: int) -> Any:
+    server = pyo.Server(
+        sr=sample_rate, nchnls=channels, buffersize=block, duplex=0, audio="manual", verbosity=1
+    )
+    server.deactivateMidi()
+    server.boot()
+    server.start()
+    for _ in range(0, _FADE_IN_FRAMES, block):  # a new server fades in
+        server.process()
+    return server
+
+
+class Table:
+    """A pyo table that is written as a NumPy array. It must outlive the pyo objects that read it."""
+
+    def __init__(self, frames: int) -> None:
+        self.pyo = pyo.DataTable(frames)
+        address = np.asarray(self.pyo.getBuffer()).ctypes.data
+        # Not pyo's own buffer object: dropping that after its table crashes the process.
+        self._with_guard = np.ctypeslib.as_array((ctypes.c_float * (frames + 1)).from_address(address))
+        self.samples: Samples = self._with_guard[:frames]
+
+    def hold_cycle(self, cycle: Samples) -> None:
+        """Fills it for an oscillator, which interpolates towards one sample past the end."""
+        self.samples[:] = cycle
+        self._with_guard[-1] = cycle[0]

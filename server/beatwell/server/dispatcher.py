@@ -1,0 +1,258 @@
+"""Takes packets from any transport, gives each command its frame, and answers. Use it from one thread."""
+
+import logging
+import math
+import secrets
+import time
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any
+
+from beatwell.commands.requests import Request, perform, read_request, still_valid
+from beatwell.engine.events import Event
+from beatwell.errors import Refusal, quoted
+from beatwell.project.model import Project
+from beatwell.renderer.samples import Samples
+from beatwell.server.admission import admit, check_slow, is_slow
+from beatwell.server.latency import ListenerLatency
+from beatwell.server.osc.packets import Message, decode
+from beatwell.server.osc.peer import Peer
+from beatwell.server.osc.replies import event_packet
+from beatwell.server.outbox import Outbox
+from beatwell.server.outputs import Output, SteppedOutput
+from beatwell.server.queries import answer
+from beatwell.server.rate_limits import RateLimiter
+from beatwell.server.status import conductor_status
+from beatwell.server.timetags import Timed, check_ahead
+from beatwell.takes.cues import cue_line, end_line, inexact_line, reloaded_line
+from beatwell.takes.recorder import Recorder
+
+MAX_ON_ONE_FRAME = 50_000
+
+_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.035, 0.09
+_TIMER_LEAD_SECONDS = 0.012
+"""Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
+_MERGE_SECONDS = 0.002
+
+_log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    def __init__(self, output: Output, recorder: Recorder) -> None:
+        self.output = output
+        self.conductor = output.conductor
+        self.sample_rate = self.conductor.stage.sample_rate
+        self.instance = secrets.randbits(23) + 1
+        self.latency = ListenerLatency(output)
+        self._stepped = isinstance(output, SteppedOutput)
+        self._rate_limiter = RateLimiter(unlimited=self._stepped)
+        self.outbox = Outbox(self._rate_limiter)
+        self.catch_up: Callable[[], None] = lambda: None
+        """Takes in what other sockets have waiting."""
+        self.wake_in: Callable[[float], None] = lambda _seconds: None
+        """Asks for `tick` to be called no later than that."""
+        self.project_error: str | None = None
+        self._recorder = recorder
+        self._reloads = 0
+        self._timed = Timed()
+        self._merging: dict[Hashable, tuple[Request, Peer]] = {}
+        self._merge_until = -math.inf
+        self._crowded = (0, 0)
+        self.conductor.stage.events.on_scheduled = self._publish
+        self.latency.follow_device()
+
+    @property
+    def project(self) -> Project:
+        return self.conductor.stage.project
+
+    def receive(self, packet: bytes, peer: Peer) -> None:
+        self.outbox.heard_from(peer)
+        try:
+            requests = self._accept(decode(packet), peer)
+            if len(requests) == 1 and requests[0][1] is None:
+                request = requests[0][0]
+                if request.command.address == "/beat/poll":
+                    return answer(self, peer, request)
+                if self._merged(request, peer):
+                    return
+            if requests:
+                self._carry_out(requests, peer)
+        except Refusal as refusal:
+            self.outbox.refuse(peer, str(refusal))
+        except Exception:
+            _log.exception("a fault in Beatwell while handling %s", quoted(packet))
+            self.outbox.refuse(peer, "a fault in Beatwell; the server's log has the details")
+
+    def forget(self, peer: Peer) -> None:
+        self.outbox.unsubscribe(peer)
+
+    def step(self, seconds: float) -> None:
+        if not isinstance(self.output, SteppedOutput):
+            raise Refusal(f"time moves by itself with output {self.output.kind}; serve with --output stepped")
+        self._advance(self.output.step(seconds))
+        self.output.flush()
+        self._report_failures()
+
+    def tick(self) -> None:
+        """A live server's upkeep. It asks for its own next call."""
+        assert not isinstance(self.output, SteppedOutput)
+        self.wake_in(_IDLE_TICK_SECONDS)
+        self.output.tend()
+        stamp = self._move_to_now()
+        while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
+            self._advance(int(due))
+        if self.conductor.transport.scheduler.timeline or not self.output.is_silent:
+            self.wake_in(_TICK_SECONDS)
+        self._ask_to_be_woken()
+        self.latency.follow_device()
+        self._report_failures()
+
+    def reload(self, project: Project) -> None:
+        self.project_error = None
+        if project != self.project:
+            self._move_to_now()
+            self.conductor.reload(project)
+            self._reloads += 1
+            self._recorder.note(lambda: reloaded_line(self._seconds()))
+
+    def finish(self) -> None:
+        self._move_to_now()
+        self.output.finish()
+        status = self.output.status()
+        if status["late"] or status["restarts"]:
+            self._recorder.note(lambda: inexact_line(status["late"], status["restarts"]))
+        self._recorder.note(lambda: end_line(self._seconds()))
+        self._recorder.close()
+        self._report_failures()
+
+    def recent_audio(self, frames: int) -> Samples:
+        return self.output.recent_audio(frames)
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "output": self.output.kind,
+            "device": self.output.device,
+            **self.output.status(),
+            "latency_ms": self.latency.latency_ms,
+            "rejected": self.outbox.rejected,
+            "unanswered": self.outbox.unanswered,
+            "subscribers": len(self.outbox.subscribers),
+            "reloads": self._reloads,
+            "project_error": self.project_error and self.project_error[:1000],
+            **conductor_status(self.conductor),
+        }
+
+    def _accept(self, messages: list[Message], peer: Peer) -> list[tuple[Request, int | None]]:
+        """Each request that is in order, with the frame that its timetag asks for."""
+        unix_now = heard_frame = 0.0
+        if messages and messages[0].timetags:  # read once, so that a bundle falls on one frame
+            unix_now, heard_frame = time.time(), self.latency.frame()
+        accepted, slow, tick_at = [], 0, time.perf_counter() + _TICK_SECONDS
+        for message in messages:
+            if len(messages) > 1 and not self._stepped and time.perf_counter() > tick_at:
+                self._move_to_now()  # or the music would run out during a bundle that needs many new clips
+                tick_at = time.perf_counter() + _TICK_SECONDS
+            if message.address == "/error":  # never answered, or two servers could refuse each other for ever
+                continue
+            try:
+                check_ahead(ahead := message.seconds_ahead(unix_now) if message.timetags else 0.0)
+                if request := read_request(message.address, message.args, self.project):
+                    if not self._stepped:
+                        if is_slow(request):
+                            check_slow(request, slow := slow + 1)
+                        admit(request, peer, self.conductor, self._rate_limiter)
+                    frame = round(heard_frame + ahead * self.sample_rate) if ahead else None
+                    accepted.append((request, frame))
+            except Refusal as refusal:
+                self.outbox.refuse(peer, str(refusal))
+        return accepted
+
+    def _carry_out(self, requests: list[tuple[Request, int | None]], peer: Peer) -> None:
+        if self._stepped and requests[-1][0].command.address in ("/step", "/sync"):
+            self.catch_up()
+        self._move_to_now()
+        for request, frame in requests:
+            if frame is None:
+                self._perform(request, peer)
+                if request.command.address == "/reset":
+                    self._timed.clear()
+                continue
+            try:
+                self._timed.hold(frame, request, peer)
+            except Refusal as refusal:
+                self.outbox.refuse(peer, str(refusal))
+        self.wake_in(_TICK_SECONDS)
+        self._ask_to_be_woken()
+
+    def _merged(self, request: Request, peer: Peer) -> bool:
+        """Holds a fader's value for a moment if it comes hard on the heels of another."""
+        command, args = request
+        if self._stepped or command.merges_by is None:
+            return False
+        if (now := time.perf_counter()) >= self._merge_until:
+            self._merge_until = now + _MERGE_SECONDS
+            return False
+        if not self._merging:
+            self.wake_in(_MERGE_SECONDS)
+        key = (command, *args[: command.merges_by])
+        self._merging.pop(key, None)
+        self._merging[key] = (request, peer)
+        return True
+
+    def _move_to_now(self) -> int:
+        """To the first frame that can still be changed, where the faders that were held back are applied."""
+        self._advance(stamp := self.output.stamp())
+        waiting, self._merging = self._merging, {}
+        for request, peer in waiting.values():
+            self._perform(request, peer)
+        return stamp
+
+    def act(
+        self,
+        request: Request,
+        ask: Callable[[Request], None] = lambda _query: None,
+        refuse: Callable[[str], None] = _log.warning,
+    ) -> None:
+        """Carries it out on the conductor's present frame, and enters it in the journal."""
+        conductor, frame = self.conductor, self.conductor.stage.frame
+        conductor.advance(frame)  # timers that the last command set for this very frame
+        acts = request.innermost.command.act is not None
+        if acts:
+            self._crowded = (frame, self._crowded[1] + 1 if self._crowded[0] == frame else 1)
+            if self._crowded[1] > MAX_ON_ONE_FRAME:
+                refuse(f"{request.command.address}: at most {MAX_ON_ONE_FRAME:,} commands between two steps")
+                return
+        if perform(request, conductor, ask, refuse) and acts:
+            self._recorder.note(lambda: cue_line(frame / self.sample_rate, request.words()))
+
+    def _perform(self, request: Request, peer: Peer) -> None:
+        self.act(request, partial(answer, self, peer), partial(self.outbox.refuse, peer))
+
+    def _advance(self, frame: int) -> None:
+        for due, request, peer in self._timed.take_up_to(frame):
+            self.output.advance(due)
+            if still_valid(request, self.project, partial(self.outbox.refuse, peer)):
+                self._perform(request, peer)
+        self.output.advance(frame)
+
+    def _next_frame(self) -> float:
+        return min(self.conductor.next_frame(), self._timed.next_frame())
+
+    def _ask_to_be_woken(self) -> None:
+        if (due := self._next_frame()) == math.inf:
+            return
+        if self._stepped:
+            self._advance(self.output.stamp())
+        else:
+            self.wake_in((due - self.output.stamp()) / self.sample_rate - _TIMER_LEAD_SECONDS)
+
+    def _seconds(self) -> float:
+        return self.conductor.stage.frame / self.sample_rate
+
+    def _publish(self, event: Event) -> None:
+        if self.outbox.subscribers:
+            self.outbox.publish(event_packet(event, self.latency.seconds_until(event.frame)))
+
+    def _report_failures(self) -> None:
+        while self._recorder.failures:
+            self.outbox.complain(self._recorder.failures.popleft())

@@ -1,0 +1,61 @@
+"""Shares the conductor between senders, so that one client's flood costs only that client."""
+
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable
+from itertools import count
+
+from beatwell.server.osc.peer import Peer
+
+MAX_WAITING = 4096
+MAX_WAITING_BYTES = 16 << 20
+
+_IN_ORDER_UP_TO = 128
+_SLICE_SECONDS = 0.001
+
+
+class FairQueue:
+    """Packets are served in order of arrival, and by turns once they pile up. The oldest give way first."""
+
+    def __init__(self, receive: Callable[[bytes, Peer], None], on_shed: Callable[[], None]) -> None:
+        self._receive = receive
+        self._on_shed = on_shed
+        self._queues: OrderedDict[Peer, deque[tuple[int, bytes]]] = OrderedDict()
+        self._arrivals = count()
+        self._longest: Peer | None = None
+        self._packets = self._bytes = 0
+
+    def put(self, packet: bytes, peer: Peer) -> None:
+        if (queue := self._queues.get(peer)) is None:
+            queue = self._queues[peer] = deque()
+        queue.append((next(self._arrivals), packet))
+        self._packets += 1
+        self._bytes += len(packet)
+        if self._longest is None or len(queue) > len(self._queues.get(self._longest, ())):
+            self._longest = peer
+        while self._packets > MAX_WAITING or self._bytes > MAX_WAITING_BYTES:
+            self._take(self._longest if self._longest in self._queues else next(iter(self._queues)))
+            self._on_shed()
+
+    def serve(self) -> bool:
+        """For a moment only, so that the sockets are read again before they overflow. True if more waits."""
+        until = time.perf_counter() + _SLICE_SECONDS
+        while self._packets:
+            peer = next(iter(self._queues))
+            if self._packets > _IN_ORDER_UP_TO:
+                self._queues.move_to_end(peer)
+            elif len(self._queues) > 1:
+                peer = min(self._queues.items(), key=lambda item: item[1][0][0])[0]
+            self._receive(self._take(peer), peer)
+            if time.perf_counter() > until:
+                break
+        return self._packets > 0
+
+    def _take(self, peer: Peer) -> bytes:
+        queue = self._queues[peer]
+        _, packet = queue.popleft()
+        if not queue:
+            del self._queues[peer]
+        self._packets -= 1
+        self._bytes -= len(packet)
+        return packet

@@ -1,0 +1,76 @@
+"""All that leaves the server: replies, errors, and events for subscribers."""
+
+import logging
+from collections import OrderedDict
+
+from beatwell.server.osc.access import is_loopback
+from beatwell.server.osc.packets import encode
+from beatwell.server.osc.peer import Peer
+from beatwell.server.rate_limits import RateLimiter
+
+MAX_SUBSCRIBERS = 64
+_ERROR_CHARACTERS = 1200
+"""So that an error fits one datagram."""
+
+_log = logging.getLogger(__name__)
+
+
+class Outbox:
+    def __init__(self, rate_limiter: RateLimiter) -> None:
+        self._rate_limiter = rate_limiter
+        self.subscribers: OrderedDict[Peer, Peer] = OrderedDict()
+        """Each listener and the sender that subscribed it, the longest silent first."""
+        self._listeners_of: dict[Peer, list[Peer]] = {}
+        self.rejected = 0
+        self.unanswered = 0
+
+    def may_reply(self, sender: Peer, count: int = 1) -> bool:
+        """A forged sender's address could turn replies on a stranger, so a remote host has a limit too."""
+        spend = self._rate_limiter.spend
+        if spend(sender, "replies", count) and (
+            is_loopback(sender.host) or spend(sender.host, "host-replies", count)
+        ):
+            return True
+        self.count_unanswered()
+        return False
+
+    def count_unanswered(self) -> None:
+        self.unanswered += 1
+
+    def refuse(self, sender: Peer, text: str) -> None:
+        self.rejected += 1
+        if self._rate_limiter.spend(sender, "errors") and self.may_reply(sender):
+            sender.send(encode("/error", text[:_ERROR_CHARACTERS]))
+            self.complain(text, but=sender)
+
+    def complain(self, text: str, but: Peer | None = None) -> None:
+        """Tells the log and the subscribers."""
+        if but is None or self._rate_limiter.spend(None, "shared-errors"):
+            _log.warning("%s", text)
+            self.publish(encode("/error", text[:_ERROR_CHARACTERS].encode(errors="replace").decode()), but)
+
+    def publish(self, packet: bytes, but: Peer | None = None) -> None:
+        for listener in self.subscribers:
+            if listener != but:
+                listener.send(packet)
+
+    def heard_from(self, sender: Peer) -> None:
+        for listener in self._listeners_of.get(sender, ()):
+            self.subscribers.move_to_end(listener)
+
+    def subscribe(self, sender: Peer, listener: Peer) -> None:
+        self.subscribers.pop(listener, None)
+        self.subscribers[listener] = sender
+        if len(self.subscribers) > MAX_SUBSCRIBERS:
+            self.subscribers.popitem(last=False)
+        self._index()
+
+    def unsubscribe(self, listener: Peer) -> None:
+        if self.subscribers.pop(listener, None) is not None:
+            self._index()
+
+    def _index(self) -> None:
+        self._listeners_of = {}
+        for listener, sender in self.subscribers.items():
+            for peer in {listener, sender}:
+                self._listeners_of.setdefault(peer, []).append(listener)

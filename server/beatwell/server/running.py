@@ -1,0 +1,145 @@
+"""Puts a server together, and runs it until it is told to stop."""
+
+import asyncio
+import gc
+import math
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from beatwell.project.loading import fingerprint
+from beatwell.project.model import Project
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.editing import follow_edits
+from beatwell.server.fair_queue import FairQueue
+from beatwell.server.osc.access import Access, Sockets
+from beatwell.server.osc.udp import UdpReader
+from beatwell.server.outputs import LiveOutput, Output, SteppedOutput
+from beatwell.server.supervisor import Supervisor
+from beatwell.takes.cues import JournalHeader
+from beatwell.takes.recorder import Recorder, TakeFiles
+
+Reading = Callable[[socket.socket], None]
+
+
+class Plan(NamedTuple):
+    project: Project
+    folder: Path | None
+    sample_rate: int
+    other_rates: range
+    """Those that it would rather start again at than play silently."""
+    seed: int
+    output: str
+    device: str | None
+    files: TakeFiles
+    access: Access
+
+
+class _Alarm:
+    """Calls back once, at the earliest of the times asked for."""
+
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._callback = callback
+        self._handle: asyncio.TimerHandle | None = None
+
+    def wake_in(self, seconds: float) -> None:
+        when = self._loop.time() + max(0.0, seconds)
+        if when < (self._handle.when() if self._handle else math.inf):
+            self.cancel()
+            self._handle = self._loop.call_at(when, self._ring)
+
+    def cancel(self) -> None:
+        if self._handle:
+            self._handle.cancel()
+        self._handle = None
+
+    def _ring(self) -> None:
+        self._handle = None
+        self._callback()
+
+
+def run(plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]) -> None:
+    """`on_ready` is given the kind of output. A live one needs its `supervisor`."""
+    # Windows' default loop cannot watch a socket, which reading packets in batches needs.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(_serve(plan, sockets, supervisor, on_ready))
+
+
+def _open_dispatcher(plan: Plan, supervisor: Supervisor | None) -> Dispatcher:
+    output: Output
+    if supervisor is None:
+        output = SteppedOutput(plan.project, plan.sample_rate, plan.seed)
+    else:
+        output = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
+        output.conductor.warm()
+        output.wait_until_playing(plan.device is not None, plan.other_rates)
+    header = JournalHeader(plan.seed, plan.sample_rate, fingerprint(plan.project))
+    recorder = Recorder(plan.files, header, threaded=supervisor is not None)
+    if plan.files.record:
+        output.on_audio = recorder.add_audio
+    if plan.files.events:
+        output.conductor.stage.events.on_sounded = recorder.add_event
+    return Dispatcher(output, recorder)
+
+
+def _stepped_reading(
+    dispatcher: Dispatcher, sockets: Sockets, access: Access, _stack: AsyncExitStack
+) -> Reading:
+    """Strictly in order of arrival, which is what makes a test repeatable."""
+    reader = UdpReader(sockets.udp, access, dispatcher.receive)
+    dispatcher.catch_up = reader.catch_up
+    return reader.read
+
+
+def _live_reading(dispatcher: Dispatcher, sockets: Sockets, access: Access, stack: AsyncExitStack) -> Reading:
+    queue = FairQueue(dispatcher.receive, dispatcher.outbox.count_unanswered)
+    reader = UdpReader(sockets.udp, access, queue.put)
+
+    def serve() -> None:
+        if queue.serve():
+            more.wake_in(0)
+
+    def read(sock: socket.socket) -> None:
+        reader.read(sock)
+        serve()
+
+    more, upkeep = _Alarm(serve), _Alarm(dispatcher.tick)
+    stack.callback(more.cancel)
+    stack.callback(upkeep.cancel)
+    dispatcher.wake_in = upkeep.wake_in
+    dispatcher.tick()
+    return read
+
+
+async def _serve(
+    plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]
+) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if sys.platform == "win32":
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        else:
+            loop.add_signal_handler(number, stop.set)
+    if sockets.tcp:
+        from beatwell.server.web.site import serving
+
+    async with AsyncExitStack() as stack:
+        dispatcher = _open_dispatcher(plan, supervisor)
+        stack.callback(dispatcher.finish)
+        read = (_live_reading if supervisor else _stepped_reading)(dispatcher, sockets, plan.access, stack)
+        for sock in sockets.udp:
+            loop.add_reader(sock, read, sock)
+            stack.callback(loop.remove_reader, sock)
+        if sockets.tcp:
+            await stack.enter_async_context(serving(dispatcher, sockets.tcp, plan.access))
+        editing = asyncio.create_task(follow_edits(dispatcher, plan.folder, stop))
+        await asyncio.sleep(0)  # lets it begin to watch
+        gc.freeze()  # later collections then recorder microseconds, and not a poll's worth of time
+        on_ready(dispatcher.output.kind)
+        await stop.wait()
+        await editing

@@ -1,0 +1,42 @@
+"""The conductor's state, as /status gives it."""
+
+from typing import Any
+
+from beatwell.engine.ambience import TENSION
+from beatwell.engine.conductor import Conductor
+from beatwell.renderer.ops import MUFFLE
+
+
+def conductor_status(conductor: Conductor) -> dict[str, Any]:
+    stage, transport, faders, ambience = (
+        conductor.stage,
+        conductor.transport,
+        conductor.faders,
+        conductor.ambience,
+    )
+    project, scheduler = stage.project, transport.scheduler
+    params = {}
+    for name, param in project.params.items():
+        low, high = param.range
+        params[name] = {
+            "value": round(param.value(faders.value(f"param/{name}")), 5),
+            "low": low,
+            "high": high,
+        }
+    return {
+        "sample_rate": stage.sample_rate,
+        "frame": stage.frame,
+        "dropped": stage.dropped,
+        "track": scheduler.arrangement and (scheduler.arrangement.track.title or transport.track_name),
+        "terrain": scheduler.course.terrain_at(transport.now_tick),
+        "speed": transport.speed,
+        "fever": scheduler.course.fever_at(transport.now_tick),
+        "ambience": ambience.name,
+        "tension": round(faders.value(f"param/{TENSION}"), 5),
+        "hunters": ambience.hunters,
+        "flashlight": ambience.flashlight,
+        "muffle_hz": round(faders.value(MUFFLE), 1),
+        "volumes": {name: faders.target(f"volume/{name}") for name in project.names("volumes")},
+        "params": params,
+        "beds": {name: faders.beds.get(name, 0.0) for name in project.beds},
+    }

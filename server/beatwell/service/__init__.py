@@ -1,1 +1,0 @@
-"""A running server: its output, the desk that takes messages, and their upkeep."""

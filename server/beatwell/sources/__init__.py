@@ -1,0 +1,1 @@
+"""FairQueue patches into clips, and keeps them."""

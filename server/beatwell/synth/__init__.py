@@ -1,1 +1,0 @@
-"""Turns patches into clips, and keeps them."""

@@ -1,0 +1,117 @@
+"""The files that a server writes as it plays."""
+
+import json
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from beatwell.engine.events import Event
+from beatwell.errors import Refusal
+from beatwell.renderer.samples import Samples
+from beatwell.takes.cues import JournalHeader
+from beatwell.takes.wav import WavWriter
+
+_BACKLOG = 8192
+_CLOSE_SECONDS = 10
+
+
+class TakeFiles(NamedTuple):
+    record: Path | None = None
+    events: Path | None = None
+    journal: Path | None = None
+    overwrite: bool = False
+    bits: int = 32
+
+    def check(self) -> None:
+        paths = [path for path in (self.record, self.events, self.journal) if path]
+        if len({path.resolve() for path in paths}) < len(paths):
+            raise Refusal("--record, --events and --journal each need a file of their own")
+        for path in paths:
+            if path.exists() and not self.overwrite:
+                raise Refusal(f"{path} already exists. Choose another name, or overwrite it with --force")
+            if not path.parent.is_dir():
+                raise Refusal(f"{path}: there is no folder {path.parent}")
+
+
+def event_line(event: Event) -> str:
+    return json.dumps(event.as_json()) + "\n"
+
+
+class Recorder:
+    """A file that fails is ended, with a line in `failures`, and the others go on.
+
+    With `threaded`, a slow disk never holds up the caller.
+    """
+
+    def __init__(self, files: TakeFiles, header: JournalHeader, threaded: bool) -> None:
+        self.failures: deque[str] = deque()
+        self._files = files
+        self._open: dict[Path, Any] = {}
+        self._ended: set[Path] = set()
+        if files.record:
+            self._open[files.record] = WavWriter(
+                files.record, header.sample_rate, files.bits, files.overwrite
+            )
+        for path in (files.events, files.journal):
+            if path:
+                self._open[path] = path.open("w" if files.overwrite else "x", buffering=1, encoding="utf-8")
+        self._backlog: queue.Queue[tuple[Path, Any] | None] = queue.Queue(_BACKLOG)
+        self._writer = threading.Thread(target=self._work, daemon=True) if threaded and self._open else None
+        if self._writer:
+            self._writer.start()
+        self.note(header.line)
+
+    def add_audio(self, audio: Samples) -> None:
+        self._put(self._files.record, audio)
+
+    def add_event(self, event: Event) -> None:
+        self._put(self._files.events, event_line(event))
+
+    def note(self, line: Callable[[], str]) -> None:
+        """Adds a line to the journal, and does not make it if there is none."""
+        if self._files.journal:
+            self._put(self._files.journal, line())
+
+    def close(self) -> None:
+        if self._writer:
+            with suppress(queue.Full):
+                self._backlog.put(None, timeout=_CLOSE_SECONDS)
+            self._writer.join(_CLOSE_SECONDS)
+        else:
+            self._close_files()
+
+    def _put(self, path: Path | None, data: Any) -> None:
+        if path is None or path in self._ended:
+            return
+        if self._writer is None:
+            self._write(path, data)
+            return
+        try:
+            self._backlog.put_nowait((path, data))
+        except queue.Full:
+            self._end(path, "the disk cannot keep up")
+
+    def _work(self) -> None:
+        while item := self._backlog.get():
+            self._write(*item)
+        self._close_files()
+
+    def _write(self, path: Path, data: Any) -> None:
+        try:
+            if path not in self._ended:
+                self._open[path].write(data)
+        except OSError as error:
+            self._end(path, error.strerror)
+
+    def _end(self, path: Path, why: str | None) -> None:
+        self._ended.add(path)
+        self.failures.append(f"{path.name} was ended, and the sound goes on: {why}")
+
+    def _close_files(self) -> None:
+        for file in self._open.values():
+            with suppress(OSError):  # only a file whose failure was reported has anything left to write
+                file.close()

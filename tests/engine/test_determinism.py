@@ -1,0 +1,117 @@
+"""Audio is a function of the project, the seed and the frames of the commands."""
+
+import random
+
+import numpy as np
+import pytest
+import soundfile
+
+from beatwell.commands.table import COMMANDS
+from beatwell.project.loading import fingerprint
+from beatwell.renderer.limiter import CEILING
+from beatwell.takes.cues import read_sheet
+from beatwell.takes.recorder import TakeFiles
+from support.rendering import RATE, defaults, project_of, render
+from support.stepping import Caller, stepped_dispatcher
+
+SCENE = """
+0    /beat/start 5
+0    /zones 6 sea
+0.3  /hunter 1 eye 3 1 1
+0.5  /ping 3 7.5 12
+1.01 /beat/speed 1.3
+1.5  /fever 1
+2    /flashlight 0
+2.2  /play moan 1 0.3 2.5
+3.1  /death
+"""
+
+
+def test_two_renders_are_identical_with_or_without_stems():
+    assert np.array_equal(render(SCENE, 4).master, render(SCENE, 4, stems=False).master)
+
+
+def test_the_seed_moves_the_cave_and_never_the_music():
+    one, other = render(SCENE, 3), render(SCENE, 3, seed=1)
+    assert np.array_equal(one.stem("music"), other.stem("music"))
+    assert not np.array_equal(one.stem("effects"), other.stem("effects"))
+
+
+def test_the_stems_add_up_to_the_master():
+    heard = render("0 /beat/start 2\n0 /terrain sea\n0 /tension 1\n0 /ping 4", 2)
+    total = sum(heard.stem(name) for name in ("music", "effects", "ambience", "reverb"))
+    assert np.corrcoef(total[:, 0], heard.master[:, 0])[0, 1] > 0.9999
+
+
+def test_a_small_cache_changes_no_sample():
+    sheet = [f"{n / 4} /play rockfall 0.3 0 {n % 24 / 4}" for n in range(48)]
+    small = project_of("server: {sound_cache_seconds: 30}")
+    assert np.array_equal(render(sheet, 13, project=small).master, render(sheet, 13).master)
+
+
+def test_after_a_reset_it_plays_as_a_new_server_does():
+    later = [
+        f"{float(time) + 4} {rest}"
+        for time, rest in (line.split(None, 1) for line in SCENE.strip().splitlines())
+    ]
+    again = render([SCENE, "3.5 /volume lead 0.2", "3.9 /ping 30", "4 /reset", *later], 8).master
+    assert np.array_equal(again[4 * RATE :], render(SCENE, 4).master)
+
+
+def test_a_reset_is_silent_at_once():
+    assert not render(f"{SCENE}2.501 /reset", 3).master[round(2.501 * RATE) :].any()
+
+
+def random_value(chance, argument, wild):
+    if chance.random() < wild:
+        return chance.choice([float("nan"), float("inf"), -1e30, 1e30, 1e-30, "", "x", -1, 0, True])
+    if argument.kind:
+        return chance.choice(defaults().names(argument.kind))
+    if argument.name == "port":
+        return 0
+    if argument.name in ("beat", "from", "to"):
+        return chance.uniform(-2, 12)
+    low, high = (
+        (-8 if argument.low is None else argument.low),
+        (8 if argument.high is None else argument.high),
+    )
+    return (
+        chance.randint(low, high)
+        if argument.tag != "f"
+        else chance.choice([low, high, chance.uniform(low, high)])
+    )
+
+
+def random_message(chance, wild):
+    command = chance.choice([c for c in COMMANDS.values() if c.address != "/step"])
+    if chance.random() < 0.05:
+        command = COMMANDS["/beat/start"]
+    args = [
+        random_value(chance, a, wild) for a in command.args * (chance.randrange(5) if command.repeats else 1)
+    ]
+    return (
+        [command.address, *args[:-1], *random_message(chance, wild)]
+        if command.wraps
+        else [command.address, *args]
+    )
+
+
+@pytest.mark.parametrize("rate", [22_050, 44_100, 48_000, 96_000])
+@pytest.mark.parametrize("seed", range(2))
+def test_random_commands_stay_under_the_ceiling_and_replay_exactly(rate, seed, tmp_path, caplog):
+    chance = random.Random(f"{rate}/{seed}")
+    files = TakeFiles(record=tmp_path / "take.wav", journal=tmp_path / "take.cues")
+    game = Caller(stepped_dispatcher(rate=rate, seed=seed, files=files))
+    for _ in range(250):
+        game(*random_message(chance, wild=0.08))
+        if chance.random() < 0.6:
+            game.step(chance.choice([0, 0.001, chance.random() / 10]))
+    game.dispatcher.finish()
+
+    assert not [record for record in caplog.records if record.exc_info]
+    take, _ = soundfile.read(files.record, dtype="float32")
+    assert 0.05 < np.abs(take).max() <= CEILING * 1.0001 < 10 ** (-1 / 20)
+    sheet = read_sheet(files.journal, defaults(), fingerprint(defaults()))
+    replay = render(files.journal.read_text(), sheet.end_seconds, seed=seed, rate=rate, stems=False)
+    assert np.array_equal(replay.master, take)
+    assert replay.log == game.dispatcher.log

@@ -1,0 +1,57 @@
+"""Bundles and their timetags."""
+
+import time
+from itertools import count
+
+import pytest
+
+from support.rendering import RATE
+from support.servers import bundle, packet
+
+
+def test_a_bundle_acts_together_at_the_time_that_it_is_to_be_heard(game, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1.8e9)
+    game("/latency", 200)
+    assert game.raw(bundle(packet("/play", "drip"), packet("/ping"), in_seconds=1.5)) == []
+    assert game.raw(bundle(packet("/play", "click"), in_seconds=-5)) == []
+    game.step(2)
+    assert [(e["name"], e["frame"]) for e in game.dispatcher.log] == [
+        ("click", 0),
+        ("drip", 1.3 * RATE),
+        ("ping", 1.3 * RATE),
+    ]
+
+
+def test_timetags_have_limits(game):
+    ((_, (text,)),) = game.raw(bundle(packet("/ping"), in_seconds=365 * 86_400))
+    assert "the limit is 60 s" in text
+    assert game.raw(bundle(*[packet("/ping")] * 1024, in_seconds=50)) == []
+    assert "at most 1,024" in game.raw(bundle(packet("/ping"), in_seconds=50))[0][1][0]
+    game("/reset")
+    assert game.raw(bundle(packet("/ping"), in_seconds=50)) == []
+
+
+def test_a_timed_bundle_falls_on_one_frame_while_the_clock_runs(game, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1.8e9)
+    data = bundle(packet("/play", "drip"), packet("/play", "click"), packet("/ping"), in_seconds=1)
+    monkeypatch.setattr(time, "time", count(1.8e9, 0.001).__next__)
+    game.raw(data)
+    game.step(2)
+    assert [e["name"] for e in game.dispatcher.log] == ["drip", "click", "ping"]
+    assert len({e["frame"] for e in game.dispatcher.log}) == 1
+
+
+def test_a_timed_reset_keeps_the_rest_of_its_bundle(game):
+    game.raw(bundle(packet("/reset"), packet("/play", "drip"), in_seconds=1))
+    game.step(2)
+    assert [e["name"] for e in game.dispatcher.log] == ["drip"]
+
+
+def test_a_live_server_runs_only_so_many_slow_commands_of_one_packet(serve):
+    server = serve("--output", "null", "--no-http")
+    server.send("/beat/start")
+    speeds = [packet("/beat/speed", 1 + n / 100) for n in range(1, 34)]
+    server.socket.sendto(bundle(packet("/volume", "music", 0.5), *speeds), server.target)
+    assert "at most 32" in server.wait("/error")[0]
+    status = server.status()
+    assert (status["speed"], status["volumes"]["music"]) == pytest.approx((1.32, 0.5))
