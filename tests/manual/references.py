@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from beatwell import DEFAULTS
-from beatwell.commands import table
+from beatwell.commands.table import AREAS
 from beatwell.project.schema import full_schema
 from support.rendering import RATE, conduct, defaults
 
-_BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_BLOCK = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _KINDS = {"number": "number", "integer": "whole number", "string": "text", "boolean": "true or false"}
 _SCARE_RUNS = 140
 
@@ -39,7 +39,8 @@ def signature(command):
     return " ".join(filter(None, [written and f"`{written}`", ranges and f"({', '.join(ranges)})"]))
 
 
-def commands(group):
+def commands(*areas):
+    group = [command for area in areas for command in AREAS[area]]
     rows = [(f"`{c.address}`", signature(c), c.summary + (c.replies and f" → {replies(c)}")) for c in group]
     return markdown(("Address", "Arguments", "Effect"), rows)
 
@@ -122,12 +123,10 @@ def scares():
     return markdown(("Run", "Mean", "Fewest", "Most"), rows)
 
 
-def generated(name):
-    return (
-        commands(getattr(table, name))
-        if name.isupper()
-        else {"yaml": yaml_keys, "tracks": tracks, "scares": scares}[name]()
-    )
+def generated(marker):
+    """`commands` is followed by the areas whose commands are listed."""
+    name, *words = marker.split()
+    return {"commands": commands, "yaml": yaml_keys, "tracks": tracks, "scares": scares}[name](*words)
 
 
 def brought_up_to_date(text):

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from beatwell.commands.arguments import Opaque
 from beatwell.errors import Refusal
-from beatwell.server.osc.packets import MAX_MESSAGES, Opaque, decode
+from beatwell.server.osc.packets import MAX_MESSAGES, decode
 from support.servers import bundle, packet
 
 CASES = json.loads(Path(__file__).with_name("packets.json").read_text(encoding="utf-8"))

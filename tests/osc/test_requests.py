@@ -1,26 +1,32 @@
 """The rules that all messages share."""
 
+import inspect
 import math
+from dataclasses import FrozenInstanceError
 from datetime import UTC, datetime
 
 import pytest
 
-from beatwell.commands.requests import read_request
-from beatwell.commands.table import COMMANDS
+from beatwell.commands.areas.sounds import Play
+from beatwell.commands.arguments import Opaque
+from beatwell.commands.reading import read_command
+from beatwell.commands.table import AREAS, COMMANDS
 from beatwell.errors import Refusal
-from beatwell.server.queries import ANSWERS
 from support.rendering import defaults
 
-EXAMPLES = {"kind": "tracks", "address": "/ping"}
+EXAMPLES = {"address": "/ping"}
 
 
 def words(address, *args):
-    request = read_request(address, args, defaults())
-    return request and list(request.words())
+    command = read_command(address, args, defaults())
+    return command and list(command.words())
 
 
 def example_args(command):
-    return [defaults().names(a.kind)[0] if a.kind else EXAMPLES.get(a.name, 1) for a in command.args]
+    return [
+        defaults().names(a.kind)[0] if a.kind else getattr(a, "choices", [EXAMPLES.get(a.name, 1)])[0]
+        for a in command.args
+    ]
 
 
 @pytest.mark.parametrize(
@@ -85,6 +91,8 @@ def test_it_is_read_as_meant(sent, meant):
         (["/latency", 1001], "from -200 to 1,000"),
         (["/play", "drip", 1, 0, 49], "/play: semitones"),
         (["/list", "track"], "did you mean tracks?"),
+        (["/play", Opaque("m", bytes(4))], "expected a name or a whole number, got a MIDI message"),
+        (["/at"], "/at: beat: missing"),
         (["/at", 4], "/at: address"),
         (["/at", 4, "/step", 1], "cannot wait"),
         (["/next/bar" * 5 + "/ping"], "limit of 4"),
@@ -107,7 +115,7 @@ def test_no_argument_takes_what_is_not_finite(command, poison):
 
 
 @pytest.mark.parametrize(
-    "command", [c for c in COMMANDS.values() if c.address != "/step"], ids=lambda c: c.address
+    "command", [c for c in COMMANDS.values() if not c.moves_time], ids=lambda c: c.address
 )
 def test_every_command_can_wait_or_be_a_button_and_reads_back(command):
     plain = words(command.address, *example_args(command))
@@ -122,6 +130,13 @@ def test_daily_is_today_in_utc():
     assert words("/beat/start", "daily")[1] in (f"daily-{before}", f"daily-{datetime.now(UTC).date()}")
 
 
-def test_every_command_has_one_handler():
-    unhandled = {address for address, command in COMMANDS.items() if not (command.act or command.wraps)}
-    assert unhandled == {*ANSWERS, "/subscribe", "/unsubscribe"}
+def test_every_command_has_one_address_and_a_handler():
+    assert sum(map(len, AREAS.values())) == len(COMMANDS)
+    assert [address for address, command in COMMANDS.items() if inspect.isabstract(command)] == []
+
+
+def test_a_command_is_a_frozen_value():
+    play = read_command("/play/Drip", [0.5], defaults())
+    assert play == Play("drip", gain=0.5) and len({play, Play("drip", 0.5, 0.0, 0.0)}) == 1
+    with pytest.raises(FrozenInstanceError):
+        play.gain = 1

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from beatwell.commands.requests import perform
+from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
 from beatwell.renderer import pyo_server as studio
 from beatwell.renderer.limiter import CEILING, Limiter
@@ -96,7 +96,7 @@ def test_how_many_blocks_are_rendered_at_once_changes_no_sample(rate):
     for end in range(BLOCK, 7 * rate, BLOCK):
         while cues and round(cues[0].seconds * rate) < end:
             engine.advance(round(cues[0].seconds * rate))
-            perform(cues.pop(0).request, engine.conductor, None, pytest.fail)
+            cues.pop(0).command.perform(Context(engine.conductor, pytest.fail))
         engine.advance(end)
         engine.flush()
     engine.finish()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from beatwell.commands.requests import read_request
+from beatwell.commands.reading import read_command
 from beatwell.errors import Refusal
 from beatwell.server.admission import admit
 from beatwell.server.fair_queue import MAX_WAITING, FairQueue
@@ -96,7 +96,7 @@ def test_a_flood_loses_its_own_oldest_packets_and_delays_nobody_else():
 def admitted(game, rate_limiter, sender, *message):
     try:
         admit(
-            read_request(message[0], message[1:], game.dispatcher.project),
+            read_command(message[0], message[1:], game.dispatcher.project),
             sender,
             game.dispatcher.conductor,
             rate_limiter,

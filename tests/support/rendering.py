@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from beatwell.commands.requests import perform
+from beatwell.commands.command import Context
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.engine import Engine
 from beatwell.project.loading import load_project
@@ -101,7 +101,7 @@ def conduct(sheet, seconds, *, project=None, seed=0):
     conductor.stage.events.on_sounded = lambda event: log.append(event.as_json())
     for cue in cues_of(sheet, project):
         conductor.advance(round(cue.seconds * RATE))
-        perform(cue.request, conductor, None, refusals.append)
+        cue.command.perform(Context(conductor, refusals.append))
     conductor.advance(round(seconds * RATE))
     conductor.close()
     return Heard(None, log, refusals, 0)

@@ -1,6 +1,6 @@
 import pytest
 
-from beatwell.commands.requests import read_request
+from beatwell.commands.reading import read_command
 from beatwell.errors import Refusal
 from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import cue_line, read_sheet
@@ -20,7 +20,7 @@ def read(tmp_path):
 
 
 def commands(sheet):
-    return [(cue.seconds, *cue.request.words()) for cue in sheet.cues]
+    return [(cue.seconds, *cue.command.words()) for cue in sheet.cues]
 
 
 @pytest.mark.parametrize(
@@ -86,8 +86,8 @@ def test_a_journal_of_format_1_opens(read):
 
 @pytest.mark.parametrize("id", [7, -1, 2**60 + 1, "007", "1.5", "nan", "it's “x”", "a # b", "é"])
 def test_any_id_reads_back_from_a_journal(read, id):
-    request = read_request("/hunter/remove", [id], defaults())
-    assert read(HEADER.format("abc") + cue_line(1, request.words())).cues[0].request == request
+    command = read_command("/hunter/remove", [id], defaults())
+    assert read(HEADER.format("abc") + cue_line(1, command.words())).cues[0].command == command
 
 
 def test_a_journal_cut_anywhere_opens_up_to_its_last_whole_entry(read):

@@ -1,9 +1,9 @@
 """The kinds of argument that commands take. Each reads a client's value into a clean one, or refuses it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 from beatwell.errors import Refusal, quoted, suggestion
 from beatwell.music.tracks import track_name
@@ -14,20 +14,38 @@ REQUIRED: Any = object()
 
 _LONGEST_ID = 64
 _SWITCH_WORDS = {"on": 1, "true": 1, "off": 0, "false": 0}
+_OPAQUE_WORDS = {"t": "a timetag", "r": "a colour", "m": "a MIDI message", "I": "an impulse"}
+
+
+class Opaque(NamedTuple):
+    """A well-formed OSC argument of a type that no command takes."""
+
+    tag: str
+    data: bytes
+
+    def __repr__(self) -> str:
+        return _OPAQUE_WORDS[self.tag]
+
+
+NO_VALUE = (None, Opaque("I", b""))
+"""Nil and impulse. Alone in a message, they are how some tools say that it has no arguments."""
 
 
 @dataclass(frozen=True)
 class Argument:
-    """A number, unless a subclass says otherwise."""
+    """A number, unless a subclass says otherwise. Its name and default come from the command's field."""
 
-    name: str
     low: float | None = None
     high: float | None = None
+    _: KW_ONLY
+    name: str = ""
     default: Any = REQUIRED
     clamped: bool = False
     tag: str = "f"
     kind: str | None = None
     """For a name: the /list that holds it."""
+    takes_words: bool = False
+    """It is a number, but a word may stand for one, in an address too."""
 
     @property
     def required(self) -> bool:
@@ -58,6 +76,10 @@ class Argument:
                     return int(number)
         raise self.refusal(value)
 
+    def written(self, value: Any) -> tuple[str | float, ...]:
+        """The words that read back as this value. One that was left out stays out."""
+        return () if value is None else (value,)
+
     def refusal(self, value: Any, hint: str = "") -> Refusal:
         return Refusal(f"expected {self.expected}, got {quoted(value)}{hint}")
 
@@ -66,7 +88,9 @@ class Argument:
 class Switch(Argument):
     low: float | None = 0
     high: float | None = 1
+    _: KW_ONLY
     tag: str = "i"
+    takes_words: bool = True
 
     @property
     def expected(self) -> str:
@@ -76,11 +100,15 @@ class Switch(Argument):
         word = _SWITCH_WORDS.get(value.lower(), value) if isinstance(value, str) else value
         return bool(super().read(word, project))
 
+    def written(self, value: Any) -> tuple[str | float, ...]:
+        return () if value is None else (int(value),)
+
 
 @dataclass(frozen=True)
 class Label(Argument):
     """A string or a whole number."""
 
+    _: KW_ONLY
     tag: str = "s"
 
     @property
@@ -116,6 +144,7 @@ class Named(Label):
 
 @dataclass(frozen=True)
 class TrackName(Label):
+    _: KW_ONLY
     kind: str | None = "tracks"
 
     def read(self, value: Any, project: Project) -> str | None:
@@ -124,9 +153,13 @@ class TrackName(Label):
             return None
         return track_name(project, wanted, datetime.now(UTC).date())
 
+    def written(self, value: Any) -> tuple[str | float, ...]:
+        return (0 if value is None else value,)
+
 
 @dataclass(frozen=True)
 class Choice(Argument):
+    _: KW_ONLY
     tag: str = "s"
     choices: tuple[str, ...] = ()
 
@@ -138,3 +171,35 @@ class Choice(Argument):
         if isinstance(value, str) and canonical(value[:200]) in self.choices:
             return canonical(value[:200])
         raise self.refusal(value, suggestion(str(value).lower(), self.choices))
+
+
+@dataclass(frozen=True)
+class Inner(Argument):
+    """Another command, as its address and then its arguments. It comes last."""
+
+    _: KW_ONLY
+    tag: str = "s"
+
+    def written(self, value: Any) -> tuple[str | float, ...]:
+        return tuple(value.words())
+
+
+class Repeated:
+    """A group of arguments that may come any number of times. The command has no other field."""
+
+    def __init__(self, **group: Argument) -> None:
+        self.group = tuple(replace(argument, name=name) for name, argument in group.items())
+
+
+BEAT = Argument(-1024, 10_000_000)
+
+Beat = Annotated[float, BEAT]
+Number = Annotated[float, Argument()]
+Gain = Annotated[float, Argument(0, 4, clamped=True)]
+On = Annotated[bool, Switch()]
+Sound = Annotated[str, Named(kind="sounds")]
+Age = Annotated[float, Argument(0, 2)]
+"""Seconds since a press."""
+Token = Annotated[int, Argument(-(2**24), 2**24 - 1, tag="i")]
+Port = Annotated[int, Argument(0, 65_535, tag="i")]
+"""Where on the sender's host the replies go. 0 is the port that it sent from."""

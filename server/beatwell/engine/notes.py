@@ -8,7 +8,7 @@ from beatwell.errors import Refusal
 from beatwell.music.arrangement import Note
 from beatwell.project.patches import Patch
 from beatwell.renderer.ops import Fade
-from beatwell.sources.cache import Clip, ClipCache, ClipKey, stretch_steps
+from beatwell.sources.cache import Clip, ClipCache, ClipKey, ClipNeed, stretch_steps
 from beatwell.time.timeline import Timeline
 
 _log = logging.getLogger(__name__)
@@ -30,8 +30,9 @@ class Notes:
     def is_sustained(self, note: Note) -> bool:
         return self._stage.project.sounds[note.sound].length != "fixed"
 
-    def warm(self, note: Note, frames_per_tick: float) -> None:
-        self._clip(note, self._key(note, frames_per_tick), round(note.ticks * frames_per_tick))
+    def need(self, note: Note, frames_per_tick: float) -> ClipNeed:
+        held_frames = self._held_frames(note, round(note.ticks * frames_per_tick))
+        return ClipNeed(self._cache, self._key(note, frames_per_tick), held_frames, optional=True)
 
     def play(self, note: Note, timeline: Timeline) -> bool:
         """A note from before the timeline began joins at its offset. Says whether it will sound."""
@@ -105,12 +106,13 @@ class Notes:
             stretch_steps(self._stage.project.sounds[note.sound], seconds),
         )
 
-    def _clip(self, note: Note, key: ClipKey, frames: int) -> Clip | None:
+    def _held_frames(self, note: Note, frames: int) -> int:
         patch = self._stage.project.sounds[note.sound]
+        return 0 if patch.length == "fixed" else frames + self._stage.frames(patch.release)
+
+    def _clip(self, note: Note, key: ClipKey, frames: int) -> Clip | None:
         try:
-            return self._cache.get(
-                key, 0 if patch.length == "fixed" else frames + self._stage.frames(patch.release)
-            )
+            return self._cache.get(key, self._held_frames(note, frames))
         except Refusal as refusal:
             self._stage.dropped += 1
             _log.warning("a note of %s was not played: %s", note.sound, refusal)

@@ -17,6 +17,7 @@ from beatwell.errors import Refusal
 from beatwell.music.arrangement import Arrangement, Note
 from beatwell.music.course import Booking, Course, Zone
 from beatwell.music.tracks import track_named
+from beatwell.sources.cache import ClipNeed
 from beatwell.time.playhead import Leg, Playhead, State
 from beatwell.time.timeline import TICKS_PER_BEAT, TICKS_PER_STEP, Timeline, round_up, tick_of
 
@@ -146,17 +147,17 @@ class Transport:
             notes = Arrangement(self._stage.project, track).notes(Course.of(track), start, end)
         return [note for note in notes if note.part]
 
-    def warm(self, track_name: str | None, beat: float, speed: float) -> None:
-        """Synthesizes what sounds first after a start or a seek, which has no look-ahead to do it in."""
+    def opening_clips(self, track_name: str | None, beat: float, speed: float) -> list[ClipNeed]:
+        """What sounds first after a start or a seek, which has no look-ahead to synthesize it in."""
         if track_name is None:
             arrangement, course = self.arrangement(), self.scheduler.course
         else:
             arrangement = Arrangement(self._stage.project, track_named(self._stage.project, track_name))
             course = Course.of(arrangement.track)
         tick = tick_of(beat)
-        for note in arrangement.notes(course, tick - 4 * TICKS_PER_BEAT, tick + TICKS_PER_STEP):
-            if note.tick + note.ticks > tick:
-                self._notes.warm(note, self._frames_per_tick(arrangement.track.bpm * speed))
+        frames_per_tick = self._frames_per_tick(arrangement.track.bpm * speed)
+        notes = arrangement.notes(course, tick - 4 * TICKS_PER_BEAT, tick + TICKS_PER_STEP)
+        return [self._notes.need(note, frames_per_tick) for note in notes if note.tick + note.ticks > tick]
 
     def reload(self) -> None:
         """Goes on from the same beat with the stage's new project."""

@@ -4,25 +4,27 @@ import logging
 import math
 import secrets
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from beatwell.commands.requests import Request, perform, read_request, still_valid
+from beatwell.commands.command import Command, Context
+from beatwell.commands.peer import Peer
+from beatwell.commands.queries import Query
+from beatwell.commands.reading import read_command, still_valid
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal, quoted
 from beatwell.project.model import Project
 from beatwell.renderer.samples import Samples
-from beatwell.server.admission import admit, check_slow, is_slow
+from beatwell.server.admission import admit, check_slow
+from beatwell.server.bursts import MERGE_SECONDS, Bursts
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.osc.packets import Message, decode
-from beatwell.server.osc.peer import Peer
 from beatwell.server.osc.replies import event_packet
 from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output, SteppedOutput
-from beatwell.server.queries import answer
 from beatwell.server.rate_limits import RateLimiter
-from beatwell.server.status import conductor_status
+from beatwell.server.status import conductor_status, output_status
 from beatwell.server.timetags import Timed, check_ahead
 from beatwell.takes.cues import cue_line, end_line, inexact_line, reloaded_line
 from beatwell.takes.recorder import Recorder
@@ -32,7 +34,6 @@ MAX_ON_ONE_FRAME = 50_000
 _TICK_SECONDS, _IDLE_TICK_SECONDS = 0.035, 0.09
 _TIMER_LEAD_SECONDS = 0.012
 """Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
-_MERGE_SECONDS = 0.002
 
 _log = logging.getLogger(__name__)
 
@@ -55,8 +56,7 @@ class Dispatcher:
         self._recorder = recorder
         self._reloads = 0
         self._timed = Timed()
-        self._merging: dict[Hashable, tuple[Request, Peer]] = {}
-        self._merge_until = -math.inf
+        self._bursts = Bursts()
         self._crowded = (0, 0)
         self.conductor.stage.events.on_scheduled = self._publish
         self.latency.follow_device()
@@ -68,15 +68,16 @@ class Dispatcher:
     def receive(self, packet: bytes, peer: Peer) -> None:
         self.outbox.heard_from(peer)
         try:
-            requests = self._accept(decode(packet), peer)
-            if len(requests) == 1 and requests[0][1] is None:
-                request = requests[0][0]
-                if request.command.address == "/beat/poll":
-                    return answer(self, peer, request)
-                if self._merged(request, peer):
+            commands = self._accept(decode(packet), peer)
+            if len(commands) == 1 and commands[0][1] is None:
+                command = commands[0][0]
+                if not command.needs_frame:
+                    command.perform(self._context(peer))
                     return
-            if requests:
-                self._carry_out(requests, peer)
+                if command.merges_by is not None and not self._stepped and self._hold(command, peer):
+                    return
+            if commands:
+                self._carry_out(commands, peer)
         except Refusal as refusal:
             self.outbox.refuse(peer, str(refusal))
         except Exception:
@@ -130,20 +131,14 @@ class Dispatcher:
 
     def status(self) -> dict[str, Any]:
         return {
-            "output": self.output.kind,
-            "device": self.output.device,
-            **self.output.status(),
-            "latency_ms": self.latency.latency_ms,
-            "rejected": self.outbox.rejected,
-            "unanswered": self.outbox.unanswered,
-            "subscribers": len(self.outbox.subscribers),
+            **output_status(self.output, self.latency, self.outbox),
             "reloads": self._reloads,
             "project_error": self.project_error and self.project_error[:1000],
             **conductor_status(self.conductor),
         }
 
-    def _accept(self, messages: list[Message], peer: Peer) -> list[tuple[Request, int | None]]:
-        """Each request that is in order, with the frame that its timetag asks for."""
+    def _accept(self, messages: list[Message], peer: Peer) -> list[tuple[Command, int | None]]:
+        """Each command that is in order, with the frame that its timetag asks for."""
         unix_now = heard_frame = 0.0
         if messages and messages[0].timetags:  # read once, so that a bundle falls on one frame
             unix_now, heard_frame = time.time(), self.latency.frame()
@@ -156,83 +151,75 @@ class Dispatcher:
                 continue
             try:
                 check_ahead(ahead := message.seconds_ahead(unix_now) if message.timetags else 0.0)
-                if request := read_request(message.address, message.args, self.project):
+                if command := read_command(message.address, message.args, self.project):
                     if not self._stepped:
-                        if is_slow(request):
-                            check_slow(request, slow := slow + 1)
-                        admit(request, peer, self.conductor, self._rate_limiter)
+                        if command.innermost.slow:
+                            check_slow(command, slow := slow + 1)
+                        admit(command, peer, self.conductor, self._rate_limiter)
                     frame = round(heard_frame + ahead * self.sample_rate) if ahead else None
-                    accepted.append((request, frame))
+                    accepted.append((command, frame))
             except Refusal as refusal:
                 self.outbox.refuse(peer, str(refusal))
         return accepted
 
-    def _carry_out(self, requests: list[tuple[Request, int | None]], peer: Peer) -> None:
-        if self._stepped and requests[-1][0].command.address in ("/step", "/sync"):
+    def _carry_out(self, commands: list[tuple[Command, int | None]], peer: Peer) -> None:
+        if self._stepped and commands[-1][0].is_barrier:
             self.catch_up()
         self._move_to_now()
-        for request, frame in requests:
+        for command, frame in commands:
             if frame is None:
-                self._perform(request, peer)
-                if request.command.address == "/reset":
+                self._perform(command, peer)
+                if command.drops_timetags:
                     self._timed.clear()
                 continue
             try:
-                self._timed.hold(frame, request, peer)
+                self._timed.hold(frame, command, peer)
             except Refusal as refusal:
                 self.outbox.refuse(peer, str(refusal))
         self.wake_in(_TICK_SECONDS)
         self._ask_to_be_woken()
 
-    def _merged(self, request: Request, peer: Peer) -> bool:
-        """Holds a fader's value for a moment if it comes hard on the heels of another."""
-        command, args = request
-        if self._stepped or command.merges_by is None:
-            return False
-        if (now := time.perf_counter()) >= self._merge_until:
-            self._merge_until = now + _MERGE_SECONDS
-            return False
-        if not self._merging:
-            self.wake_in(_MERGE_SECONDS)
-        key = (command, *args[: command.merges_by])
-        self._merging.pop(key, None)
-        self._merging[key] = (request, peer)
-        return True
+    def _hold(self, command: Command, peer: Peer) -> bool:
+        is_first = not self._bursts.held
+        if (held := self._bursts.hold(command, peer)) and is_first:
+            self.wake_in(MERGE_SECONDS)
+        return held
 
     def _move_to_now(self) -> int:
         """To the first frame that can still be changed, where the faders that were held back are applied."""
         self._advance(stamp := self.output.stamp())
-        waiting, self._merging = self._merging, {}
-        for request, peer in waiting.values():
-            self._perform(request, peer)
+        for command, peer in self._bursts.take():
+            self._perform(command, peer)
         return stamp
 
-    def act(
-        self,
-        request: Request,
-        ask: Callable[[Request], None] = lambda _query: None,
-        refuse: Callable[[str], None] = _log.warning,
-    ) -> None:
+    def act(self, command: Command, context: Context | None = None) -> None:
         """Carries it out on the conductor's present frame, and enters it in the journal."""
         conductor, frame = self.conductor, self.conductor.stage.frame
+        context = context or Context(conductor, _log.warning)
         conductor.advance(frame)  # timers that the last command set for this very frame
-        acts = request.innermost.command.act is not None
-        if acts:
+        if journaled := command.innermost.journaled:
             self._crowded = (frame, self._crowded[1] + 1 if self._crowded[0] == frame else 1)
             if self._crowded[1] > MAX_ON_ONE_FRAME:
-                refuse(f"{request.command.address}: at most {MAX_ON_ONE_FRAME:,} commands between two steps")
+                context.refuse(f"{command.address}: at most {MAX_ON_ONE_FRAME:,} commands between two steps")
                 return
-        if perform(request, conductor, ask, refuse) and acts:
-            self._recorder.note(lambda: cue_line(frame / self.sample_rate, request.words()))
+        if command.perform(context) and journaled:
+            self._recorder.note(lambda: cue_line(frame / self.sample_rate, command.words()))
 
-    def _perform(self, request: Request, peer: Peer) -> None:
-        self.act(request, partial(answer, self, peer), partial(self.outbox.refuse, peer))
+    def _context(self, peer: Peer) -> Context:
+        return Context(self.conductor, partial(self.outbox.refuse, peer), partial(self._answer, peer))
+
+    def _perform(self, command: Command, peer: Peer) -> None:
+        self.act(command, self._context(peer))
+
+    def _answer(self, sender: Peer, query: Query) -> None:
+        if not query.replies or self.outbox.may_reply(sender):
+            self.outbox.reply(sender, query.listener(sender), query.answer(self, sender))
 
     def _advance(self, frame: int) -> None:
-        for due, request, peer in self._timed.take_up_to(frame):
+        for due, command, peer in self._timed.take_up_to(frame):
             self.output.advance(due)
-            if still_valid(request, self.project, partial(self.outbox.refuse, peer)):
-                self._perform(request, peer)
+            if still_valid(command, self.project, partial(self.outbox.refuse, peer)):
+                self._perform(command, peer)
         self.output.advance(frame)
 
     def _next_frame(self) -> float:

@@ -5,7 +5,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable
 from itertools import count
 
-from beatwell.server.osc.peer import Peer
+from beatwell.commands.peer import Peer
 
 MAX_WAITING = 4096
 MAX_WAITING_BYTES = 16 << 20

@@ -3,9 +3,10 @@
 import logging
 from collections import OrderedDict
 
+from beatwell.commands.peer import Peer
+from beatwell.commands.queries import Reply
 from beatwell.server.osc.access import is_loopback
 from beatwell.server.osc.packets import encode
-from beatwell.server.osc.peer import Peer
 from beatwell.server.rate_limits import RateLimiter
 
 MAX_SUBSCRIBERS = 64
@@ -33,6 +34,13 @@ class Outbox:
             return True
         self.count_unanswered()
         return False
+
+    def reply(self, sender: Peer, listener: Peer, replies: list[Reply]) -> None:
+        """After `may_reply`, which has charged the sender for the first of them."""
+        for reply in replies:
+            listener.send(encode(*reply))
+        if len(replies) > 1:
+            self.may_reply(sender, len(replies) - 1)
 
     def count_unanswered(self) -> None:
         self.unanswered += 1

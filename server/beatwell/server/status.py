@@ -1,10 +1,25 @@
-"""The conductor's state, as /status gives it."""
+"""The server's health and the conductor's state, as /status gives it."""
 
 from typing import Any
 
 from beatwell.engine.ambience import TENSION
 from beatwell.engine.conductor import Conductor
 from beatwell.renderer.ops import MUFFLE
+from beatwell.server.latency import ListenerLatency
+from beatwell.server.outbox import Outbox
+from beatwell.server.outputs import Output
+
+
+def output_status(output: Output, latency: ListenerLatency, outbox: Outbox) -> dict[str, Any]:
+    return {
+        "output": output.kind,
+        "device": output.device,
+        **output.status(),
+        "latency_ms": latency.latency_ms,
+        "rejected": outbox.rejected,
+        "unanswered": outbox.unanswered,
+        "subscribers": len(outbox.subscribers),
+    }
 
 
 def conductor_status(conductor: Conductor) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from beatwell.errors import Refusal
 from beatwell.project.patches import MAX_SOUND_SECONDS, Patch
@@ -16,6 +17,16 @@ _HELD_STEPS_PER_OCTAVE = 4
 
 ClipKey = tuple[str, int, int]
 """Patch name, cents of transposition, steps of stretch."""
+
+
+class ClipNeed(NamedTuple):
+    """A clip that a command plays on its very first frame, so that there is no look-ahead to make it in."""
+
+    cache: "ClipCache"
+    key: ClipKey
+    held_frames: int = 0
+    optional: bool = False
+    """The command goes ahead even if the cache has no room for it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -47,8 +58,11 @@ class ClipCache:
                 self._retire(key)
         self._patches = patches
 
-    def holds(self, key: ClipKey) -> bool:
-        return key in self._clips
+    def holds(self, key: ClipKey, held_frames: int = 0) -> bool:
+        """Whether `get` would return without synthesizing."""
+        clip = self._clips.get(key)
+        longest = MAX_SOUND_SECONDS * self._synthesizer.sample_rate
+        return clip is not None and clip.frames >= min(held_frames, longest)
 
     def get(self, key: ClipKey, held_frames: int = 0) -> Clip:
         """The clip for this key. That of a held patch is at least `held_frames` long, up to the limit.

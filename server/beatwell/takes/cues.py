@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from beatwell.commands.requests import Request, read_request
+from beatwell.commands.command import Command
+from beatwell.commands.reading import read_command
 from beatwell.commands.typed import value_of
 from beatwell.errors import Refusal, quoted
 from beatwell.project.model import Project
@@ -30,7 +31,7 @@ _PLAIN = re.compile(r"[\w/.+-]+")
 class Cue(NamedTuple):
     seconds: float
     line: int
-    request: Request
+    command: Command
 
 
 class JournalHeader(NamedTuple):
@@ -112,11 +113,11 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
         seconds = _seconds(words[0])
         if len(words) < 2 or not words[1].startswith("/"):
             raise Refusal("expected an address after the time, as in `4.5 /ping 3`")
-        request = read_request(words[1], [value_of(word) for word in words[2:]], project)
-        if request and request.command.address == "/step":
-            raise Refusal("/step has no place in a cue sheet, where each line has its own time")
-        if request:
-            sheet.cues.append(Cue(seconds, number, request))
+        command = read_command(words[1], [value_of(word) for word in words[2:]], project)
+        if command and command.moves_time:
+            raise Refusal(f"{command.address} has no place in a cue sheet, where each line has its own time")
+        if command:
+            sheet.cues.append(Cue(seconds, number, command))
 
 
 def _words(text: str) -> list[str]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from beatwell.commands.requests import perform
+from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
 from beatwell.takes.cues import Cue
 
@@ -22,15 +22,11 @@ def play_cues(
     conductor = engine.conductor
     stage = conductor.stage
     end = math.inf if seconds is None else stage.frames(seconds)
-
-    def ignore(_: object) -> None:
-        """Queries have nobody to answer."""
-
     for cue in cues:
         if (frame := stage.frames(cue.seconds)) > end:
             break
         engine.advance(frame)
-        perform(cue.request, conductor, ignore, partial(refuse, cue.line))
+        cue.command.perform(Context(conductor, partial(refuse, cue.line)))
     if seconds is not None:
         engine.advance(int(end))
     else:

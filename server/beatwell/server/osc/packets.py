@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pythonosc.osc_message_builder import OscMessageBuilder
 
+from beatwell.commands.arguments import Opaque
 from beatwell.errors import Refusal, quoted
 
 MAX_DEPTH = 8
@@ -23,17 +24,6 @@ _CONSTANTS = {"T": True, "F": False, "N": None}
 _OPAQUE_SIZES = {"t": 8, "r": 4, "m": 4, "I": 0}
 _NTP_ERA = 1 << 32
 _NTP_TO_UNIX = 2_208_988_800
-
-
-class Opaque(NamedTuple):
-    """A well-formed argument of a type that no command takes."""
-
-    tag: str
-    data: bytes
-
-
-NO_VALUE = (None, Opaque("I", b""))
-"""Nil and impulse. Alone in a message, they are how some tools say that it has no arguments."""
 
 
 class Message(NamedTuple):

@@ -1,18 +1,8 @@
-"""Beats and events as they go on the wire."""
+"""Events as they go on the wire."""
 
-import math
-
+from beatwell.commands.queries import split_beat
 from beatwell.engine.events import Event
 from beatwell.server.osc.packets import encode
-
-_BELOW_ONE = 1 - 2.0**-24
-"""The largest float32 under 1."""
-
-
-def split_beat(beat: float) -> tuple[int, float]:
-    """A float32 beat would be 2 ms coarse after eight hours."""
-    whole = math.floor(beat)
-    return whole, min(beat - whole, _BELOW_ONE)
 
 
 def event_packet(event: Event, delay_seconds: float) -> bytes:

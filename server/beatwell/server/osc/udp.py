@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from beatwell.commands.peer import Peer
 from beatwell.server.osc.access import Access
-from beatwell.server.osc.peer import Peer
 
 _BATCH = 1024
 """Packets read at one waking. A waking costs more than a packet, but timers must get their turn."""

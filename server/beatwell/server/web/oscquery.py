@@ -6,7 +6,8 @@ from typing import Any
 from aiohttp import web
 
 from beatwell.commands.arguments import Argument, Choice
-from beatwell.commands.table import COMMANDS, Command
+from beatwell.commands.command import Command
+from beatwell.commands.table import COMMANDS
 from beatwell.server.dispatcher import Dispatcher
 
 Node = dict[str, Any]
@@ -14,17 +15,6 @@ Node = dict[str, Any]
 NO_VALUE, WRITE, READ_WRITE = 0, 2, 3
 CORE_ATTRIBUTES = ("FULL_PATH", "CONTENTS", "TYPE")
 EXTENSIONS = ("ACCESS", "VALUE", "RANGE", "DESCRIPTION", "CLIPMODE", "OVERLOADS")
-
-STATUS_KEYS = {
-    "/beat/speed": "speed",
-    "/fever": "fever",
-    "/flashlight": "flashlight",
-    "/latency": "latency_ms",
-    "/muffle": "muffle_hz",
-    "/tension": "tension",
-    "/terrain": "terrain",
-}
-"""The commands whose present value `/status` gives."""
 
 
 def answer(request: web.Request, dispatcher: Dispatcher, port: int) -> web.Response:
@@ -52,25 +42,28 @@ def address_space(dispatcher: Dispatcher) -> Node:
     status = dispatcher.status()
     root: Node = {"FULL_PATH": "/", "ACCESS": NO_VALUE, "DESCRIPTION": "Beatwell game audio server"}
     for command in COMMANDS.values():
-        _node_at(root, command.address).update(_method(command, command.args, dispatcher))
+        node = _node_at(root, command.address)
+        node.update(_method(command, command.args, dispatcher))
+        value = status[command.status_key] if command.status_key else None
+        if command.status_key and not isinstance(value, dict):
+            _show_value(node, value)
         if command.args and command.args[0].kind and not command.replies:
             for name in dispatcher.project.names(command.args[0].kind):
                 named = _node_at(root, f"{command.address}/{name}")
                 named.update(_method(command, command.args[1:], dispatcher))
-
-    values = {address: status[key] for address, key in STATUS_KEYS.items()}
-    values |= {f"/volume/{name}": gain for name, gain in status["volumes"].items()}
-    values |= {f"/bed/{name}": gain for name, gain in status["beds"].items()}
-    for name, param in status["params"].items():
-        address = f"/param/{name}"
-        values[address] = param["value"]
-        _node_at(root, address)["RANGE"] = [{"MIN": param["low"], "MAX": param["high"]}]
-    for address, value in values.items():
-        node = _node_at(root, address)
-        node["ACCESS"] = READ_WRITE
-        if value is not None:
-            node["VALUE"] = [int(value) if isinstance(value, bool) else value]
+                if isinstance(value, dict) and name in value:
+                    _show_value(named, value[name])
     return root
+
+
+def _show_value(node: Node, value: Any) -> None:
+    """`value` is as /status gives it: plain, None if there is none, or a mapping with its range."""
+    node["ACCESS"] = READ_WRITE
+    if isinstance(value, dict):
+        node["RANGE"] = [{"MIN": value["low"], "MAX": value["high"]}]
+        value = value["value"]
+    if value is not None:
+        node["VALUE"] = [int(value) if isinstance(value, bool) else value]
 
 
 def _node_at(root: Node, address: str) -> Node:
@@ -82,7 +75,7 @@ def _node_at(root: Node, address: str) -> Node:
     return node
 
 
-def _method(command: Command, args: Sequence[Argument], dispatcher: Dispatcher) -> Node:
+def _method(command: type[Command], args: Sequence[Argument], dispatcher: Dispatcher) -> Node:
     """TYPE has only what must be sent, since a client fills in zeros: a gain of 0, a reply port of 0."""
     fewest = len(args) if command.repeats else sum(each.required for each in args)
     usage = " ".join(each.name if each.required else f"[{each.name}]" for each in args)

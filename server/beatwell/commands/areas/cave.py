@@ -1,0 +1,120 @@
+"""The cave: its runs, hunters, pings and death."""
+
+from typing import Annotated
+
+from beatwell.commands.arguments import Argument, Id, Named, Number, On, Repeated
+from beatwell.commands.command import Change
+from beatwell.engine.conductor import Conductor
+from beatwell.packs.cave.space import Wall, wall_at
+
+
+class StartAmbience(Change, address="/ambience/start", method="start_ambience"):
+    """A new run: beds and scares on, muffle open, tension 0, no hunters, flashlight on. With no name,
+    the project's default ambience."""
+
+    name: Annotated[str | None, Named(kind="ambiences")] = None
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.start(self.name)
+
+
+class StopAmbience(Change, address="/ambience/stop", method="stop_ambience"):
+    """Ends the run and fades its beds."""
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.stop()
+
+
+class PauseAmbience(Change, address="/ambience/pause", method="pause_ambience"):
+    """Fades all beds and freezes the run's timers."""
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.pause()
+
+
+class ResumeAmbience(Change, address="/ambience/resume", method="resume_ambience"):
+    """Ends the pause."""
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.resume()
+
+
+class SetTension(Change, address="/tension", method="set_tension"):
+    """Tension follows the larger of this and the hunters' value."""
+
+    target: Annotated[float, Argument(0, 1, clamped=True)]
+
+    merges_by = 0
+    status_key = "tension"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.set_tension(self.target)
+
+
+class SetHunter(Change, address="/hunter", method="set_hunter"):
+    """Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate."""
+
+    id: Annotated[str, Id()]
+    kind: Annotated[str, Named(kind="hunters")]
+    dx: Number
+    dy: Number
+    alert: On
+
+    merges_by = 1
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.report_hunter(self.id, self.kind, self.dx, self.dy, self.alert)
+
+
+class RemoveHunter(Change, address="/hunter/remove", method="remove_hunter"):
+    """Removes one hunter, or all."""
+
+    id: Annotated[str | None, Id()] = None
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.remove_hunter(self.id)
+
+
+class Ping(Change, address="/ping", method="ping"):
+    """The ping, and echoes from the nearest walls."""
+
+    distances: Annotated[tuple[tuple[float], ...], Repeated(distance=Argument(0))]
+
+    budget = "pings"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.ping(Wall(distance, None) for (distance,) in self.distances)
+
+
+class PingWalls(Change, address="/ping/walls", method="ping_walls"):
+    """A ping with each echo from its wall's side."""
+
+    walls: Annotated[tuple[tuple[float, float], ...], Repeated(dx=Argument(), dy=Argument())]
+
+    budget = "pings"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.ping(wall_at(*wall) for wall in self.walls)
+
+
+class SetFlashlight(Change, address="/flashlight", method="set_flashlight"):
+    """The switch sounds when it changes. There is a hiss while it is off."""
+
+    on: On
+
+    budget = "sounds"
+    status_key = "flashlight"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.set_flashlight(self.on)
+
+
+class Death(Change, address="/death", method="death"):
+    """Closes the muffle. No hunters or scares until /ambience/start."""
+
+    budget = "sounds"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.die()

@@ -1,0 +1,53 @@
+"""The runner's terrains and fever."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from beatwell.commands.arguments import BEAT, Named, On, Repeated
+from beatwell.commands.command import Change
+from beatwell.engine.conductor import Conductor
+from beatwell.music.course import Zone
+from beatwell.time.timeline import tick_of
+
+_TERRAIN = Named(kind="terrains")
+
+
+class SetTerrain(Change, address="/terrain", method="set_terrain"):
+    """Changes terrain now, and drops the track's own plan."""
+
+    name: Annotated[str, _TERRAIN]
+
+    budget = "music"
+    status_key = "terrain"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.change(self.name)
+
+    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+        conductor.transport.at(tick, perform, self.name)
+
+
+class SetZones(Change, address="/zones", method="set_zones"):
+    """Replaces the boundaries, in any order. Each is played into. None clears them."""
+
+    zones: Annotated[tuple[tuple[float, str], ...], Repeated(beat=BEAT, name=_TERRAIN)]
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.set_zones([Zone(tick_of(beat), name) for beat, name in self.zones])
+
+
+class SetFever(Change, address="/fever", method="set_fever"):
+    """Opens the low-pass, and adds a harmony and an arpeggio."""
+
+    on: On
+
+    budget = "music"
+    status_key = "fever"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.change(self.on)
+
+    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+        conductor.transport.at(tick, perform, self.on)

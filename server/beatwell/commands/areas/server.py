@@ -1,0 +1,113 @@
+"""The server as a whole: its state, its names, its subscribers and its stepping."""
+
+import json
+from typing import Annotated
+
+from beatwell import __version__
+from beatwell.commands.arguments import Argument, Choice, Port, Token
+from beatwell.commands.command import Change
+from beatwell.commands.peer import Peer
+from beatwell.commands.queries import Query, Reply, Server
+from beatwell.engine.conductor import Conductor
+from beatwell.project.model import LISTS
+
+
+class Reset(Change, address="/reset", method="reset"):
+    """Silence and a fresh state, back at the seed. Subscriptions and latency stay."""
+
+    budget = "music"
+    drops_timetags = True
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.reset()
+
+
+class List(Query, address="/list"):
+    """Names and ids (−1 for none)."""
+
+    kind: Annotated[str, Choice(choices=LISTS)]
+    port: Port = 0
+
+    replies = "/listed/item id:i name:s for each, then /listed/end count:i"
+    budget = "charts"
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        tracks = server.project.tracks if self.kind == "tracks" else {}
+        titles = {name: track.title for name, track in tracks.items()}
+        items = [
+            ("/listed/item", -1 if id is None else id, titles.get(name) or name)
+            for name, id in server.project.ids(self.kind).items()
+        ]
+        return [*items, ("/listed/end", len(items))]
+
+
+class Status(Query, address="/status"):
+    """The server's health and state."""
+
+    port: Port = 0
+
+    replies = "/status/json text:s"
+    slow = True
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        return [("/status/json", json.dumps(server.status(), separators=(",", ":")))]
+
+
+class Identify(Query, address="/identify"):
+    """The instance differs after a restart."""
+
+    port: Port = 0
+
+    replies = "/identity instance:i version:s"
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        return [("/identity", server.instance, __version__)]
+
+
+class Sync(Query, address="/sync"):
+    """Answers once all that came before it is applied."""
+
+    token: Token = 0
+    port: Port = 0
+
+    replies = "/synced token:i"
+    is_barrier = True
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        return [("/synced", self.token)]
+
+
+class Step(Query, address="/step"):
+    """With --output stepped: moves time on, and brings the files up to date."""
+
+    seconds: Annotated[float, Argument(0, 600)]
+    token: Token = 0
+    port: Port = 0
+
+    replies = "/stepped token:i"
+    is_barrier = True
+    moves_time = True
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        server.step(self.seconds)
+        return [("/stepped", self.token)]
+
+
+class Subscribe(Query, address="/subscribe"):
+    """Sends events and errors to the sender, or that port of its host."""
+
+    port: Port = 0
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        server.outbox.subscribe(sender, self.listener(sender))
+        return []
+
+
+class Unsubscribe(Query, address="/unsubscribe"):
+    """Ends a subscription."""
+
+    port: Port = 0
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        server.outbox.unsubscribe(self.listener(sender))
+        return []

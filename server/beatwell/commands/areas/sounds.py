@@ -1,0 +1,69 @@
+"""One-shot sounds, beds, and the parameters that beds follow."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from beatwell.commands.arguments import Argument, Gain, Named, Number, Sound
+from beatwell.commands.command import Change
+from beatwell.engine.conductor import Conductor
+from beatwell.engine.sounds import clip_key
+from beatwell.sources.cache import ClipNeed
+
+
+class Play(Change, address="/play", method="play"):
+    """Plays a sound. Gain 0 plays nothing."""
+
+    name: Sound
+    gain: Gain = 1.0
+    pan: Annotated[float, Argument(-1, 1, clamped=True)] = 0.0
+    semitones: Annotated[float, Argument(-48, 48)] = 0.0
+
+    budget = "sounds"
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+        return (ClipNeed(conductor.sound_clips, clip_key(self.name, self.semitones)),)
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.sounds.play(self.name, self.gain, self.pan, self.semitones)
+
+
+class Place(Change, address="/place", method="place"):
+    """Plays a sound, panned and attenuated by position."""
+
+    name: Sound
+    dx: Number
+    dy: Number
+
+    budget = "sounds"
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+        return (ClipNeed(conductor.sound_clips, clip_key(self.name)),)
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.place(self.name, self.dx, self.dy)
+
+
+class SetParam(Change, address="/param", method="set_param"):
+    """Sets a parameter that beds follow, clamped to its range."""
+
+    name: Annotated[str, Named(kind="params")]
+    value: Number
+
+    merges_by = 1
+    status_key = "params"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.ambience.set_param(self.name, self.value)
+
+
+class SetBed(Change, address="/bed", method="set_bed"):
+    """Fades a continuous sound in or out."""
+
+    name: Annotated[str, Named(kind="beds")]
+    gain: Gain
+
+    merges_by = 1
+    status_key = "beds"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.faders.set_bed(self.name, self.gain)

@@ -1,0 +1,112 @@
+"""The music's transport, and the poll for its beat."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from beatwell.commands.arguments import Argument, Beat, Port, Token, TrackName
+from beatwell.commands.command import Change
+from beatwell.commands.peer import Peer
+from beatwell.commands.queries import Query, Reply, Server, split_beat
+from beatwell.engine.conductor import Conductor
+from beatwell.engine.transport import FASTEST, SLOWEST
+from beatwell.sources.cache import ClipNeed
+
+Speed = Annotated[float, Argument(SLOWEST, FASTEST, clamped=True)]
+
+
+class Start(Change, address="/beat/start", method="start"):
+    """Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in.
+    Ends fever and drops pending /at."""
+
+    track: Annotated[str, TrackName(default=1)]
+    beat: Beat = 0.0
+    speed: Speed = 1.0
+
+    budget = "music"
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+        return conductor.transport.opening_clips(self.track, self.beat, self.speed)
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.start(self.track, self.beat, self.speed)
+
+
+class Stop(Change, address="/beat/stop", method="stop"):
+    """Stops the music and drops pending /at."""
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.stop()
+
+
+class Pause(Change, address="/beat/pause", method="pause"):
+    """Holds the beat."""
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.pause()
+
+
+class Resume(Change, address="/beat/resume", method="resume"):
+    """Goes on from the very beat of the pause."""
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.resume()
+
+
+class Seek(Change, address="/beat/seek", method="seek"):
+    """Jumps. Keeps zones, speed, fever and a pause; drops pending /at."""
+
+    beat: Beat
+
+    budget = "music"
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+        transport = conductor.transport
+        return transport.opening_clips(None, self.beat, transport.speed) if transport.track_name else ()
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.seek(self.beat)
+
+
+class SetSpeed(Change, address="/beat/speed", method="set_speed"):
+    """Multiplies the tempo, and leaves pitch alone."""
+
+    multiplier: Speed
+
+    slow = True
+    merges_by = 0
+    status_key = "speed"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.set_speed(self.multiplier)
+
+
+class SetBpm(Change, address="/beat/bpm", method="set_bpm"):
+    """Sets the speed as an absolute tempo, within the range of speeds."""
+
+    bpm: Annotated[float, Argument(10, 1200, clamped=True)]
+
+    slow = True
+    merges_by = 0
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.transport.set_bpm(self.bpm)
+
+
+class Poll(Query, address="/beat/poll"):
+    """The beat being heard. State is 0 stopped, 1 playing, 2 paused."""
+
+    token: Token = 0
+    port: Port = 0
+
+    replies = "/beat token:i whole:i fraction:f bpm:f state:i run:i"
+    needs_frame = False
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        beat, bpm, state, run = server.conductor.playhead.poll(server.latency.frame())
+        return [("/beat", self.token, *split_beat(beat), bpm, int(state), run)]

@@ -1,0 +1,74 @@
+"""Commands that hold another command: until a beat, or until a button is pressed."""
+
+from abc import abstractmethod
+from typing import Annotated
+
+from beatwell.commands.arguments import Beat, Inner
+from beatwell.commands.command import Command, Context
+from beatwell.commands.reading import still_valid
+from beatwell.engine.conductor import Conductor
+from beatwell.time.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
+
+Held = Annotated[Command, Inner(name="address")]
+
+
+class Wait(Command):
+    """Holds the command in its last field until a tick."""
+
+    @property
+    def innermost(self) -> Command:
+        held: Command = self.values[-1]
+        return held.innermost
+
+    @abstractmethod
+    def tick(self, conductor: Conductor) -> int | None:
+        """The handler. None means now."""
+
+    def handle(self, context: Context) -> None:
+        held: Command = self.values[-1]
+        conductor = context.conductor
+
+        def perform() -> None:
+            if still_valid(held, conductor.stage.project, context.refuse):
+                held.perform(context)
+
+        held.wait(conductor, self.tick(conductor), perform)
+
+
+class At(Wait, address="/at", method="at"):
+    """Runs any command on that beat, or now if it has passed."""
+
+    beat: Beat
+    command: Held
+
+    def tick(self, conductor: Conductor) -> int | None:
+        return tick_of(self.beat)
+
+
+class NextBeat(Wait, address="/next/beat", method="next_beat"):
+    """Runs a command on the next beat: /next/beat/play/drip."""
+
+    command: Held
+
+    def tick(self, conductor: Conductor) -> int | None:
+        return conductor.transport.next_line(TICKS_PER_BEAT)
+
+
+class NextBar(Wait, address="/next/bar", method="next_bar"):
+    """Runs a command on the next bar line: /next/bar/terrain/sea."""
+
+    command: Held
+
+    def tick(self, conductor: Conductor) -> int | None:
+        return conductor.transport.next_line(TICKS_PER_BAR)
+
+
+class Button(Command, address="/button"):
+    """Runs a command on a press (1) and not on a release (0): /button/ping."""
+
+    command: Held
+
+    is_button = True
+
+    def handle(self, context: Context) -> None:
+        self.command.handle(context)

@@ -1,0 +1,133 @@
+"""What a command is: a frozen value whose class gives its address, its arguments and its one handler."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import MISSING, dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, dataclass_transform
+
+from beatwell.commands.arguments import Argument, Inner, Repeated
+from beatwell.engine.conductor import Conductor
+from beatwell.errors import Refusal
+from beatwell.sources.cache import ClipNeed
+
+if TYPE_CHECKING:
+    from beatwell.commands.queries import Query
+
+Budget = Literal["music", "sounds", "pings", "charts"]
+
+
+class Context(NamedTuple):
+    """Where a command is carried out. Both callbacks may be called later, on a beat."""
+
+    conductor: Conductor
+    refuse: Callable[[str], None]
+    ask: "Callable[[Query], None]" = lambda _query: None
+    """Answers a query. Offline there is nobody to answer."""
+
+
+@dataclass_transform(frozen_default=True)
+class Command(ABC):
+    """Subclass `Change`, `Query` or `Wait`, and give an `address`.
+
+    The fields are the arguments, each annotated with its kind. The docstring is the summary that the
+    protocol reference, OSCQuery and the clients show. The class variables below say how it is treated.
+    """
+
+    address: ClassVar[str]
+    method: ClassVar[str | None]
+    """Its name in the clients, in snake case. Their methods are generated for each command that has one."""
+    args: ClassVar[tuple[Argument, ...]]
+    summary: ClassVar[str]
+    repeats: ClassVar[bool]
+    wraps: ClassVar[bool]
+    """Its last argument is another command."""
+
+    replies: ClassVar[str] = ""
+    budget: ClassVar[Budget | None] = None
+    """The rate limit that it counts against."""
+    slow: ClassVar[bool] = False
+    """Only a few may share a packet. The `music` and `charts` budgets imply it."""
+    merges_by: ClassVar[int | None] = None
+    """For a fader: how many leading arguments say which one. In a burst, only the newest value is applied."""
+    status_key: ClassVar[str | None] = None
+    """Where /status has the value that it sets. With a name and a value, that is a mapping by name."""
+    journaled: ClassVar[bool] = False
+    needs_frame: ClassVar[bool] = True
+    """False lets it be answered at once, without bringing the conductor up to the present."""
+    moves_time: ClassVar[bool] = False
+    """So it cannot wait for a beat, a timetag or a time in a cue sheet."""
+    is_barrier: ClassVar[bool] = False
+    """On a stepped server, all that the other sockets hold is taken in first."""
+    is_button: ClassVar[bool] = False
+    """It wraps a command, and is read as that one on a press, and as nothing on a release."""
+    drops_timetags: ClassVar[bool] = False
+    """It cancels the bundles that wait for a timetag, unless it was itself scheduled."""
+
+    def __init_subclass__(cls, address: str | None = None, method: str | None = None) -> None:
+        if address is None:
+            return
+        cls.address, cls.method = address, method
+        cls.summary = " ".join((cls.__doc__ or "").split()).removesuffix(".")
+        cls.slow = cls.slow or cls.budget in ("music", "charts")
+        args: list[Argument] = []
+        cls.repeats = False
+        for field in fields(dataclass(frozen=True)(cls)):  # type: ignore[arg-type]
+            kind = field.type.__metadata__[0]  # type: ignore[union-attr]
+            if isinstance(kind, Repeated):
+                cls.repeats = True
+                args += kind.group
+            else:
+                default = kind.default if field.default is MISSING else field.default
+                args.append(replace(kind, name=kind.name or field.name.rstrip("_"), default=default))
+        cls.args = tuple(args)
+        cls.wraps = any(isinstance(argument, Inner) for argument in args)
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return tuple(vars(self).values())
+
+    @property
+    def innermost(self) -> "Command":
+        """Itself, or the command that it holds back until a beat."""
+        return self
+
+    def words(self) -> Iterator[str | float]:
+        """An address and arguments that read back as this command, on any day."""
+        yield self.address
+        for group in self.values[0] if self.repeats else [self.values]:
+            for argument, value in zip(self.args, group, strict=True):
+                yield from argument.written(value)
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+        """What it plays on its first frame. A live server has these ready before it gives it that frame."""
+        return ()
+
+    def perform(self, context: Context) -> bool:
+        """Carries it out on the conductor's present frame, and says whether that went well."""
+        try:
+            self.handle(context)
+        except Refusal as refusal:
+            context.refuse(f"{self.address}: {refusal}")
+            return False
+        return True
+
+    @abstractmethod
+    def handle(self, context: Context) -> None:
+        """Raises `Refusal`, with nothing changed, if it cannot be done."""
+
+    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+        """Has `perform` called on that tick, or now for None. Override it to be booked ahead instead."""
+        conductor.transport.at(tick, perform, None)
+
+
+class Change(Command):
+    """A command that changes what sounds. It works offline too, and goes in the journal."""
+
+    journaled = True
+
+    def handle(self, context: Context) -> None:
+        self.run(context.conductor)
+
+    @abstractmethod
+    def run(self, conductor: Conductor) -> None:
+        """The handler."""

@@ -1,0 +1,149 @@
+"""Reads an address and its arguments as a checked command, by the rules that all messages share."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument
+from beatwell.commands.command import Command
+from beatwell.errors import Refusal, escaped, quoted, suggestion
+from beatwell.project.model import Project
+
+MAX_WRAPS = 4
+MAX_REPEATS = 256
+
+
+@cache
+def _table() -> dict[str, type[Command]]:
+    """Imported on first use, because commands that hold other commands read them with this module."""
+    from beatwell.commands.table import COMMANDS
+
+    return COMMANDS
+
+
+def read_command(address: str, args: Sequence[Any], project: Project, depth: int = 0) -> Command | None:
+    """None for the release of a button."""
+    if len(args) == 1 and args[0] in NO_VALUE:
+        args = ()
+    parts: Sequence[str] = ()
+    if (kind := _table().get(address)) is None:
+        kind, parts = _command_at(address)
+    if kind.wraps:
+        return _read_wrapper(kind, parts, args, project, depth)
+    values = [*_from_parts(kind, parts, address), *args] if parts else args
+    make: Callable[..., Command] = kind
+    if kind.repeats:
+        return make(_read_groups(kind, values, project))
+    if len(args) == 1 and len(parts) == len(kind.args):
+        command = make(*_read_values(kind, values[:-1], project))
+        return command if _is_press(kind.address, args[0]) else None
+    return make(*_read_values(kind, values, project))
+
+
+def still_valid(command: Command, project: Project, refuse: Callable[[str], None]) -> bool:
+    """For a command that has waited: an edit of the project may have removed what it names."""
+    address, *args = command.words()
+    try:
+        read_command(str(address), args, project)
+    except Refusal as refusal:
+        refuse(str(refusal))
+        return False
+    return True
+
+
+def _unknown(address: str) -> Refusal:
+    return Refusal(f"{escaped(address)}: unknown address{suggestion(address.lower(), _table())}")
+
+
+def _command_at(address: str) -> tuple[type[Command], Sequence[str]]:
+    """The command that the address begins with, and the parts after it."""
+    parts = address.rstrip("/").split("/")
+    for length in (3, 2):
+        if kind := _table().get("/".join(parts[:length]).lower()):
+            return kind, parts[length:]
+    raise _unknown(address)
+
+
+def _from_parts(kind: type[Command], parts: Sequence[str], address: str) -> list[Any]:
+    if len(parts) > len(kind.args) and not kind.repeats:
+        raise _unknown(address)
+    values: list[Any] = []
+    for index, part in enumerate(parts):
+        argument = kind.args[index % len(kind.args)]
+        try:
+            values.append(part if argument.tag == "s" else float(part))
+        except ValueError:
+            if not argument.takes_words:
+                raise _unknown(address) from None
+            values.append(part)
+    return values
+
+
+def _is_press(address: str, value: Any) -> bool:
+    if not (isinstance(value, (float, int)) and math.isfinite(value)):
+        raise Refusal(f"{address}: expected no more arguments, or a button's 0 or 1, got {quoted(value)}")
+    return value != 0
+
+
+def _read_each(
+    kind: type[Command], args: Sequence[Argument], values: Sequence[Any], project: Project
+) -> list[Any]:
+    """One value for each argument, with defaults filled in."""
+    read = []
+    try:
+        for argument, value in zip(args, values, strict=False):
+            read.append(argument.read(value, project))
+        for argument in args[len(values) :]:
+            if (default := argument.default) is REQUIRED:
+                raise Refusal(f"missing; expected {argument.expected}")
+            read.append(argument.read(default, project) if argument.kind and default is not None else default)
+    except Refusal as refusal:
+        raise Refusal(f"{kind.address}: {args[len(read)].name}: {refusal}") from None
+    return read
+
+
+def _read_values(kind: type[Command], values: Sequence[Any], project: Project) -> list[Any]:
+    read = _read_each(kind, kind.args, values, project)
+    if len(values) > len(kind.args):
+        names = " ".join(argument.name for argument in kind.args) or "none"
+        raise Refusal(f"{kind.address}: too many arguments; expected {names}, got {len(values)}")
+    return read
+
+
+def _read_groups(kind: type[Command], values: Sequence[Any], project: Project) -> tuple[tuple[Any, ...], ...]:
+    size, names = len(kind.args), " ".join(argument.name for argument in kind.args)
+    if len(values) % size:
+        raise Refusal(f"{kind.address}: expected pairs of {names}, got an odd number of arguments")
+    if len(values) > MAX_REPEATS * size:
+        raise Refusal(f"{kind.address}: expected at most {MAX_REPEATS} of {names}, got {len(values) // size}")
+    groups = (values[at : at + size] for at in range(0, len(values), size))
+    return tuple(tuple(_read_each(kind, kind.args, group, project)) for group in groups)
+
+
+def _read_wrapper(
+    kind: type[Command], parts: Sequence[str], args: Sequence[Any], project: Project, depth: int
+) -> Command | None:
+    """Its own arguments come first, from the address and then from the message. So does the inner address."""
+    if depth >= MAX_WRAPS:
+        raise Refusal(f"{kind.address}: commands are nested deeper than the limit of {MAX_WRAPS}")
+    count = len(kind.args) - 1
+    own = _from_parts(kind, parts[:count], "/".join([kind.address, *parts]))
+    parts, missing = parts[count:], count - len(own)
+    own = _read_each(kind, kind.args[:count], [*own, *args[:missing]], project)
+    rest = list(args[missing:])
+    address = "/" + "/".join(parts) if parts else rest.pop(0) if rest else None
+    if not (isinstance(address, str) and address.startswith("/")):
+        raise Refusal(
+            f"{kind.address}: address: expected a command's address, such as /ping, got {quoted(address)}"
+        )
+    pressed = not (kind.is_button and rest) or _is_press(kind.address, rest.pop())
+    inner = read_command(address, rest, project, depth + 1)
+    if inner is None or not pressed:
+        return None
+    if kind.is_button:
+        return inner
+    if inner.moves_time:
+        raise Refusal(f"{kind.address}: {inner.address} moves time, so it cannot wait for a beat")
+    make: Callable[..., Command] = kind
+    return make(*own, inner)
