@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -12,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal, escaped, quoted, suggestion
 from beatwell.project.document import Node, key_of, read_document
+from beatwell.project.fingerprint import fingerprint_of
 from beatwell.project.keys import canonical
 from beatwell.project.mistakes import MISSING, Mistake, of_validation
 from beatwell.project.model import LISTS, Project
@@ -29,8 +29,8 @@ def load_project(folder: Path | None = None) -> Project:
     """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line."""
     tree = _read_folder(DEFAULTS)
     built_in_ids = _ids(tree)
-    if folder is not None:
-        tree = _laid_over(tree, _read_folder(folder))
+    own = Node({}, DEFAULTS, 1) if folder is None else _read_folder(folder)
+    tree = _laid_over(tree, own)
     try:
         project: Project = adapter().validate_python(tree.plain())
     except ValidationError as error:
@@ -42,12 +42,13 @@ def load_project(folder: Path | None = None) -> Project:
     ]
     if mistakes := [*changed_ids, *broken_references(project)]:
         raise _refusal(tree, mistakes)
+    vars(project)["fingerprint"] = fingerprint_of(own.plain())
     return project
 
 
 def fingerprint(project: Project) -> str:
     """Differs between projects with different values; comments and layout do not count."""
-    return sha256(adapter().dump_json(project, exclude_defaults=True)).hexdigest()[:16]
+    return str(vars(project)["fingerprint"])
 
 
 def is_project_file(path: Path) -> bool:
