@@ -2,14 +2,13 @@
 
 import logging
 import math
-from bisect import insort
-from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 
 from beatwell.engine.events import Event
 from beatwell.engine.faders import Faders
 from beatwell.engine.hits import Run, Target, judge
+from beatwell.engine.launches import Action, Launches
 from beatwell.engine.notes import Notes
 from beatwell.engine.scheduler import Scheduler
 from beatwell.engine.stage import Stage
@@ -22,9 +21,6 @@ from beatwell.time.playhead import Leg, Playhead, State
 from beatwell.time.timeline import TICKS_PER_BEAT, TICKS_PER_STEP, Timeline, round_up, tick_of
 
 SLOWEST, FASTEST = 0.25, 4.0
-MAX_PENDING = 256
-
-Action = Callable[[], object]
 
 _log = logging.getLogger(__name__)
 
@@ -40,7 +36,7 @@ class Transport:
         self._run_tick = self._run_frame = 0
         self._run_before: Run | None = None
         self._fired_tick: int | None = None
-        self._cues: list[tuple[int, Action]] = []
+        self._launches = Launches()
 
     @property
     def state(self) -> State:
@@ -74,7 +70,9 @@ class Transport:
 
     def stop(self) -> None:
         self.track_name = None
-        self._jump("stop", State.STOPPED, 0, None, Course(self._course().terrain_at(self.now_tick - 1)))
+        course = self._course()
+        booked = self._is_on_a_tick and any(booking.tick == self.now_tick for booking in course.bookings)
+        self._jump("stop", State.STOPPED, 0, None, Course(course.terrain_at(self.now_tick - 1 + booked)))
 
     def pause(self) -> None:
         if self.state == State.PLAYING:
@@ -99,7 +97,9 @@ class Transport:
         self._follow(change(self.now_tick, terrain_or_fever))
 
     def set_zones(self, zones: list[Zone]) -> None:
-        self._follow(self._course().with_zones(self.now_tick, zones))
+        course = self._course()
+        change = course.rezoned if self._is_on_a_tick else course.with_zones
+        self._follow(change(self.now_tick, zones))
 
     def next_line(self, grid_ticks: int) -> int | None:
         return round_up(self.now_tick, grid_ticks) if self.state == State.PLAYING else None
@@ -107,34 +107,38 @@ class Transport:
     def at(self, tick: int | None, action: Action, change: str | bool | None) -> None:
         """Runs the action on that tick, or now if it has passed.
 
-        For a /terrain or a /fever, `change` is booked in its place, so that it is seen coming.
+        For a /terrain or a /fever, `change` is booked as well, so that it is seen coming.
         """
         if tick is not None:
             self.arrangement()
         if tick is None or tick < self.now_tick:
             action()
-        elif len(self._cues) + len(self._course().bookings) >= MAX_PENDING:
-            raise Refusal(f"at most {MAX_PENDING} commands may be waiting for a beat")
-        elif change is None:
-            insort(self._cues, (tick, action), key=lambda cue: cue[0])
+        elif change is not None:
+            booking = Booking(tick, change)
+            if not self._is_due(tick):
+                self._launches.add(tick, lambda: booking in self._course().bookings or action())
+            self._follow(self._course().booked(booking))
+        elif self._is_due(tick):
+            action()
         else:
-            self._follow(self._course().booked(Booking(tick, change)))
+            self._launches.add(tick, action)
+
+    def _is_due(self, tick: int) -> bool:
+        on_it = tick == self.now_tick and self._is_on_a_tick
+        return on_it and (self.state == State.PLAYING or tick == self._fired_tick)
 
     def last_bar_tick(self) -> int:
         """The end of the lap in which this run began."""
         return round_up(max(1, self._run_tick + 1), self.arrangement().lap_ticks)
 
     def next_frame(self) -> float:
-        if not self._cues:
-            return math.inf
-        if timeline := self.scheduler.timeline:
-            return timeline.frame_at(self._cues[0][0])
-        # A pause does not hold back the other commands of its beat.
-        return self._stage.frame if self._cues[0][0] == self._fired_tick else math.inf
+        tick, timeline = self._launches.next_tick, self.scheduler.timeline
+        return math.inf if tick is None or timeline is None else timeline.frame_at(tick)
 
     def fire(self) -> None:
-        self._fired_tick, action = self._cues.pop(0)
-        action()
+        self._fired_tick = self.now_tick
+        for action in self._launches.take(self.now_tick):
+            action()
 
     def judge(self, frame: float, grid_beats: float) -> Target:
         return judge(self._run(self._playhead), self._run_before, frame, grid_beats, self._stage.sample_rate)
@@ -209,7 +213,7 @@ class Transport:
         frame, at_the_end = self._stage.frame, self._is_on_last_bar_line()
         if frame > self._run_frame:
             self._run_before = self._run(copy(self._playhead))
-        self._cues.clear()
+        self._launches.clear()
         self._run_tick, self._run_frame, self._fired_tick = tick, frame, None
         bpm = arrangement.track.bpm * self.speed if arrangement else 0.0
         timeline = Timeline(float(tick), frame, self._frames_per_tick(bpm or 1), tick)

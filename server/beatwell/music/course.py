@@ -61,7 +61,11 @@ class Course:
                 tick = lap * self.lap + offset
                 if max(1, start) <= tick < plan_end and terrain != self.plan[index - 1].terrain:
                     found.append(Zone(tick, terrain))
-        return found + self._marks[bisect_left(self._marks, (start,)) : bisect_left(self._marks, (end,))]
+        marks = self._marks[bisect_left(self._marks, (start,)) : bisect_left(self._marks, (end,))]
+        return found + [mark for mark in marks if not self._changes_nothing(mark)]
+
+    def _changes_nothing(self, mark: Zone) -> bool:
+        return mark in self._booked and mark.terrain == self.terrain_at(mark.tick - 1)
 
     def terrain_at(self, tick: int) -> str:
         passed = bisect_left(self._marks, (tick + 1,))
@@ -111,6 +115,13 @@ class Course:
         ordered = tuple(Zone(*zone) for zone in sorted(dict(zones).items()))
         first = self.first if ordered and ordered[0].tick < now else self.terrain_at(now - 1)
         return replace(self, first=first, plan=(), zones=ordered, detour=None)
+
+    def rezoned(self, now: int, zones: list[Zone]) -> "Course":
+        """New zones on the very frame of `now`. If they cover it, they overrule a terrain booked for it."""
+        if all(zone.tick > now for zone in zones):
+            return self.with_zones(now, zones)
+        others = tuple(b for b in self.bookings if b.tick != now or isinstance(b.change, bool))
+        return replace(self, bookings=others).with_zones(now, zones)
 
     def after_jump(self) -> "Course":
         return replace(self, detour=None, bookings=())
