@@ -6,3 +6,4 @@ server:
   music_cache_seconds: 180
   grades_ms: {perfect: 30, good: 70, ok: 120}
   calibration_click: click
+  reverb: cave

@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell import DEFAULTS
     from beatwell.commands.table import COMMANDS
     from beatwell.errors import Refusal
-    from beatwell.project.loading import load_project
+    from beatwell.packs import load_project
     from beatwell.takes.cues import read_sheet
     from support.rendering import defaults, write_project
     from support.servers import bundle, packet

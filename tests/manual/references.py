@@ -5,6 +5,7 @@ from collections import Counter
 
 from beatwell import DEFAULTS
 from beatwell.commands.table import AREAS
+from beatwell.packs import Project
 from beatwell.project.schema import full_schema
 from support.rendering import RATE, conduct, defaults
 
@@ -86,7 +87,7 @@ def keys_of(entry):
 
 
 def yaml_keys():
-    schema = full_schema()
+    schema = full_schema(Project)
     pages, waiting = [], [schema]
     names = {id(schema): "Sections"}
     while waiting:

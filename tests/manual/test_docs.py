@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from beatwell import DEFAULTS
 from beatwell.cli import main
 from beatwell.commands.table import COMMANDS
-from beatwell.project.loading import load_project
+from beatwell.packs import load_project
 from manual.references import brought_up_to_date
 from support.rendering import render
 

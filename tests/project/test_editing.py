@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from beatwell import DEFAULTS
-from beatwell.project.loading import load_project
+from beatwell.packs import load_project
 from support.listening import band, pitch_hz, rms
 from support.rendering import RATE, defaults, project_of, render, write_project
 from support.stepping import Caller, stepped_dispatcher

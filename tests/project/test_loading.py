@@ -6,7 +6,8 @@ import yaml
 
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
-from beatwell.project.loading import fingerprint, load_project
+from beatwell.packs import load_project
+from beatwell.project.loading import fingerprint
 from beatwell.project.schema import file_schema
 from support.rendering import defaults, project_of, write_project
 
@@ -135,7 +136,7 @@ def test_a_file_that_cannot_be_used(tmp_path, content, told):
 
 
 def test_every_yaml_file_that_ships_fits_the_schema():
-    validator = jsonschema.Draft202012Validator(file_schema())
+    validator = jsonschema.Draft202012Validator(file_schema(Project))
     validator.check_schema(validator.schema)
     files = [
         f for part in ("patches", "config", "examples", "server") for f in (DEFAULTS / part).rglob("*.yaml")

@@ -11,7 +11,7 @@ import numpy as np
 from beatwell.commands.command import Context
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.engine import Engine
-from beatwell.project.loading import load_project
+from beatwell.packs import load_project
 from beatwell.renderer.graph import STEMS
 from beatwell.takes.cues import read_sheet
 from beatwell.takes.offline import play_cues

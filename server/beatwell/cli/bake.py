@@ -9,8 +9,8 @@ import click
 from beatwell.cli.options import FOLDER, bits_option, project_option, sample_rate_option
 from beatwell.errors import Refusal
 from beatwell.music.tracks import track_name
+from beatwell.packs import load_project
 from beatwell.project.keys import canonical
-from beatwell.project.loading import load_project
 from beatwell.project.model import Project
 from beatwell.takes.baking import bake_sound, bake_track
 from beatwell.takes.wav import WavWriter

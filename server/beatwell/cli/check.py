@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from beatwell.cli.options import PROJECT, project_option
-from beatwell.project.loading import FOLDERS, load_project, unread_files
+from beatwell.packs import Project, load_project
+from beatwell.project.loading import FOLDERS, unread_files
 from beatwell.project.schema import file_schema
 
 
@@ -17,7 +18,7 @@ from beatwell.project.schema import file_schema
 def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
     """Validate a project: DIRECTORY, else the current folder if it is one, else the defaults."""
     if schema:
-        click.echo(json.dumps(file_schema(), indent=2))
+        click.echo(json.dumps(file_schema(Project), indent=2))
         return
     here = Path() if any(Path(part).is_dir() for part in FOLDERS) else None
     folder = directory or folder or here

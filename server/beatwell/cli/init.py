@@ -10,6 +10,7 @@ import click
 import beatwell.project
 from beatwell.cli.options import FOLDER, SCHEMA_FILE
 from beatwell.errors import Refusal
+from beatwell.packs import Project
 from beatwell.project.schema import file_schema
 
 _STARTER = Path(beatwell.project.__file__).with_name("starter")
@@ -23,7 +24,7 @@ def init(directory: Path) -> None:
     if taken := [directory / name for name in names if (directory / name).exists()]:
         raise Refusal(f"{taken[0]} already exists, so nothing was written. Choose another folder")
     shutil.copytree(_STARTER, directory, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    (directory / SCHEMA_FILE).write_text(json.dumps(file_schema(), indent=2) + "\n")
+    (directory / SCHEMA_FILE).write_text(json.dumps(file_schema(Project), indent=2) + "\n")
     for name in names:
         click.echo(f"wrote {directory / name}")
     click.echo(f"Play it with: beatwell serve --project {shlex.quote(str(directory))}")

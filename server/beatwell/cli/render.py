@@ -20,7 +20,8 @@ from beatwell.cli.options import (
 from beatwell.engine.engine import Engine
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal
-from beatwell.project.loading import fingerprint, load_project
+from beatwell.packs import load_project
+from beatwell.project.loading import fingerprint
 from beatwell.renderer.graph import STEMS
 from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import MAX_SECONDS, read_sheet

@@ -95,7 +95,7 @@ def serve(
             click.echo(f"console: http://{name}:{sockets.port}/")
 
     # Imports come in stages, so that the renderer starts up while this process loads the rest.
-    from beatwell.project.loading import load_project
+    from beatwell.packs import load_project
     from beatwell.renderer.device import OtherRate
     from beatwell.renderer.link import Setup
     from beatwell.renderer.ops import GraphSpec

@@ -4,10 +4,12 @@ What it sends to the renderer depends only on the project, the seed and the fram
 on a wall clock, or on how time is cut into calls of `advance`.
 """
 
-from beatwell.engine.ambience import Ambience
+from typing import Any, TypeVar
+
 from beatwell.engine.faders import Faders
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.notes import Notes
+from beatwell.engine.pack import Host, Pack
 from beatwell.engine.sounds import Sounds, clip_key
 from beatwell.engine.stage import Stage
 from beatwell.engine.transport import Transport
@@ -20,6 +22,8 @@ from beatwell.time.playhead import Playhead, State
 
 _WARM_SECONDS = 40
 """Of synthesized layers: all of the default sounds, and a bound on start-up for a large project."""
+
+PackT = TypeVar("PackT", bound=Pack[Any])
 
 
 class Conductor:
@@ -42,12 +46,23 @@ class Conductor:
         self.sounds = Sounds(stage, self.sound_clips)
         self._notes = Notes(stage, self.music_clips)
         self.transport = Transport(stage, self.faders, self._notes, self.playhead)
-        self.ambience = Ambience(stage, self.faders, self.sounds, self._seed)
         self.metronome = Metronome(stage, self.sounds)
+        host = Host(stage, self._seed, self.sounds, self.faders, self.transport)
+        self.packs: list[Pack[Any]] = [pack(stage.project, host) for pack in stage.project.packs]
+        self._timed: list[Transport | Pack[Any] | Metronome] = [self.transport, *self.packs, self.metronome]
+        """All that have timers, in the order in which they fire on one frame."""
+
+    def pack(self, kind: type[PackT]) -> PackT:
+        return next(pack for pack in self.packs if isinstance(pack, kind))
+
+    def set_param(self, name: str, value: float) -> None:
+        share = self.stage.project.params[name].share(value)
+        if not any(pack.set_param(name, share) for pack in self.packs):
+            self.faders.set_param(name, share)
 
     def next_frame(self) -> float:
-        """When the next /at, cave timer or click is due."""
-        return min(self.transport.next_frame(), self.ambience.next_frame(), self.metronome.next_frame())
+        """When the next /at, pack's timer or click is due."""
+        return min([part.next_frame() for part in self._timed])
 
     def advance(self, frame: int) -> None:
         """Runs all that is due up to and on that frame. A frame in the past means the present."""
@@ -55,7 +70,7 @@ class Conductor:
         frame = max(frame, stage.frame)
         while (due := self.next_frame()) <= frame:
             self._reach(max(int(due), stage.frame))
-            next(p for p in (self.transport, self.ambience, self.metronome) if p.next_frame() == due).fire()
+            next(part for part in self._timed if part.next_frame() == due).fire()
         if frame > stage.frame:
             self._reach(frame)
 
@@ -74,7 +89,7 @@ class Conductor:
         self._begin()
 
     def reload(self, project: Project) -> None:
-        """Swaps the project at the present frame. The beat, the hunters and every fader stay as they are."""
+        """Swaps the project at the present frame. The beat, the packs and every fader go on."""
         stage = self.stage
         if GraphSpec.of(project) != GraphSpec.of(stage.project):
             stage.sink.send(Rewire(GraphSpec.of(project)))
@@ -82,7 +97,9 @@ class Conductor:
         self._use_patches()
         self.faders.reload(before)
         self.transport.reload()
-        self.ambience.reload()
+        for pack in self.packs:
+            pack.project = project
+            pack.reload()
 
     def rejoin(self) -> None:
         """Hands the present state to a renderer that has just started."""

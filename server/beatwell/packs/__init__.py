@@ -1,1 +1,17 @@
-"""The built-in games. A pack uses only what any game could."""
+"""The built-in games. Each is a folder here and an entry in `PACKS`, and uses only what any game could."""
+
+from pathlib import Path
+
+from beatwell.engine.pack import project_type
+from beatwell.packs.cave.pack import Cave
+from beatwell.project import model
+from beatwell.project.loading import read_project
+
+PACKS = (Cave,)
+
+Project = project_type(PACKS, __name__)
+
+
+def load_project(folder: Path | None = None) -> model.Project:
+    """The defaults, with what `folder` adds or overrides, and with the sections of every pack."""
+    return read_project(Project, folder)

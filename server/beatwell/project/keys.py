@@ -4,9 +4,10 @@ The renderer's process reads these values too, so pydantic is imported only when
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import MISSING, dataclass, field
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, dataclass_transform
+from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 
@@ -31,6 +32,19 @@ class AnyCase:
 
 Name = Annotated[str, AnyCase]
 Span = tuple[float, float]
+KeyPath = tuple[str | int, ...]
+Use = tuple[KeyPath, str, str]
+"""Where a name is used, the section that should hold it, and the name."""
+
+
+class Mistake(NamedTuple):
+    path: KeyPath
+    text: str
+
+
+def each_use(path: KeyPath, kind: str, names: Iterable[str]) -> Iterator[Use]:
+    """The uses in a list of names."""
+    return (((*path, index), kind, name) for index, name in enumerate(names))
 
 
 def key(description: str, *, default: Any = MISSING, default_factory: Any = MISSING, **limits: float) -> Any:

@@ -1,7 +1,7 @@
 """Finds a project's files, lays them over the defaults, and validates the whole."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,9 +12,9 @@ from beatwell import DEFAULTS
 from beatwell.errors import Refusal, escaped, quoted, suggestion
 from beatwell.project.document import Node, key_of, read_document
 from beatwell.project.fingerprint import fingerprint_of
-from beatwell.project.keys import canonical
-from beatwell.project.mistakes import MISSING, Mistake, of_validation
-from beatwell.project.model import LISTS, Project
+from beatwell.project.keys import Mistake, canonical
+from beatwell.project.mistakes import MISSING, of_validation
+from beatwell.project.model import Project
 from beatwell.project.references import broken_references
 
 FORMAT_VERSION = 1
@@ -22,19 +22,19 @@ FOLDERS = ("patches", "config")
 MAX_FILES = 256
 _MISTAKES_SHOWN = 20
 
-adapter = cache(lambda: TypeAdapter(Project))
+adapter: Callable[[type[Project]], TypeAdapter[Project]] = cache(TypeAdapter)
 
 
-def load_project(folder: Path | None = None) -> Project:
+def read_project(model: type[Project], folder: Path | None) -> Project:
     """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line."""
     tree = _read_folder(DEFAULTS)
-    built_in_ids = _ids(tree)
+    built_in_ids = _ids(tree, model.list_kinds())
     own = Node({}, DEFAULTS, 1) if folder is None else _read_folder(folder)
     tree = _laid_over(tree, own)
     try:
-        project: Project = adapter().validate_python(tree.plain())
+        project = adapter(model).validate_python(tree.plain())
     except ValidationError as error:
-        raise _refusal(tree, of_validation(error.errors())) from None
+        raise _refusal(tree, of_validation(model, error.errors())) from None
     changed_ids = [
         Mistake((kind, name, "id"), f"a built-in id cannot change, as clients send it; it is {id}")
         for (kind, name), id in built_in_ids.items()
@@ -104,11 +104,11 @@ def _sections(file: Path) -> dict[str, Node]:
     return {name: section for name, section in document.value.items() if section.value is not None}
 
 
-def _ids(tree: Node) -> dict[tuple[str, str], int]:
+def _ids(tree: Node, kinds: Iterable[str]) -> dict[tuple[str, str], int]:
     sections = tree.plain()
     return {
         (kind, canonical(name)): int(entry["id"])
-        for kind in sections.keys() & LISTS
+        for kind in sections.keys() & kinds
         for name, entry in sections[kind].items()
         if "id" in entry
     }

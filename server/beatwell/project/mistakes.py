@@ -1,14 +1,12 @@
 """Puts the schema library's findings into a sound designer's words."""
 
 from dataclasses import fields, is_dataclass
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from pydantic_core import ErrorDetails
 
 from beatwell.errors import quoted, suggestion
-from beatwell.project.model import Project
-
-KeyPath = tuple[str | int, ...]
+from beatwell.project.keys import Entry, KeyPath, Mistake
 
 MISSING = "missing; expected a value here"
 
@@ -31,21 +29,18 @@ _EXPECTED = {
 }
 
 
-class Mistake(NamedTuple):
-    path: KeyPath
-    text: str
-
-
-def of_validation(errors: list[ErrorDetails]) -> list[Mistake]:
+def of_validation(model: type[Entry], errors: list[ErrorDetails]) -> list[Mistake]:
     # A list whose items are all wrong is also reported as too short, which would only mislead.
-    return [_mistake(error) for error in errors if not (error["type"] == "too_short" and error["input"])]
+    return [
+        _mistake(model, error) for error in errors if not (error["type"] == "too_short" and error["input"])
+    ]
 
 
-def _mistake(error: ErrorDetails) -> Mistake:
+def _mistake(model: type[Entry], error: ErrorDetails) -> Mistake:
     path = tuple(step for step in error["loc"] if step != "[key]")
     kind, context, given = error["type"], error.get("ctx", {}), error["input"]
     if kind == "unexpected_keyword_argument":
-        known = _keys_at(path[:-1])
+        known = _keys_at(model, path[:-1])
         return Mistake(
             path, f"unknown key{suggestion(str(path[-1]), known)}; expected one of: {', '.join(known)}"
         )
@@ -75,9 +70,9 @@ def _mistake(error: ErrorDetails) -> Mistake:
     return Mistake(path, f"expected {_EXPECTED[kind].format(**context)}, got {got}{hint}")
 
 
-def _keys_at(path: KeyPath) -> list[str]:
+def _keys_at(model: type[Entry], path: KeyPath) -> list[str]:
     """Steps that are not keys of the entry reached so far are names or positions in a collection."""
-    entry: Any = Project
+    entry: Any = model
     in_collection = False
     for step in path:
         if in_collection:

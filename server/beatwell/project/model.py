@@ -1,16 +1,15 @@
 """A whole project: everything that its YAML files say."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
+from typing import Any, ClassVar, get_origin
 
 from beatwell.errors import Refusal, quoted, suggestion
-from beatwell.project.caves import Ambience, Cave, HunterKind
-from beatwell.project.keys import Entry, Name, canonical, key
+from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
 from beatwell.project.patches import Bed, Param, Patch, Reverb
 from beatwell.project.songs import PARTS, Music, Style, Terrain, Track
 
 BUSES = ("master", "music", "effects", "ambience")
-LISTS = ("tracks", "terrains", "sounds", "hunters", "beds", "params", "ambiences", "volumes")
 
 _VOLUME_IDS: dict[str, int | None] = {bus: id for id, bus in enumerate(BUSES)} | dict.fromkeys(PARTS)
 _NAMES_IN_A_MESSAGE = 60
@@ -26,6 +25,7 @@ class Settings(Entry):
     music_cache_seconds: float = key("The same for the music", ge=120, le=3600)
     grades_ms: dict[Name, float] = key("The grade of a /hit whose error is within each window; else miss")
     calibration_click: Name = key("Sound to tap along to")
+    reverb: Name = key("Reverb of the sounds and beds that name none")
 
     def cache_frames(self, sample_rate: int) -> int:
         return round((self.music_cache_seconds + self.sound_cache_seconds) * sample_rate)
@@ -33,6 +33,11 @@ class Settings(Entry):
 
 class Project(Entry):
     """Any YAML file may hold any of these sections."""
+
+    packs: ClassVar[tuple[Any, ...]] = ()
+    """The packs whose sections this type of project has."""
+    lists: ClassVar[tuple[str, ...]] = ("tracks", "terrains", "sounds", "beds", "params", "volumes")
+    """The kinds that this class adds to /list. Their entries have an `id`."""
 
     sounds: dict[Name, Patch] = key("One-shot sounds and instruments", max_length=1024)
     beds: dict[Name, Bed] = key("Continuous sounds", max_length=32)
@@ -42,10 +47,31 @@ class Project(Entry):
     styles: dict[Name, Style] = key("Drum and bass patterns", max_length=256)
     terrains: dict[Name, Terrain] = key("Mixes of the music", max_length=256)
     music: Music = key("Rules that all tracks share")
-    ambiences: dict[Name, Ambience] = key("Places", max_length=256)
-    hunters: dict[Name, HunterKind] = key("Kinds of hunter", max_length=256)
-    cave: Cave = key("Rules that all ambiences share")
     server: Settings = key("Limits and judgement")
+
+    def __post_init__(self) -> None:
+        for section in (self.sounds, self.beds):
+            for name, entry in section.items():
+                if not entry.reverb:
+                    section[name] = replace(entry, reverb=self.server.reverb)  # type: ignore[assignment]
+
+    @classmethod
+    def list_kinds(cls) -> tuple[str, ...]:
+        """All that /list takes, with the packs' kinds."""
+        return tuple(kind for base in reversed(cls.__mro__) for kind in vars(base).get("lists", ()))
+
+    @classmethod
+    def named_kinds(cls) -> list[str]:
+        """The sections whose keys are names that the user chooses."""
+        return [field.name for field in fields(cls) if get_origin(field.type) is dict]
+
+    def uses(self) -> Iterator[Use]:
+        """The names that packs' sections refer to. A pack yields its own, after those of `super()`."""
+        yield from ()
+
+    def mistakes(self) -> Iterator[Mistake]:
+        """Any other mistakes between packs' entries, gathered as `uses` are."""
+        yield from ()
 
     def _section(self, kind: str) -> Mapping[str, Any]:
         return _VOLUME_IDS if kind == "volumes" else getattr(self, kind)
@@ -78,7 +104,7 @@ class Project(Entry):
     def unknown(self, kind: str, wanted: str | int) -> Refusal:
         names = self.names(kind)
         name = canonical(str(wanted)[:200])
-        others = [other for other in LISTS if other != kind and name in self._section(other)]
+        others = [other for other in self.list_kinds() if other != kind and name in self._section(other)]
         hint = f" (that is one of the {others[0]})" if others else suggestion(name, names)
         known = ", ".join(names[:_NAMES_IN_A_MESSAGE]) + (", ..." if len(names) > _NAMES_IN_A_MESSAGE else "")
         rest = "" if hint and kind == "sounds" else f"; expected one of: {known}"

@@ -84,7 +84,7 @@ class Patch(Entry):
     bus: Annotated[Literal["effects", "ambience"], AnyCase] = key(
         "Its bus, unless it is music", default="effects"
     )
-    reverb: Name = key("Its reverb, unless it is music", default="cave")
+    reverb: Name = key("Its reverb, unless it is music; the server's if left out", default="")
     send: float = key("Reverb send", default=0.0, ge=0, le=4)
     voices: int = key("How many may sound at once, unless it is music", default=16, ge=1, le=16_384)
     note: float = key("The MIDI note that its pitches are written for", default=69.0, ge=0, le=127)
@@ -164,7 +164,7 @@ class Bed(Entry):
 
     id: int | None = optional_id()
     layers: tuple[BedLayer, ...] = key("Played together", min_length=1, max_length=4)
-    reverb: Name = key("Its reverb", default="cave")
+    reverb: Name = key("Its reverb; the server's if left out", default="")
     send: float = key("Reverb send", default=0.0, ge=0, le=4)
     fade_seconds: float = key("Time that it takes to fade in or out", default=0.5, ge=0.005, le=30)
 

@@ -3,19 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from beatwell.project.keys import canonical
-from beatwell.project.mistakes import KeyPath, Mistake
-from beatwell.project.model import LISTS, Project
+from beatwell.project.keys import KeyPath, Mistake, Use, canonical, each_use
+from beatwell.project.model import Project
 from beatwell.project.songs import Voicing
-
-Use = tuple[KeyPath, str, str]
-"""Where a name is used, the section that should hold it, and the name."""
 
 _NAME = re.compile(r"(?!\d+$)\w[\w-]{0,63}")
 
 
 def broken_references(project: Project) -> Iterator[Mistake]:
-    for kind in (*LISTS, "styles", "reverbs"):
+    for kind in project.named_kinds():
         for name in project.names(kind):
             if not _NAME.fullmatch(name):
                 yield Mistake(
@@ -26,29 +22,28 @@ def broken_references(project: Project) -> Iterator[Mistake]:
     for name, track in project.tracks.items():
         if canonical(track.title or name) != name:
             yield Mistake(("tracks", name, "title"), "expected its name, in any letter case and spacing")
-    for kind in LISTS:
+    for kind in project.list_kinds():
         owners: dict[int, str] = {}
         for name, id in project.ids(kind).items():
             if id is not None and owners.setdefault(id, name) != name:
                 yield Mistake((kind, name, "id"), f"{id} is already the id of {owners[id]}")
-    for path, kind, name in (*_patch_uses(project), *_music_uses(project), *_cave_uses(project)):
+    yield from project.mistakes()
+    for path, kind, name in (*_patch_uses(project), *_music_uses(project), *project.uses()):
         if name not in getattr(project, kind):
             yield Mistake(path, str(project.unknown(kind, name)))
 
 
 def _patch_uses(project: Project) -> Iterator[Use]:
-    for name, patch in project.sounds.items():
-        yield ("sounds", name, "reverb"), "reverbs", patch.reverb
+    yield ("server", "reverb"), "reverbs", project.server.reverb
+    for kind in ("sounds", "beds"):
+        for name, entry in getattr(project, kind).items():
+            if entry.reverb != project.server.reverb:
+                yield (kind, name, "reverb"), "reverbs", entry.reverb
     for name, bed in project.beds.items():
-        yield ("beds", name, "reverb"), "reverbs", bed.reverb
         for row, layer in enumerate(bed.layers):
             for column, move in enumerate(layer.moves):
                 yield ("beds", name, "layers", row, "moves", column, "param"), "params", move.param
     yield ("server", "calibration_click"), "sounds", project.server.calibration_click
-
-
-def _each(path: KeyPath, kind: str, names: tuple[str, ...]) -> Iterator[Use]:
-    return (((*path, index), kind, name) for index, name in enumerate(names))
 
 
 def _instruments(path: KeyPath, parts: Mapping[str, Voicing]) -> Iterator[Use]:
@@ -59,7 +54,7 @@ def _music_uses(project: Project) -> Iterator[Use]:
     music = project.music
     for name, track in project.tracks.items():
         yield ("tracks", name, "style"), "styles", track.style
-        yield from _each(("tracks", name, "plan"), "terrains", track.plan)
+        yield from each_use(("tracks", name, "plan"), "terrains", track.plan)
         yield from _instruments(("tracks", name), track.parts)
     for name, terrain in project.terrains.items():
         yield from _instruments(("terrains", name), terrain.parts)
@@ -69,28 +64,6 @@ def _music_uses(project: Project) -> Iterator[Use]:
     yield ("music", "transition", "riser"), "sounds", music.transition.riser
     yield ("music", "transition", "impact"), "sounds", music.transition.impact
     yield from ((("music", "daily", "styles", name), "styles", name) for name in music.daily.styles)
-    yield from _each(("music", "daily", "leads"), "sounds", music.daily.leads)
+    yield from each_use(("music", "daily", "leads"), "sounds", music.daily.leads)
     for index, plan in enumerate(music.daily.plans):
-        yield from _each(("music", "daily", "plans", index), "terrains", plan)
-
-
-def _cave_uses(project: Project) -> Iterator[Use]:
-    for name, ambience in project.ambiences.items():
-        yield from _each(("ambiences", name, "beds"), "beds", ambience.beds)
-        for index, scare in enumerate(ambience.scares):
-            yield ("ambiences", name, "scares", index, "sound"), "sounds", scare.sound
-    for name, kind in project.hunters.items():
-        yield ("hunters", name, "patrol", "sound"), "sounds", kind.patrol.sound
-        yield ("hunters", name, "alert", "sound"), "sounds", kind.alert.sound
-        yield ("hunters", name, "alarm"), "sounds", kind.alarm
-    yield ("cave", "ambience"), "ambiences", project.cave.ambience
-    yield ("cave", "flashlight", "param"), "params", project.cave.flashlight.param
-    sounds = {
-        "ping": "sound echo",
-        "heartbeat": "first second gasp",
-        "flashlight": "on off",
-        "death": "sound",
-    }
-    for section, keys in sounds.items():
-        for key in keys.split():
-            yield ("cave", section, key), "sounds", getattr(getattr(project.cave, section), key)
+        yield from each_use(("music", "daily", "plans", index), "terrains", plan)

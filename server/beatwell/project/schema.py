@@ -3,17 +3,18 @@
 from typing import Any
 
 from beatwell.project.loading import FORMAT_VERSION, adapter
+from beatwell.project.model import Project
 
 
-def full_schema() -> dict[str, Any]:
+def full_schema(model: type[Project]) -> dict[str, Any]:
     """Of a whole project, once its files are laid over the defaults."""
-    schema: dict[str, Any] = adapter().json_schema()
+    schema: dict[str, Any] = adapter(model).json_schema()
     return schema
 
 
-def file_schema() -> dict[str, Any]:
+def file_schema(model: type[Project]) -> dict[str, Any]:
     """Of one file. It may override a single key of an entry, so only keys within lists are required."""
-    schema = full_schema()
+    schema = full_schema(model)
     in_lists = {
         field["items"]["$ref"].rpartition("/")[2]
         for entry in schema["$defs"].values()

@@ -1,1 +1,1 @@
-"""Makes blocks of audio from frame-stamped ops. It knows nothing of beats, hunters or sockets."""
+"""Makes blocks of audio from frame-stamped ops. It knows nothing of beats, games or sockets."""

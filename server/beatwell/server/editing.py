@@ -9,7 +9,8 @@ from watchfiles import awatch
 
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
-from beatwell.project.loading import FOLDERS, is_project_file, load_project
+from beatwell.packs import load_project
+from beatwell.project.loading import FOLDERS, is_project_file
 from beatwell.server.dispatcher import Dispatcher
 
 _QUIET_MS = 40

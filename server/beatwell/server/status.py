@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from beatwell.engine.ambience import TENSION
 from beatwell.engine.conductor import Conductor
 from beatwell.renderer.ops import MUFFLE
 from beatwell.server.latency import ListenerLatency
@@ -23,12 +22,7 @@ def output_status(output: Output, latency: ListenerLatency, outbox: Outbox) -> d
 
 
 def conductor_status(conductor: Conductor) -> dict[str, Any]:
-    stage, transport, faders, ambience = (
-        conductor.stage,
-        conductor.transport,
-        conductor.faders,
-        conductor.ambience,
-    )
+    stage, transport, faders = conductor.stage, conductor.transport, conductor.faders
     project, scheduler = stage.project, transport.scheduler
     params = {}
     for name, param in project.params.items():
@@ -46,10 +40,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "terrain": scheduler.course.terrain_at(transport.now_tick),
         "speed": transport.speed,
         "fever": scheduler.course.fever_at(transport.now_tick),
-        "ambience": ambience.name,
-        "tension": round(faders.value(f"param/{TENSION}"), 5),
-        "hunters": ambience.hunters,
-        "flashlight": ambience.flashlight,
+        **{key: value for pack in conductor.packs for key, value in pack.status().items()},
         "muffle_hz": round(faders.value(MUFFLE), 1),
         "volumes": {name: faders.target(f"volume/{name}") for name in project.names("volumes")},
         "params": params,

@@ -5,6 +5,7 @@ from typing import Annotated
 from beatwell.commands.arguments import Argument, Id, Named, Number, On, Repeated
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
+from beatwell.packs.cave.pack import Cave
 from beatwell.packs.cave.space import Wall, wall_at
 
 
@@ -17,28 +18,28 @@ class StartAmbience(Change, address="/ambience/start", method="start_ambience"):
     budget = "music"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.start(self.name)
+        conductor.pack(Cave).start(self.name)
 
 
 class StopAmbience(Change, address="/ambience/stop", method="stop_ambience"):
     """Ends the run and fades its beds."""
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.stop()
+        conductor.pack(Cave).stop()
 
 
 class PauseAmbience(Change, address="/ambience/pause", method="pause_ambience"):
     """Fades all beds and freezes the run's timers."""
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.pause()
+        conductor.pack(Cave).pause()
 
 
 class ResumeAmbience(Change, address="/ambience/resume", method="resume_ambience"):
     """Ends the pause."""
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.resume()
+        conductor.pack(Cave).resume()
 
 
 class SetTension(Change, address="/tension", method="set_tension"):
@@ -50,7 +51,7 @@ class SetTension(Change, address="/tension", method="set_tension"):
     status_key = "tension"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.set_tension(self.target)
+        conductor.pack(Cave).set_tension(self.target)
 
 
 class SetHunter(Change, address="/hunter", method="set_hunter"):
@@ -65,7 +66,7 @@ class SetHunter(Change, address="/hunter", method="set_hunter"):
     merges_by = 1
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.report_hunter(self.id, self.kind, self.dx, self.dy, self.alert)
+        conductor.pack(Cave).report_hunter(self.id, self.kind, self.dx, self.dy, self.alert)
 
 
 class RemoveHunter(Change, address="/hunter/remove", method="remove_hunter"):
@@ -74,7 +75,7 @@ class RemoveHunter(Change, address="/hunter/remove", method="remove_hunter"):
     id: Annotated[str | None, Id()] = None
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.remove_hunter(self.id)
+        conductor.pack(Cave).remove_hunter(self.id)
 
 
 class Ping(Change, address="/ping", method="ping"):
@@ -85,7 +86,7 @@ class Ping(Change, address="/ping", method="ping"):
     budget = "pings"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.ping(Wall(distance, None) for (distance,) in self.distances)
+        conductor.pack(Cave).ping(Wall(distance, None) for (distance,) in self.distances)
 
 
 class PingWalls(Change, address="/ping/walls", method="ping_walls"):
@@ -96,7 +97,7 @@ class PingWalls(Change, address="/ping/walls", method="ping_walls"):
     budget = "pings"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.ping(wall_at(*wall) for wall in self.walls)
+        conductor.pack(Cave).ping(wall_at(*wall) for wall in self.walls)
 
 
 class SetFlashlight(Change, address="/flashlight", method="set_flashlight"):
@@ -108,7 +109,7 @@ class SetFlashlight(Change, address="/flashlight", method="set_flashlight"):
     status_key = "flashlight"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.set_flashlight(self.on)
+        conductor.pack(Cave).set_flashlight(self.on)
 
 
 class Death(Change, address="/death", method="death"):
@@ -117,4 +118,4 @@ class Death(Change, address="/death", method="death"):
     budget = "sounds"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.die()
+        conductor.pack(Cave).die()

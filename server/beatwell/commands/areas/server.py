@@ -9,7 +9,7 @@ from beatwell.commands.command import Change
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
-from beatwell.project.model import LISTS
+from beatwell.packs import Project
 
 
 class Reset(Change, address="/reset", method="reset"):
@@ -25,7 +25,7 @@ class Reset(Change, address="/reset", method="reset"):
 class List(Query, address="/list"):
     """Names and ids (−1 for none)."""
 
-    kind: Annotated[str, Choice(choices=LISTS)]
+    kind: Annotated[str, Choice(choices=Project.list_kinds())]
     port: Port = 0
 
     replies = "/listed/item id:i name:s for each, then /listed/end count:i"

@@ -7,6 +7,7 @@ from beatwell.commands.arguments import Argument, Gain, Named, Number, Sound
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.sounds import clip_key
+from beatwell.packs.cave.pack import Cave
 from beatwell.sources.cache import ClipNeed
 
 
@@ -40,7 +41,7 @@ class Place(Change, address="/place", method="place"):
         return (ClipNeed(conductor.sound_clips, clip_key(self.name)),)
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.place(self.name, self.dx, self.dy)
+        conductor.pack(Cave).place(self.name, self.dx, self.dy)
 
 
 class SetParam(Change, address="/param", method="set_param"):
@@ -53,7 +54,7 @@ class SetParam(Change, address="/param", method="set_param"):
     status_key = "params"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.ambience.set_param(self.name, self.value)
+        conductor.set_param(self.name, self.value)
 
 
 class SetBed(Change, address="/bed", method="set_bed"):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from beatwell.chance import Stream
 from beatwell.errors import Refusal
 from beatwell.packs.cave.run import Run
+from beatwell.packs.cave.sections import Call
 from beatwell.packs.cave.space import gain_and_pan
-from beatwell.project.caves import Call
 
 MAX_HUNTERS = 64
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Hashable
 
 from beatwell.chance import Stream
+from beatwell.packs.cave.sections import CaveProject
 from beatwell.project.keys import Span
-from beatwell.project.model import Project
 
 
 class Run:
@@ -13,7 +13,7 @@ class Run:
 
     def __init__(
         self,
-        project: Project,
+        project: CaveProject,
         sample_rate: int,
         stream: Callable[[str], Stream],
         play: Callable[[str, float, float], object],

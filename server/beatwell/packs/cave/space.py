@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from beatwell.project.caves import Distance, Ping
+from beatwell.packs.cave.sections import Distance, Ping
 
 _FLOAT32_SLACK = 1e-5
 _ECHO_PITCH_STEPS = 20

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from cachetools import LRUCache
 
 from beatwell.chance import Stream
-from beatwell.engine.faders import Faders
-from beatwell.engine.sounds import Sounds
-from beatwell.engine.stage import Sounding, Stage
+from beatwell.engine.pack import Host, Pack
 from beatwell.packs.cave.heart import Heart
 from beatwell.packs.cave.hunters import MAX_HUNTERS, HunterId, Hunters, Sighting
 from beatwell.packs.cave.run import Run
 from beatwell.packs.cave.scares import Scares
+from beatwell.packs.cave.sections import CaveProject
 from beatwell.packs.cave.space import Wall, echoes, gain_and_pan
 from beatwell.renderer.ops import OPEN_HZ
+
+if TYPE_CHECKING:
+    from beatwell.engine.stage import Sounding
 
 TENSION = "tension"
 _OPEN_SECONDS = 0.15
@@ -30,12 +33,12 @@ class _Living:
         self.scares = Scares(run, name)
 
 
-class Ambience:
-    def __init__(self, stage: Stage, faders: Faders, sounds: Sounds, seed: int) -> None:
-        self._stage = stage
-        self._faders = faders
-        self._sounds = sounds
-        self._seed = seed
+class Cave(Pack[CaveProject]):
+    sections = CaveProject
+
+    def __init__(self, project: CaveProject, host: Host) -> None:
+        super().__init__(project, host)
+        self._clock, self._faders, self._sounds = host.clock, host.faders, host.sounds
         self._streams: dict[str, Stream] = {}
         self._hunter_streams: LRUCache[str, Stream] = LRUCache(4 * MAX_HUNTERS)
         self._living: _Living | None = None
@@ -47,9 +50,13 @@ class Ambience:
         self.name: str | None = None
         self.flashlight = True
 
-    @property
-    def hunters(self) -> int:
-        return len(self._living.hunters) if self._living else 0
+    def status(self) -> dict[str, Any]:
+        return {
+            "ambience": self.name,
+            "tension": round(self._faders.value(f"param/{TENSION}"), 5),
+            "hunters": len(self._living.hunters) if self._living else 0,
+            "flashlight": self.flashlight,
+        }
 
     def start(self, name: str | None) -> None:
         self._end_run()
@@ -57,7 +64,7 @@ class Ambience:
         self._faders.zero_param(TENSION)
         self._faders.set_muffle(OPEN_HZ, _OPEN_SECONDS)
         self._set_light(True)
-        self._begin(name or self._stage.project.cave.ambience)
+        self._begin(name or self.project.cave.ambience)
 
     def stop(self) -> None:
         self._end_run()
@@ -73,7 +80,7 @@ class Ambience:
         self._set_paused(False)
 
     def die(self) -> None:
-        rules = self._stage.project.cave.death
+        rules = self.project.cave.death
         self._end_run()
         self._faders.set_muffle(rules.muffle_hz, rules.seconds)
         self._sounds.play(rules.sound)
@@ -82,9 +89,10 @@ class Ambience:
         self._asked_tension = share
         self._feel(self._now(start=True))
 
-    def set_param(self, name: str, value: float) -> None:
-        share = self._stage.project.params[name].share(value)
-        self.set_tension(share) if name == TENSION else self._faders.set_param(name, share)
+    def set_param(self, name: str, share: float) -> bool:
+        if name == TENSION:
+            self.set_tension(share)
+        return name == TENSION
 
     def report_hunter(self, id: HunterId, kind: str, dx: float, dy: float, alert: bool) -> None:
         if living := self._now(start=True):
@@ -98,25 +106,25 @@ class Ambience:
 
     def set_flashlight(self, on: bool) -> None:
         if on != self.flashlight:
-            rules = self._stage.project.cave.flashlight
+            rules = self.project.cave.flashlight
             self._set_light(on)
             self._sounds.play(rules.on if on else rules.off)
 
     def ping(self, walls: Iterable[Wall]) -> None:
-        stage, rules = self._stage, self._stage.project.cave.ping
+        rules = self.project.cave.ping
         self._sounds.play(rules.sound)
-        tone = stage.project.sounds[rules.echo].layers[0]
+        tone = self.project.sounds[rules.echo].layers[0]
         for echo in echoes(walls, rules):
             pan = (
                 self._stream("echoes").between(-rules.random_pan, rules.random_pan)
                 if echo.pan is None
                 else echo.pan
             )
-            semitones, delay = echo.semitones_from(tone.hz), stage.frames(echo.delay_seconds)
+            semitones, delay = echo.semitones_from(tone.hz), self._clock.frames(echo.delay_seconds)
             self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim=1 / max(tone.level, 0.01))
 
     def place(self, name: str, dx: float, dy: float) -> None:
-        self._sounds.play(name, *gain_and_pan(dx, dy, self._stage.project.cave.distance))
+        self._sounds.play(name, *gain_and_pan(dx, dy, self.project.cave.distance))
 
     def next_frame(self) -> float:
         return self._living.run.next_frame() if self._living else math.inf
@@ -126,7 +134,7 @@ class Ambience:
             living.run.fire()
 
     def reload(self) -> None:
-        project = self._stage.project
+        project = self.project
         if self.name is not None and self.name not in project.ambiences:
             self.stop()
         elif self.name is not None:
@@ -139,18 +147,17 @@ class Ambience:
     def _now(self, start: bool = False) -> _Living | None:
         """The run, with its clock brought to the present frame."""
         if start and self._may_start_itself:
-            self._begin(self._stage.project.cave.ambience)
+            self._begin(self.project.cave.ambience)
         if self._living:
-            self._living.run.move_to(self._stage.frame)
+            self._living.run.move_to(self._clock.frame)
         return self._living
 
     def _begin(self, name: str) -> None:
-        stage = self._stage
         self.name, self._may_start_itself = name, False
-        run = Run(stage.project, stage.sample_rate, self._stream, self._play_own, stage.frame)
+        run = Run(self.project, self._clock.sample_rate, self._stream, self._play_own, self._clock.frame)
         run.paused = self._paused
         self._living = _Living(run, name)
-        self._set_beds(stage.project.ambiences[name].beds)
+        self._set_beds(self.project.ambiences[name].beds)
 
     def _end_run(self) -> None:
         self._living, self._may_start_itself, self._asked_tension = None, False, 0.0
@@ -160,7 +167,7 @@ class Ambience:
     def _feel(self, living: _Living | None) -> None:
         share = self._asked_tension
         if living:
-            threat, rules = living.hunters.threat(), self._stage.project.cave.tension
+            threat, rules = living.hunters.threat(), self.project.cave.tension
             nearness = 1 - threat.nearest_tiles / rules.reach_tiles
             share = (
                 max(share, nearness * (1.0 if threat.alert else rules.calm_share)) if nearness > 0 else share
@@ -177,16 +184,16 @@ class Ambience:
 
     def _set_light(self, on: bool) -> None:
         self.flashlight = on
-        self._faders.set_param(self._stage.project.cave.flashlight.param, 0.0 if on else 1.0)
+        self._faders.set_param(self.project.cave.flashlight.param, 0.0 if on else 1.0)
 
     def _set_beds(self, beds: tuple[str, ...], restart: bool = True) -> None:
-        for name in self._stage.project.beds:
+        for name in self.project.beds:
             if (name in beds) != (name in self._beds) or (restart and name in beds):
                 self._faders.set_bed(name, float(name in beds))
         self._beds = beds
 
     def _play_own(self, name: str, gain: float, pan: float) -> None:
-        self._own = [sounding for sounding in self._own if sounding.end > self._stage.frame]
+        self._own = [sounding for sounding in self._own if sounding.end > self._clock.frame]
         if sounding := self._sounds.play(name, gain, pan):
             self._own.append(sounding)
 
@@ -198,5 +205,5 @@ class Ambience:
         """Each random choice has its own, so that a footstep or a hunter cannot move the next scare."""
         streams = self._hunter_streams if name.startswith("hunter/") else self._streams
         if name not in streams:
-            streams[name] = Stream(f"{self._seed}/{name}")
+            streams[name] = Stream(f"{self.host.seed}/{name}")
         return streams[name]

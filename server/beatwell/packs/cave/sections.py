@@ -1,6 +1,9 @@
 """What the cave plays: ambiences, hunters, and the rules of ping, tension and heartbeat."""
 
-from beatwell.project.keys import Entry, Name, Span, check_span, key, optional_id
+from collections.abc import Iterator
+
+from beatwell.project.keys import Entry, Name, Span, Use, check_span, each_use, key, optional_id
+from beatwell.project.model import Project
 
 
 class Scare(Entry):
@@ -111,7 +114,7 @@ class Death(Entry):
     seconds: float = key("Time that it takes", ge=0.005, le=60)
 
 
-class Cave(Entry):
+class CaveRules(Entry):
     """Rules that all ambiences share."""
 
     ambience: Name = key("The default ambience")
@@ -121,3 +124,35 @@ class Cave(Entry):
     heartbeat: Heartbeat = key("Heartbeat")
     flashlight: Flashlight = key("Flashlight")
     death: Death = key("Death")
+
+
+class CaveProject(Project):
+    """The sections that the cave adds."""
+
+    lists = ("hunters", "ambiences")
+
+    ambiences: dict[Name, Ambience] = key("Places", max_length=256)
+    hunters: dict[Name, HunterKind] = key("Kinds of hunter", max_length=256)
+    cave: CaveRules = key("Rules that all ambiences share")
+
+    def uses(self) -> Iterator[Use]:
+        yield from super().uses()
+        for name, ambience in self.ambiences.items():
+            yield from each_use(("ambiences", name, "beds"), "beds", ambience.beds)
+            for index, scare in enumerate(ambience.scares):
+                yield ("ambiences", name, "scares", index, "sound"), "sounds", scare.sound
+        for name, kind in self.hunters.items():
+            yield ("hunters", name, "patrol", "sound"), "sounds", kind.patrol.sound
+            yield ("hunters", name, "alert", "sound"), "sounds", kind.alert.sound
+            yield ("hunters", name, "alarm"), "sounds", kind.alarm
+        yield ("cave", "ambience"), "ambiences", self.cave.ambience
+        yield ("cave", "flashlight", "param"), "params", self.cave.flashlight.param
+        sounds = {
+            "ping": "sound echo",
+            "heartbeat": "first second gasp",
+            "flashlight": "on off",
+            "death": "sound",
+        }
+        for section, keys in sounds.items():
+            for name in keys.split():
+                yield ("cave", section, name), "sounds", getattr(getattr(self.cave, section), name)

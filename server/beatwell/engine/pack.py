@@ -1,0 +1,63 @@
+"""What a pack is: a game's own YAML sections, state and timers, on top of what any game can use."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from beatwell.project.model import Project
+from beatwell.time.frames import FrameClock
+
+if TYPE_CHECKING:  # so that a project can be read without the time that pyo takes to load
+    from beatwell.engine.faders import Faders
+    from beatwell.engine.sounds import Sounds
+    from beatwell.engine.transport import Transport
+
+P = TypeVar("P", bound=Project)
+
+
+class Host(NamedTuple):
+    """All that a pack may use. A game's commands reach the same things."""
+
+    clock: FrameClock
+    seed: int
+    sounds: "Sounds"
+    faders: "Faders"
+    transport: "Transport"
+
+
+class Pack(Generic[P]):
+    """The conductor makes one of each pack at the start, and again at each /reset."""
+
+    sections: type[P]
+    """A subclass of `Project` whose own keys are the sections that the pack adds."""
+
+    def __init__(self, project: P, host: Host) -> None:
+        self.project = project
+        self.host = host
+
+    def next_frame(self) -> float:
+        """When `fire` is next due."""
+        return math.inf
+
+    def fire(self) -> None:
+        """Runs one timer that is due on the present frame."""
+
+    def reload(self) -> None:
+        """Follows a saved edit, which `project` already holds."""
+
+    def set_param(self, name: str, share: float) -> bool:
+        """Offers a /param to the pack. It returns True for a parameter that it moves itself."""
+        return False
+
+    def status(self) -> dict[str, Any]:
+        """Its keys in /status."""
+        return {}
+
+
+def project_type(packs: Sequence[type[Pack[Any]]], module: str) -> type[Project]:
+    """The project with these packs' sections. Keep it as `Project` in that module, so that it can be pickled.
+
+    The type remembers its packs, so a project is always played with the packs that it was read for.
+    """
+    bases = tuple(pack.sections for pack in reversed(packs)) or (Project,)
+    return type("Project", bases, {"__doc__": Project.__doc__, "__module__": module, "packs": tuple(packs)})
