@@ -6,7 +6,7 @@ import yaml
 
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
-from beatwell.packs import load_project
+from beatwell.packs import Project, load_project
 from beatwell.project.loading import fingerprint
 from beatwell.project.schema import file_schema
 from support.rendering import defaults, project_of, write_project

@@ -22,7 +22,7 @@ FOLDERS = ("patches", "config")
 MAX_FILES = 256
 _MISTAKES_SHOWN = 20
 
-adapter: Callable[[type[Project]], TypeAdapter[Project]] = cache(TypeAdapter)
+adapter: Callable[[type], TypeAdapter[Project]] = cache(TypeAdapter)
 
 
 def read_project(model: type[Project], folder: Path | None) -> Project:
