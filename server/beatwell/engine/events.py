@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Any, Literal
 
-Kind = Literal["transport", "terrain", "note", "sound", "beat", "end", "cancel"]
+Kind = Literal["transport", "terrain", "note", "sound", "beat", "end", "cancel", "void"]
 
 _LOGGED = {"transport": 0, "terrain": 1, "note": 2, "sound": 3}
 """The kinds that are logged, and their order within a frame."""
@@ -39,6 +39,12 @@ class Events:
     def announce(self, event: Event) -> None:
         if self.on_scheduled and event.kind != "note":
             self.on_scheduled(event)
+
+    def retract(self, event: Event) -> None:
+        """Takes back a sound that was announced, and will not be heard after all."""
+        if not event.void:
+            event.void = True
+            self.announce(Event(event.frame, "void", event.name, event.details))
 
     def log(self, event: Event, ahead: bool = False) -> None:
         """`ahead` marks the music's, so that the log's order does not depend on when they were scheduled."""

@@ -63,7 +63,7 @@ class Sounding:
             for voice in self.voices:
                 stage.sink.send(Drop(voice.id))
             if self.event:
-                self.event.void = True
+                stage.events.retract(self.event)
         elif self.end > stage.frame + (frames := stage.frames(CUT_SECONDS)):
             self._replace(stage, [voice.faded((stage.frame, frames)) for voice in self.voices])
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cachetools import LRUCache
 
@@ -14,13 +14,20 @@ from beatwell.packs.cave.run import Run
 from beatwell.packs.cave.scares import Scares
 from beatwell.packs.cave.sections import CaveProject
 from beatwell.packs.cave.space import Wall, echoes, gain_and_pan
-from beatwell.renderer.ops import OPEN_HZ
+from beatwell.renderer.ops import MUFFLE, OPEN_HZ
 
 if TYPE_CHECKING:
     from beatwell.engine.stage import Sounding
 
 TENSION = "tension"
 _OPEN_SECONDS = 0.15
+
+
+class _Muffled(NamedTuple):
+    """What a death did to the muffle."""
+
+    from_hz: float
+    to_hz: float
 
 
 class _Living:
@@ -44,6 +51,10 @@ class Cave(Pack[CaveProject]):
         self._living: _Living | None = None
         self._beds: tuple[str, ...] = ()
         self._own: list[Sounding] = []
+        self._echoes: list[tuple[int, Sounding]] = []
+        """Those that may not have begun, each with its frame."""
+        self._muffled: _Muffled | None = None
+        self._dark_param: str | None = None
         self._may_start_itself = True
         self._asked_tension = 0.0
         self._paused = False
@@ -62,6 +73,7 @@ class Cave(Pack[CaveProject]):
         self._end_run()
         self._set_paused(False)
         self._faders.zero_param(TENSION)
+        self._muffled = None
         self._faders.set_muffle(OPEN_HZ, _OPEN_SECONDS)
         self._set_light(True)
         self._begin(name or self.project.cave.ambience)
@@ -70,7 +82,9 @@ class Cave(Pack[CaveProject]):
         self._end_run()
         self._set_beds(())
         self._set_paused(False)
-        self.name = None
+        if (hz := self._muffle_without_death()) != self._faders.target(MUFFLE):
+            self._faders.set_muffle(hz, _OPEN_SECONDS)
+        self.name = self._muffled = None
 
     def pause(self) -> None:
         self._set_paused(True)
@@ -82,6 +96,7 @@ class Cave(Pack[CaveProject]):
     def die(self) -> None:
         rules = self.project.cave.death
         self._end_run()
+        self._muffled = _Muffled(self._muffle_without_death(), rules.muffle_hz)
         self._faders.set_muffle(rules.muffle_hz, rules.seconds)
         self._sounds.play(rules.sound)
 
@@ -114,6 +129,7 @@ class Cave(Pack[CaveProject]):
         rules = self.project.cave.ping
         self._sounds.play(rules.sound)
         tone = self.project.sounds[rules.echo].layers[0]
+        self._echoes = self._echoes_to_come()
         for echo in echoes(walls, rules):
             pan = (
                 self._stream("echoes").between(-rules.random_pan, rules.random_pan)
@@ -121,7 +137,9 @@ class Cave(Pack[CaveProject]):
                 else echo.pan
             )
             semitones, delay = echo.semitones_from(tone.hz), self._clock.frames(echo.delay_seconds)
-            self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim=1 / max(tone.level, 0.01))
+            trim = 1 / max(tone.level, 0.01)
+            if sounding := self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim):
+                self._echoes.append((self._clock.frame + delay, sounding))
 
     def place(self, name: str, dx: float, dy: float) -> None:
         self._sounds.play(name, *gain_and_pan(dx, dy, self.project.cave.distance))
@@ -139,6 +157,8 @@ class Cave(Pack[CaveProject]):
             self.stop()
         elif self.name is not None:
             self._set_beds(project.ambiences[self.name].beds, restart=False)
+        if self._dark_param not in (None, project.cave.flashlight.param):
+            self._set_light(self.flashlight)
         if living := self._now():
             living.run.project = project
             living.hunters.remove_unknown_kinds()
@@ -162,7 +182,18 @@ class Cave(Pack[CaveProject]):
     def _end_run(self) -> None:
         self._living, self._may_start_itself, self._asked_tension = None, False, 0.0
         self._hush()
+        for _, echo in self._echoes_to_come():
+            self._sounds.cut(echo)
+        self._echoes = []
         self._feel(None)
+
+    def _echoes_to_come(self) -> list[tuple[int, "Sounding"]]:
+        return [(frame, echo) for frame, echo in self._echoes if frame >= self._clock.frame]
+
+    def _muffle_without_death(self) -> float:
+        """Where the game had the muffle before a death closed it, unless it has moved it since."""
+        hz = self._faders.target(MUFFLE)
+        return self._muffled.from_hz if self._muffled and self._muffled.to_hz == hz else hz
 
     def _feel(self, living: _Living | None) -> None:
         share = self._asked_tension
@@ -183,8 +214,11 @@ class Cave(Pack[CaveProject]):
             self._faders.pause_beds(paused)
 
     def _set_light(self, on: bool) -> None:
-        self.flashlight = on
-        self._faders.set_param(self.project.cave.flashlight.param, 0.0 if on else 1.0)
+        param = self.project.cave.flashlight.param
+        if self._dark_param in self.project.params:  # after an edit, this may not be `param`
+            self._faders.set_param(self._dark_param, 0.0)
+        self.flashlight, self._dark_param = on, None if on else param
+        self._faders.set_param(param, 0.0 if on else 1.0)
 
     def _set_beds(self, beds: tuple[str, ...], restart: bool = True) -> None:
         for name in self.project.beds:

@@ -20,6 +20,6 @@ def event_packet(event: Event, delay_seconds: float) -> bytes:
         )
     if event.kind == "terrain":
         return encode(address, delay_seconds, event.name)
-    if event.kind == "sound":
+    if event.kind in ("sound", "void"):
         return encode(address, delay_seconds, float(details["pan"]), float(details["gain"]), event.name)
     return encode(address, delay_seconds)
