@@ -78,7 +78,7 @@ def keys_of(entry):
             "required"
             if name in entry.get("required", ())
             else ""
-            if value in (None, [], "")
+            if value in (None, [], "") or isinstance(value, dict)
             else f"`{value}`".lower()
         )
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, get_origin
 from beatwell.errors import Refusal, quoted, suggestion
 from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
 from beatwell.project.patches import Bed, Param, Patch, Reverb
+from beatwell.project.playback import EmitterRules
 from beatwell.project.songs import PARTS, Music, Style, Terrain, Track
 
 BUSES = ("master", "music", "effects", "ambience")
@@ -47,6 +48,7 @@ class Project(Entry):
     styles: dict[Name, Style] = key("Drum and bass patterns", max_length=256)
     terrains: dict[Name, Terrain] = key("Mixes of the music", max_length=256)
     music: Music = key("Rules that all tracks share")
+    emitters: EmitterRules = key("Rules that all emitters share")
     server: Settings = key("Limits and judgement")
 
     def __post_init__(self) -> None:

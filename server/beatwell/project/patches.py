@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from beatwell.project.keys import AnyCase, Entry, Name, Span, key, optional_id
+from beatwell.project.playback import Falloff, Loop, Vary, check_loop
 
 MAX_SOUND_SECONDS = 10.0
 _TONES_ONLY = "should be left out, as noise has no pitch; give it a `filter` with that key"
@@ -93,6 +94,20 @@ class Patch(Entry):
         default="fixed",
     )
     release: float = key("Seconds of fade after a held or stretched note", default=0.03, ge=0.002, le=2)
+    vary: Vary = key("Random pitch and level, unless it is music", default=Vary())
+    cooldown_seconds: float = key("A second play within this is left out", default=0.0, ge=0, le=3600)
+    priority: float = key(
+        "Past a voice limit the lowest gives way, then the quietest", default=0.0, ge=-1e6, le=1e6
+    )
+    loop: Loop = key(
+        "It repeats until it is stopped, unless it is music. Also takes [from_seconds, to_seconds]",
+        default=False,
+    )
+    distance: Falloff = key("How it fades with distance, on an emitter", default=Falloff())
+    doppler: float = key("Strength of its Doppler shift on an emitter; 1 is true", default=0.0, ge=0, le=10)
+
+    def __post_init__(self) -> None:
+        check_loop(self.loop)
 
     @property
     def seconds(self) -> float:
