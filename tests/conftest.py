@@ -7,6 +7,14 @@ from support.servers import Served
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    """Keeps decoded files away from the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BEATWELL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_state(tmp_path_factory, monkeypatch):
     """Keeps remembered calibrations away from the user's own."""

@@ -4,6 +4,7 @@ Scalars stay text until the schema says what they are, so YAML's own guesses (`o
 `1:30` as 90) never happen.
 """
 
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +12,12 @@ from typing import Any
 
 import yaml
 
-from beatwell.errors import Refusal, quoted
+from beatwell.errors import Refusal, escaped_path, quoted
 from beatwell.project.keys import canonical
 
-MAX_FILE_BYTES = 256 * 1024
+MAX_FILE_BYTES = 2 << 20
 MAX_DEPTH = 16
-MAX_VALUES = 50_000
+MAX_VALUES = 250_000
 
 _FALSE_SPACES = {b"\t": "use spaces, not tabs", b"\xc2\xa0": "retype the no-break space on or just above it"}
 _NOTHING = ("", "~", "null", "Null", "NULL")
@@ -33,7 +34,7 @@ class Node:
 
     @property
     def where(self) -> str:
-        return f"{self.file}:{self.line}"
+        return f"{escaped_path(self.file)}:{self.line}"
 
     def plain(self) -> Any:
         if isinstance(self.value, dict):
@@ -48,23 +49,26 @@ def key_of(written: str) -> str:
 
 
 def read_document(file: Path) -> Node:
+    shown = escaped_path(file)
     try:
+        if not stat.S_ISREG(file.stat().st_mode):  # opening a pipe would wait for ever
+            raise Refusal(f"{shown}: not a file")
         with file.open("rb") as stream:
             content = stream.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
-            raise Refusal(f"{file}: larger than the limit of {MAX_FILE_BYTES // 1024} KiB; split it")
+            raise Refusal(f"{shown}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB; split it")
         return _Reader(file, yaml.parse(content, yaml.CSafeLoader)).document()
     except OSError as error:
-        raise Refusal(f"{file}: {error.strerror}") from None
+        raise Refusal(f"{shown}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
         nearby = b"".join(content.splitlines()[max(0, line - 3) : line])
         hint = "".join(f"; {advice}" for blank, advice in _FALSE_SPACES.items() if blank in nearby)
-        raise Refusal(f"{file}:{line}: not valid YAML: {error.problem}{context}{hint}") from None
+        raise Refusal(f"{shown}:{line}: not valid YAML: {error.problem}{context}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
-        raise Refusal(f"{file}:{line}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
+        raise Refusal(f"{shown}:{line}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
 
 
 class _Reader:
@@ -126,10 +130,12 @@ class _Reader:
             node.line, node.written_key = name.line, name.value
             entries[key_of(name.value)] = node
         if (merged := entries.pop("<<", None)) is not None:
-            for base in merged.value if isinstance(merged.value, list) else [merged]:
+            inherited: dict[str, Node] = {}
+            for base in reversed(merged.value) if isinstance(merged.value, list) else [merged]:
                 if not isinstance(base.value, dict):
                     raise Refusal(f"{base.where}: << expects a mapping, such as *name")
-                entries = base.value | entries
+                inherited |= base.value
+            entries = inherited | entries
         return entries
 
 

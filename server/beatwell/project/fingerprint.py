@@ -55,7 +55,8 @@ def _laid_over(base: Any, own: Any, kind: str) -> Any:
     keys = _base()["entries"].get(kind, {})
     for key, value in own.items():
         merged[key] = _laid_over(merged.get(key), value, keys[key][0] if key in keys else "")
-    known = {
+    if merged.keys() - keys.keys():  # beside a later key, an old one may have another default
+        return dict(sorted(merged.items()))
+    return {
         key: merged[key] for key, (_, *default) in keys.items() if key in merged and [merged[key]] != default
     }
-    return known | {key: value for key, value in merged.items() if key not in keys}

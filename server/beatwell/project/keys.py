@@ -4,18 +4,27 @@ The renderer's process reads these values too, so pydantic is imported only when
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import MISSING, dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
+from unicodedata import normalize
 
 _SEPARATORS = re.compile(r"[\s_-]+")
+_JOINERS = dict.fromkeys((0x200C, 0x200D))
+
+
+def folded(text: str) -> str:
+    """The same for either letter case, for both Unicode spellings of an accent, and with joiners or none."""
+    if text.isascii():
+        return text.lower()
+    return normalize("NFC", normalize("NFD", text.translate(_JOINERS)).casefold())
 
 
 @lru_cache(maxsize=1024)
 def canonical(name: str) -> str:
     """Letter case makes no difference in a name, and space, `_` and `-` are alike."""
-    return _SEPARATORS.sub("-", name.strip()).casefold()
+    return folded(_SEPARATORS.sub("-", name.strip()))
 
 
 class AnyCase:
@@ -39,7 +48,16 @@ Use = tuple[KeyPath, str, str]
 
 class Mistake(NamedTuple):
     path: KeyPath
-    text: str
+    text: str | Callable[[], str]
+    """Text that is slow to make is a function, which is called only if the mistake is shown."""
+
+
+class MissingKey(ValueError):
+    """For an entry's own check: a key that may be left out elsewhere is needed here."""
+
+    def __init__(self, name: str, expected: str = "a value here") -> None:
+        super().__init__(f"missing; expected {expected}")
+        self.name = name
 
 
 def each_use(path: KeyPath, kind: str, names: Iterable[str]) -> Iterator[Use]:

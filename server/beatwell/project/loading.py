@@ -1,21 +1,28 @@
 """Finds a project's files, lays them over the defaults, and validates the whole."""
 
+import json
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from beatwell import DEFAULTS
-from beatwell.errors import Refusal, escaped, quoted, suggestion
+from beatwell.errors import Refusal, escaped, escaped_path, quoted
 from beatwell.project.document import Node, key_of, read_document
+from beatwell.project.files import Finder
 from beatwell.project.fingerprint import fingerprint_of
 from beatwell.project.keys import Mistake, canonical
 from beatwell.project.mistakes import MISSING, of_validation
-from beatwell.project.model import Project
+from beatwell.project.model import Origin, Project
+from beatwell.project.name_index import NameIndex
 from beatwell.project.references import broken_references
+from beatwell.project.samples import SampleFolder, sample_folders
 
 FORMAT_VERSION = 1
 FOLDERS = ("patches", "config")
@@ -27,48 +34,76 @@ adapter: Callable[[type], TypeAdapter[Project]] = cache(TypeAdapter)
 
 def read_project(model: type[Project], folder: Path | None) -> Project:
     """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line."""
-    tree = _read_folder(DEFAULTS)
-    built_in_ids = _ids(tree, model.list_kinds())
-    own = Node({}, DEFAULTS, 1) if folder is None else _read_folder(folder)
-    tree = _laid_over(tree, own)
+    built_in_finder, finder = Finder(DEFAULTS), Finder(folder or DEFAULTS)
+    built_in = _read_folder(DEFAULTS, built_in_finder)
+    own = Node({}, DEFAULTS, 1) if folder is None else _read_folder(folder, finder)
+    tree, samples = _laid_over(built_in, own), SampleFolder(finder)
+    built_in_values, own_values, values = built_in.plain(), own.plain(), tree.plain()
+    values_hash = _hash(values)
     try:
-        project = adapter(model).validate_python(tree.plain())
+        samples.complete(values.get("sounds"), own_values.get("sounds"))
+        project = adapter(model).validate_python(values, context=finder)
+        samples.add_the_rest(project)
     except ValidationError as error:
-        raise _refusal(tree, of_validation(model, error.errors())) from None
+        raise _refusal(tree, of_validation(model, error.errors(include_url=False))) from None
+    except ValueError as error:
+        raise Refusal(f"{escaped_path(folder)}: {error}") from None
     changed_ids = [
         Mistake((kind, name, "id"), f"a built-in id cannot change, as clients send it; it is {id}")
-        for (kind, name), id in built_in_ids.items()
+        for (kind, name), id in _ids(built_in_values, model.list_kinds()).items()
         if getattr(project, kind)[name].id != id
     ]
-    if mistakes := [*changed_ids, *broken_references(project)]:
+    if mistakes := [*changed_ids, *broken_references(project, samples.names)]:
         raise _refusal(tree, mistakes)
-    vars(project)["fingerprint"] = fingerprint_of(own.plain())
+    vars(project)["origin"] = Origin(
+        f"{fingerprint_of(own_values)}_{_hash(built_in_values)[:8]}",
+        _hash([values_hash, list(finder.files.values()), samples.problems]),
+        tuple(samples.problems),
+        finder.looked_in() | built_in_finder.looked_in(),
+    )
     return project
 
 
 def fingerprint(project: Project) -> str:
-    """Differs between projects with different values; comments and layout do not count."""
-    return str(vars(project)["fingerprint"])
+    """Differs between projects with different YAML values; comments and layout do not count."""
+    return project.origin.fingerprint
 
 
 def is_project_file(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
 
 
+def is_project(folder: Path) -> bool:
+    return any((folder / part).is_dir() for part in FOLDERS) or bool(sample_folders(Finder(folder)))
+
+
 def unread_files(folder: Path) -> list[Path]:
     """YAML at the top of a project, or one folder down, that may have been meant as a part of it."""
     others = (each for each in folder.iterdir() if each.name not in FOLDERS and not each.name.startswith("."))
-    return sorted(file for each in others for file in (each, *each.glob("*")) if is_project_file(file))
+    read = {os.path.realpath(file) for file in _yaml_files(folder, Finder(folder))}
+    found = (file for each in others for file in (each, *each.glob("*")) if is_project_file(file))
+    return sorted(file for file in found if os.path.realpath(file) not in read)
 
 
-def _read_folder(folder: Path) -> Node:
-    files = sorted(file for part in FOLDERS for file in (folder / part).rglob("*") if is_project_file(file))
-    if not any((folder / part).is_dir() for part in FOLDERS):
+def _hash(values: object) -> str:
+    return sha256(json.dumps(values).encode()).hexdigest()
+
+
+def _yaml_files(folder: Path, finder: Finder) -> list[Path]:
+    """One that is reached by two paths counts once."""
+    files = sorted(filter(is_project_file, (folder / name for name in finder.walk(FOLDERS))))
+    return sorted({os.path.realpath(file): file for file in reversed(files)}.values())
+
+
+def _read_folder(folder: Path, finder: Finder) -> Node:
+    if not is_project(folder):
         raise Refusal(
-            f"{folder}: not a project, as it has no patches or config folder; `beatwell init` makes one"
+            f"{escaped_path(folder)}: not a project, as it has no patches, config or samples folder; "
+            "`beatwell init` makes one"
         )
+    files = _yaml_files(folder, finder)
     if len(files) > MAX_FILES:
-        raise Refusal(f"{folder}: more than the limit of {MAX_FILES} YAML files")
+        raise Refusal(f"{escaped_path(folder)}: more than the limit of {MAX_FILES} YAML files")
     sections: dict[str, Node] = {}
     for file in files:
         for name, section in _sections(file).items():
@@ -104,8 +139,7 @@ def _sections(file: Path) -> dict[str, Node]:
     return {name: section for name, section in document.value.items() if section.value is not None}
 
 
-def _ids(tree: Node, kinds: Iterable[str]) -> dict[tuple[str, str], int]:
-    sections = tree.plain()
+def _ids(sections: dict[str, Any], kinds: Iterable[str]) -> dict[tuple[str, str], int]:
     return {
         (kind, canonical(name)): int(entry["id"])
         for kind in sections.keys() & kinds
@@ -123,23 +157,27 @@ def _laid_over(base: Node, top: Node) -> Node:
 
 
 def _refusal(tree: Node, mistakes: Iterable[Mistake]) -> Refusal:
-    lines = list(dict.fromkeys(_located(tree, mistake) for mistake in mistakes))
-    if len(lines) > _MISTAKES_SHOWN:
-        lines[_MISTAKES_SHOWN:] = [f"and {len(lines) - _MISTAKES_SHOWN} more"]
+    """Only those that are shown are put into words, as a suggestion looks through many names."""
+    distinct = list(dict.fromkeys(mistakes))
+    lines = [_located(tree, mistake) for mistake in distinct[:_MISTAKES_SHOWN]]
+    if len(distinct) > _MISTAKES_SHOWN:
+        lines.append(f"and {len(distinct) - _MISTAKES_SHOWN:,} more")
     return Refusal("\n".join(lines))
 
 
 def _located(node: Node, mistake: Mistake) -> str:
-    path, hint = "", ""
-    if mistake.text == MISSING and len(mistake.path) == 3:  # it may be an override of a misspelt name
-        section, entry = node.plain()[mistake.path[0]], str(mistake.path[1])
-        hint = suggestion(entry, (name for name in map(canonical, section) if name != canonical(entry)))
+    path, parents = "", []
+    text = mistake.text if isinstance(mistake.text, str) else mistake.text()
     for step in mistake.path:
         name = str(step)
+        parents.append(node.value)
         if isinstance(node.value, dict) and key_of(name) in node.value:
             node = node.value[key_of(name)]
             name = node.written_key or name
         elif isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
             node = node.value[step]
         path += f"[{step}]" if isinstance(step, int) else f".{escaped(name)}"
-    return f"{node.where}: {path[1:]}: {mistake.text}{hint}"
+    if text.startswith(MISSING) and len(parents) == 3 and isinstance(section := parents[1], dict):
+        # It may be an override of a misspelt name.
+        text += NameIndex(dict.fromkeys(map(canonical, section))).suggestion(canonical(str(mistake.path[1])))
+    return f"{node.where}: {path[1:]}: {text}"

@@ -6,9 +6,9 @@ from typing import Any, get_args
 from pydantic_core import ErrorDetails
 
 from beatwell.errors import quoted, suggestion
-from beatwell.project.keys import Entry, KeyPath, Mistake
+from beatwell.project.keys import Entry, KeyPath, MissingKey, Mistake
 
-MISSING = "missing; expected a value here"
+MISSING = "missing; expected"
 
 _EXPECTED = {
     "dataclass_type": "keys and values",
@@ -45,9 +45,11 @@ def _mistake(model: type[Entry], error: ErrorDetails) -> Mistake:
             path, f"unknown key{suggestion(str(path[-1]), known)}; expected one of: {', '.join(known)}"
         )
     if kind == "missing":
-        return Mistake(path, MISSING)
+        return Mistake(path, f"{MISSING} a value here")
     if kind == "value_error":
         text = str(context["error"])
+        if isinstance(context["error"], MissingKey):
+            return Mistake((*path, context["error"].name), text)
         name, should, rest = text.partition(" should ")  # an entry's own check names its key in this way
         return (
             Mistake((*path, name), f"should {rest}")

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
-from typing import Any, ClassVar, get_origin
+from typing import Any, ClassVar, NamedTuple, get_origin
 
-from beatwell.errors import Refusal, quoted, suggestion
+from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
+from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, Param, Patch, Reverb
 from beatwell.project.playback import EmitterRules
 from beatwell.project.songs import PARTS, Music, Style, Terrain, Track
 
+MAX_SOUNDS = 16_384
 BUSES = ("master", "music", "effects", "ambience")
 
 _VOLUME_IDS: dict[str, int | None] = {bus: id for id, bus in enumerate(BUSES)} | dict.fromkeys(PARTS)
@@ -24,12 +26,26 @@ class Settings(Entry):
         "Mono audio kept ready for sounds; read at start-up only", ge=30, le=3600
     )
     music_cache_seconds: float = key("The same for the music", ge=120, le=3600)
+    file_cache_megabytes: int = key("Decoded files kept on disk; read at start-up only", ge=1, le=1_000_000)
     grades_ms: dict[Name, float] = key("The grade of a /hit whose error is within each window; else miss")
     calibration_click: Name = key("Sound to tap along to")
     reverb: Name = key("Reverb of the sounds and beds that name none")
 
     def cache_frames(self, sample_rate: int) -> int:
         return round((self.music_cache_seconds + self.sound_cache_seconds) * sample_rate)
+
+
+class Origin(NamedTuple):
+    """What loading found out about a project, besides its values."""
+
+    fingerprint: str = ""
+    """Of its own YAML, and of the built-in YAML, with `_` between them."""
+    digest: str = ""
+    """It changes with any value or file, so it compares two large projects quickly."""
+    problems: tuple[str, ...] = ()
+    """With files in `samples/` that could not be made sounds. They fail `check`, but do not stop a server."""
+    folders: frozenset[str] = frozenset()
+    """Those in which a change may change the project."""
 
 
 class Project(Entry):
@@ -39,8 +55,10 @@ class Project(Entry):
     """The packs whose sections this type of project has."""
     lists: ClassVar[tuple[str, ...]] = ("tracks", "terrains", "sounds", "beds", "params", "volumes")
     """The kinds that this class adds to /list. Their entries have an `id`."""
+    origin: ClassVar[Origin] = Origin()
+    """Loading gives each project its own."""
 
-    sounds: dict[Name, Patch] = key("One-shot sounds and instruments", max_length=1024)
+    sounds: dict[Name, Patch] = key("One-shot sounds and instruments", max_length=MAX_SOUNDS)
     beds: dict[Name, Bed] = key("Continuous sounds", max_length=32)
     params: dict[Name, Param] = key("Values that beds follow", max_length=32)
     reverbs: dict[Name, Reverb] = key("Rooms", max_length=6)
@@ -98,16 +116,24 @@ class Project(Entry):
             if not (name.isascii() and name.isdigit()):
                 raise self.unknown(kind, wanted)
             wanted = int(name)
-        for name, id in self.ids(kind).items():
-            if id == wanted:
-                return name
-        raise self.unknown(kind, wanted)
+        if (found := self._index(kind).by_id.get(wanted)) is None:
+            raise self.unknown(kind, wanted)
+        return found
+
+    def _index(self, kind: str) -> NameIndex:
+        indexes: dict[str, NameIndex] = vars(self).setdefault("_indexes", {})
+        if kind not in indexes:
+            ids = self.ids(kind) if kind in self.list_kinds() else dict.fromkeys(self._section(kind))
+            indexes[kind] = NameIndex(ids)
+        return indexes[kind]
 
     def unknown(self, kind: str, wanted: str | int) -> Refusal:
         names = self.names(kind)
         name = canonical(str(wanted)[:200])
         others = [other for other in self.list_kinds() if other != kind and name in self._section(other)]
-        hint = f" (that is one of the {others[0]})" if others else suggestion(name, names)
-        known = ", ".join(names[:_NAMES_IN_A_MESSAGE]) + (", ..." if len(names) > _NAMES_IN_A_MESSAGE else "")
+        hint = f" (that is one of the {others[0]})" if others else self._index(kind).suggestion(name)
+        known = ", ".join(map(escaped, names[:_NAMES_IN_A_MESSAGE])) + ", ..." * (
+            len(names) > _NAMES_IN_A_MESSAGE
+        )
         rest = "" if hint and kind == "sounds" else f"; expected one of: {known}"
         return Refusal(f"unknown {kind.removesuffix('s')} {quoted(wanted)}{hint}{rest}")

@@ -2,11 +2,13 @@
 
 from typing import Annotated, Literal
 
-from beatwell.project.keys import AnyCase, Entry, Name, Span, key, optional_id
+from beatwell.project.files import Files
+from beatwell.project.keys import AnyCase, Entry, MissingKey, Name, Span, key, optional_id
 from beatwell.project.playback import Falloff, Loop, Vary, check_loop
 
 MAX_SOUND_SECONDS = 10.0
 _TONES_ONLY = "should be left out, as noise has no pitch; give it a `filter` with that key"
+_VARIATIONS = "A pattern or a list gives variations, of which one is drawn each time"
 
 Wave = Annotated[Literal["sine", "triangle", "saw", "square"], AnyCase]
 Target = Annotated[Literal["hz", "cutoff", "level"], AnyCase]
@@ -46,14 +48,23 @@ class Source(Entry):
 
 
 class Layer(Source):
-    """One tone or noise in a sound, through a filter and an envelope."""
+    """One tone, noise or file in a sound, through a filter and an envelope."""
 
+    file: Files = key(
+        f"A recording, in place of a tone. It has level 1 and no envelope, unless told. {_VARIATIONS}",
+        default=(),
+    )
     to_hz: float | None = key("Pitch that the tone sweeps to", default=None, ge=1, le=20_000)
     sweep_seconds: float | None = key(
         "Time of the sweep; the layer's length if left out", default=None, gt=0, le=3600
     )
     filter: SweptFilter | None = key("Its filter", default=None)
-    seconds: float = key("Length", ge=0.002, le=MAX_SOUND_SECONDS)
+    seconds: float = key(
+        "Length. A tone or noise needs it; without it a file plays whole",
+        default=0.0,
+        ge=0.002,
+        le=MAX_SOUND_SECONDS,
+    )
     delay: float = key("Seconds before it starts", default=0.0, ge=0, le=MAX_SOUND_SECONDS)
     attack: float = key("Seconds to reach its level", default=0.002, ge=0, le=MAX_SOUND_SECONDS)
     decay: float | None = key(
@@ -68,20 +79,37 @@ class Layer(Source):
     ducked: bool = key("As music, it dips at each kick", default=False)
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.tone is None and self.to_hz is not None:
-            raise ValueError(f"to_hz {_TONES_ONLY}")
+        if self.file:
+            self._take_file_defaults()
+        elif self.tone is None and self.noise is None:
+            raise ValueError("expected `tone: WAVE`, `noise: SEED` or `file: PATH`")
+        else:
+            super().__post_init__()
+            if self.tone is None and self.to_hz is not None:
+                raise ValueError(f"to_hz {_TONES_ONLY}")
+            if not self.seconds:
+                raise MissingKey("seconds")
         if self.delay + self.seconds > MAX_SOUND_SECONDS:
             raise ValueError(f"delay plus seconds should be at most {MAX_SOUND_SECONDS:g}")
-        if self.attack > self.seconds:
+        if self.seconds and self.attack > self.seconds:
             raise ValueError("attack should not be longer than seconds")
+
+    def _take_file_defaults(self) -> None:
+        for name in ("tone", "noise", "hz", "to_hz", "sweep_seconds"):
+            if getattr(self, name) != getattr(Layer, name):
+                raise ValueError(f"{name} should be left out, as this layer plays a file")
+        # A key that was left out holds the very object that is its default. One that was written does not.
+        for name, value in (("level", 1.0), ("attack", 0.0), ("sustain", float(self.decay is None))):
+            if getattr(self, name) is getattr(Layer, name):
+                object.__setattr__(self, name, value)
 
 
 class Patch(Entry):
     """A one-shot sound or an instrument."""
 
     id: int | None = optional_id()
-    layers: tuple[Layer, ...] = key("Played together", min_length=1, max_length=16)
+    layers: tuple[Layer, ...] = key("Played together", default=(), min_length=1, max_length=16)
+    file: Files = key(f"Short for one layer with this `file`. {_VARIATIONS}", default=())
     bus: Annotated[Literal["effects", "ambience"], AnyCase] = key(
         "Its bus, unless it is music", default="effects"
     )
@@ -108,10 +136,26 @@ class Patch(Entry):
 
     def __post_init__(self) -> None:
         check_loop(self.loop)
+        if self.file and self.layers:
+            raise ValueError("file should be in one of the layers, when there are any")
+        if self.file:
+            object.__setattr__(self, "layers", (Layer(file=self.file),))
+            object.__setattr__(self, "file", ())
+        if not self.layers:
+            raise MissingKey("layers", "a list of layers here, or a `file`")
+
+    @property
+    def synthesized(self) -> list[Layer]:
+        return [layer for layer in self.layers if not layer.file]
+
+    @property
+    def recorded(self) -> list[Layer]:
+        return [layer for layer in self.layers if layer.file]
 
     @property
     def seconds(self) -> float:
-        return max(layer.delay + layer.seconds for layer in self.layers)
+        """Of its synthesized layers. A file's length is known only once it is decoded."""
+        return max((layer.delay + layer.seconds for layer in self.layers if not layer.file), default=0.0)
 
 
 class Param(Entry):

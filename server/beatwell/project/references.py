@@ -1,19 +1,23 @@
 """Checks between entries: every name that is used exists, and no name or id is ambiguous."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from functools import partial
 
+from beatwell.errors import escaped
 from beatwell.project.keys import KeyPath, Mistake, Use, canonical, each_use
 from beatwell.project.model import Project
 from beatwell.project.songs import Voicing
 
-_NAME = re.compile(r"(?!\d+$)\w[\w-]{0,63}")
+_NAME = re.compile(r"(?!\d+$|-)([\w-]|[^\x00-\x7f]){1,64}")
+"""Beyond ASCII it takes more than letters, as many scripts spell with marks and signs."""
 
 
-def broken_references(project: Project) -> Iterator[Mistake]:
+def broken_references(project: Project, samples: Container[str]) -> Iterator[Mistake]:
+    """`samples` are the sounds that files name, as freely as files are named."""
     for kind in project.named_kinds():
         for name in project.names(kind):
-            if not _NAME.fullmatch(name):
+            if not ((_NAME.fullmatch(name) and name.isprintable()) or (kind == "sounds" and name in samples)):
                 yield Mistake(
                     (kind, name), "expected a name of up to 64 letters, digits, spaces, _ and -, not a number"
                 )
@@ -26,11 +30,15 @@ def broken_references(project: Project) -> Iterator[Mistake]:
         owners: dict[int, str] = {}
         for name, id in project.ids(kind).items():
             if id is not None and owners.setdefault(id, name) != name:
-                yield Mistake((kind, name, "id"), f"{id} is already the id of {owners[id]}")
+                yield Mistake((kind, name, "id"), f"{id} is already the id of {escaped(owners[id])}")
     yield from project.mistakes()
     for path, kind, name in (*_patch_uses(project), *_music_uses(project), *project.uses()):
         if name not in getattr(project, kind):
-            yield Mistake(path, str(project.unknown(kind, name)))
+            yield Mistake(path, partial(_unknown, project, kind, name))
+
+
+def _unknown(project: Project, kind: str, name: str) -> str:
+    return str(project.unknown(kind, name))
 
 
 def _patch_uses(project: Project) -> Iterator[Use]:

@@ -91,15 +91,22 @@ def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}") from None
     except Refusal as refusal:
-        other = sheet.header and sheet.header.project != fingerprint
+        other = sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint)
         hint = ". This journal was made with other patches or config: give its --project" if other else ""
         raise Refusal(f"{path}: line {number}: {refusal}{hint}" if number else f"{path}: {refusal}") from None
-    if sheet.header and sheet.header.project != fingerprint:
+    if sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint):
         sheet.warnings.append("this journal was made with other patches or config, so it may sound different")
+    elif sheet.header and "_" in sheet.header.project and sheet.header.project != fingerprint:
+        sheet.warnings.append("the built-in YAML has changed since this journal, so it may sound different")
     if sheet.header and sheet.end_seconds is None:
         sheet.warnings.append("this journal was cut short; it is played up to its last whole entry")
     sheet.cues.sort(key=lambda cue: cue.seconds)
     return sheet
+
+
+def _own_part(fingerprint: str) -> str:
+    """Release 0.1.0 wrote only this part."""
+    return fingerprint.partition("_")[0]
 
 
 def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:

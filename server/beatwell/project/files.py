@@ -1,0 +1,179 @@
+"""The files that a project's YAML names, found as they would be on any system.
+
+Letter case, the two Unicode spellings of an accent and the direction of a slash make no difference.
+"""
+
+import fnmatch
+import os
+import re
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, NamedTuple
+
+from beatwell.errors import Refusal, escaped_path
+from beatwell.project.keys import folded
+
+MAX_NAMED_FILES = 65_536
+MAX_FOLDERS = 32_768
+
+AUDIO_SUFFIXES = frozenset(
+    {".wav", ".wave", ".bwf", ".w64", ".rf64", ".aif", ".aiff", ".aifc", ".caf", ".flac", ".ogg", ".oga"}
+    | {".opus", ".mp3", ".m4a", ".aac", ".mp4", ".wma", ".webm", ".mka", ".wv", ".ape", ".amr", ".ac3"}
+)
+"""It has formats that cannot be read too, so that such a file is reported and not passed over."""
+
+_WILDCARD = re.compile(r"[*?\[]")
+
+Stamp = tuple[int, int, int]
+
+
+class ProjectFile(NamedTuple):
+    """A file as it was when the project was loaded. Once it is saved again, it is another value."""
+
+    name: str
+    """Its path from the project's folder, which is all that messages and journals show."""
+    path: str
+    stamp: Stamp | None
+    """None if there is no such file."""
+
+    def __str__(self) -> str:
+        return escaped_path(self.name)
+
+
+def stamp_of(path: str) -> Stamp | None:
+    try:
+        stat = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def is_audio(name: str) -> bool:
+    return os.path.splitext(name)[1].lower() in AUDIO_SUFFIXES
+
+
+class Finder:
+    """Looks in one project's folder. It lists each folder once, and notes all that an edit could change."""
+
+    def __init__(self, root: Path) -> None:
+        self.files: dict[str, ProjectFile] = {}
+        """All that were asked for, by name."""
+        self._links: set[str] = set()
+        self._root = os.path.abspath(root)
+        self._listings: dict[str, list[tuple[str, str, bool]]] = {}
+
+    def looked_in(self) -> frozenset[str]:
+        """The real path of each folder in which a change could change what was found."""
+        listed = (os.path.realpath(os.path.join(self._root, folder)) for folder in self._listings)
+        linked = (os.path.dirname(os.path.realpath(link)) for link in self._links)
+        return frozenset((*listed, *linked))
+
+    def listing(self, folder: str) -> list[tuple[str, str, bool]]:
+        """The folded name, the path from the root and whether it is a folder, for all but hidden files."""
+        if folder not in self._listings:
+            if len(self._listings) >= MAX_FOLDERS:
+                raise Refusal(f"{escaped_path(self._root)}: more than the limit of {MAX_FOLDERS:,} folders")
+            found = []
+            with suppress(OSError), os.scandir(os.path.join(self._root, folder)) as entries:
+                for entry in entries:
+                    is_folder = os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
+                    if entry.name.startswith(".") and not is_folder:
+                        continue
+                    if entry.is_symlink():
+                        self._links.add(entry.path)
+                    found.append((folded(entry.name), f"{folder}/{entry.name}".lstrip("/"), is_folder))
+            self._listings[folder] = sorted(found)
+        return self._listings[folder]
+
+    def walk(self, folders: Iterable[str]) -> list[str]:
+        """The files in and under these. Links are followed last, and not to a folder that was seen."""
+        root = Path(os.path.realpath(self._root))
+        files, waiting, seen = [], deque(folders), set(map(str, (root, *root.parents)))
+        while waiting:
+            folder = waiting.popleft()
+            if (real := os.path.realpath(os.path.join(self._root, folder))) in seen:
+                continue
+            seen.add(real)
+            for _, name, is_folder in self.listing(folder):
+                if not is_folder:
+                    files.append(name)
+                elif os.path.islink(os.path.join(self._root, name)):
+                    waiting.append(name)
+                else:
+                    waiting.appendleft(name)
+        return files
+
+    def file(self, name: str) -> ProjectFile:
+        if name not in self.files:
+            if len(self.files) >= MAX_NAMED_FILES:
+                raise ValueError(f"the project has more than the limit of {MAX_NAMED_FILES:,} sound files")
+            path = os.path.join(self._root, name)
+            self.files[name] = ProjectFile(name, path, stamp_of(path))
+        return self.files[name]
+
+    def matching(self, written: str) -> list[ProjectFile]:
+        """Never empty: what matches nothing stands for a file that is missing."""
+        if not written.strip() or PureWindowsPath(written).anchor:
+            raise ValueError("expected a path from the project's folder, such as samples/door.wav")
+        parts = [part for part in re.split(r"[/\\]", written.strip()) if part not in ("", ".")]
+        names = [""]
+        for depth, part in enumerate(parts, 1):
+            names = [name for folder in names for name in self._step(folder, part, depth < len(parts))]
+        return [self.file(name) for name in names or ["/".join(parts)]]
+
+    def _step(self, folder: str, part: str, wants_folder: bool) -> list[str]:
+        exact, wanted = f"{folder}/{part}".lstrip("/"), folded(part)
+        if part.startswith("."):
+            return [exact]
+        alike = [name for _, name, _ in self._starting(folder, wanted, whole=True)]
+        if alike or not (wildcard := _WILDCARD.search(wanted)):
+            return [exact] if exact in alike else alike[:1]
+        matches = re.compile(fnmatch.translate(wanted)).match
+        return [
+            name
+            for key, name, is_folder in self._starting(folder, wanted[: wildcard.start()], whole=False)
+            if matches(key) and (is_folder if wants_folder else not is_folder and is_audio(name))
+            if not key.startswith(".")
+        ]
+
+    def _starting(self, folder: str, start: str, whole: bool) -> Iterator[tuple[str, str, bool]]:
+        entries = self.listing(folder)
+        onward = (entries[at] for at in range(bisect_left(entries, (start,)), len(entries)))
+        return takewhile(lambda entry: entry[0] == start if whole else entry[0].startswith(start), onward)
+
+
+class _Found:
+    """Turns a YAML value into files, with the `Finder` that is the context of the validation."""
+
+    def __init__(self, many: bool) -> None:
+        self._many = many
+
+    def _find(self, value: Any, info: Any) -> ProjectFile | tuple[ProjectFile, ...]:
+        if isinstance(value, tuple):  # the loader found these itself
+            return value
+        written = value if isinstance(value, list) and self._many else [value]
+        if not written or not all(isinstance(each, str) for each in written):
+            raise ValueError(f"expected a path{', a pattern or a list of them' * self._many}")
+        files = tuple(dict.fromkeys(file for each in written for file in info.context.matching(each)))
+        if not self._many and len(files) > 1:
+            raise ValueError(f"expected one file, but {len(files)} match")
+        return files if self._many else files[0]
+
+    def __get_pydantic_core_schema__(self, _source: Any, _handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.with_info_plain_validator_function(self._find)
+
+    def __get_pydantic_json_schema__(self, _schema: Any, _handler: Any) -> dict[str, Any]:
+        text = {"type": "string"}
+        return {"anyOf": [text, {"type": "array", "items": text}]} if self._many else text
+
+
+File = Annotated[ProjectFile, _Found(many=False)]
+"""The type of a YAML key that names one file."""
+Files = Annotated[tuple[ProjectFile, ...], _Found(many=True)]
+"""The type of a YAML key that takes a path, a pattern, or a list of those."""

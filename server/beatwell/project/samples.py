@@ -1,0 +1,89 @@
+"""Sounds that need no YAML: `samples/NAME.EXT`, or the variations in `samples/NAME/`."""
+
+import os
+from typing import Any
+
+from beatwell.errors import escaped_path, quoted
+from beatwell.project.files import Finder, ProjectFile, is_audio
+from beatwell.project.keys import canonical
+from beatwell.project.model import MAX_SOUNDS, Project
+from beatwell.project.patches import Patch
+
+_LONGEST_NAME = 128
+_KEPT_OF_A_BUILT_IN = ("id", "bus", "note")
+"""When a file takes the place of a built-in sound. Its other keys were chosen for its synthesis."""
+
+
+def sample_folders(finder: Finder) -> list[str]:
+    return [name for key, name, is_folder in finder.listing("") if key == "samples" and is_folder]
+
+
+class SampleFolder:
+    """Call `complete` before a project is validated, and `add_the_rest` after."""
+
+    def __init__(self, finder: Finder) -> None:
+        self.names: set[str] = set()
+        """The sounds that it has given files to."""
+        self.problems: list[str] = []
+        self._finder = finder
+        self._sources: dict[str, dict[str, list[str]]] = {}
+        """For each sound's name: each file or folder that has that name, with its files."""
+        for folder in sample_folders(finder):
+            for key, path, is_folder in finder.listing(folder):
+                if not is_folder:
+                    self._add(os.path.splitext(path)[0], path, [path])
+                elif not key.startswith("."):
+                    self._add(path, path, [name for _, name, nested in finder.listing(path) if not nested])
+
+    def complete(self, sounds: Any, own_sounds: Any) -> None:
+        """Gives files to the project's own entries that have no source. Both are plain YAML values."""
+        for key, own in own_sounds.items() if isinstance(own_sounds, dict) else ():
+            if not isinstance(own, dict):
+                continue
+            if own.keys() & {"file", "layers"}:
+                self._sources.pop(canonical(key), None)
+            elif canonical(key) in self._sources and (files := self._take(canonical(key))):
+                own = own | {"file": files}
+            if "file" in own:
+                sounds[key] = {
+                    name: sounds[key][name] for name in sounds[key].keys() & _KEPT_OF_A_BUILT_IN
+                } | own
+
+    def add_the_rest(self, project: Project) -> None:
+        """A file that the YAML has given a use takes no built-in sound's place, and may have any name."""
+        used = set(self._finder.files)
+        for name, sources in list(self._sources.items()):
+            is_used = any(file in used for files in sources.values() for file in files)
+            built_in = project.sounds.get(name)
+            if is_used and (built_in or len(sources) > 1 or not _is_name(name)):
+                continue
+            if files := self._take(name):
+                kept = {key: getattr(built_in, key) for key in _KEPT_OF_A_BUILT_IN if built_in}
+                project.sounds[name] = Patch(file=files, reverb=project.server.reverb, **kept)
+            if len(project.sounds) > MAX_SOUNDS:
+                raise ValueError(
+                    f"with its samples, the project has more than the limit of {MAX_SOUNDS:,} sounds"
+                )
+
+    def _add(self, stem: str, source: str, files: list[str]) -> None:
+        if files := list(filter(is_audio, files)):
+            self._sources.setdefault(canonical(stem.rpartition("/")[2]), {})[source] = files
+
+    def _take(self, name: str) -> tuple[ProjectFile, ...]:
+        (first, files), *others = self._sources.pop(name).items()
+        if not _is_name(name):
+            self.problems.append(
+                f"{escaped_path(first)}: rename it, as a sound's name is printable UTF-8 text of up to "
+                f"{_LONGEST_NAME} characters, and not a number"
+            )
+            return ()
+        self.problems += [
+            f"{escaped_path(other)}: not played, as {escaped_path(first)} is the sound {quoted(name)}"
+            for other, _ in others
+        ]
+        self.names.add(name)
+        return tuple(map(self._finder.file, files))
+
+
+def _is_name(name: str) -> bool:
+    return name.isprintable() and 0 < len(name) <= _LONGEST_NAME and not name.isdecimal()
