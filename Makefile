@@ -15,12 +15,13 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	bash .ci/lint-scripts
 
 bench: $(VENV)/.bench
 	cd tests && $(BIN)/python -m benchmarks $(ARGS)
 
 references: $(VENV)/.test
-	cd tests && $(BIN)/python -m manual.references
+	cd tests && $(BIN)/python -m manual.references && $(BIN)/python -m manual.client_methods
 
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,79 +1,297 @@
-/** Every command as a method. None waits for the server. A name is a string, or the id that the project gives it. */
+/** @typedef {number | boolean | string} Argument */
+/** @typedef {string | number} Name A string, or the id that the project gives it. */
+
+/** Every command as a method. None waits for the server. Some chain: `client.at(64).setTerrain("sea")`. */
 export class Commands {
   #route;
 
-  /** @param {(address: string, args: Array<number | boolean | string>) => void} route where commands go */
+  /** @param {(address: string, args: Argument[]) => void} route where commands go */
   constructor(route) {
     this.#route = route;
   }
 
-  /** Any command, by its OSC address. */
+  /**
+   * Any command, by its OSC address.
+   * @param {string} address
+   * @param {...Argument} args
+   */
   send(address, ...args) {
     this.#route(address, args);
   }
 
-  /** The same commands, run on that beat: `client.at(64).setTerrain("sea")`. */
-  at(beat) {
-    return new Commands((address, args) => this.send("/at", beat, address, ...args));
-  }
-
-  /** The same commands, run on the next beat. */
-  nextBeat() {
-    return new Commands((address, args) => this.send(`/next/beat${address}`, ...args));
-  }
-
-  /** The same commands, run on the next bar line. */
-  nextBar() {
-    return new Commands((address, args) => this.send(`/next/bar${address}`, ...args));
-  }
-
-  /** A negative beat gives a count-in. */
-  start(track = 1, beat = 0, speed = 1) { this.send("/beat/start", track, beat, speed); }
-  stop() { this.send("/beat/stop"); }
-  pause() { this.send("/beat/pause"); }
-  resume() { this.send("/beat/resume"); }
-  seek(beat) { this.send("/beat/seek", beat); }
-  setSpeed(multiplier) { this.send("/beat/speed", multiplier); }
-  setBpm(bpm) { this.send("/beat/bpm", bpm); }
-  setTerrain(name) { this.send("/terrain", name); }
-  setFever(on) { this.send("/fever", Boolean(on)); }
-
-  /** Replaces the boundaries. Takes `{16: "burrow", 32: "sea"}`, a Map, or [beat, name] pairs. */
+  /**
+   * Replaces the boundaries. Takes `{16: "burrow", 32: "sea"}`, a Map, or [beat, name] pairs.
+   * @param {Record<number, Name> | Iterable<[number, Name]>} terrainByBeat
+   */
   setZones(terrainByBeat) {
     const zones = Symbol.iterator in terrainByBeat ? [...terrainByBeat] : Object.entries(terrainByBeat);
     this.send("/zones", ...zones.flatMap(([beat, name]) => [Number(beat), name]));
   }
 
-  startAmbience(name = "cave") { this.send("/ambience/start", name); }
-  stopAmbience() { this.send("/ambience/stop"); }
-  pauseAmbience() { this.send("/ambience/pause"); }
-  resumeAmbience() { this.send("/ambience/resume"); }
-  setTension(target) { this.send("/tension", target); }
-  /** Adds or moves a hunter, in tiles from the player. Fine at frame rate. */
-  setHunter(id, kind, dx, dy, alert = false) { this.send("/hunter", id, kind, dx, dy, Boolean(alert)); }
-  /** One, or all. */
-  removeHunter(id) { this.send("/hunter/remove", ...given(id)); }
-  ping(...distances) { this.send("/ping", ...distances); }
-  /** A ping whose echoes come from each wall's side. A wall is [dx, dy]. */
-  pingWalls(walls) { this.send("/ping/walls", ...[...walls].flat()); }
-  setFlashlight(on) { this.send("/flashlight", Boolean(on)); }
-  death() { this.send("/death"); }
+  /**
+   * The ping, and echoes from the nearest walls.
+   * @param {...number} distances
+   */
+  ping(...distances) {
+    this.send("/ping", ...distances);
+  }
 
-  play(name, gain = 1, pan = 0, semitones = 0) { this.send("/play", name, gain, pan, semitones); }
-  /** Plays a sound, panned and attenuated by its position. */
-  place(name, dx, dy) { this.send("/place", name, dx, dy); }
-  setParam(name, value) { this.send("/param", name, value); }
-  setBed(name, gain) { this.send("/bed", name, gain); }
-  /** Of a bus, or of a part of the music. */
-  setVolume(name, gain) { this.send("/volume", name, gain); }
-  muffle(hz, seconds) { this.send("/muffle", hz, ...given(seconds)); }
-  /** Silence and a fresh state. The latency stays. */
-  reset() { this.send("/reset"); }
+  /**
+   * A ping whose echoes come from each wall's side.
+   * @param {Iterable<[dx: number, dy: number]>} walls
+   */
+  pingWalls(walls) {
+    this.send("/ping/walls", ...[...walls].flat());
+  }
 
-  /** The delay between the device and the ear. */
-  setLatency(ms) { this.send("/latency", ms); }
-  startCalibration() { this.send("/calibrate/start"); }
-  stopCalibration() { this.send("/calibrate/stop"); }
+  // generated: methods, by `make references`
+
+  /**
+   * Extra delay between device and ear. Moves polls, events and judgement, never the audio.
+   * @param {number} ms
+   */
+  setLatency(ms) {
+    this.send("/latency", ms);
+  }
+
+  /** Plays clicks to tap along to. */
+  startCalibration() {
+    this.send("/calibrate/start");
+  }
+
+  /** Stops the clicks. */
+  stopCalibration() {
+    this.send("/calibrate/stop");
+  }
+
+  /**
+   * A new run: beds and scares on, muffle open, tension 0, no hunters, flashlight on. With no name, the
+   * project's default ambience.
+   * @param {Name | null} [name]
+   */
+  startAmbience(name) {
+    this.send("/ambience/start", ...given(name));
+  }
+
+  /** Ends the run and fades its beds. */
+  stopAmbience() {
+    this.send("/ambience/stop");
+  }
+
+  /** Fades all beds and freezes the run's timers. */
+  pauseAmbience() {
+    this.send("/ambience/pause");
+  }
+
+  /** Ends the pause. */
+  resumeAmbience() {
+    this.send("/ambience/resume");
+  }
+
+  /**
+   * Tension follows the larger of this and the hunters' value.
+   * @param {number} target
+   */
+  setTension(target) {
+    this.send("/tension", target);
+  }
+
+  /**
+   * Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.
+   * @param {Name} id
+   * @param {Name} kind
+   * @param {number} dx
+   * @param {number} dy
+   * @param {boolean} [alert]
+   */
+  setHunter(id, kind, dx, dy, alert = false) {
+    this.send("/hunter", id, kind, dx, dy, Boolean(alert));
+  }
+
+  /**
+   * Removes one hunter, or all.
+   * @param {Name | null} [id]
+   */
+  removeHunter(id) {
+    this.send("/hunter/remove", ...given(id));
+  }
+
+  /**
+   * The switch sounds when it changes. There is a hiss while it is off.
+   * @param {boolean} on
+   */
+  setFlashlight(on) {
+    this.send("/flashlight", Boolean(on));
+  }
+
+  /** Closes the muffle. No hunters or scares until /ambience/start. */
+  death() {
+    this.send("/death");
+  }
+
+  /**
+   * Sets the gain of a bus, or of a part of the music.
+   * @param {Name} name
+   * @param {number} gain
+   */
+  setVolume(name, gain) {
+    this.send("/volume", name, gain);
+  }
+
+  /**
+   * Moves the low-pass over everything.
+   * @param {number} hz
+   * @param {number | null} [seconds]
+   */
+  muffle(hz, seconds) {
+    this.send("/muffle", ...given(hz, seconds));
+  }
+
+  /**
+   * Changes terrain now, and drops the track's own plan.
+   * @param {Name} name
+   */
+  setTerrain(name) {
+    this.send("/terrain", name);
+  }
+
+  /**
+   * Opens the low-pass, and adds a harmony and an arpeggio.
+   * @param {boolean} on
+   */
+  setFever(on) {
+    this.send("/fever", Boolean(on));
+  }
+
+  /** Silence and a fresh state, back at the seed. Subscriptions and latency stay. */
+  reset() {
+    this.send("/reset");
+  }
+
+  /**
+   * Plays a sound. Gain 0 plays nothing.
+   * @param {Name} name
+   * @param {number} [gain]
+   * @param {number} [pan]
+   * @param {number} [semitones]
+   */
+  play(name, gain = 1, pan = 0, semitones = 0) {
+    this.send("/play", name, gain, pan, semitones);
+  }
+
+  /**
+   * Plays a sound, panned and attenuated by position.
+   * @param {Name} name
+   * @param {number} dx
+   * @param {number} dy
+   */
+  place(name, dx, dy) {
+    this.send("/place", name, dx, dy);
+  }
+
+  /**
+   * Sets a parameter that beds follow, clamped to its range.
+   * @param {Name} name
+   * @param {number} value
+   */
+  setParam(name, value) {
+    this.send("/param", name, value);
+  }
+
+  /**
+   * Fades a continuous sound in or out.
+   * @param {Name} name
+   * @param {number} gain
+   */
+  setBed(name, gain) {
+    this.send("/bed", name, gain);
+  }
+
+  /**
+   * Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in. Ends fever
+   * and drops pending /at.
+   * @param {Name} [track]
+   * @param {number} [beat]
+   * @param {number} [speed]
+   */
+  start(track = 1, beat = 0, speed = 1) {
+    this.send("/beat/start", track, beat, speed);
+  }
+
+  /** Stops the music and drops pending /at. */
+  stop() {
+    this.send("/beat/stop");
+  }
+
+  /** Holds the beat. */
+  pause() {
+    this.send("/beat/pause");
+  }
+
+  /** Goes on from the very beat of the pause. */
+  resume() {
+    this.send("/beat/resume");
+  }
+
+  /**
+   * Jumps. Keeps zones, speed, fever and a pause; drops pending /at.
+   * @param {number} beat
+   */
+  seek(beat) {
+    this.send("/beat/seek", beat);
+  }
+
+  /**
+   * Multiplies the tempo, and leaves pitch alone.
+   * @param {number} multiplier
+   */
+  setSpeed(multiplier) {
+    this.send("/beat/speed", multiplier);
+  }
+
+  /**
+   * Sets the speed as an absolute tempo, within the range of speeds.
+   * @param {number} bpm
+   */
+  setBpm(bpm) {
+    this.send("/beat/bpm", bpm);
+  }
+
+  /**
+   * The same commands, held back. Runs any command on that beat, or now if it has passed.
+   * @param {number} beat
+   */
+  at(beat) {
+    return this.#held("/at", beat);
+  }
+
+  /** The same commands, held back. Runs a command on the next beat: /next/beat/play/drip. */
+  nextBeat() {
+    return this.#held("/next/beat");
+  }
+
+  /** The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea. */
+  nextBar() {
+    return this.#held("/next/bar");
+  }
+
+  // generated: end
+
+  /**
+   * @param {string} wrapper
+   * @param {...Argument} own
+   */
+  #held(wrapper, ...own) {
+    if (own.length) return new Commands((address, args) => this.send(wrapper, ...own, address, ...args));
+    return new Commands((address, args) => this.send(wrapper + address, ...args));
+  }
 }
 
-const given = (value) => (value === undefined || value === null ? [] : [value]);
+/**
+ * Those before the first that was left out. The server has its own defaults for the rest.
+ * @param {...(Argument | null | undefined)} args
+ */
+function given(...args) {
+  const count = [...args, null].findIndex((arg) => arg === undefined || arg === null);
+  return /** @type {Argument[]} */ (args.slice(0, count));
+}

@@ -5,14 +5,17 @@ from .clock import BeatClock, State
 from .commands import Commands
 from .errors import BeatwellError, NoServerError, ServerError
 from .events import (
+    BarEvent,
     BeatEvent,
     CalibratedEvent,
     CancelEvent,
     ConnectedEvent,
     DisconnectedEvent,
+    EmitterEvent,
     EndEvent,
     ErrorEvent,
     Event,
+    SectionEvent,
     SoundEvent,
     TerrainEvent,
     TransportEvent,
@@ -21,6 +24,7 @@ from .remote import Remote
 from .replies import Identity, Judgement, Note, Position, Track
 
 __all__ = [
+    "BarEvent",
     "BeatClock",
     "BeatEvent",
     "BeatwellError",
@@ -30,6 +34,7 @@ __all__ = [
     "Commands",
     "ConnectedEvent",
     "DisconnectedEvent",
+    "EmitterEvent",
     "EndEvent",
     "ErrorEvent",
     "Event",
@@ -39,6 +44,7 @@ __all__ = [
     "Note",
     "Position",
     "Remote",
+    "SectionEvent",
     "ServerError",
     "SoundEvent",
     "State",

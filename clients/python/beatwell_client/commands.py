@@ -10,125 +10,158 @@ Name = str | int
 
 
 class Commands(ABC):
-    """None of these waits for the server."""
+    """None of these waits for the server. Some chain: `client.at(64).set_terrain("sea")`."""
 
     @abstractmethod
     def send(self, address: str, *args: Argument) -> None:
         """Any command, by its OSC address."""
 
-    def at(self, beat: float) -> "Commands":
-        """The same commands, run on that beat: `client.at(64).set_terrain("sea")`."""
-        return Routed(lambda address, *args: self.send("/at", beat, address, *args))
-
-    def next_beat(self) -> "Commands":
-        """The same commands, run on the next beat."""
-        return Routed(lambda address, *args: self.send("/next/beat" + address, *args))
-
-    def next_bar(self) -> "Commands":
-        """The same commands, run on the next bar line."""
-        return Routed(lambda address, *args: self.send("/next/bar" + address, *args))
-
-    def start(self, track: Name = 1, beat: float = 0, speed: float = 1) -> None:
-        """Starts the music. A negative beat gives a count-in."""
-        self.send("/beat/start", track, beat, speed)
-
-    def stop(self) -> None:
-        self.send("/beat/stop")
-
-    def pause(self) -> None:
-        self.send("/beat/pause")
-
-    def resume(self) -> None:
-        self.send("/beat/resume")
-
-    def seek(self, beat: float) -> None:
-        self.send("/beat/seek", beat)
-
-    def set_speed(self, multiplier: float) -> None:
-        self.send("/beat/speed", multiplier)
-
-    def set_bpm(self, bpm: float) -> None:
-        self.send("/beat/bpm", bpm)
-
-    def set_terrain(self, name: Name) -> None:
-        self.send("/terrain", name)
-
     def set_zones(self, terrain_by_beat: Mapping[float, Name] | Iterable[tuple[float, Name]]) -> None:
         """Replaces the boundaries, each of which is played into: `{16: "burrow", 32: "sea"}`."""
         self.send("/zones", *chain.from_iterable(dict(terrain_by_beat).items()))
 
-    def set_fever(self, on: bool) -> None:
-        self.send("/fever", bool(on))
-
-    def start_ambience(self, name: Name = "cave") -> None:
-        self.send("/ambience/start", name)
-
-    def stop_ambience(self) -> None:
-        self.send("/ambience/stop")
-
-    def pause_ambience(self) -> None:
-        self.send("/ambience/pause")
-
-    def resume_ambience(self) -> None:
-        self.send("/ambience/resume")
-
-    def set_tension(self, target: float) -> None:
-        self.send("/tension", target)
-
-    def set_hunter(self, id: int, kind: Name, dx: float, dy: float, alert: bool = False) -> None:
-        """Adds or moves a hunter, in tiles from the player. Fine at frame rate."""
-        self.send("/hunter", id, kind, dx, dy, bool(alert))
-
-    def remove_hunter(self, id: int | None = None) -> None:
-        """One, or all."""
-        self.send("/hunter/remove", *([] if id is None else [id]))
-
     def ping(self, *distances: float) -> None:
+        """The ping, and echoes from the nearest walls."""
         self.send("/ping", *distances)
 
     def ping_walls(self, walls: Iterable[tuple[float, float]]) -> None:
         """A ping whose echoes come from each wall's side. A wall is (dx, dy)."""
         self.send("/ping/walls", *chain.from_iterable(walls))
 
-    def set_flashlight(self, on: bool) -> None:
-        self.send("/flashlight", bool(on))
-
-    def death(self) -> None:
-        self.send("/death")
-
-    def play(self, name: Name, gain: float = 1, pan: float = 0, semitones: float = 0) -> None:
-        self.send("/play", name, gain, pan, semitones)
-
-    def place(self, name: Name, dx: float, dy: float) -> None:
-        """Plays a sound, panned and attenuated by its position."""
-        self.send("/place", name, dx, dy)
-
-    def set_param(self, name: Name, value: float) -> None:
-        self.send("/param", name, value)
-
-    def set_bed(self, name: Name, gain: float) -> None:
-        self.send("/bed", name, gain)
-
-    def set_volume(self, name: Name, gain: float) -> None:
-        """Of a bus, or of a part of the music."""
-        self.send("/volume", name, gain)
-
-    def muffle(self, hz: float, seconds: float | None = None) -> None:
-        self.send("/muffle", hz, *([] if seconds is None else [seconds]))
-
-    def reset(self) -> None:
-        """Silence and a fresh state. The latency stays."""
-        self.send("/reset")
+    # generated: methods, by `make references`
 
     def set_latency(self, ms: float) -> None:
-        """The delay between the device and the ear."""
+        """Extra delay between device and ear. Moves polls, events and judgement, never the audio."""
         self.send("/latency", ms)
 
     def start_calibration(self) -> None:
+        """Plays clicks to tap along to."""
         self.send("/calibrate/start")
 
     def stop_calibration(self) -> None:
+        """Stops the clicks."""
         self.send("/calibrate/stop")
+
+    def start_ambience(self, name: Name | None = None) -> None:
+        """A new run: beds and scares on, muffle open, tension 0, no hunters, flashlight on. With no name,
+        the project's default ambience."""
+        self.send("/ambience/start", *_given(name))
+
+    def stop_ambience(self) -> None:
+        """Ends the run and fades its beds."""
+        self.send("/ambience/stop")
+
+    def pause_ambience(self) -> None:
+        """Fades all beds and freezes the run's timers."""
+        self.send("/ambience/pause")
+
+    def resume_ambience(self) -> None:
+        """Ends the pause."""
+        self.send("/ambience/resume")
+
+    def set_tension(self, target: float) -> None:
+        """Tension follows the larger of this and the hunters' value."""
+        self.send("/tension", target)
+
+    def set_hunter(self, id: Name, kind: Name, dx: float, dy: float, alert: bool = False) -> None:
+        """Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate."""
+        self.send("/hunter", id, kind, dx, dy, bool(alert))
+
+    def remove_hunter(self, id: Name | None = None) -> None:
+        """Removes one hunter, or all."""
+        self.send("/hunter/remove", *_given(id))
+
+    def set_flashlight(self, on: bool) -> None:
+        """The switch sounds when it changes. There is a hiss while it is off."""
+        self.send("/flashlight", bool(on))
+
+    def death(self) -> None:
+        """Closes the muffle. No hunters or scares until /ambience/start."""
+        self.send("/death")
+
+    def set_volume(self, name: Name, gain: float) -> None:
+        """Sets the gain of a bus, or of a part of the music."""
+        self.send("/volume", name, gain)
+
+    def muffle(self, hz: float, seconds: float | None = None) -> None:
+        """Moves the low-pass over everything."""
+        self.send("/muffle", *_given(hz, seconds))
+
+    def set_terrain(self, name: Name) -> None:
+        """Changes terrain now, and drops the track's own plan."""
+        self.send("/terrain", name)
+
+    def set_fever(self, on: bool) -> None:
+        """Opens the low-pass, and adds a harmony and an arpeggio."""
+        self.send("/fever", bool(on))
+
+    def reset(self) -> None:
+        """Silence and a fresh state, back at the seed. Subscriptions and latency stay."""
+        self.send("/reset")
+
+    def play(self, name: Name, gain: float = 1, pan: float = 0, semitones: float = 0) -> None:
+        """Plays a sound. Gain 0 plays nothing."""
+        self.send("/play", name, gain, pan, semitones)
+
+    def place(self, name: Name, dx: float, dy: float) -> None:
+        """Plays a sound, panned and attenuated by position."""
+        self.send("/place", name, dx, dy)
+
+    def set_param(self, name: Name, value: float) -> None:
+        """Sets a parameter that beds follow, clamped to its range."""
+        self.send("/param", name, value)
+
+    def set_bed(self, name: Name, gain: float) -> None:
+        """Fades a continuous sound in or out."""
+        self.send("/bed", name, gain)
+
+    def start(self, track: Name = 1, beat: float = 0, speed: float = 1) -> None:
+        """Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in.
+        Ends fever and drops pending /at."""
+        self.send("/beat/start", track, beat, speed)
+
+    def stop(self) -> None:
+        """Stops the music and drops pending /at."""
+        self.send("/beat/stop")
+
+    def pause(self) -> None:
+        """Holds the beat."""
+        self.send("/beat/pause")
+
+    def resume(self) -> None:
+        """Goes on from the very beat of the pause."""
+        self.send("/beat/resume")
+
+    def seek(self, beat: float) -> None:
+        """Jumps. Keeps zones, speed, fever and a pause; drops pending /at."""
+        self.send("/beat/seek", beat)
+
+    def set_speed(self, multiplier: float) -> None:
+        """Multiplies the tempo, and leaves pitch alone."""
+        self.send("/beat/speed", multiplier)
+
+    def set_bpm(self, bpm: float) -> None:
+        """Sets the speed as an absolute tempo, within the range of speeds."""
+        self.send("/beat/bpm", bpm)
+
+    def at(self, beat: float) -> "Commands":
+        """The same commands, held back. Runs any command on that beat, or now if it has passed."""
+        return self._held("/at", beat)
+
+    def next_beat(self) -> "Commands":
+        """The same commands, held back. Runs a command on the next beat: /next/beat/play/drip."""
+        return self._held("/next/beat")
+
+    def next_bar(self) -> "Commands":
+        """The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea."""
+        return self._held("/next/bar")
+
+    # generated: end
+
+    def _held(self, wrapper: str, *own: Argument) -> "Commands":
+        if own:
+            return Routed(lambda address, *args: self.send(wrapper, *own, address, *args))
+        return Routed(lambda address, *args: self.send(wrapper + address, *args))
 
 
 class Routed(Commands):
@@ -139,3 +172,8 @@ class Routed(Commands):
 
     def send(self, address: str, *args: Argument) -> None:
         self._route(address, *args)
+
+
+def _given(*args: Argument | None) -> list[Argument]:
+    """Those before the first that was left out. The server has its own defaults for the rest."""
+    return [arg for arg in args[: [*args, None].index(None)] if arg is not None]

@@ -19,6 +19,26 @@ class BeatEvent(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class BarEvent(Event):
+    """A bar line. Bars count from 0, and `beats` is the length of this one."""
+
+    bar: int
+    beats: float
+
+
+@dataclass(frozen=True, slots=True)
+class SectionEvent(Event):
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class EmitterEvent(Event):
+    """The last sound of this emitter ends."""
+
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
 class TransportEvent(Event):
     """A start, stop, pause, resume, seek or change of speed."""
 
@@ -40,6 +60,13 @@ class SoundEvent(Event):
     name: str
     pan: float
     gain: float
+
+
+@dataclass(frozen=True, slots=True)
+class VoidEvent(Event):
+    """The server takes back a sound that it announced. The client acts on this, and does not pass it on."""
+
+    sound: SoundEvent
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +114,14 @@ def read_event(message: Message, sent_at: float) -> Event | None:
             return TerrainEvent(name, heard_at=sent_at + delay)
         case "/event/sound", [delay, pan, gain, name]:
             return SoundEvent(name, pan, gain, heard_at=sent_at + delay)
+        case "/event/void", [delay, pan, gain, name]:
+            return VoidEvent(SoundEvent(name, pan, gain), heard_at=sent_at + delay)
+        case "/event/bar", [bar, beats, delay]:
+            return BarEvent(bar, beats, heard_at=sent_at + delay)
+        case "/event/section", [delay, name]:
+            return SectionEvent(name, heard_at=sent_at + delay)
+        case "/event/emitter", [delay, id]:
+            return EmitterEvent(id, heard_at=sent_at + delay)
         case "/event/end", [delay]:
             return EndEvent(heard_at=sent_at + delay)
         case "/event/cancel", [delay]:

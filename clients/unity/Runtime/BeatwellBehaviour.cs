@@ -19,6 +19,9 @@ namespace Beatwell
         public UnityEvent<bool> onConnected = new UnityEvent<bool>();
         public UnityEvent onDisconnected = new UnityEvent();
         public UnityEvent<int> onBeat = new UnityEvent<int>();
+        public UnityEvent<int> onBar = new UnityEvent<int>();
+        public UnityEvent<string> onSection = new UnityEvent<string>();
+        public UnityEvent<string> onEmitterFinished = new UnityEvent<string>();
         public UnityEvent<string> onTerrain = new UnityEvent<string>();
         public UnityEvent<string> onSound = new UnityEvent<string>();
         public UnityEvent onEnd = new UnityEvent();
@@ -43,6 +46,9 @@ namespace Beatwell
             foreach (var news in Client.Events(aheadSeconds))
             {
                 if (news is BeatEvent beat) onBeat.Invoke(beat.Beat);
+                else if (news is BarEvent bar) onBar.Invoke(bar.Bar);
+                else if (news is SectionEvent section) onSection.Invoke(section.Name);
+                else if (news is EmitterEvent emitter) onEmitterFinished.Invoke(emitter.Id);
                 else if (news is TerrainEvent terrain) onTerrain.Invoke(terrain.Name);
                 else if (news is SoundEvent sound) onSound.Invoke(sound.Name);
                 else if (news is EndEvent) onEnd.Invoke();

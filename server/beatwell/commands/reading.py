@@ -90,14 +90,16 @@ def _read_each(
     kind: type[Command], args: Sequence[Argument], values: Sequence[Any], project: Project
 ) -> list[Any]:
     """One value for each argument, with defaults filled in."""
-    read = []
+    read: list[Any] = []
     try:
-        for argument, value in zip(args, values, strict=False):
-            read.append(argument.read(value, project))
-        for argument in args[len(values) :]:
-            if (default := argument.default) is REQUIRED:
+        for argument in args:
+            if len(read) < len(values):
+                read.append(argument.read(values[len(read)], project))
+            elif (default := argument.default) is REQUIRED:
                 raise Refusal(f"missing; expected {argument.expected}")
-            read.append(argument.read(default, project) if argument.kind and default is not None else default)
+            else:
+                is_an_id = argument.kind and default is not None
+                read.append(argument.read(default, project) if is_an_id else default)
     except Refusal as refusal:
         raise Refusal(f"{kind.address}: {args[len(read)].name}: {refusal}") from None
     return read

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from beatwell.commands.command import Command, Context
 from beatwell.commands.peer import Peer
@@ -72,8 +72,7 @@ class Dispatcher:
             if len(commands) == 1 and commands[0][1] is None:
                 command = commands[0][0]
                 if not command.needs_frame:
-                    command.perform(self._context(peer))
-                    return
+                    return self._answer(peer, cast(Query, command))
                 if command.merges_by is not None and not self._stepped and self._hold(command, peer):
                     return
             if commands:

@@ -9,15 +9,18 @@ from pythonosc.osc_bundle import OscBundle
 from pythonosc.osc_message import OscMessage
 
 import beatwell_client as python
-from beatwell_client.agenda import MAX_EVENTS, MUSIC_SOUNDS, Agenda
+from beatwell.commands.table import COMMANDS
+from beatwell_client.agenda import MAX_EVENTS, Agenda
 from beatwell_client.commands import Routed
+from beatwell_client.events import VoidEvent
 from clients.engines.programs import RefusedError
 from clients.engines.vectors import CASES, assert_passes
-from clients.python.test_commands import ARGUMENTS
+from clients.python.test_commands import arguments_of
 from clients.python.timing import ROUGH, START, Scene, steps
 from support.servers import packet
 
-ROUTES = [(), ("at", 57600 + 1 / 1024), ("next_beat",), ("next_bar",)]
+ROUTES = [(), ("at", 57600 + 1 / 1024)]
+ROUTES += [(c.method,) for c in COMMANDS.values() if c.method and c.wraps and len(c.args) == 1]
 OPTIONS = [
     ("start", "daily", -4, 1.5),
     ("start_ambience", 2),
@@ -35,7 +38,11 @@ EVENTS = {
     "run": lambda number: python.TransportEvent(0, 120, python.State.PLAYING, number),
     "end": lambda _: python.EndEvent(),
     "cancel": lambda _: python.CancelEvent(),
-} | {name: lambda _, name=name: python.SoundEvent(name, 0, 1) for name in [*sorted(MUSIC_SOUNDS), "echo"]}
+    "bar": lambda number: python.BarEvent(number, 4),
+    "section": lambda number: python.SectionEvent(str(number)),
+    "sound": lambda number: python.SoundEvent(str(number), 0, 1),
+    "void": lambda number: VoidEvent(python.SoundEvent(str(number), 0, 1)),
+}
 
 
 @pytest.fixture
@@ -88,9 +95,9 @@ def test_the_clock_reads_as_pythons_on_a_rough_network(replay):
 def test_events_are_held_and_taken_back_as_in_python(replay):
     rng, lines = random.Random(0), []
     for count in range(3000):
-        kind = rng.choices([*EVENTS, "take"], [8, 3, 1, 1, 4] + [1] * (len(EVENTS) - 5) + [5])[0]
+        kind = rng.choices([*EVENTS, "take"], [8, 3, 1, 1, 4, 2, 1, 6, 3, 5])[0]
         lines.append((kind, round(count / 300 + rng.uniform(0, 0.06), 6), rng.randrange(3)))
-    lines += [*(("echo", 20 + count, 0) for count in range(MAX_EVENTS + 9)), ("take", 1e9, 0)]
+    lines += [*(("sound", 20 + count, 0) for count in range(MAX_EVENTS + 9)), ("take", 1e9, 0)]
     agenda, expected = Agenda(), []
     for kind, seconds, number in lines:
         if kind == "take":
@@ -102,7 +109,7 @@ def test_events_are_held_and_taken_back_as_in_python(replay):
 
 def test_every_command_sends_what_pythons_does(game, mock):
     names = {name for name in vars(python.Commands) if name[0] != "_"} - {route[0] for route in ROUTES[1:]}
-    calls = [*((name, *ARGUMENTS.get(name, ())) for name in sorted(names)), *OPTIONS]
+    calls = [*((name, *arguments_of(name)) for name in sorted(names)), *OPTIONS]
     game.call("open", mock.port, "127.0.0.1", 60)
     sent = []
     commands = Routed(lambda *message: sent.append(message))
@@ -134,6 +141,23 @@ def test_damaged_and_unknown_packets_are_passed_over(game, mock):
     game.wait("sound_played", "höhle", -0.5, 1)
     assert game.wait("refused") == ("",)
     assert len(game.late_seconds) == 2
+
+
+def test_bars_sections_and_emitters_are_told_and_a_void_sound_is_not(game, mock):
+    game.call("open", mock.port, "127.0.0.1", 60)
+    _, client = mock.socket.recvfrom(65536)
+    for message in [
+        ("/event/sound", 0.3, 0.0, 1.0, "lights"),
+        ("/event/void", 0.3, 0.0, 1.0, "lights"),
+        ("/event/bar", 7, 3.0, 0.3),
+        ("/event/section", 0.35, "verse"),
+        ("/event/emitter", 0.4, "guard"),
+    ]:
+        mock.socket.sendto(packet(*message), client)
+    assert game.wait("bar_heard") == (7, 3)
+    assert game.wait("section_started") == ("verse",)
+    assert game.wait("emitter_finished") == ("guard",)
+    assert len(game.late_seconds) == 3
 
 
 def test_a_listing_with_a_lost_reply_is_asked_for_again(game, mock):

@@ -2,6 +2,9 @@ import pytest
 
 from beatwell_client import BeatEvent, CancelEvent, EndEvent, SoundEvent, State, TerrainEvent, TransportEvent
 from beatwell_client.agenda import MAX_EVENTS, Agenda
+from beatwell_client.events import VoidEvent
+
+SOUNDS = [("lights", 1.1), ("click", 1.2), ("lights", 1.3)]
 
 
 def agenda_of(*events, agenda=None):
@@ -9,6 +12,10 @@ def agenda_of(*events, agenda=None):
     for event in events:
         agenda.add(event, 0.01)
     return agenda
+
+
+def void(sound):
+    return VoidEvent(sound, heard_at=sound.heard_at)
 
 
 def test_events_come_out_once_when_heard_and_in_order():
@@ -22,7 +29,8 @@ def test_a_cancel_voids_only_the_music_that_is_due_after_it():
     echo = SoundEvent("echo", 0, 1, heard_at=1.3)
     pause = TransportEvent(2, 120, State.PAUSED, 1, heard_at=1.4)
     music = [BeatEvent(2, heard_at=1.1), SoundEvent("riser", 0, 1, heard_at=1.1), EndEvent(heard_at=1.2)]
-    agenda = agenda_of(BeatEvent(1, heard_at=0.9), *music, echo, pause, CancelEvent(heard_at=1))
+    agenda = agenda_of(BeatEvent(1, heard_at=0.9), *music, echo, pause)
+    agenda_of(void(music[1]), CancelEvent(heard_at=1), agenda=agenda)
     assert agenda.take(9) == [BeatEvent(1), echo, pause]
 
 
@@ -66,9 +74,9 @@ def test_of_two_equal_events_taken_early_only_the_later_is_voided():
     clicks = [SoundEvent("click", 0, 1, heard_at=at) for at in (1, 1.5)]
     agenda = agenda_of(*clicks)
     agenda.take(2)
-    agenda_of(CancelEvent(heard_at=1.2), clicks[1], agenda=agenda)
+    agenda_of(void(clicks[1]), CancelEvent(heard_at=1.2), clicks[1], agenda=agenda)
     assert agenda.take(1.3) == [CancelEvent()]
-    agenda_of(CancelEvent(heard_at=1.4), agenda=agenda)
+    agenda_of(void(clicks[1]), CancelEvent(heard_at=1.4), agenda=agenda)
     assert agenda.take(2) == []
 
 
@@ -81,3 +89,17 @@ def test_unread_beats_of_an_earlier_run_are_kept():
     start, seek = (TransportEvent(0, 60, State.PLAYING, run, heard_at=run) for run in (1, 2))
     events = [start, BeatEvent(0, heard_at=1), seek, BeatEvent(0, heard_at=2)]
     assert agenda_of(*events).take(9) == events
+
+
+def test_only_the_sounds_that_the_server_names_are_void():
+    lights, click, later = (SoundEvent(name, 0, 1, heard_at=at) for name, at in SOUNDS)
+    agenda = agenda_of(lights, click, later, void(later), CancelEvent(heard_at=1))
+    assert [(event.name, event.heard_at) for event in agenda.take(9)] == SOUNDS[:2]
+
+
+def test_a_sound_that_was_heard_on_the_edge_of_two_cancels_comes_once():
+    lights = SoundEvent("lights", 0, 1, heard_at=1)
+    agenda = agenda_of(lights)
+    assert agenda.take(1) == [lights]
+    agenda_of(*[void(lights), CancelEvent(heard_at=1), lights] * 2, agenda=agenda)
+    assert agenda.take(9) == []

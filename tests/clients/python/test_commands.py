@@ -4,6 +4,8 @@ import inspect
 
 import pytest
 
+from beatwell.commands.arguments import Switch
+from beatwell.commands.table import COMMANDS
 from beatwell_client import (
     BeatEvent,
     BeatwellError,
@@ -15,6 +17,7 @@ from beatwell_client import (
     State,
     TerrainEvent,
 )
+from osc.test_requests import example_args
 
 ARGUMENTS = {
     "send": ("/play", "drip"),
@@ -39,6 +42,17 @@ ARGUMENTS = {
 }
 
 
+def arguments_of(method):
+    """Those listed above, or an example of each argument that its command requires."""
+    if method in ARGUMENTS:
+        return ARGUMENTS[method]
+    (command,) = [command for command in COMMANDS.values() if command.method == method]
+    if command.repeats or command.wraps:
+        return ()
+    examples = zip(command.args, example_args(command), strict=True)
+    return [True if isinstance(each, Switch) else value for each, value in examples if each.required]
+
+
 def beats_in(events):
     return [event.beat for event in events if isinstance(event, BeatEvent)]
 
@@ -48,7 +62,7 @@ def test_the_server_accepts_each_command_now_and_on_a_beat(beatwell, name):
     beatwell.start()
     before = beatwell.status()["rejected"]
     for commands in (beatwell.at(0.25), beatwell):
-        result = getattr(commands, name)(*ARGUMENTS.get(name, ()))
+        result = getattr(commands, name)(*arguments_of(name))
         if inspect.signature(getattr(Commands, name)).return_annotation:
             result.play("drip")
         beatwell.advance(0.2)

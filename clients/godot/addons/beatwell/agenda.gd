@@ -6,11 +6,16 @@
 
 const MAX_EVENTS = 4096
 const TAKEN_REMEMBERED = 16
-const MUSIC_SIGNALS = ["beat_heard", "terrain_changed", "track_ended"]
-const MUSIC_SOUNDS = ["riser", "impact", "click"]
+const SOUNDS_REMEMBERED = 64
+const NUMBERED_SIGNALS = ["beat_heard", "bar_heard"]
+# A cancel voids these. A sound is voided by a message of its own.
+const MUSIC_SIGNALS = [
+	"beat_heard", "bar_heard", "section_started", "terrain_changed", "track_ended"
+]
 
 var _waiting := []
 var _taken := []  # the music's, in this run
+var _taken_sounds := []
 var _doubted := []
 var _cancelled_at := INF
 var _run := -1
@@ -18,6 +23,9 @@ var _run_at := -INF
 
 
 func add(emission: Array, heard_at: float, doubt_seconds: float = 0.0) -> void:
+	if emission[0] == "sound_voided":
+		_void_sound(["sound_played", emission[1], emission[2], emission[3]], heard_at)
+		return
 	if emission[0] == "cancelled":
 		_cancel(heard_at, doubt_seconds)
 		return
@@ -26,12 +34,13 @@ func add(emission: Array, heard_at: float, doubt_seconds: float = 0.0) -> void:
 			_void(heard_at - doubt_seconds, heard_at)
 		_begin_run(emission[4])
 		_run_at = heard_at
+	var numbered: bool = emission[0] in NUMBERED_SIGNALS
 	var first = _find_doubted(emission)
 	if first != null:
 		_doubted.erase(first)
-		if emission[0] == "beat_heard" or abs(first.heard_at - heard_at) <= 4.0 * doubt_seconds:
+		if numbered or abs(first.heard_at - heard_at) <= 4.0 * doubt_seconds:
 			return
-	if emission[0] == "beat_heard":  # a second copy replaces the first, even if the cancel was lost
+	if numbered:  # a second copy replaces the first, even if the cancel was lost
 		for event in _waiting.duplicate():
 			if event.heard_at >= _run_at and event.emission == emission:
 				_waiting.erase(event)
@@ -53,6 +62,10 @@ func take(until: float) -> Array:
 		due.append(_waiting.pop_front())
 		if _is_music(due.back()):
 			_taken.append(due.back())
+		elif due.back().emission[0] == "sound_played":
+			_taken_sounds.append(due.back())
+	while _taken_sounds.size() > SOUNDS_REMEMBERED:
+		_taken_sounds.pop_front()
 	while _taken.size() > TAKEN_REMEMBERED:
 		_taken.pop_front()
 	return due
@@ -74,11 +87,30 @@ func _begin_run(run: int) -> void:
 func _cancel(heard_at: float, doubt_seconds: float) -> void:
 	_void(heard_at + doubt_seconds, heard_at)
 	var doubted := []
-	for event in _taken + _waiting:
-		var near: bool = event.heard_at >= heard_at - doubt_seconds
-		if _is_music(event) and (near or _find_doubted(event.emission) != null):
+	var standing := _taken.duplicate()
+	for event in _waiting:
+		if _is_music(event):
+			standing.append(event)
+	for event in standing:
+		if event.heard_at >= heard_at - doubt_seconds or _find_doubted(event.emission) != null:
 			doubted.append(event)
 	_doubted = doubted
+
+
+# One that the game has had is counted as the music's, for the cancel that follows to deal with.
+func _void_sound(emission: Array, heard_at: float) -> void:
+	var sound = null
+	for event in _waiting + _taken + _taken_sounds:
+		if event.emission == emission:
+			if sound == null or abs(event.heard_at - heard_at) < abs(sound.heard_at - heard_at):
+				sound = event
+	if _waiting.has(sound):
+		_waiting.erase(sound)
+	elif _taken_sounds.has(sound):
+		_taken_sounds.erase(sound)
+		_taken.append(sound)
+		if _taken.size() > TAKEN_REMEMBERED:
+			_taken.pop_front()
 
 
 func _void(after: float, cancelled_at: float) -> void:
@@ -100,6 +132,4 @@ func _find_doubted(emission: Array):
 
 
 func _is_music(event: Dictionary) -> bool:
-	if event.emission[0] == "sound_played":
-		return event.emission[1] in MUSIC_SOUNDS
 	return event.emission[0] in MUSIC_SIGNALS

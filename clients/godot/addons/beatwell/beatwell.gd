@@ -4,6 +4,11 @@ extends "commands.gd"
 ## Call [method open] first. The server may start later, or restart.
 
 signal beat_heard(beat)
+## A bar line. Bars count from 0, and [code]beats[/code] is the length of this one.
+signal bar_heard(bar, beats)
+signal section_started(section)
+## The last sound of this emitter ends.
+signal emitter_finished(id)
 ## A start, stop, pause, resume, seek or change of speed.
 signal transport_changed(beat, bpm, state, run)
 signal terrain_changed(terrain)

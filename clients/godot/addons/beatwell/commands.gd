@@ -3,6 +3,7 @@ extends Node
 ## Every command of the protocol as a method. None of them waits for the server.
 ##
 ## A track, terrain, sound or other name is a string, or the id that the project gives it.
+## Some chain: [code]at(64).set_terrain("sea")[/code]. What those return lasts to the frame's end.
 
 var _target = null
 var _leading_args := []
@@ -11,59 +12,10 @@ var _prefix := ""
 
 ## Any command, by its OSC address.
 func send(address: String, args: Array = []) -> void:
-	if _prefix == "/at":
+	if _leading_args.size() > 0:
 		_target.send(_prefix, _leading_args + [address] + args)
 	else:
 		_target.send(_prefix + address, args)
-
-
-## The same commands, run on that beat: [code]at(64).set_terrain("sea")[/code].
-## What this returns lasts until the end of the frame.
-func at(on_beat: float):
-	return _routed("/at", [on_beat])
-
-
-## The same commands, run on the next beat.
-func next_beat():
-	return _routed("/next/beat", [])
-
-
-## The same commands, run on the next bar line.
-func next_bar():
-	return _routed("/next/bar", [])
-
-
-## Starts the music. A negative beat gives a count-in.
-func start(song = 1, from_beat: float = 0.0, speed: float = 1.0) -> void:
-	send("/beat/start", [song, from_beat, speed])
-
-
-func stop() -> void:
-	send("/beat/stop")
-
-
-func pause() -> void:
-	send("/beat/pause")
-
-
-func resume() -> void:
-	send("/beat/resume")
-
-
-func seek(to_beat: float) -> void:
-	send("/beat/seek", [to_beat])
-
-
-func set_speed(multiplier: float) -> void:
-	send("/beat/speed", [multiplier])
-
-
-func set_bpm(bpm: float) -> void:
-	send("/beat/bpm", [bpm])
-
-
-func set_terrain(terrain) -> void:
-	send("/terrain", [terrain])
 
 
 ## Replaces the boundaries, each of which is played into: [code]{16: "burrow", 32: "sea"}[/code].
@@ -74,40 +26,7 @@ func set_zones(terrain_by_beat: Dictionary) -> void:
 	send("/zones", args)
 
 
-func set_fever(on: bool) -> void:
-	send("/fever", [on])
-
-
-func start_ambience(ambience = "cave") -> void:
-	send("/ambience/start", [ambience])
-
-
-func stop_ambience() -> void:
-	send("/ambience/stop")
-
-
-func pause_ambience() -> void:
-	send("/ambience/pause")
-
-
-func resume_ambience() -> void:
-	send("/ambience/resume")
-
-
-func set_tension(target: float) -> void:
-	send("/tension", [target])
-
-
-## Adds or moves a hunter, in tiles from the player. Fine at frame rate.
-func set_hunter(id: int, kind, dx: float, dy: float, alert: bool = false) -> void:
-	send("/hunter", [id, kind, dx, dy, alert])
-
-
-## One, or all.
-func remove_hunter(id = null) -> void:
-	send("/hunter/remove", [] if id == null else [id])
-
-
+## The ping, and echoes from the nearest walls.
 func ping(distances: Array = []) -> void:
 	send("/ping", distances)
 
@@ -120,59 +39,170 @@ func ping_walls(walls: Array) -> void:
 	send("/ping/walls", args)
 
 
-func set_flashlight(on: bool) -> void:
-	send("/flashlight", [on])
+# generated: methods, by `make references`
 
 
-func death() -> void:
-	send("/death")
-
-
-func play(sound, gain: float = 1.0, pan: float = 0.0, semitones: float = 0.0) -> void:
-	send("/play", [sound, gain, pan, semitones])
-
-
-## Plays a sound, panned and attenuated by its position.
-func place(sound, dx: float, dy: float) -> void:
-	send("/place", [sound, dx, dy])
-
-
-func set_param(param, value: float) -> void:
-	send("/param", [param, value])
-
-
-func set_bed(bed, gain: float) -> void:
-	send("/bed", [bed, gain])
-
-
-## Of a bus, or of a part of the music.
-func set_volume(bus_or_part, gain: float) -> void:
-	send("/volume", [bus_or_part, gain])
-
-
-func muffle(hz: float, seconds = null) -> void:
-	send("/muffle", [hz] if seconds == null else [hz, seconds])
-
-
-## Silence and a fresh state. The latency stays.
-func reset() -> void:
-	send("/reset")
-
-
-## The delay between the device and the ear.
+## Extra delay between device and ear. Moves polls, events and judgement, never the audio.
 func set_latency(ms: float) -> void:
 	send("/latency", [ms])
 
 
+## Plays clicks to tap along to.
 func start_calibration() -> void:
 	send("/calibrate/start")
 
 
+## Stops the clicks.
 func stop_calibration() -> void:
 	send("/calibrate/stop")
 
 
-func _routed(prefix: String, leading_args: Array):
+## A new run: beds and scares on, muffle open, tension 0, no hunters, flashlight on. With no name,
+## the project's default ambience.
+func start_ambience(ambience = null) -> void:
+	send("/ambience/start", _given([ambience]))
+
+
+## Ends the run and fades its beds.
+func stop_ambience() -> void:
+	send("/ambience/stop")
+
+
+## Fades all beds and freezes the run's timers.
+func pause_ambience() -> void:
+	send("/ambience/pause")
+
+
+## Ends the pause.
+func resume_ambience() -> void:
+	send("/ambience/resume")
+
+
+## Tension follows the larger of this and the hunters' value.
+func set_tension(target: float) -> void:
+	send("/tension", [target])
+
+
+## Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.
+func set_hunter(id, kind, dx: float, dy: float, alert: bool = false) -> void:
+	send("/hunter", [id, kind, dx, dy, alert])
+
+
+## Removes one hunter, or all.
+func remove_hunter(id = null) -> void:
+	send("/hunter/remove", _given([id]))
+
+
+## The switch sounds when it changes. There is a hiss while it is off.
+func set_flashlight(on: bool) -> void:
+	send("/flashlight", [on])
+
+
+## Closes the muffle. No hunters or scares until /ambience/start.
+func death() -> void:
+	send("/death")
+
+
+## Sets the gain of a bus, or of a part of the music.
+func set_volume(bus_or_part, gain: float) -> void:
+	send("/volume", [bus_or_part, gain])
+
+
+## Moves the low-pass over everything.
+func muffle(hz: float, seconds = null) -> void:
+	send("/muffle", _given([hz, seconds]))
+
+
+## Changes terrain now, and drops the track's own plan.
+func set_terrain(terrain) -> void:
+	send("/terrain", [terrain])
+
+
+## Opens the low-pass, and adds a harmony and an arpeggio.
+func set_fever(on: bool) -> void:
+	send("/fever", [on])
+
+
+## Silence and a fresh state, back at the seed. Subscriptions and latency stay.
+func reset() -> void:
+	send("/reset")
+
+
+## Plays a sound. Gain 0 plays nothing.
+func play(sound, gain: float = 1.0, pan: float = 0.0, semitones: float = 0.0) -> void:
+	send("/play", [sound, gain, pan, semitones])
+
+
+## Plays a sound, panned and attenuated by position.
+func place(sound, dx: float, dy: float) -> void:
+	send("/place", [sound, dx, dy])
+
+
+## Sets a parameter that beds follow, clamped to its range.
+func set_param(param, value: float) -> void:
+	send("/param", [param, value])
+
+
+## Fades a continuous sound in or out.
+func set_bed(bed, gain: float) -> void:
+	send("/bed", [bed, gain])
+
+
+## Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in. Ends
+## fever and drops pending /at.
+func start(song = 1, from_beat: float = 0.0, speed: float = 1.0) -> void:
+	send("/beat/start", [song, from_beat, speed])
+
+
+## Stops the music and drops pending /at.
+func stop() -> void:
+	send("/beat/stop")
+
+
+## Holds the beat.
+func pause() -> void:
+	send("/beat/pause")
+
+
+## Goes on from the very beat of the pause.
+func resume() -> void:
+	send("/beat/resume")
+
+
+## Jumps. Keeps zones, speed, fever and a pause; drops pending /at.
+func seek(to_beat: float) -> void:
+	send("/beat/seek", [to_beat])
+
+
+## Multiplies the tempo, and leaves pitch alone.
+func set_speed(multiplier: float) -> void:
+	send("/beat/speed", [multiplier])
+
+
+## Sets the speed as an absolute tempo, within the range of speeds.
+func set_bpm(bpm: float) -> void:
+	send("/beat/bpm", [bpm])
+
+
+## The same commands, held back. Runs any command on that beat, or now if it has passed.
+func at(on_beat: float):
+	return _held("/at", [on_beat])
+
+
+## The same commands, held back. Runs a command on the next beat: /next/beat/play/drip.
+func next_beat():
+	return _held("/next/beat", [])
+
+
+## The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea.
+func next_bar():
+	return _held("/next/bar", [])
+
+
+# generated: end
+
+
+func _held(prefix: String, leading_args: Array):
 	# A node, since the client inherits these methods. Godot 3.2 cannot preload a script's own file.
 	var routed = load("res://addons/beatwell/commands.gd").new()
 	routed._target = self
@@ -180,3 +210,10 @@ func _routed(prefix: String, leading_args: Array):
 	routed._leading_args = leading_args
 	routed.queue_free()
 	return routed
+
+
+# Those before the first that was left out. The server has its own defaults for the rest.
+func _given(args: Array) -> Array:
+	if args.has(null):
+		args.resize(args.find(null))
+	return args

@@ -100,6 +100,14 @@ func _handle(message: Dictionary, received: float) -> void:
 			_note(["terrain_changed", args[1]], received + args[0])
 		"/event/sound,fffs":
 			_note(["sound_played", args[3], args[1], args[2]], received + args[0])
+		"/event/void,fffs":
+			_note(["sound_voided", args[3], args[1], args[2]], received + args[0])
+		"/event/bar,iff":
+			_note(["bar_heard", args[0], args[1]], received + args[2])
+		"/event/section,fs":
+			_note(["section_started", args[1]], received + args[0])
+		"/event/emitter,fs":
+			_note(["emitter_finished", args[1]], received + args[0])
 		"/event/end,f":
 			_note(["track_ended"], received + args[0])
 		"/event/cancel,f":

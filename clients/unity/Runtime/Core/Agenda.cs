@@ -13,9 +13,11 @@ namespace Beatwell
     {
         const int MaxEvents = 4096;
         const int TakenRemembered = 16;
+        const int SoundsRemembered = 64;
 
         readonly List<BeatwellEvent> waiting = new List<BeatwellEvent>();
         readonly List<BeatwellEvent> taken = new List<BeatwellEvent>(); // the music's, in this run
+        readonly List<BeatwellEvent> takenSounds = new List<BeatwellEvent>();
         List<BeatwellEvent> doubted = new List<BeatwellEvent>();
         CancelEvent cancel;
         int? run;
@@ -23,11 +25,16 @@ namespace Beatwell
 
         public void Add(BeatwellEvent news, double doubtSeconds = 0)
         {
+            if (news is VoidEvent voided)
+            {
+                VoidSound(voided);
+                return;
+            }
             if (news is CancelEvent)
             {
                 Void(news.HeardAt + doubtSeconds, news.HeardAt);
-                doubted = taken.Concat(waiting)
-                    .Where(e => e.MusicKey != null && (e.HeardAt >= news.HeardAt - doubtSeconds || Doubted(e) != null))
+                doubted = taken.Concat(waiting.Where(e => e.IsMusic))
+                    .Where(e => e.HeardAt >= news.HeardAt - doubtSeconds || Doubted(e) != null)
                     .ToList();
                 return;
             }
@@ -37,14 +44,15 @@ namespace Beatwell
                 BeginRun(transport.Position.Run);
                 runAt = news.HeardAt;
             }
+            var numbered = news is BeatEvent || news is BarEvent;
             var first = Doubted(news);
             if (first != null)
             {
                 doubted.Remove(first);
-                if (news is BeatEvent || Math.Abs(first.HeardAt - news.HeardAt) <= 4 * doubtSeconds) return;
+                if (numbered || Math.Abs(first.HeardAt - news.HeardAt) <= 4 * doubtSeconds) return;
             }
             // A second copy replaces the first, even if the cancel was lost.
-            if (news is BeatEvent) waiting.RemoveAll(e => e.HeardAt >= runAt && e.MusicKey == news.MusicKey);
+            if (numbered) waiting.RemoveAll(e => e.HeardAt >= runAt && e.Key == news.Key);
             waiting.Insert(waiting.FindLastIndex(e => e.HeardAt <= news.HeardAt) + 1, news);
             if (waiting.Count > MaxEvents) waiting.RemoveAt(0);
         }
@@ -57,8 +65,10 @@ namespace Beatwell
             if (count == 0 && cancel == null) return Array.Empty<BeatwellEvent>();
             var due = waiting.GetRange(0, count);
             waiting.RemoveRange(0, count);
-            taken.AddRange(due.Where(e => e.MusicKey != null));
+            taken.AddRange(due.Where(e => e.IsMusic));
             taken.RemoveRange(0, Math.Max(0, taken.Count - TakenRemembered));
+            takenSounds.AddRange(due.Where(e => e is SoundEvent));
+            takenSounds.RemoveRange(0, Math.Max(0, takenSounds.Count - SoundsRemembered));
             if (cancel != null) due.Insert(0, cancel);
             cancel = null;
             return due.ToArray();
@@ -71,7 +81,7 @@ namespace Beatwell
             BeginRun(null);
         }
 
-        BeatwellEvent Doubted(BeatwellEvent news) => doubted.Find(e => e.MusicKey == news.MusicKey);
+        BeatwellEvent Doubted(BeatwellEvent news) => doubted.Find(e => e.Key == news.Key);
 
         void BeginRun(int? newRun)
         {
@@ -80,9 +90,18 @@ namespace Beatwell
             taken.Clear();
         }
 
+        // One that the game has had is counted as the music's, for the cancel that follows to deal with.
+        void VoidSound(VoidEvent voided)
+        {
+            var sound = waiting.Concat(taken).Concat(takenSounds).Where(e => e.Key == voided.Sound.Key)
+                .OrderBy(e => Math.Abs(e.HeardAt - voided.HeardAt)).FirstOrDefault();
+            if (!waiting.Remove(sound) && takenSounds.Remove(sound)) taken.Add(sound);
+            if (taken.Count > TakenRemembered) taken.RemoveAt(0);
+        }
+
         void Void(double after, double cancelledAt)
         {
-            waiting.RemoveAll(e => e.HeardAt > after && e.MusicKey != null);
+            waiting.RemoveAll(e => e.HeardAt > after && e.IsMusic);
             if (taken.RemoveAll(e => e.HeardAt > after) > 0 && (cancel == null || cancelledAt < cancel.HeardAt))
                 cancel = new CancelEvent { HeardAt = cancelledAt };
         }

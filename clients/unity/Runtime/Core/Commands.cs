@@ -4,85 +4,134 @@ using System.Linq;
 
 namespace Beatwell
 {
-    /// <summary>Every command of the protocol as a method. None of them waits for the server.</summary>
+    /// <summary>
+    /// Every command of the protocol as a method. None of them waits for the server. Some chain:
+    /// <c>client.At(64).SetTerrain("sea")</c>.
+    /// </summary>
     public abstract class Commands
     {
         /// <summary>Any command, by its OSC address.</summary>
         public abstract void Send(string address, params object[] args);
 
-        /// <summary>The same commands, run on that beat: <c>client.At(64).SetTerrain("sea")</c>.</summary>
-        public Commands At(double beat) =>
-            new Routed((address, args) => Send("/at", new object[] { beat, address }.Concat(args).ToArray()));
-
-        /// <summary>The same commands, run on the next beat.</summary>
-        public Commands NextBeat() => new Routed((address, args) => Send("/next/beat" + address, args));
-
-        /// <summary>The same commands, run on the next bar line.</summary>
-        public Commands NextBar() => new Routed((address, args) => Send("/next/bar" + address, args));
-
-        /// <summary>Starts the music: track 1, unless told. A negative beat gives a count-in.</summary>
-        public void Start(Name track = default(Name), double beat = 0, double speed = 1) =>
-            Send("/beat/start", track.Value ?? 1, beat, speed);
-
-        public void Stop() => Send("/beat/stop");
-        public void Pause() => Send("/beat/pause");
-        public void Resume() => Send("/beat/resume");
-        public void Seek(double beat) => Send("/beat/seek", beat);
-        public void SetSpeed(double multiplier) => Send("/beat/speed", multiplier);
-        public void SetBpm(double bpm) => Send("/beat/bpm", bpm);
-        public void SetTerrain(Name name) => Send("/terrain", name);
-        public void SetFever(bool on) => Send("/fever", on);
-
         /// <summary>Replaces the boundaries, each of which is played into.</summary>
         public void SetZones(IEnumerable<Zone> zones) =>
             Send("/zones", zones.SelectMany(zone => new object[] { zone.Beat, zone.Terrain }).ToArray());
 
-        public void StartAmbience(Name name = default(Name)) => Send("/ambience/start", name.Value ?? "cave");
-        public void StopAmbience() => Send("/ambience/stop");
-        public void PauseAmbience() => Send("/ambience/pause");
-        public void ResumeAmbience() => Send("/ambience/resume");
-        public void SetTension(double target) => Send("/tension", target);
-
-        /// <summary>Adds or moves a hunter, in tiles from the player. Fine at frame rate.</summary>
-        public void SetHunter(int id, Name kind, double dx, double dy, bool alert = false) =>
-            Send("/hunter", id, kind, dx, dy, alert);
-
-        /// <summary>One, or all.</summary>
-        public void RemoveHunter(int? id = null) =>
-            Send("/hunter/remove", id.HasValue ? new object[] { id.Value } : new object[0]);
-
+        /// <summary>The ping, and echoes from the nearest walls.</summary>
         public void Ping(params double[] distances) => Send("/ping", distances.Cast<object>().ToArray());
 
         /// <summary>A ping whose echoes come from each wall's side.</summary>
         public void PingWalls(IEnumerable<Wall> walls) =>
             Send("/ping/walls", walls.SelectMany(wall => new object[] { wall.Dx, wall.Dy }).ToArray());
 
+        // generated: methods, by `make references`
+
+        /// <summary>Extra delay between device and ear. Moves polls, events and judgement, never the audio.</summary>
+        public void SetLatency(double ms) => Send("/latency", ms);
+
+        /// <summary>Plays clicks to tap along to.</summary>
+        public void StartCalibration() => Send("/calibrate/start");
+
+        /// <summary>Stops the clicks.</summary>
+        public void StopCalibration() => Send("/calibrate/stop");
+
+        /// <summary>A new run: beds and scares on, muffle open, tension 0, no hunters, flashlight on. With no
+        /// name, the project's default ambience.</summary>
+        public void StartAmbience(Name name = default(Name)) => Send("/ambience/start", Given(name.Value));
+
+        /// <summary>Ends the run and fades its beds.</summary>
+        public void StopAmbience() => Send("/ambience/stop");
+
+        /// <summary>Fades all beds and freezes the run's timers.</summary>
+        public void PauseAmbience() => Send("/ambience/pause");
+
+        /// <summary>Ends the pause.</summary>
+        public void ResumeAmbience() => Send("/ambience/resume");
+
+        /// <summary>Tension follows the larger of this and the hunters' value.</summary>
+        public void SetTension(double target) => Send("/tension", target);
+
+        /// <summary>Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.</summary>
+        public void SetHunter(int id, Name kind, double dx, double dy, bool alert = false) =>
+            Send("/hunter", id, kind, dx, dy, alert);
+
+        /// <summary>Removes one hunter, or all.</summary>
+        public void RemoveHunter(int? id = null) => Send("/hunter/remove", Given(id));
+
+        /// <summary>The switch sounds when it changes. There is a hiss while it is off.</summary>
         public void SetFlashlight(bool on) => Send("/flashlight", on);
+
+        /// <summary>Closes the muffle. No hunters or scares until /ambience/start.</summary>
         public void Death() => Send("/death");
 
+        /// <summary>Sets the gain of a bus, or of a part of the music.</summary>
+        public void SetVolume(Name name, double gain) => Send("/volume", name, gain);
+
+        /// <summary>Moves the low-pass over everything.</summary>
+        public void Muffle(double hz, double? seconds = null) => Send("/muffle", Given(hz, seconds));
+
+        /// <summary>Changes terrain now, and drops the track's own plan.</summary>
+        public void SetTerrain(Name name) => Send("/terrain", name);
+
+        /// <summary>Opens the low-pass, and adds a harmony and an arpeggio.</summary>
+        public void SetFever(bool on) => Send("/fever", on);
+
+        /// <summary>Silence and a fresh state, back at the seed. Subscriptions and latency stay.</summary>
+        public void Reset() => Send("/reset");
+
+        /// <summary>Plays a sound. Gain 0 plays nothing.</summary>
         public void Play(Name name, double gain = 1, double pan = 0, double semitones = 0) =>
             Send("/play", name, gain, pan, semitones);
 
-        /// <summary>Plays a sound, panned and attenuated by its position.</summary>
+        /// <summary>Plays a sound, panned and attenuated by position.</summary>
         public void Place(Name name, double dx, double dy) => Send("/place", name, dx, dy);
 
+        /// <summary>Sets a parameter that beds follow, clamped to its range.</summary>
         public void SetParam(Name name, double value) => Send("/param", name, value);
+
+        /// <summary>Fades a continuous sound in or out.</summary>
         public void SetBed(Name name, double gain) => Send("/bed", name, gain);
 
-        /// <summary>Of a bus, or of a part of the music.</summary>
-        public void SetVolume(Name name, double gain) => Send("/volume", name, gain);
+        /// <summary>Starts a track from that beat, with its own plan of terrains. Negative beats are a count-
+        /// in. Ends fever and drops pending /at.</summary>
+        public void Start(Name track = default(Name), double beat = 0, double speed = 1) =>
+            Send("/beat/start", track.Value ?? 1, beat, speed);
 
-        public void Muffle(double hz, double? seconds = null) =>
-            Send("/muffle", seconds.HasValue ? new object[] { hz, seconds.Value } : new object[] { hz });
+        /// <summary>Stops the music and drops pending /at.</summary>
+        public void Stop() => Send("/beat/stop");
 
-        /// <summary>Silence and a fresh state. The latency stays.</summary>
-        public void Reset() => Send("/reset");
+        /// <summary>Holds the beat.</summary>
+        public void Pause() => Send("/beat/pause");
 
-        /// <summary>The delay between the device and the ear.</summary>
-        public void SetLatency(double ms) => Send("/latency", ms);
+        /// <summary>Goes on from the very beat of the pause.</summary>
+        public void Resume() => Send("/beat/resume");
 
-        public void StartCalibration() => Send("/calibrate/start");
-        public void StopCalibration() => Send("/calibrate/stop");
+        /// <summary>Jumps. Keeps zones, speed, fever and a pause; drops pending /at.</summary>
+        public void Seek(double beat) => Send("/beat/seek", beat);
+
+        /// <summary>Multiplies the tempo, and leaves pitch alone.</summary>
+        public void SetSpeed(double multiplier) => Send("/beat/speed", multiplier);
+
+        /// <summary>Sets the speed as an absolute tempo, within the range of speeds.</summary>
+        public void SetBpm(double bpm) => Send("/beat/bpm", bpm);
+
+        /// <summary>The same commands, held back. Runs any command on that beat, or now if it has passed.</summary>
+        public Commands At(double beat) => Held("/at", beat);
+
+        /// <summary>The same commands, held back. Runs a command on the next beat: /next/beat/play/drip.</summary>
+        public Commands NextBeat() => Held("/next/beat");
+
+        /// <summary>The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea.</summary>
+        public Commands NextBar() => Held("/next/bar");
+
+        // generated: end
+
+        Commands Held(string wrapper, params object[] own) => own.Length == 0
+            ? new Routed((address, args) => Send(wrapper + address, args))
+            : new Routed((address, args) => Send(wrapper, own.Concat(new[] { address }).Concat(args).ToArray()));
+
+        /// <summary>Those before the first that was left out. The server has its own defaults for the rest.</summary>
+        static object[] Given(params object[] args) => args.TakeWhile(arg => arg != null).ToArray();
     }
 
     /// <summary>Commands that go to a function, to be wrapped or collected.</summary>

@@ -6,8 +6,11 @@ namespace Beatwell
         /// <summary>When it reaches the ear, on the clock of <see cref="BeatwellClient.Now"/>.</summary>
         public double HeardAt { get; internal set; }
 
-        /// <summary>For the music's events, which a cancel can void: the same for each copy of one.</summary>
-        internal virtual string MusicKey => null;
+        /// <summary>For the events that the server can take back: the same for each copy of one.</summary>
+        internal virtual string Key => null;
+
+        /// <summary>Whether a cancel voids it. A sound is voided by a message of its own.</summary>
+        internal bool IsMusic => Key != null && !(this is SoundEvent);
 
         /// <summary>Null for a message that is no event.</summary>
         internal static BeatwellEvent Read(Message message, double sentAt)
@@ -21,13 +24,27 @@ namespace Beatwell
                 case "/event/terrain,fs":
                     return new TerrainEvent { Name = message.Text(1), HeardAt = sentAt + message.Number(0) };
                 case "/event/sound,fffs":
-                    return new SoundEvent
+                case "/event/void,fffs":
+                    var sound = new SoundEvent
                     {
                         Name = message.Text(3),
                         Pan = message.Number(1),
                         Gain = message.Number(2),
                         HeardAt = sentAt + message.Number(0),
                     };
+                    if (message.Shape == "/event/sound,fffs") return sound;
+                    return new VoidEvent { Sound = sound, HeardAt = sound.HeardAt };
+                case "/event/bar,iff":
+                    return new BarEvent
+                    {
+                        Bar = message.Int(0),
+                        Beats = message.Number(1),
+                        HeardAt = sentAt + message.Number(2),
+                    };
+                case "/event/section,fs":
+                    return new SectionEvent { Name = message.Text(1), HeardAt = sentAt + message.Number(0) };
+                case "/event/emitter,fs":
+                    return new EmitterEvent { Id = message.Text(1), HeardAt = sentAt + message.Number(0) };
                 case "/event/end,f":
                     return new EndEvent { HeardAt = sentAt + message.Number(0) };
                 case "/event/cancel,f":
@@ -50,7 +67,33 @@ namespace Beatwell
     public sealed class BeatEvent : BeatwellEvent
     {
         public int Beat { get; internal set; }
-        internal override string MusicKey => $"beat {Beat}";
+        internal override string Key => $"beat {Beat}";
+    }
+
+    /// <summary>A bar line. Bars count from 0, and Beats is the length of this one.</summary>
+    public sealed class BarEvent : BeatwellEvent
+    {
+        public int Bar { get; internal set; }
+        public double Beats { get; internal set; }
+        internal override string Key => $"bar {Bar}";
+    }
+
+    public sealed class SectionEvent : BeatwellEvent
+    {
+        public string Name { get; internal set; }
+        internal override string Key => $"section {Name}";
+    }
+
+    /// <summary>The last sound of this emitter ends.</summary>
+    public sealed class EmitterEvent : BeatwellEvent
+    {
+        public string Id { get; internal set; }
+    }
+
+    /// <summary>The server takes back a sound that it announced.</summary>
+    internal sealed class VoidEvent : BeatwellEvent
+    {
+        public SoundEvent Sound;
     }
 
     /// <summary>A start, stop, pause, resume, seek or change of speed.</summary>
@@ -62,7 +105,7 @@ namespace Beatwell
     public sealed class TerrainEvent : BeatwellEvent
     {
         public string Name { get; internal set; }
-        internal override string MusicKey => $"terrain {Name}";
+        internal override string Key => $"terrain {Name}";
     }
 
     /// <summary>Any sound but the music's notes.</summary>
@@ -72,14 +115,13 @@ namespace Beatwell
         public double Pan { get; internal set; }
         public double Gain { get; internal set; }
 
-        internal override string MusicKey =>
-            Name == "riser" || Name == "impact" || Name == "click" ? $"sound {Name} {Pan} {Gain}" : null;
+        internal override string Key => $"sound {Name} {Pan} {Gain}";
     }
 
     /// <summary>The track's last bar line.</summary>
     public sealed class EndEvent : BeatwellEvent
     {
-        internal override string MusicKey => "end";
+        internal override string Key => "end";
     }
 
     /// <summary>Music events that were taken ahead of time, and are due from HeardAt on, are void.</summary>

@@ -33,7 +33,7 @@ namespace Beatwell
             var values = new BinaryWriter(new MemoryStream());
             foreach (var given in args)
             {
-                var arg = given is Name ? ((Name)given).Value : given;
+                var arg = given is Name ? ((Name)given).Value : given is Mark ? ((Mark)given).Value : given;
                 if (arg is string)
                 {
                     tags.Append('s');

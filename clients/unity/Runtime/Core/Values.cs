@@ -14,6 +14,16 @@ namespace Beatwell
         public override string ToString() => $"{Value}";
     }
 
+    /// <summary>A place in the music: a beat, or the name of a section.</summary>
+    public struct Mark
+    {
+        internal object Value;
+
+        public static implicit operator Mark(double beat) => new Mark { Value = beat };
+        public static implicit operator Mark(string section) => new Mark { Value = section };
+        public override string ToString() => $"{Value}";
+    }
+
     /// <summary>The terrain that begins at a beat.</summary>
     public struct Zone
     {

@@ -51,5 +51,9 @@ func _emission(kind, number):
 		"run": ["transport_changed", 0.0, 120.0, 1, number],
 		"end": ["track_ended"],
 		"cancel": ["cancelled"],
+		"bar": ["bar_heard", number, 4.0],
+		"section": ["section_started", str(number)],
+		"sound": ["sound_played", str(number), 0.0, 1.0],
+		"void": ["sound_voided", str(number), 0.0, 1.0],
 	}
-	return emissions.get(kind, ["sound_played", kind, 0.0, 1.0])
+	return emissions[kind]

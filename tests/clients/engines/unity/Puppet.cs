@@ -61,6 +61,9 @@ static class Puppet
     static object[] Describe(BeatwellEvent news)
     {
         if (news is BeatEvent beat) return new object[] { "beat_heard", beat.Beat };
+        if (news is BarEvent bar) return new object[] { "bar_heard", bar.Bar, bar.Beats };
+        if (news is SectionEvent section) return new object[] { "section_started", section.Name };
+        if (news is EmitterEvent emitter) return new object[] { "emitter_finished", emitter.Id };
         if (news is TerrainEvent terrain) return new object[] { "terrain_changed", terrain.Name };
         if (news is SoundEvent sound) return new object[] { "sound_played", sound.Name, sound.Pan, sound.Gain };
         if (news is CalibratedEvent taps) return new object[] { "calibrated", taps.LatencyMs, taps.SpreadMs };
@@ -105,8 +108,11 @@ static class Puppet
                 args = new object[] { pairs.Select(pair => new Wall((double)pair[0], (double)pair[1])).ToList() };
                 break;
         }
-        var type = target.GetType();
-        var method = type.GetMethod(name) ?? type.GetMethod(name + "Async") ?? type.GetMethod("get_" + name);
+        // Of two overloads, the one with more Marks takes the most.
+        var method = target.GetType().GetMethods()
+            .Where(each => each.Name == name || each.Name == name + "Async" || each.Name == "get_" + name)
+            .Where(each => each.GetParameters().Skip(args.Length).All(p => p.IsOptional))
+            .OrderBy(each => each.GetParameters().Count(p => p.ParameterType == typeof(Mark))).Last();
         var given = method.GetParameters().Select((p, i) => i < args.Length ? Fit(args[i], p) : p.DefaultValue);
         return method.Invoke(target, given.ToArray());
     }
@@ -123,6 +129,7 @@ static class Puppet
     static object Fit(object arg, ParameterInfo parameter)
     {
         var type = Nullable.GetUnderlyingType(parameter.ParameterType) ?? parameter.ParameterType;
+        if (type == typeof(Mark)) return arg is string ? (Mark)(string)arg : (Mark)(double)arg;
         return type == typeof(Name) ? ToName(arg) : type == typeof(int) ? (int)(double)arg : arg;
     }
 

@@ -46,7 +46,10 @@ static class Replay
             case "run": return new TransportEvent { Position = new Position(0, 120, TransportState.Playing, number) };
             case "end": return new EndEvent();
             case "cancel": return new CancelEvent();
-            default: return new SoundEvent { Name = kind, Gain = 1 };
+            case "bar": return new BarEvent { Bar = number, Beats = 4 };
+            case "section": return new SectionEvent { Name = $"{number}" };
+            case "void": return new VoidEvent { Sound = (SoundEvent)Make("sound", number) };
+            default: return new SoundEvent { Name = $"{number}", Gain = 1 };
         }
     }
 }
