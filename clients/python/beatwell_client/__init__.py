@@ -16,10 +16,12 @@ from .events import (
     ErrorEvent,
     Event,
     SectionEvent,
+    ServerFailedEvent,
     SoundEvent,
     TerrainEvent,
     TransportEvent,
 )
+from .launching import LaunchedClient, launch
 from .remote import Remote
 from .replies import Identity, Judgement, Note, Position, Track
 
@@ -40,15 +42,18 @@ __all__ = [
     "Event",
     "Identity",
     "Judgement",
+    "LaunchedClient",
     "NoServerError",
     "Note",
     "Position",
     "Remote",
     "SectionEvent",
     "ServerError",
+    "ServerFailedEvent",
     "SoundEvent",
     "State",
     "TerrainEvent",
     "Track",
     "TransportEvent",
+    "launch",
 ]

@@ -104,6 +104,13 @@ class DisconnectedEvent(Event):
     """The server has stopped answering, or never did."""
 
 
+@dataclass(frozen=True, slots=True)
+class ServerFailedEvent(Event):
+    """A launched server keeps dying, and is not started again. The text says why, and can be shown."""
+
+    text: str
+
+
 def read_event(message: Message, sent_at: float) -> Event | None:
     match message:
         case "/event/beat", [whole, delay]:

@@ -1,4 +1,6 @@
 using System;
+using System.IO;
+using System.Threading.Tasks;
 using UnityEngine;
 using UnityEngine.Events;
 
@@ -9,6 +11,9 @@ namespace Beatwell
     [DefaultExecutionOrder(-100)] // so that Client is there in other scripts' OnEnable and Start
     public sealed class BeatwellBehaviour : MonoBehaviour
     {
+        [Tooltip("A folder from `beatwell package`, in StreamingAssets, to launch. Leave it empty to use the host and port.")]
+        public string serverFolder = "";
+
         public string host = "127.0.0.1";
         public int port = 9000;
 
@@ -18,6 +23,9 @@ namespace Beatwell
         [Tooltip("The server answers. True if it has restarted, and so forgotten what it was told.")]
         public UnityEvent<bool> onConnected = new UnityEvent<bool>();
         public UnityEvent onDisconnected = new UnityEvent();
+
+        [Tooltip("The launched server did not start, or keeps dying. The text says why.")]
+        public UnityEvent<string> onServerFailed = new UnityEvent<string>();
         public UnityEvent<int> onBeat = new UnityEvent<int>();
         public UnityEvent<int> onBar = new UnityEvent<int>();
         public UnityEvent<string> onSection = new UnityEvent<string>();
@@ -29,19 +37,34 @@ namespace Beatwell
         /// <summary>Every event, with all its values.</summary>
         public event Action<BeatwellEvent> Heard;
 
-        /// <summary>Null while disabled.</summary>
+        /// <summary>Null while disabled, and until a launched server is ready.</summary>
         public BeatwellClient Client { get; private set; }
 
-        void OnEnable() => Client = new BeatwellClient(port, host);
+        Task<BeatwellClient> launching;
+
+        void OnEnable()
+        {
+            if (string.IsNullOrEmpty(serverFolder)) Client = new BeatwellClient(port, host);
+            else launching = BeatwellClient.LaunchAsync(Path.Combine(Application.streamingAssetsPath, serverFolder));
+        }
 
         void OnDisable()
         {
+            launching?.ContinueWith(done => done.Result.Dispose(), TaskContinuationOptions.OnlyOnRanToCompletion);
+            launching = null;
             Client?.Dispose();
             Client = null;
         }
 
         void Update()
         {
+            if (launching != null && launching.IsCompleted)
+            {
+                var done = launching;
+                launching = null;
+                if (done.IsFaulted) Fail(done.Exception.GetBaseException().Message);
+                else Client = done.Result;
+            }
             if (Client == null) return;
             foreach (var news in Client.Events(aheadSeconds))
             {
@@ -53,14 +76,22 @@ namespace Beatwell
                 else if (news is SoundEvent sound) onSound.Invoke(sound.Name);
                 else if (news is EndEvent) onEnd.Invoke();
                 else if (news is ConnectedEvent found) onConnected.Invoke(found.Restarted);
+                else if (news is ServerFailedEvent failed) Fail(failed.Text);
                 else if (news is ErrorEvent error) Debug.LogWarning($"Beatwell: {error.Text}", this);
                 else if (news is DisconnectedEvent)
                 {
-                    Debug.LogWarning($"Beatwell: no answer at {host} port {port}: is `beatwell serve` running?", this);
+                    if (string.IsNullOrEmpty(serverFolder))
+                        Debug.LogWarning($"Beatwell: no answer at {host} port {port}: is `beatwell serve` running?", this);
                     onDisconnected.Invoke();
                 }
                 Heard?.Invoke(news);
             }
+        }
+
+        void Fail(string text)
+        {
+            Debug.LogWarning($"Beatwell: {text}", this);
+            onServerFailed.Invoke(text);
         }
     }
 }

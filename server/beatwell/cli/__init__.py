@@ -1,7 +1,9 @@
 """The `beatwell` command. Each subcommand is the object of its own name in the module of its own name."""
 
 import os
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -41,3 +43,6 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="beatwell")
 def main() -> None:
     """Beatwell: a realtime game audio server. Start with `beatwell demo`."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # on Windows a pipe or a file would get the local code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,8 +1,10 @@
 """`beatwell init`."""
 
 import json
+import os
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import click
@@ -27,4 +29,5 @@ def init(directory: Path) -> None:
     (directory / SCHEMA_FILE).write_text(json.dumps(file_schema(Project), indent=2) + "\n")
     for name in names:
         click.echo(f"wrote {directory / name}")
-    click.echo(f"Play it with: beatwell serve --project {shlex.quote(str(directory))}")
+    quoted = subprocess.list2cmdline([directory]) if os.name == "nt" else shlex.quote(str(directory))
+    click.echo(f"Play it with: beatwell serve --project {quoted}")

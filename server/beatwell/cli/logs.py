@@ -1,7 +1,6 @@
 """A server's log on stderr, in a way that neither a flood nor an unread pipe can stall it."""
 
 import logging
-import os
 import queue
 import sys
 import threading
@@ -25,9 +24,10 @@ class _Handler(logging.Handler):
                 self.lines.put_nowait(f"{record.levelname.lower()}: {self.format(record)}\n")
 
     def write_out(self) -> None:
-        with suppress(OSError):
+        # Unbuffered, so that it holds no lock at exit. A Windows console would garble an os.write.
+        with suppress(OSError), open(sys.stderr.fileno(), "wb", buffering=0, closefd=False) as stream:
             while line := self.lines.get():
-                os.write(sys.stderr.fileno(), line.encode(errors="backslashreplace"))
+                stream.write(line.encode(errors="backslashreplace"))
 
 
 @contextmanager

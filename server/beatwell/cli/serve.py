@@ -52,6 +52,9 @@ def _network(text: str) -> IPv4Network | IPv6Network:
 @click.option("--journal", type=FILE, help="Write the commands to this cue sheet, for `beatwell render`.")
 @click.option("--force", is_flag=True, help="Overwrite those files.")
 @click.option(
+    "--exit-on-eof", is_flag=True, help="Stop when standard input closes, as it does when the game ends."
+)
+@click.option(
     "--seed", type=SEEDS, metavar="N", help="For random choices.  [default: random; 0 when stepped]"
 )
 @project_option
@@ -73,6 +76,7 @@ def serve(
     events: Path | None,
     journal: Path | None,
     force: bool,
+    exit_on_eof: bool,
     seed: int | None,
     folder: Path | None,
     sample_rate: int | None,
@@ -116,7 +120,7 @@ def serve(
 
             files = TakeFiles(record, events, journal, force, bits)
             files.check()
-            plan = Plan(project, folder, rate, other_rates, seed, output, device, files, access)
+            plan = Plan(project, folder, rate, other_rates, seed, output, device, files, access, exit_on_eof)
             run(plan, sockets, supervisor, announce)
 
     with logging_to_stderr():

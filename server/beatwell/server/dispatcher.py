@@ -28,6 +28,7 @@ from beatwell.server.status import conductor_status, output_status
 from beatwell.server.timetags import Timed, check_ahead
 from beatwell.takes.cues import cue_line, end_line, inexact_line, reloaded_line
 from beatwell.takes.recorder import Recorder
+from beatwell.time.wall import unix_seconds
 
 MAX_ON_ONE_FRAME = 50_000
 
@@ -140,7 +141,7 @@ class Dispatcher:
         """Each command that is in order, with the frame that its timetag asks for."""
         unix_now = heard_frame = 0.0
         if messages and messages[0].timetags:  # read once, so that a bundle falls on one frame
-            unix_now, heard_frame = time.time(), self.latency.frame()
+            unix_now, heard_frame = unix_seconds(), self.latency.frame()
         accepted, slow, tick_at = [], 0, time.perf_counter() + _TICK_SECONDS
         for message in messages:
             if len(messages) > 1 and not self._stepped and time.perf_counter() > tick_at:

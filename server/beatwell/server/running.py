@@ -7,10 +7,11 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from beatwell.lifeline import on_end_of_input
 from beatwell.project.loading import fingerprint
 from beatwell.project.model import Project
 from beatwell.server.dispatcher import Dispatcher
@@ -37,6 +38,7 @@ class Plan(NamedTuple):
     device: str | None
     files: TakeFiles
     access: Access
+    exit_on_eof: bool
 
 
 class _Alarm:
@@ -116,15 +118,28 @@ def _live_reading(dispatcher: Dispatcher, sockets: Sockets, access: Access, stac
     return read
 
 
+def _stop_when_told(stop: asyncio.Event, exit_on_eof: bool) -> None:
+    loop = asyncio.get_running_loop()
+
+    def from_outside(*_: object) -> None:
+        with suppress(RuntimeError):  # the loop has already closed
+            loop.call_soon_threadsafe(stop.set)
+
+    if sys.platform == "win32":
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGBREAK):
+            signal.signal(number, from_outside)
+    else:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            loop.add_signal_handler(number, stop.set)
+    if exit_on_eof:
+        on_end_of_input(from_outside)
+
+
 async def _serve(
     plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]
 ) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        if sys.platform == "win32":
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        else:
-            loop.add_signal_handler(number, stop.set)
+    _stop_when_told(stop, plan.exit_on_eof)
     if sockets.tcp:
         from beatwell.server.web.site import serving
 
@@ -139,7 +154,7 @@ async def _serve(
             await stack.enter_async_context(serving(dispatcher, sockets.tcp, plan.access))
         editing = asyncio.create_task(follow_edits(dispatcher, plan.folder, stop))
         await asyncio.sleep(0)  # lets it begin to watch
-        gc.freeze()  # later collections then recorder microseconds, and not a poll's worth of time
+        gc.freeze()  # later collections then take microseconds, and not a poll's worth of time
         on_ready(dispatcher.output.kind)
         await stop.wait()
         await editing

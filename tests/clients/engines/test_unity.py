@@ -30,3 +30,11 @@ def test_the_sample_plays_through_the_behaviour(build, launch, serve, request):
     assert list(player.lines())[:7] == [f"beat {beat}" for beat in range(1, 8)]
     assert player.process.wait() == 0
     assert server.beat() > 7.9
+
+
+def test_the_behaviour_launches_a_server_or_says_why_not(build, launch, unpackaged, request):
+    sources = [PACKAGE / "Runtime/BeatwellBehaviour.cs", PACKAGE / "Samples~/BeatLight/BeatLight.cs"]
+    command = build("Player", request.path.parent / "unity/UnityEngine.cs", *sources)
+    launch(*command, unpackaged.name).expect("beat 0")
+    (said,) = launch(*command, "nowhere").lines()
+    assert said.startswith("Beatwell: the server did not start: ") and "nowhere" in said

@@ -1,7 +1,8 @@
+# gdlint: disable=max-public-methods
 extends "commands.gd"
 ## The node that a game holds: commands and queries, the heard beat, and events as signals.
 ##
-## Call [method open] first. The server may start later, or restart.
+## Call [method launch] to bring a packaged server, or [method open] to follow one that runs apart.
 
 signal beat_heard(beat)
 ## A bar line. Bars count from 0, and [code]beats[/code] is the length of this one.
@@ -25,11 +26,14 @@ signal refused(text)
 signal server_found(restarted)
 ## The server has stopped answering, or never did.
 signal server_lost
+## A launched server did not start, or keeps dying. The text says why, and can be shown.
+signal server_failed(text)
 
 enum State { STOPPED, PLAYING, PAUSED }
 
 const Answer = preload("answer.gd")
 const Bundle = preload("bundle.gd")
+const Launcher = preload("launcher.gd")
 const Listener = preload("listener.gd")
 const Osc = preload("osc.gd")
 const Query = preload("query.gd")
@@ -39,7 +43,7 @@ const Wire = preload("wire.gd")
 const TICKS_PER_BEAT = 24.0
 const TICK_SLACK = 0.0001  # a float32 fraction can fall a hair short of its tick
 const MAX_QUERIES = 64
-const NOT_OPEN = "call open() first"
+const NOT_OPEN = "call open() first, or launch() and wait for the server"
 
 ## Signals come this long before they are heard.
 var ahead_seconds := 0.0
@@ -49,6 +53,8 @@ var heard_at := 0.0
 var connected := false
 
 var _listener = Listener.new()
+var _launcher = null
+var _launching = null  # the answer that launch() gave, until it is settled
 var _ip := ""
 var _port := 0
 var _timeout_seconds := 2.0
@@ -69,6 +75,9 @@ func _notification(what: int) -> void:
 
 
 func _process(_delta: float) -> void:
+	if _launcher != null:
+		var launcher = _launcher  # a handler may close it
+		launcher.advance()
 	_listener.mutex.lock()
 	var events: Array = _listener.agenda.take(now() + ahead_seconds)
 	var fresh_at: float = _listener.fresh_at
@@ -87,6 +96,19 @@ func _process(_delta: float) -> void:
 		_advance_wait(wait, fresh_at)
 
 
+## Starts the server in a folder from [code]beatwell package[/code], on a free port, and follows it.
+## Answers true once it is ready. It is started again if it dies, and ends with the game.
+## The flags are those of [code]beatwell serve[/code]. Needs Godot 4.4 or later.
+func launch(server: String = "beatwell", flags: Array = []):
+	close()
+	_launching = Answer.new()
+	_launcher = Launcher.new()
+	Versions.join(_launcher, "started", self, "_on_started")
+	Versions.join(_launcher, "failed", self, "_on_failed")
+	_launcher.start(server, flags)
+	return _launching
+
+
 ## Starts following a server. Returns OK, or an error for a bad port or an unknown host.
 func open(port: int = 9000, host: String = "127.0.0.1", timeout_seconds: float = 2.0) -> int:
 	close()
@@ -97,16 +119,20 @@ func open(port: int = 9000, host: String = "127.0.0.1", timeout_seconds: float =
 	if not _ip.is_valid_ip_address():
 		push_error("Beatwell: cannot find the host '%s'" % host)
 		return ERR_CANT_RESOLVE
-	_port = port
-	_timeout_seconds = timeout_seconds
-	_listener.start(Wire.new(_ip, _port), timeout_seconds)
+	_follow(port, timeout_seconds)
 	return OK
 
 
-## Stops following it. Freeing the node does the same.
+## Stops following it, and ends it if it was launched. Freeing the node does the same.
 func close() -> void:
 	if _listener.wire != null:
 		_listener.stop()
+	if _launcher != null:
+		_launcher.stop()
+	if _launching != null:
+		_failures.append([_launching, "it was closed before the server was ready"])
+	_launcher = null
+	_launching = null
 	_listener = Listener.new()
 	_ticking_run = []
 	connected = false
@@ -119,7 +145,8 @@ func send(address: String, args: Array = []) -> void:
 ## Sends bytes that are already OSC.
 func send_packet(packet) -> void:
 	if _listener.wire == null:
-		push_error("Beatwell: " + NOT_OPEN)
+		if _launcher == null:  # a game whose server is starting, or has failed, runs on in silence
+			push_error("Beatwell: " + NOT_OPEN)
 		return
 	_listener.mutex.lock()
 	_listener.wire.send_packet(packet)
@@ -229,6 +256,32 @@ func chart(from_beat: float, to_beat: float, song = 0):
 ## Moves time on, in a server with [code]--output stepped[/code]. Answers true.
 func step(seconds: float):
 	return _ask("/step", [seconds], max(0.0, seconds))
+
+
+func _follow(port: int, timeout_seconds: float) -> void:
+	_port = port
+	_timeout_seconds = timeout_seconds
+	_listener.start(Wire.new(_ip, _port), timeout_seconds)
+
+
+func _on_started(port: int) -> void:
+	if _launching != null:
+		_ip = "127.0.0.1"
+		_follow(port, _timeout_seconds)
+		_settle_launch(true, "")
+
+
+func _on_failed(text: String) -> void:
+	push_warning("Beatwell: " + text)
+	if _launching != null:
+		_settle_launch(null, text)
+	emit_signal("server_failed", text)
+
+
+func _settle_launch(result, error: String) -> void:
+	var answer = _launching
+	_launching = null
+	answer.settle(result, error)
 
 
 func _ask(address: String, args: Array, extra_seconds: float = 0.0):

@@ -60,7 +60,8 @@ func _listen(_unused = null) -> void:
 			_poll(now)
 		var eager: bool = _sent_at.has(_token) and now < polled_at + EAGER_SECONDS
 		mutex.unlock()
-		if message == null:
+		# Windows sleeps for a millisecond at least, which would be taken for the reply's trip.
+		if message == null and not (eager and OS.get_name() == "Windows"):
 			OS.delay_usec(100 if eager else 2000)
 		mutex.lock()
 	mutex.unlock()

@@ -20,6 +20,7 @@ namespace Beatwell
         readonly IPEndPoint server;
         readonly double timeoutSeconds;
         readonly Listener listener;
+        Launcher launcher;
         int tickingRestarts = -1, tickingRun;
         long nextTick;
 
@@ -29,6 +30,26 @@ namespace Beatwell
             server = Wire.Resolve(host, port);
             listener = new Listener(server, timeoutSeconds);
         }
+
+        /// <summary>
+        /// Starts the server in a folder from <c>beatwell package</c> on a free port, and gives a client once it is
+        /// ready. Throws a <see cref="NoServerException"/> that says why, if it fails. The flags are those of
+        /// <c>beatwell serve</c>. It is started again if it dies, and ends with the client or the game.
+        /// </summary>
+        public static BeatwellClient Launch(string server, params string[] flags)
+        {
+            var launcher = new Launcher(server, flags);
+            var client = new BeatwellClient(launcher.Port) { launcher = launcher };
+            launcher.KeepRunning(text =>
+            {
+                lock (client.listener) client.listener.Agenda.Add(new ServerFailedEvent { Text = text, HeardAt = Wire.Now });
+            });
+            return client;
+        }
+
+        /// <summary>As <see cref="Launch"/>, without holding up the caller.</summary>
+        public static Task<BeatwellClient> LaunchAsync(string server, params string[] flags) =>
+            Task.Run(() => Launch(server, flags));
 
         /// <summary>Whether the server has answered within the timeout.</summary>
         public bool Connected => listener.Connected;
@@ -179,7 +200,11 @@ namespace Beatwell
         public Task StepAsync(double seconds) =>
             Query.Ask(server, timeoutSeconds + Math.Max(0, seconds), "/stepped,i", "/step", seconds);
 
-        public void Dispose() => listener.Dispose();
+        public void Dispose()
+        {
+            listener.Dispose();
+            launcher?.Dispose();
+        }
 
         Task<List<Message>> Ask(string shape, string address, params object[] args) =>
             Query.Ask(server, timeoutSeconds, shape, address, args);

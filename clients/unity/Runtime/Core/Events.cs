@@ -145,6 +145,12 @@ namespace Beatwell
         public bool Restarted { get; internal set; }
     }
 
+    /// <summary>A launched server keeps dying, and is not started again. The text says why, and can be shown.</summary>
+    public sealed class ServerFailedEvent : BeatwellEvent
+    {
+        public string Text { get; internal set; }
+    }
+
     /// <summary>The server has stopped answering, or never did.</summary>
     public sealed class DisconnectedEvent : BeatwellEvent { }
 }

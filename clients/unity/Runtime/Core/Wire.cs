@@ -14,7 +14,7 @@ namespace Beatwell
     {
         readonly IPEndPoint server;
         readonly Socket socket;
-        readonly byte[] buffer = new byte[16384];
+        readonly byte[] buffer = new byte[65536];
 
         public Wire(IPEndPoint server)
         {
@@ -24,6 +24,7 @@ namespace Beatwell
             var any = six ? IPAddress.IPv6Any : IPAddress.Any;
             socket = new Socket(server.AddressFamily, SocketType.Dgram, ProtocolType.Udp);
             socket.ReceiveBufferSize = 1 << 20;
+            socket.SendBufferSize = 1 << 20; // or macOS refuses a large bundle
             socket.Bind(new IPEndPoint(IPAddress.IsLoopback(server.Address) ? loopback : any, 0));
         }
 

@@ -25,6 +25,7 @@ public sealed class BeatLight : MonoBehaviour
 
     void Update()
     {
+        if (beatwell.Client == null) return; // a launched server is still starting
         // Take the fraction as a double: a float is too coarse for a late beat.
         var beat = beatwell.Client.Beat;
         transform.localScale = Vector3.one * (1.5f - 0.5f * (float)(beat - Math.Floor(beat)));

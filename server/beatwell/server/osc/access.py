@@ -12,6 +12,8 @@ from typing import NamedTuple
 from beatwell.errors import Refusal
 
 _RECEIVE_BUFFER_BYTES = 4 << 20
+_SEND_BUFFER_BYTES = 1 << 20
+"""macOS refuses a datagram that is larger than this buffer, which is 9,216 bytes unless raised."""
 _FREE_PORT_TRIES = 20
 _NO_IPV6 = (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
 
@@ -95,6 +97,7 @@ def _bind_one(sock: socket.socket, address: str, port: int) -> None:
         sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
     if sock.type == socket.SOCK_DGRAM:
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
     elif os.name == "posix":
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     sock.bind((address, port))

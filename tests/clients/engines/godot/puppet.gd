@@ -1,6 +1,6 @@
 extends SceneTree
 ## A 30 fps game that obeys the lines added to orders.txt, and prints what happens as JSON.
-## Written for Godot 3.2 alone.
+## Written for Godot 3.2. conftest.py rewrites it for Godot 4.
 
 const Beatwell = preload("res://addons/beatwell/beatwell.gd")
 const Versions = preload("res://addons/beatwell/versions.gd")
@@ -71,7 +71,7 @@ func _call(target, method, args):
 			bundle.start(2)
 			bundle.at(4).set_fever(true)
 			return bundle.callv("commit", args)
-		"send":
+		"send", "launch":
 			args = [args.pop_front(), args]
 		"ping":
 			args = [args]

@@ -1,6 +1,6 @@
 extends SceneTree
 ## Gives the lines of steps.txt to a clock and an agenda, and prints what they say.
-## Written for Godot 3.2 alone.
+## Written for Godot 3.2. conftest.py rewrites it for Godot 4.
 
 const Agenda = preload("res://addons/beatwell/agenda.gd")
 const Clock = preload("res://addons/beatwell/clock.gd")

@@ -9,11 +9,13 @@ static class Player
 {
     static void Main(string[] args)
     {
-        var beatwell = new BeatwellBehaviour { port = int.Parse(args[0]) };
+        var beatwell = new BeatwellBehaviour();
+        if (!int.TryParse(args[0], out beatwell.port)) beatwell.serverFolder = args[0];
         MonoBehaviour.Components.Add(beatwell);
         MonoBehaviour.Components.Add(new BeatLight());
         var playing = true;
         beatwell.onTerrain.AddListener(name => playing &= name != "sea");
+        beatwell.onServerFailed.AddListener(text => playing = false);
         Tell("Awake");
         Tell("OnEnable");
         for (; playing; Thread.Sleep(16)) Tell("Update");

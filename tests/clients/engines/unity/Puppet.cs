@@ -70,6 +70,7 @@ static class Puppet
         if (news is ErrorEvent error) return new object[] { "refused", error.Text };
         if (news is ConnectedEvent found) return new object[] { "server_found", found.Restarted };
         if (news is DisconnectedEvent) return new object[] { "server_lost" };
+        if (news is ServerFailedEvent failed) return new object[] { "server_failed", failed.Text };
         if (news is EndEvent) return new object[] { "track_ended" };
         if (news is CancelEvent) return new object[] { "cancelled" };
         var told = ((TransportEvent)news).Position;
@@ -86,6 +87,9 @@ static class Puppet
             case "Open":
                 client = new BeatwellClient((int)(double)args[0], words[2], (double)args[2]);
                 return 0;
+            case "Launch":
+                client = BeatwellClient.LaunchAsync(words[1], words.Skip(2).ToArray()).Result;
+                return true;
             case "Close":
                 name = "Dispose";
                 break;

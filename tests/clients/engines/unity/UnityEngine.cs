@@ -26,6 +26,11 @@ namespace UnityEngine
         public static Vector3 operator *(Vector3 a, float d) => new Vector3 { x = a.x * d };
     }
 
+    public static class Application
+    {
+        public static string streamingAssetsPath => Environment.CurrentDirectory;
+    }
+
     public static class Debug
     {
         public static void Log(object message) => Console.WriteLine(message);
