@@ -7,12 +7,19 @@ music:
     snare: {sound: snare}
     hat: {sound: hat}
     open-hat: {sound: open-hat}
-    tom: {sound: tom}
     bass: {sound: bass}
     pad: {sound: pad}
     lead: {sound: lead}
     harmony: {sound: harmony, transpose: 7} # from the lead, in a fever
     arp: {sound: arp, transpose: 12} # from the pad, in a fever
+    tom: {sound: tom}
+  instrument: lead
+  drums: # General MIDI's kit, on the five drums that there are
+    kick: {keys: [36, 35]}
+    snare: {keys: [38, 37, 39, 40]}
+    tom: {keys: [45, 41, 43, 47, 48, 50, 60, 61, 62, 63, 64, 65, 66], tuned: true}
+    open-hat: {keys: [46, 49, 51, 52, 53, 55, 57, 59]}
+    hat: {keys: [42, 44]}
   soft_gain: 0.45
   bass_floor: 33 # A1, 55 Hz
   pad_centre: 61 # under the lead
@@ -20,7 +27,7 @@ music:
   arp: [0, 1, 2, 3, 2, 1, 2, 3]
   count_in: click
 
-  duck: {level: 0.4, attack_seconds: 0.003, seconds: 0.26}
+  duck: {part: kick, level: 0.4, attack_seconds: 0.003, seconds: 0.26}
 
   melody:
     on_beat: 0.85

@@ -98,7 +98,7 @@ def measure():
         costs.append((time.process_time() - start) / (60 * RATE / 256) * 1e6)
         ratios.append(costs[-1] / elsewhere.submit(cost_after_a_reset).result())
         memory.append(process.memory_info().rss / 1e6)
-        bpm = dispatcher.conductor.transport.arrangement().track.bpm
+        bpm = dispatcher.conductor.transport.score.track.bpm
         beats = (beats if run == game.poll()[3] else 0) + sum(map(Fraction, speeds)) * Fraction(bpm) / 12
     elsewhere.shutdown()
     return [

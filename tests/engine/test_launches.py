@@ -67,11 +67,19 @@ def test_terrains_and_fevers_take_their_turn_like_any_command(commands, terrain,
         "1 /terrain sea; 1 /terrain field",
         "1 /fever 1; 1 /fever 0",
         "1 /beat/speed 2; 1 /beat/speed 1",
+        "1.1 /beat/pause; 1.1 /beat/resume",
+        "0.1 /next/bar/beat/pause; 0.2 /next/bar/beat/resume",
     ],
 )
 def test_a_change_that_is_taken_back_changes_no_sample(sheet):
     plain = render("0 /beat/start 1", 5, stems=False)
     assert np.array_equal(render(["0 /beat/start 1", *cues(sheet)], 5, stems=False).master, plain.master)
+
+
+def test_a_riser_goes_on_when_its_boundary_is_cleared_and_set_again_at_once():
+    plain = render(cues("0 /beat/start 1; 0 /zones 4 sea"), 2.5, stems=False)
+    again = render(cues("0 /beat/start 1; 0 /zones 4 sea; 1 /zones; 1 /zones 4 sea"), 2.5, stems=False)
+    assert np.array_equal(again.master, plain.master)
 
 
 def test_a_waiting_terrain_that_has_come_early_is_not_played_into():

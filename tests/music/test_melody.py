@@ -6,9 +6,9 @@ from itertools import pairwise
 import pytest
 
 from beatwell.chance import Stream
-from beatwell.music.harmony import is_chord_tone, voiced_chord
-from beatwell.music.melody import melody
-from beatwell.music.tracks import daily_track
+from beatwell.packs.runner.daily import daily_track
+from beatwell.packs.runner.harmony import is_chord_tone, voiced_chord
+from beatwell.packs.runner.melody import melody
 from support.rendering import defaults
 
 TUNES = {

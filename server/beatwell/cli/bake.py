@@ -8,8 +8,8 @@ import click
 
 from beatwell.cli.options import FOLDER, bits_option, project_option, sample_rate_option
 from beatwell.errors import Refusal
-from beatwell.music.tracks import track_name
 from beatwell.packs import load_project
+from beatwell.packs.runner.daily import track_name
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.takes.baking import bake_sound, bake_track

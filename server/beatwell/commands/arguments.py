@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple
 
 from beatwell.errors import Refusal, quoted, suggestion
-from beatwell.music.tracks import track_name
+from beatwell.packs.runner.daily import track_name
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
+from beatwell.time.form import END, Place
 
 REQUIRED: Any = object()
 
@@ -105,6 +106,26 @@ class Switch(Argument):
 
 
 @dataclass(frozen=True)
+class BeatOrSection(Argument):
+    """Which track's section it is, is known only when the command runs."""
+
+    _: KW_ONLY
+    takes_words: bool = True
+
+    @property
+    def expected(self) -> str:
+        return f"{super().expected}, or a section's name"
+
+    def read(self, value: Any, project: Project) -> Any:
+        if not isinstance(value, str):
+            return super().read(value, project)
+        name, songs = canonical(value[:200]), [track.song for track in project.tracks.values()]
+        if name == END or any(name in song.form.section_ticks for song in songs):
+            return name
+        raise self.refusal(value, suggestion(name, (n for song in songs for n in song.form.section_ticks)))
+
+
+@dataclass(frozen=True)
 class Label(Argument):
     """A string or a whole number."""
 
@@ -191,9 +212,9 @@ class Repeated:
         self.group = tuple(replace(argument, name=name) for name, argument in group.items())
 
 
-BEAT = Argument(-1024, 10_000_000)
+PLACE = BeatOrSection(-1024, 10_000_000)
 
-Beat = Annotated[float, BEAT]
+Beat = Annotated[Place, PLACE]
 Number = Annotated[float, Argument()]
 Gain = Annotated[float, Argument(0, 4, clamped=True)]
 On = Annotated[bool, Switch()]

@@ -45,7 +45,9 @@ class Conductor:
         self.faders = Faders(stage)
         self.sounds = Sounds(stage, self.sound_clips)
         self._notes = Notes(stage, self.music_clips)
-        self.transport = Transport(stage, self.faders, self._notes, self.playhead)
+        self.transport = Transport(
+            stage.project, stage, stage.events, self.faders, self._notes, self.playhead
+        )
         self.metronome = Metronome(stage, self.sounds)
         host = Host(stage, self._seed, self.sounds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(stage.project, host) for pack in stage.project.packs]
@@ -96,7 +98,7 @@ class Conductor:
         before, stage.project = stage.project, project
         self._use_patches()
         self.faders.reload(before)
-        self.transport.reload()
+        self.transport.reload(project)
         for pack in self.packs:
             pack.project = project
             pack.reload()

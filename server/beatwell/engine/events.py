@@ -4,22 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any, Literal
+from typing import Any
 
-Kind = Literal["transport", "terrain", "note", "sound", "beat", "end", "cancel", "void"]
-
-_LOGGED = {"transport": 0, "terrain": 1, "note": 2, "sound": 3}
-"""The kinds that are logged, and their order within a frame."""
+_UNLOGGED = ("beat", "bar", "end", "cancel", "void")
+_LOG_ORDER = {"transport": 0, "note": 2, "sound": 3}
+"""Within a frame. Sections, and the kinds that a score's cues give, come second."""
 
 
 @dataclass(slots=True)
 class Event:
     frame: int
-    kind: Kind
+    kind: str
+    """The last part of its OSC address."""
     name: str = ""
     details: dict[str, Any] = field(default_factory=dict)
     void: bool = False
     """Set when it is cancelled before its frame."""
+    is_turn: bool = False
+    """A new run that no command began: at the end of a loop, or of a track that stops there."""
 
     def as_json(self) -> dict[str, Any]:
         return {"frame": self.frame, "kind": self.kind, "name": self.name, **self.details}
@@ -48,8 +50,9 @@ class Events:
 
     def log(self, event: Event, ahead: bool = False) -> None:
         """`ahead` marks the music's, so that the log's order does not depend on when they were scheduled."""
-        if self.on_sounded and event.kind in _LOGGED:
-            heappush(self._pending, (event.frame, _LOGGED[event.kind], ahead, next(self._order), event))
+        if self.on_sounded and event.kind not in _UNLOGGED:
+            rank = _LOG_ORDER.get(event.kind, 1)
+            heappush(self._pending, (event.frame, rank, ahead, next(self._order), event))
 
     def commit(self, frame: int) -> None:
         """Nothing before this frame can change any more."""

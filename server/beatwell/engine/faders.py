@@ -33,9 +33,17 @@ class Faders:
         if to != self._controls.target(control):
             self._ramp(control, self._stage.frame if frame is None else frame, seconds, to, curve)
 
-    def duck(self, frame: int) -> None:
+    def note_sounds(self, part: str, frame: int) -> None:
+        """The scheduler tells of each note as it schedules it."""
         rules = self._stage.project.music.duck
-        self._ramp(DUCK, frame, rules.seconds, rules.level, "dip", self._stage.frames(rules.attack_seconds))
+        if part == rules.part:
+            self._ramp(
+                DUCK, frame, rules.seconds, rules.level, "dip", self._stage.frames(rules.attack_seconds)
+            )
+
+    def cancel_notes(self) -> None:
+        """The notes that were told of, from the present frame on, will not sound."""
+        self.cancel(DUCK)
 
     def cancel(self, control: str) -> None:
         """Drops the ramps of a control that have not begun."""

@@ -1,24 +1,30 @@
 """The music's voices: notes turned into clips on frames."""
 
 import logging
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from beatwell.engine.stage import Sounding, Stage, let_go
 from beatwell.errors import Refusal
-from beatwell.music.arrangement import Note
+from beatwell.music.score import Note, Score
 from beatwell.project.patches import Patch
 from beatwell.renderer.ops import Fade
 from beatwell.sources.cache import Clip, ClipCache, ClipKey, ClipNeed, stretch_steps
+from beatwell.time.playhead import Leg
 from beatwell.time.timeline import Timeline
 
 _log = logging.getLogger(__name__)
 
 
-class _Played(NamedTuple):
+@dataclass(eq=False, slots=True)
+class _Played:
     note: Note
+    run: int
     patch: Patch
     key: ClipKey
     sounding: Sounding
+    origin: int
+    start: int
+    release: Fade | None
 
 
 class Notes:
@@ -26,71 +32,91 @@ class Notes:
         self._stage = stage
         self._cache = cache
         self._played: list[_Played] = []
+        self._faded: list[_Played] = []
+        """Those that had begun, and were cut on `_faded_frame`."""
+        self._faded_frame = -1
 
     def is_sustained(self, note: Note) -> bool:
         return self._stage.project.sounds[note.sound].length != "fixed"
 
-    def need(self, note: Note, frames_per_tick: float) -> ClipNeed:
-        held_frames = self._held_frames(note, round(note.ticks * frames_per_tick))
-        return ClipNeed(self._cache, self._key(note, frames_per_tick), held_frames, optional=True)
+    def need(self, note: Note, timeline: Timeline) -> ClipNeed:
+        frames = timeline.frames_between(note.tick, note.tick + note.ticks)
+        held_frames = self._held_frames(note, round(frames))
+        return ClipNeed(self._cache, self._key(note, timeline), held_frames, optional=True)
 
-    def play(self, note: Note, timeline: Timeline) -> bool:
-        """A note from before the timeline began joins at its offset. Says whether it will sound."""
-        stage = self._stage
+    def play(self, note: Note, leg: Leg) -> bool:
+        """A note from before the leg began joins at its offset. Says whether it will sound."""
+        stage, timeline = self._stage, leg.timeline
         patch = stage.project.sounds[note.sound]
-        origin, end = timeline.frame_at(note.tick), timeline.frame_at(note.tick + note.ticks)
+        origin, end = timeline.frame_at(note.tick), _end_frame(note, leg)
         start = max(origin, timeline.origin_frame)
-        key = self._key(note, timeline.frames_per_tick)
+        key = self._key(note, timeline)
         if (clip := self._clip(note, key, end - origin)) is None:
             return False
         gain, release = note.gain, None
-        faders: tuple[str, ...] = (f"volume/{note.part or 'transition'}",)
+        faders: tuple[str, ...] = (f"volume/{note.part}",) if note.part else ()
         if patch.length == "fixed":
-            gain *= note.terrain_gain
+            gain *= note.control_gain
         else:
             release = self._release(patch, clip, origin, end, earliest=origin)
             if sum(release) <= start:
                 return False
-            faders += (f"terrain/{note.part}",)
+            faders += (note.control,) if note.control else ()
         route = ("music", stage.project.music.reverb)
         sounding = Sounding(stage, clip, route, origin, start, gain, note.pan, release, faders)
-        self._played.append(_Played(note, patch, key, sounding))
+        self._played.append(_Played(note, leg.run, patch, key, sounding, origin, start, release))
         return True
 
     def forget_finished(self) -> None:
         self._played = [played for played in self._played if played.sounding.end > self._stage.frame]
 
-    def cut(self, from_tick: int | None = None) -> None:
-        """The notes from that tick on, or all."""
-        self._cut([p for p in self._played if from_tick is None or p.note.tick >= from_tick])
+    def cancel(self) -> None:
+        """Drops the notes that have not begun."""
+        self._cut([played for played in self._played if played.start >= self._stage.frame])
 
-    def riser_ticks(self) -> set[int]:
+    def cut_all(self) -> None:
+        self._cut(self._played)
+
+    def restore(self) -> None:
+        """Takes back the cuts that were made on the present frame."""
+        if self._faded_frame == self._stage.frame:
+            for played in self._faded:
+                played.sounding.release_at(self._stage, played.release, played.sounding.clip)
+            self._played += self._faded
+        self._faded = []
+
+    def partless_ticks(self) -> set[float]:
         return {played.note.tick for played in self._played if not played.note.part}
 
-    def cut_risers(self, boundaries: set[int]) -> None:
-        """Those that no longer lead to one of these ticks."""
-        risers = [p for p in self._played if not p.note.part and self._is_held(p)]
-        self._cut([p for p in risers if p.note.tick + p.note.ticks not in boundaries])
+    def cut_unscored(self, leg: Leg, score: Score, tick: float) -> None:
+        """Cuts each held sound without a part that leads to a tick which the score no longer leads to."""
+        if leading := [p for p in self._played if not p.note.part and self._is_held(p, leg)]:
+            ends = {note.tick + note.ticks for note in score.held(tick) if not note.part}
+            self._cut([p for p in leading if p.note.tick < tick and p.note.tick + p.note.ticks not in ends])
 
-    def retime(self, timeline: Timeline) -> None:
-        """Moves the ends of held notes to a new tempo."""
+    def retime(self, leg: Leg) -> None:
+        """Moves the ends of held notes to a new tempo, or a new end of the loop."""
         stage = self._stage
-        for played in filter(self._is_held, self._played):
-            note, patch, key, sounding = played
-            origin, end = sounding.voices[0].origin, timeline.frame_at(note.tick + note.ticks)
-            edited = stage.project.sounds.get(note.sound) != patch
-            clip = (None if edited else self._clip(note, key, end - origin)) or sounding.clip
-            sounding.release_at(stage, self._release(patch, clip, origin, end, earliest=stage.frame), clip)
+        for played in self._played:
+            if self._is_held(played, leg):
+                note, origin, end = played.note, played.origin, _end_frame(played.note, leg)
+                edited = stage.project.sounds.get(note.sound) != played.patch
+                clip = (
+                    None if edited else self._clip(note, played.key, end - origin)
+                ) or played.sounding.clip
+                played.release = self._release(played.patch, clip, origin, end, earliest=stage.frame)
+                played.sounding.release_at(stage, played.release, clip)
 
     def rejoin(self) -> None:
         for played in self._played:
             played.sounding.rejoin(self._stage)
 
-    def _is_held(self, played: _Played) -> bool:
-        fades = played.sounding.voices[0].fades
-        return bool(fades) and fades[0][0] >= self._stage.frame
+    def _is_held(self, played: _Played, leg: Leg) -> bool:
+        return played.run == leg.run and played.release is not None and played.release[0] >= self._stage.frame
 
     def _cut(self, unwanted: list[_Played]) -> None:
+        self._faded_frame = frame = self._stage.frame
+        self._faded += (played for played in unwanted if played.start < frame)
         for played in unwanted:
             played.sounding.cut(self._stage)
         gone = {played.sounding for played in unwanted}
@@ -98,8 +124,8 @@ class Notes:
         for clip in {sounding.clip for sounding in gone}:
             let_go(self._stage, clip, (played.sounding for played in self._played))
 
-    def _key(self, note: Note, frames_per_tick: float) -> ClipKey:
-        seconds = note.ticks * frames_per_tick / self._stage.sample_rate
+    def _key(self, note: Note, timeline: Timeline) -> ClipKey:
+        seconds = timeline.frames_between(note.tick, note.tick + note.ticks) / self._stage.sample_rate
         return (
             note.sound,
             round(note.semitones * 100),
@@ -123,3 +149,9 @@ class Notes:
         frames = self._stage.frames(patch.release)
         begins = end - frames if patch.length == "stretched" else end
         return max(earliest, min(begins, origin + clip.frames - frames)), frames
+
+
+def _end_frame(note: Note, leg: Leg) -> int:
+    """A note is let go at the end of a loop."""
+    end = note.tick + note.ticks
+    return leg.timeline.frame_at(min(end, leg.loop.end) if leg.loop else end)

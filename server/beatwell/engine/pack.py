@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import fields
+from inspect import get_annotations
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from beatwell.project.model import Project
@@ -60,4 +62,11 @@ def project_type(packs: Sequence[type[Pack[Any]]], module: str) -> type[Project]
     The type remembers its packs, so a project is always played with the packs that it was read for.
     """
     bases = tuple(pack.sections for pack in reversed(packs)) or (Project,)
-    return type("Project", bases, {"__doc__": Project.__doc__, "__module__": module, "packs": tuple(packs)})
+    composed = type(
+        "Project", bases, {"__doc__": Project.__doc__, "__module__": module, "packs": tuple(packs)}
+    )
+    # A pack may give a section more keys. Another pack's inherited copy of that section must not hide them.
+    for base in bases:
+        own = {field.name: field for field in fields(base) if field.name in get_annotations(base)}
+        vars(composed)["__dataclass_fields__"].update(own)
+    return composed

@@ -1,172 +1,225 @@
 """Keeps the music scheduled a little ahead, and schedules it again when something changes."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from beatwell.engine.events import Event
+from beatwell.engine.announcer import Announcer
+from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.notes import Notes
-from beatwell.engine.stage import Stage
-from beatwell.music.arrangement import LONGEST_NOTE_TICKS, Arrangement, Note
-from beatwell.music.course import Course
-from beatwell.project.songs import PARTS
-from beatwell.renderer.ops import CUTOFF, DUCK, MUSIC_SEND, OPEN_HZ
-from beatwell.time.timeline import TICKS_PER_BEAT, Timeline, round_up
+from beatwell.music.score import Note, Now, Score
+from beatwell.time.frames import FrameClock
+from beatwell.time.playhead import Leg, State
+from beatwell.time.ticks import TICKS_PER_BEAT, round_up
+from beatwell.time.timeline import Timeline
 
 LOOK_AHEAD_SECONDS = 0.2
 _TOP_UP_SECONDS = 0.03
-_TERRAIN_FADERS = {part: f"terrain/{part}" for part in PARTS}
+
+
+class _Cursor(NamedTuple):
+    """The first tick that is not scheduled. It may lie past a turn that the transport has yet to reach."""
+
+    leg: Leg
+    score: Score
+    tick: float
+
+
+class _FrameStart(NamedTuple):
+    """How the music stood before the changes of one frame, and what they have done that cannot be undone."""
+
+    frame: int
+    was_playing: bool
+    jumped: bool = False
+    turned: bool = False
+    ended: bool = False
+    """The track reached its last bar line."""
 
 
 class Scheduler:
-    """Plays `arrangement` and `course` on `timeline`. Change those only inside `rewriting`."""
+    """Plays `score` on `leg`. They change only through `rewrite` and `turn`."""
 
-    def __init__(self, stage: Stage, faders: Faders, notes: Notes, course: Course) -> None:
-        self._stage = stage
+    def __init__(self, clock: FrameClock, events: Events, faders: Faders, notes: Notes, leg: Leg) -> None:
+        self._clock = clock
         self._faders = faders
         self._notes = notes
-        self.arrangement: Arrangement | None = None
-        self.course = course
-        self.timeline: Timeline | None = None
-        """None unless the music is playing."""
-        self.horizon = math.inf
+        self._announcer = Announcer(events, leg.run)
+        self.leg, self.score = leg, Score()
+        self.tail_seconds = 0.0
+        """How long the music rings on. After that a cue need not glide."""
+        self._cursor = _Cursor(leg, self.score, 0)
+        self._horizon = math.inf
         """Everything before this frame is scheduled."""
-        self._next_tick = 0
-        self._sent: list[Event] = []
-        self._held_back: list[Event] | None = None
-        self._terrain: str | None = course.first
-        """As last announced, for a frame that has passed."""
+        self._start = _FrameStart(-1, was_playing=False)
+        self._cued_controls: dict[str, None] = {}
         self._silent_from = -math.inf
-        self._jump_frame = -1
-        self._paused_risers: set[int] | None = None
-        """The ticks of those that a pause cut short. None after a seek, which joins any."""
+        self._unglided_frame = -1
+        self._paused_sounds: set[float] | None = None
+        """The ticks of the partless sounds that a pause cut short. None after a seek, which joins any."""
+
+    @property
+    def timeline(self) -> Timeline | None:
+        """None unless the music is playing."""
+        return self.leg.timeline if self.leg.state == State.PLAYING else None
+
+    @property
+    def now(self) -> Now:
+        timeline = self.leg.timeline
+        frame = self._clock.frame if self.leg.state == State.PLAYING else timeline.origin_frame
+        tick = math.ceil(timeline.tick_from(frame))
+        return Now(tick, timeline.frame_at(tick) == frame)
+
+    def begin_with(self, score: Score) -> None:
+        """Replaces the first silence. Subscribers are not told of its cue."""
+        self.score, cue = score, score.cue_at(0)
+        self._announcer.assume(cue.kind, cue.name)
 
     def top_up(self) -> None:
-        stage = self._stage
-        if self.horizon < stage.frame + stage.frames(LOOK_AHEAD_SECONDS):
-            self._settle()
-            self.schedule_to(stage.frame + stage.frames(LOOK_AHEAD_SECONDS + _TOP_UP_SECONDS))
+        clock = self._clock
+        if self._horizon < clock.frame + clock.frames(LOOK_AHEAD_SECONDS):
+            self._announcer.forget_before(clock.frame)
+            self._notes.forget_finished()
+            self.schedule_to(clock.frame + clock.frames(LOOK_AHEAD_SECONDS + _TOP_UP_SECONDS))
 
     def schedule_to(self, frame: int) -> None:
-        timeline, arrangement, course = self.timeline, self.arrangement, self.course
-        if timeline is None or arrangement is None or frame <= self.horizon:
+        if frame <= self._horizon:
             return
-        start, end = self._next_tick, timeline.tick_from(frame)
-        self._next_tick, self.horizon = end, frame
-        self._silent_from = frame + self._stage.frames(
-            self._stage.project.reverbs[self._stage.project.music.reverb].seconds
+        self._silent_from = frame + self._clock.frames(self.tail_seconds)
+        leg, score, start = self._cursor
+        while leg.turn_tick is not None and leg.turn_frame < frame:
+            self._schedule(leg, score, start, leg.turn_tick)
+            if (loop := leg.loop) is None:
+                self._horizon = math.inf
+                return
+            leg, score, start = leg.after_turn(), score.after_loop(loop), loop.start
+            self._cue(leg, score, leg.timeline.origin_frame, start)
+            self._join(leg, score, start, None)
+            self._name_section(leg, score, start)
+        end = leg.timeline.tick_from(frame)
+        self._schedule(leg, score, start, end)
+        self._cursor, self._horizon = _Cursor(leg, score, end), frame
+
+    def turn(self, leg: Leg, score: Score, news: Event) -> None:
+        """Passes the turn of the present leg. What follows it is already scheduled."""
+        ended = self.score.form.is_end(self.now.tick) or leg.state == State.STOPPED
+        self._start = self._frame_start()._replace(
+            was_playing=leg.state == State.PLAYING, turned=True, ended=ended
         )
-        changes = {zone.tick for zone in course.boundaries(start, end)}
-        for tick in sorted(
-            changes | {booking.tick for booking in course.bookings if start <= booking.tick < end}
-        ):
-            self._mix(timeline.frame_at(tick), tick)
-        for note in arrangement.notes(course, start, end):
-            if self._notes.play(note, timeline):
-                self._sounded(note, timeline.frame_at(note.tick))
-        for tick in range(round_up(start, TICKS_PER_BEAT), end, TICKS_PER_BEAT):
-            self._emit(Event(timeline.frame_at(tick), "beat", details={"beat": tick // TICKS_PER_BEAT}))
-            if tick > 0 and tick % arrangement.lap_ticks == 0:
-                self._emit(Event(timeline.frame_at(tick), "end"))
+        self.leg, self.score, self._paused_sounds = leg, score, None
+        self._announcer.begin_run(leg.run, news, [Event(news.frame, "end")] * ended)
 
-    @contextmanager
-    def rewriting(
-        self, now_tick: int, *, jump: bool = False, new_run: bool = False, new_song: bool = False
-    ) -> Iterator[list[Event]]:
-        """Cancels the music from the present frame, lets the caller change it, and schedules it again.
+    def rewrite(
+        self,
+        leg: Leg,
+        score: Score,
+        news: Iterable[Event] = (),
+        *,
+        new_song: bool = False,
+        ended: bool = False,
+    ) -> None:
+        """Cancels the music from the present frame, and schedules it again. `news` goes out after the cancel.
 
-        It starts again from a tick, never from the frame turned back into a beat: rounding would lose or
-        double a note. After a `jump` nothing goes on sounding, and `now_tick` is where it lands. Events put
-        in the yielded list go out after the cancel.
+        Each change is worked out from the music as it stood before this frame, so one that is taken back on
+        the same frame leaves no trace. It starts again from a tick, never from the frame turned back into a
+        beat: rounding would lose or double a note.
         """
-        stage, before = self._stage, self.timeline
-        self._settle()
-        voided, self._sent = self._sent, []
-        if new_run or (jump and before):
-            self._paused_risers = None if new_run else self._notes.riser_ticks()
-        self._notes.cut(None if jump else now_tick)
-        for control in (DUCK, CUTOFF, MUSIC_SEND, *_TERRAIN_FADERS.values()):
+        frame, before, start = self._clock.frame, self.leg, self._frame_start()
+        start = self._start = start._replace(
+            jumped=start.jumped or leg.run != before.run, ended=start.ended or ended
+        )
+        playing = leg.state == State.PLAYING
+        self._take_back(playing)
+        self.leg, self.score = leg, score
+        tick = leg.timeline.tick_from(frame) if playing else leg.timeline.first_tick
+        self._cursor, self._horizon = _Cursor(leg, score, tick), frame if playing else math.inf
+        moved = before.state == State.PLAYING and (leg.timeline, leg.run, leg.state) != (
+            before.timeline,
+            before.run,
+            before.state,
+        )
+        with self._announcer.rewriting(frame, leg.run, news, moved, new_song):
+            if start.ended:
+                self._announcer.add(leg.run, Event(frame, "end"))
+            now = self.now
+            self._cue(leg, score, frame, now.sounding_tick if playing else now.tick)
+            if playing and (start.jumped or start.turned):
+                self._name_section(leg, score, now.tick)
+            self.top_up()
+            if playing and (start.jumped or start.turned or not start.was_playing):
+                self._join(leg, score, tick, self._paused_sounds)
+            elif playing:
+                self._notes.cut_unscored(leg, score, tick)
+                if leg != before:
+                    self._notes.retime(leg)
+
+    def _frame_start(self) -> _FrameStart:
+        if self._start.frame == self._clock.frame:
+            return self._start
+        return _FrameStart(self._clock.frame, self.leg.state == State.PLAYING)
+
+    def _take_back(self, playing: bool) -> None:
+        """Cancels all that has not begun, and after a jump or a pause fades what has."""
+        start, notes = self._start, self._notes
+        notes.forget_finished()
+        notes.restore()
+        notes.cancel()
+        if start.jumped or (start.was_playing and not playing):
+            self._paused_sounds = None if start.jumped else notes.partless_ticks()
+            notes.cut_all()
+        self._faders.cancel_notes()
+        for control in self._cued_controls:
             self._faders.cancel(control)
-        if new_song:
-            self._terrain = None
-        if stage.frame >= self._silent_from:
-            self._jump_frame = stage.frame
-        announcements: list[Event] = []
-        yield announcements
+        if start.frame >= self._silent_from:
+            self._unglided_frame = start.frame
 
-        again: list[Event] = []
-        self._held_back = again
-        self._next_tick, self.horizon = now_tick, (stage.frame if self.timeline else math.inf)
-        on_a_tick = self.timeline is None or self.timeline.frame_at(now_tick) == stage.frame
-        self._mix(stage.frame, now_tick if on_a_tick else now_tick - 1)
-        self.top_up()
-        if self.timeline and jump:
-            self._join_sustained(now_tick, self.timeline)
-        elif self.timeline:
-            self._notes.cut_risers(
-                {z.tick for z in self.course.boundaries(now_tick, now_tick + LONGEST_NOTE_TICKS + 1)}
-            )
-            if self.timeline != before:
-                self._notes.retime(self.timeline)
-        self._held_back = None
+    def _schedule(self, leg: Leg, score: Score, start: float, end: float) -> None:
+        form, frame_at, add = score.form, leg.timeline.frame_at, self._announcer.add
+        for tick in score.cue_ticks(start, end):
+            self._cue(leg, score, frame_at(tick), tick)
+        for note in score.notes(start, end):
+            if note.sound and self._notes.play(note, leg):
+                self._sounded(leg, note)
+        for tick in range(round_up(start, TICKS_PER_BEAT), math.ceil(end), TICKS_PER_BEAT):
+            add(leg.run, Event(frame_at(tick), "beat", details={"beat": tick // TICKS_PER_BEAT}))
+        for bar in form.meter.bars(start, end):
+            details = {"bar": bar.number, "beats": bar.ticks / TICKS_PER_BEAT}
+            add(leg.run, Event(frame_at(bar.tick), "bar", details=details))
+            if form.is_end(bar.tick):
+                add(leg.run, Event(frame_at(bar.tick), "end"))
+        for tick, name in form.sections_in(start, end):
+            add(leg.run, Event(frame_at(tick), "section", name))
 
-        voided_news = [event for event in voided if event.kind != "note"]
-        if (before and before != self.timeline) or any(event not in again for event in voided_news):
-            stage.events.announce(Event(stage.frame, "cancel"))
-            voided_news = []
-        for event in announcements:
-            stage.events.add(event)
-        for event in again:
-            if event not in voided_news:
-                stage.events.announce(event)
-        for event in voided:
-            event.void = True
+    def _name_section(self, leg: Leg, score: Score, tick: int) -> None:
+        """For a run that begins within a section."""
+        if (name := score.form.section_at(tick)) and not any(score.form.sections_in(tick, tick + 1)):
+            self._announcer.add(leg.run, Event(leg.timeline.origin_frame, "section", name))
 
-    def _settle(self) -> None:
-        """Forgets what is in the past."""
-        frame = self._stage.frame
-        for event in self._sent:
-            if event.kind == "terrain" and event.frame < frame:
-                self._terrain = event.name
-        self._sent = [event for event in self._sent if event.frame >= frame]
-        self._notes.forget_finished()
+    def _join(self, leg: Leg, score: Score, tick: float, partless_ticks: set[float] | None) -> None:
+        """Plays the rest of each note that is held across a tick."""
+        for note in score.held(tick):
+            began = note.part or partless_ticks is None or note.tick in partless_ticks
+            lasts = note.tick + note.ticks > math.ceil(tick)
+            if began and lasts and note.sound and self._notes.is_sustained(note):
+                self._notes.play(note, leg)
 
-    def _join_sustained(self, tick: int, timeline: Timeline) -> None:
-        assert self.arrangement
-        for note in self.arrangement.notes(self.course, tick - LONGEST_NOTE_TICKS, tick):
-            began = note.part or self._paused_risers is None or note.tick in self._paused_risers
-            if began and note.tick + note.ticks > tick and self._notes.is_sustained(note):
-                self._notes.play(note, timeline)
+    def _cue(self, leg: Leg, score: Score, frame: int, tick: int) -> None:
+        """Brings the controls, and what subscribers were told, into line with the cue of that tick."""
+        cue = score.cue_at(tick)
+        if cue.name:
+            self._announcer.add_if_changed(leg.run, Event(frame, cue.kind, cue.name))
+        seconds = 0.0 if frame == self._unglided_frame else cue.seconds
+        for control, value, curve in cue.moves:
+            self._cued_controls[control] = None
+            self._faders.move(control, value, seconds, curve, frame)
 
-    def _mix(self, frame: int, tick: int) -> None:
-        """Brings the terrain's controls, and what subscribers were told, into line with that tick."""
-        project, move = self._stage.project, self._faders.move
-        name = self.course.terrain_at(tick)
-        if name != next((e.name for e in reversed(self._sent) if e.kind == "terrain"), self._terrain):
-            self._emit(Event(frame, "terrain", name))
-        terrain = project.terrains[name]
-        seconds = 0.0 if frame == self._jump_frame else project.music.transition.glide_seconds
-        move(CUTOFF, OPEN_HZ if self.course.fever_at(tick) else terrain.cutoff_hz, seconds, "glide", frame)
-        move(MUSIC_SEND, terrain.reverb, seconds, frame=frame)
-        for part, control in _TERRAIN_FADERS.items():
-            move(control, terrain.parts[part].gain if part in terrain.parts else 1.0, seconds, frame=frame)
-
-    def _sounded(self, note: Note, frame: int) -> None:
-        gain = note.gain * note.terrain_gain
+    def _sounded(self, leg: Leg, note: Note) -> None:
+        frame, gain = leg.timeline.frame_at(note.tick), note.gain * note.control_gain
         beat, beats = note.tick / TICKS_PER_BEAT, note.ticks / TICKS_PER_BEAT
-        if note.part == "kick":
-            self._faders.duck(frame)
         if note.part:
+            self._faders.note_sounds(note.part, frame)
             details = {"beat": beat, "midi": note.midi, "beats": beats, "gain": gain, "sound": note.sound}
-            self._emit(Event(frame, "note", note.part, details))
+            event = Event(frame, "note", note.part, details)
         else:
-            self._emit(Event(frame, "sound", note.sound, {"gain": gain, "pan": note.pan, "beat": beat}))
-
-    def _emit(self, event: Event) -> None:
-        self._sent.append(event)
-        self._stage.events.log(event, ahead=True)
-        if self._held_back is None:
-            self._stage.events.announce(event)
-        else:
-            self._held_back.append(event)
+            event = Event(frame, "sound", note.sound, {"gain": gain, "pan": note.pan, "beat": beat})
+        self._announcer.add(leg.run, event)

@@ -67,14 +67,16 @@ class Sounding:
         elif self.end > stage.frame + (frames := stage.frames(CUT_SECONDS)):
             self._replace(stage, [voice.faded((stage.frame, frames)) for voice in self.voices])
 
-    def release_at(self, stage: Stage, release: Fade, clip: Clip) -> None:
-        """Moves a release that has not begun. The clip is the same one, or a longer one of the same key."""
+    def release_at(self, stage: Stage, release: Fade | None, clip: Clip) -> None:
+        """Replaces its fades: moves a release that has not begun, or takes back a cut on its own frame.
+
+        The clip is the same one, or a longer one of the same key.
+        """
         self.clip = clip
         end = _end(clip, self.voices[0].origin, release)
         strands = zip(self.voices, clip.strands, strict=True)
-        self._replace(
-            stage, [v._replace(address=address, fades=(release,), end=end) for v, (address, _) in strands]
-        )
+        fades = (release,) if release else ()
+        self._replace(stage, [v._replace(address=at, fades=fades, end=end) for v, (at, _) in strands])
 
     def rejoin(self, stage: Stage) -> None:
         """Tells a new renderer of it."""

@@ -5,241 +5,293 @@ import math
 from copy import copy
 from dataclasses import replace
 
-from beatwell.engine.events import Event
+from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.hits import Run, Target, judge
 from beatwell.engine.launches import Action, Launches
 from beatwell.engine.notes import Notes
 from beatwell.engine.scheduler import Scheduler
-from beatwell.engine.stage import Stage
 from beatwell.errors import Refusal
-from beatwell.music.arrangement import Arrangement, Note
-from beatwell.music.course import Booking, Course, Zone
-from beatwell.music.tracks import track_named
+from beatwell.music.judgement import Targets
+from beatwell.music.score import Now, Score, ScoreOf
+from beatwell.music.written import written_score
+from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
+from beatwell.time.form import Form, Loop, Place
+from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Leg, Playhead, State
-from beatwell.time.timeline import TICKS_PER_BEAT, TICKS_PER_STEP, Timeline, round_up, tick_of
+from beatwell.time.ticks import TICKS_PER_BEAT, round_up
+from beatwell.time.timeline import Timeline
 
 SLOWEST, FASTEST = 0.25, 4.0
+
+_OPENING_TICKS = TICKS_PER_BEAT // 4
 
 _log = logging.getLogger(__name__)
 
 
 class Transport:
-    def __init__(self, stage: Stage, faders: Faders, notes: Notes, playhead: Playhead) -> None:
-        self._stage = stage
+    def __init__(
+        self,
+        project: Project,
+        clock: FrameClock,
+        events: Events,
+        faders: Faders,
+        notes: Notes,
+        playhead: Playhead,
+    ) -> None:
+        self._clock = clock
+        self._events = events
         self._notes = notes
         self._playhead = playhead
-        self.scheduler = Scheduler(stage, faders, notes, Course(next(iter(stage.project.terrains))))
+        self._score_of: ScoreOf = written_score
+        self.scheduler = Scheduler(clock, events, faders, notes, playhead.leg)
+        self._use(project)
         self.track_name: str | None = None
         self.speed = 1.0
+        self.loop: Loop | None = None
+        self._launches = Launches()
+        self._fired_tick: int | None = None
+        self._tempo_tick: float | None = None
+        """The next change in the tempo map, which subscribers are told of when it is reached."""
         self._run_tick = self._run_frame = 0
         self._run_before: Run | None = None
-        self._fired_tick: int | None = None
-        self._launches = Launches()
+
+    @property
+    def leg(self) -> Leg:
+        return self.scheduler.leg
 
     @property
     def state(self) -> State:
-        return self._playhead.leg.state
+        return self.leg.state
 
     @property
-    def now_tick(self) -> int:
-        """The first tick that has not sounded."""
-        timeline = self._playhead.leg.timeline
-        return timeline.tick_from(self._stage.frame) if self.state == State.PLAYING else timeline.first_tick
+    def now(self) -> Now:
+        return self.scheduler.now
 
     @property
-    def _is_on_a_tick(self) -> bool:
-        timeline = self._playhead.leg.timeline
-        frame = self._stage.frame if self.state == State.PLAYING else timeline.origin_frame
-        return timeline.frame_at(self.now_tick) == frame
+    def score(self) -> Score:
+        """While stopped it has no track, but its cue still sets the mix."""
+        return self.scheduler.score
 
-    def arrangement(self) -> Arrangement:
-        if self.scheduler.arrangement is None:
+    def score_of(self, track_name: str | None) -> Score:
+        """Of that track from its start, or for None the one that is playing."""
+        if track_name is not None:
+            return self._score_of(self._project, track_name)
+        if self.state == State.STOPPED:
             raise Refusal("no music is playing; send /beat/start first")
-        return self.scheduler.arrangement
+        return self.score
 
-    def start(self, track_name: str, beat: float, speed: float) -> None:
-        arrangement = Arrangement(self._stage.project, track_named(self._stage.project, track_name))
-        self.track_name, self.speed = track_name, speed
-        self._jump("start", State.PLAYING, tick_of(beat), arrangement, Course.of(arrangement.track))
+    def use_scores(self, score_of: ScoreOf) -> None:
+        """For a pack that has its own kinds of track. Call it before any other command."""
+        self._score_of = score_of
+        self.scheduler.begin_with(score_of(self._project, None))
 
-    def seek(self, beat: float) -> None:
-        course = self.scheduler.course.settled(self.now_tick + self._is_on_a_tick)
-        self._jump("seek", self.state, tick_of(beat), self.arrangement(), course.after_jump())
+    def rescore(self, score: Score) -> None:
+        """Goes on with another score of the same form."""
+        self.scheduler.rewrite(self.leg, score)
+
+    def start(self, track_name: str, place: Place, speed: float) -> None:
+        score = self.score_of(track_name)
+        tick = score.form.tick_of(place)
+        self.track_name, self.speed, self.loop = track_name, speed, score.form.loop
+        self._jump("start", State.PLAYING, tick, score)
+
+    def seek(self, place: Place) -> None:
+        tick = self.score_of(None).form.tick_of(place)
+        self._jump("seek", self.state, tick, self.score.after_seek(self.now))
 
     def stop(self) -> None:
-        self.track_name = None
-        course = self._course()
-        booked = self._is_on_a_tick and any(booking.tick == self.now_tick for booking in course.bookings)
-        self._jump("stop", State.STOPPED, 0, None, Course(course.terrain_at(self.now_tick - 1 + booked)))
+        self.track_name = self.loop = None
+        self._jump("stop", State.STOPPED, 0, self.score.after_stop(self.now))
 
     def pause(self) -> None:
         if self.state == State.PLAYING:
-            self._go_on("pause", State.PAUSED)
+            self._go_on("pause", State.PAUSED, self.score)
 
     def resume(self) -> None:
         if self.state == State.PAUSED:
-            self._go_on("resume", State.PLAYING)
+            self._go_on("resume", State.PLAYING, self.score)
 
     def set_speed(self, speed: float) -> None:
         if self.state != State.STOPPED and speed != self.speed:
             self.speed = speed
-            self._go_on("speed", self.state)
+            self._go_on("speed", self.state, self.score)
 
     def set_bpm(self, bpm: float) -> None:
-        if self.state != State.STOPPED:
-            self.set_speed(max(SLOWEST, min(FASTEST, bpm / self.arrangement().track.bpm)))
+        """Sets the speed that gives this tempo at the present beat."""
+        written = self.score.form.tempo.bpm_at(self.now.sounding_tick)
+        self.set_speed(max(SLOWEST, min(FASTEST, bpm / written)))
 
-    def change(self, terrain_or_fever: str | bool) -> None:
-        course = self._course()
-        change = course.overruled if self._is_on_a_tick else course.changed
-        self._follow(change(self.now_tick, terrain_or_fever))
+    def set_loop(self, places: tuple[Place, Place] | None) -> None:
+        if places or self.loop:
+            self.loop = places and self.score_of(None).form.loop_between(*places)
+            self._enter(self._with_turn(self.leg, self.score.form), self.score)
 
-    def set_zones(self, zones: list[Zone]) -> None:
-        course = self._course()
-        change = course.rezoned if self._is_on_a_tick else course.with_zones
-        self._follow(change(self.now_tick, zones))
+    def next_beat(self) -> int | None:
+        return self._next_line(round_up(self.now.tick, TICKS_PER_BEAT))
 
-    def next_line(self, grid_ticks: int) -> int | None:
-        return round_up(self.now_tick, grid_ticks) if self.state == State.PLAYING else None
+    def next_bar(self) -> int | None:
+        return self._next_line(self.score.form.meter.bar_from(self.now.tick).tick)
 
-    def at(self, tick: int | None, action: Action, change: str | bool | None) -> None:
+    def next_section(self) -> int | None:
+        """The track's end counts as one."""
+        form, tick = self.score.form, self.now.tick
+        end = form.end_from(tick)
+        return self._next_line(next((section.tick for section in form.sections_in(tick, end)), end))
+
+    def last_tick(self) -> int:
+        """Where the music has played through once: its turn, or the end of the lap that it began in."""
+        turn_tick = self.leg.turn_tick
+        return self.score.form.end_from(self._run_tick + 1) if turn_tick is None else turn_tick
+
+    def at(self, tick: int | None, action: Action, foresee: Action | None = None) -> None:
         """Runs the action on that tick, or now if it has passed.
 
-        For a /terrain or a /fever, `change` is booked as well, so that it is seen coming.
+        If it has not passed, `foresee` is called at once, so that the score can lead into the change.
         """
         if tick is not None:
-            self.arrangement()
-        if tick is None or tick < self.now_tick:
+            self.score_of(None)
+        now = self.now
+        if tick is None or tick < now.tick:
             action()
-        elif change is not None:
-            booking = Booking(tick, change)
-            if not self._is_due(tick):
-                self._launches.add(tick, lambda: booking in self._course().bookings or action())
-            self._follow(self._course().booked(booking))
-        elif self._is_due(tick):
-            action()
-        else:
+            return
+        is_due = now == (tick, True) and (self.state == State.PLAYING or tick == self._fired_tick)
+        if not is_due:
             self._launches.add(tick, action)
+        if foresee:
+            foresee()
+        if is_due:
+            action()
 
-    def _is_due(self, tick: int) -> bool:
-        on_it = tick == self.now_tick and self._is_on_a_tick
-        return on_it and (self.state == State.PLAYING or tick == self._fired_tick)
-
-    def last_bar_tick(self) -> int:
-        """The end of the lap in which this run began."""
-        return round_up(max(1, self._run_tick + 1), self.arrangement().lap_ticks)
+    def next_launch_frame(self) -> float:
+        """A command that waits for a beat past the turn has no frame yet."""
+        tick, leg = self._launches.next_tick, self.leg
+        if tick is None or leg.state != State.PLAYING or (leg.turn_tick is not None and tick > leg.turn_tick):
+            return math.inf
+        return leg.timeline.frame_at(tick)
 
     def next_frame(self) -> float:
-        tick, timeline = self._launches.next_tick, self.scheduler.timeline
-        return math.inf if tick is None or timeline is None else timeline.frame_at(tick)
+        frame = min(self.next_launch_frame(), self.leg.turn_frame)
+        return frame if self._tempo_tick is None else min(frame, self.leg.timeline.frame_at(self._tempo_tick))
 
     def fire(self) -> None:
-        self._fired_tick = self.now_tick
-        for action in self._launches.take(self.now_tick):
-            action()
+        """Commands come before the turn that they share a beat with, so they can clear a loop at its end."""
+        if self.next_launch_frame() <= self._clock.frame:
+            self._fired_tick = self.now.tick
+            for action in self._launches.take(self._fired_tick):
+                action()
+        elif self.leg.turn_frame <= self._clock.frame:
+            self._turn()
+        elif self._tempo_tick is not None:
+            self._events.add(self._news("tempo", self.leg, self._tempo_tick))
 
-    def judge(self, frame: float, grid_beats: float) -> Target:
-        return judge(self._run(self._playhead), self._run_before, frame, grid_beats, self._stage.sample_rate)
+    def judge(self, frame: float, targets: Targets) -> Target:
+        run = Run(self._playhead, self.score, self._run_frame)
+        return judge(run, self._run_before, frame, targets, self._clock.sample_rate)
 
-    def chart(self, start: int, end: int, track_name: str | None) -> list[Note]:
-        if track_name is None:
-            notes = self.arrangement().notes(self.scheduler.course, start, end)
-        else:
-            track = track_named(self._stage.project, track_name)
-            notes = Arrangement(self._stage.project, track).notes(Course.of(track), start, end)
-        return [note for note in notes if note.part]
-
-    def opening_clips(self, track_name: str | None, beat: float, speed: float) -> list[ClipNeed]:
+    def opening_clips(self, track_name: str | None, place: Place, speed: float) -> list[ClipNeed]:
         """What sounds first after a start or a seek, which has no look-ahead to synthesize it in."""
-        if track_name is None:
-            arrangement, course = self.arrangement(), self.scheduler.course
-        else:
-            arrangement = Arrangement(self._stage.project, track_named(self._stage.project, track_name))
-            course = Course.of(arrangement.track)
-        tick = tick_of(beat)
-        frames_per_tick = self._frames_per_tick(arrangement.track.bpm * speed)
-        notes = arrangement.notes(course, tick - 4 * TICKS_PER_BEAT, tick + TICKS_PER_STEP)
-        return [self._notes.need(note, frames_per_tick) for note in notes if note.tick + note.ticks > tick]
+        score = self.score_of(track_name)
+        tick = score.form.tick_of(place)
+        timeline = Timeline(score.form.tempo, speed, self._clock.sample_rate, tick, 0, tick)
+        notes = [*score.held(tick), *score.notes(tick, tick + _OPENING_TICKS)]
+        return [self._notes.need(note, timeline) for note in notes if note.sound]
 
-    def reload(self) -> None:
-        """Goes on from the same beat with the stage's new project."""
-        project, course = self._stage.project, self._course()
-        if not course.terrains() <= project.terrains.keys():
-            _log.warning("a terrain in use is no longer in the project, so the zones were cleared")
-            course = Course(next(iter(project.terrains)), fever=course.fever)
-        if self.track_name is None:
-            self._follow(course, always=True)
-            return
+    def reload(self, project: Project) -> None:
+        """Goes on from the same beat with an edited project."""
+        self._use(project)
+        before = self.score
         try:
-            arrangement = Arrangement(project, track_named(project, self.track_name))
+            score = before.after_edit(self.now, self._score_of(project, self.track_name))
         except Refusal:
             _log.warning("the track %s is no longer in the project, so it was stopped", self.track_name)
-            self.scheduler.course = course
-            self.stop()
+            silence = before.after_edit(self.now, self._score_of(project, None))
+            self.track_name = self.loop = None
+            self._jump("stop", State.STOPPED, 0, silence.after_stop(self.now))
             return
-        if course.plan:
-            track = arrangement.track
-            course = replace(Course.of(track), fever=course.fever, bookings=course.bookings)
-        self.scheduler.arrangement, self.scheduler.course = arrangement, course
-        if arrangement.track.bpm * self.speed == self._playhead.leg.bpm:
-            self._follow(course, always=True)
+        if score.form.loop != before.form.loop:
+            self.loop = score.form.loop
+        if score.form.tempo == before.form.tempo:
+            self._enter(self._with_turn(self.leg, score.form), score)
         else:
-            self._go_on("speed", self.state)
+            self._go_on("speed", self.state, score)
 
-    def _run(self, playhead: Playhead) -> Run:
-        return Run(playhead, self.scheduler.arrangement, self.scheduler.course, self._run_frame)
+    def _use(self, project: Project) -> None:
+        self._project = project
+        self.scheduler.tail_seconds = project.reverbs[project.music.reverb].seconds
 
-    def _is_on_last_bar_line(self) -> bool:
-        if self.state != State.PLAYING or not self._is_on_a_tick or self.now_tick <= max(0, self._run_tick):
-            return False
-        return self.now_tick % self.arrangement().lap_ticks == 0
+    def _next_line(self, tick: int) -> int | None:
+        """The turn counts as a line of every kind, and so does the frame that follows one."""
+        leg, now = self.leg, self.now
+        if leg.state != State.PLAYING:
+            return None
+        if leg.came_round and now == (leg.came_round.start, True):
+            return now.tick
+        return tick if leg.turn_tick is None else min(tick, leg.turn_tick)
 
-    def _course(self) -> Course:
-        return self.scheduler.course.settled(self.now_tick)
+    def _with_turn(self, leg: Leg, form: Form) -> Leg:
+        """A loop whose end the run began on or has passed is not reached, until a seek goes back."""
+        timeline, loop = leg.timeline, self.loop
+        tick = math.ceil(timeline.tick_from(self._clock.frame if leg.state == State.PLAYING else 0))
+        if loop and self._run_tick < loop.end and tick <= loop.end:
+            return replace(leg, turn_tick=loop.end, loop=loop)
+        return replace(leg, turn_tick=None if form.repeats else form.end_from(tick), loop=None)
 
-    def _frames_per_tick(self, bpm: float) -> float:
-        return self._stage.sample_rate * 60 / (bpm * TICKS_PER_BEAT)
-
-    def _follow(self, course: Course, always: bool = False) -> None:
-        if always or course != self.scheduler.course:
-            with self.scheduler.rewriting(self.now_tick):
-                self.scheduler.course = course
-
-    def _jump(
-        self, name: str, state: State, tick: int, arrangement: Arrangement | None, course: Course
-    ) -> None:
-        frame, at_the_end = self._stage.frame, self._is_on_last_bar_line()
+    def _jump(self, name: str, state: State, tick: int, score: Score) -> None:
+        frame, now = self._clock.frame, self.now
+        arrived = self.state == State.PLAYING and now.is_exact and now.tick > self._run_tick
+        ended = arrived and self.score.form.is_end(now.tick)
         if frame > self._run_frame:
-            self._run_before = self._run(copy(self._playhead))
+            self._run_before = Run(copy(self._playhead), self.score, self._run_frame)
         self._launches.clear()
         self._run_tick, self._run_frame, self._fired_tick = tick, frame, None
-        bpm = arrangement.track.bpm * self.speed if arrangement else 0.0
-        timeline = Timeline(float(tick), frame, self._frames_per_tick(bpm or 1), tick)
-        with self.scheduler.rewriting(
-            tick, jump=True, new_run=True, new_song=name == "start"
-        ) as announcements:
-            self.scheduler.arrangement, self.scheduler.course = arrangement, course
-            announcements.append(self._enter(name, Leg(timeline, bpm, state, self._playhead.leg.run + 1)))
-            if at_the_end:  # the cancel voids it, but the song did reach its end
-                announcements.append(Event(frame, "end"))
+        timeline = Timeline(score.form.tempo, self.speed, self._clock.sample_rate, float(tick), frame, tick)
+        leg = self._with_turn(Leg(timeline, state, self.leg.run + 1), score.form)
+        self._playhead.jump(leg)
+        self.scheduler.rewrite(
+            leg, score, [self._news(name, leg, tick)], new_song=name == "start", ended=ended
+        )
 
-    def _go_on(self, name: str, state: State) -> None:
-        leg, frame = self._playhead.leg, self._stage.frame
-        bpm = self.arrangement().track.bpm * self.speed
-        reached = frame if leg.state == State.PLAYING else leg.timeline.origin_frame
-        timeline = leg.timeline.continued(reached, frame, self._frames_per_tick(bpm))
-        with self.scheduler.rewriting(timeline.first_tick, jump=state != leg.state) as announcements:
-            announcements.append(self._enter(name, Leg(timeline, bpm, state, leg.run)))
-
-    def _enter(self, name: str, leg: Leg) -> Event:
+    def _go_on(self, name: str, state: State, score: Score) -> None:
+        frame, tempo = self._clock.frame, score.form.tempo
+        before = self._playhead.leg_before(frame)
+        reached = frame if before.state == State.PLAYING else before.timeline.origin_frame
+        timeline = before.timeline.continued(reached, frame, tempo, self.speed)
+        is_taken_back = (state, self.speed, tempo) == (
+            before.state,
+            before.timeline.speed,
+            before.timeline.tempo,
+        )
+        leg = before if is_taken_back else replace(before, timeline=timeline, state=state)
+        leg = self._with_turn(leg, score.form)
         self._playhead.add(leg)
-        self.scheduler.timeline = leg.timeline if leg.state == State.PLAYING else None
-        details = {
-            "beat": leg.timeline.origin_tick / TICKS_PER_BEAT,
-            "bpm": leg.bpm,
-            "state": int(leg.state),
-            "run": leg.run,
-        }
-        return Event(self._stage.frame, "transport", name, details)
+        self.scheduler.rewrite(leg, score, [self._news(name, leg, timeline.origin_tick)])
+
+    def _enter(self, leg: Leg, score: Score) -> None:
+        """For a change that leaves the timeline as it is."""
+        self._playhead.add(leg)
+        self.scheduler.rewrite(leg, score)
+
+    def _turn(self) -> None:
+        loop, leg, frame = self.leg.loop, self.leg.after_turn(), self._clock.frame
+        if loop:
+            score = self.score.after_loop(loop)
+            self._run_tick = loop.start
+        else:
+            score = self.score.after_stop(self.now)
+            self._run_before = Run(copy(self._playhead), self.score, self._run_frame, frame - 1)
+            self.track_name = self.loop = None
+            self._run_tick, self._run_frame = 0, frame
+            self._launches.clear()
+        self._fired_tick = None
+        self._playhead.add(leg)
+        news = self._news("loop" if loop else "stop", leg, self._run_tick)
+        self.scheduler.turn(leg, score, replace(news, is_turn=True))
+
+    def _news(self, name: str, leg: Leg, tick: float) -> Event:
+        """The event that gives subscribers the beat and tempo from this frame on, up to `_tempo_tick`."""
+        self._tempo_tick = leg.timeline.tempo.change_after(tick) if leg.state == State.PLAYING else None
+        beat, bpm, state, run = leg.reading_of(tick)
+        details = {"beat": beat, "bpm": bpm, "state": int(state), "run": run}
+        return Event(self._clock.frame, "transport", name, details)

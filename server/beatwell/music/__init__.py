@@ -1,1 +1,1 @@
-"""Which notes fall on which ticks. Pure: no clock, no audio."""
+"""Scores: which notes and cues fall on which ticks. Pure: no clock, no audio."""

@@ -1,30 +1,48 @@
-"""How near a press was to the beat."""
+"""What a press may be aimed at, and how near it was."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 
-from beatwell.errors import Refusal
-from beatwell.music.arrangement import Arrangement
-from beatwell.music.course import Course
-from beatwell.time.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
+from beatwell.errors import Refusal, quoted
+from beatwell.music.score import ANY_PITCH, Around, Score
+from beatwell.time.ticks import TICKS_PER_BEAT, tick_of
+
+Targets = Callable[[Score, float], Around]
+"""Finds the targets on either side of a position."""
+
+_LEAD = "lead"
 
 
-def nearest_grid_tick(grid_beats: float, position: float) -> float:
+def grid_lines(grid_beats: float) -> Targets:
     """A grid such as 0.2 is taken as it is, since snapping it to a tick would add up over the song."""
     grid = Fraction(grid_beats).limit_denominator(TICKS_PER_BEAT)
     exact = math.isclose(grid, grid_beats, rel_tol=1e-6)
     ticks = float(grid * TICKS_PER_BEAT) if exact else max(1, tick_of(grid_beats))
-    return round(round(position / ticks) * ticks, 6)
+
+    def around(_score: Score, position: float) -> Around:
+        after = math.ceil(round(position / ticks, 9))
+        return round((after - 1) * ticks, 6), round(after * ticks, 6)
+
+    return around
 
 
-def nearest_lead_tick(arrangement: Arrangement, course: Course, position: float) -> int:
-    around = max(0, round(position))
-    for reach in (TICKS_PER_BAR // 2, 4 * TICKS_PER_BAR):
-        notes = arrangement.notes(course, around - reach, around + reach + 1)
-        if ticks := [note.tick for note in notes if note.part == "lead"]:
-            return min(ticks, key=lambda tick: abs(tick - position))
-    raise Refusal("this track has no lead note to judge against; give a grid")
+def lead_notes(score: Score, position: float) -> Around:
+    """In a track with no part of that name, every part counts."""
+    found = score.around(position, _LEAD if score.has_part(_LEAD) else None, ANY_PITCH)
+    if found == (None, None):
+        raise Refusal("this track has no lead note to judge against; give a grid")
+    return found
+
+
+def notes_of(part: str, midi: int) -> Targets:
+    def around(score: Score, position: float) -> Around:
+        if (found := score.around(position, part, midi)) == (None, None):
+            pitch = "" if midi == ANY_PITCH else f" of pitch {midi}"
+            raise Refusal(f"this track has no note{pitch} in the part {quoted(part)} to judge against")
+        return found
+
+    return around
 
 
 def grade(error_ms: float, windows_ms: Mapping[str, float]) -> str:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from beatwell.engine.pack import project_type
 from beatwell.packs.cave.pack import Cave
+from beatwell.packs.runner.pack import Runner
 from beatwell.project import model
 from beatwell.project.loading import read_project
 
-PACKS = (Cave,)
+PACKS = (Runner, Cave)
 
 Project = project_type(PACKS, __name__)
 

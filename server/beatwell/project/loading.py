@@ -23,6 +23,7 @@ from beatwell.project.model import Origin, Project
 from beatwell.project.name_index import NameIndex
 from beatwell.project.references import broken_references
 from beatwell.project.samples import SampleFolder, sample_folders
+from beatwell.project.song import read_songs
 
 FORMAT_VERSION = 1
 FOLDERS = ("patches", "config")
@@ -53,7 +54,7 @@ def read_project(model: type[Project], folder: Path | None) -> Project:
         for (kind, name), id in _ids(built_in_values, model.list_kinds()).items()
         if getattr(project, kind)[name].id != id
     ]
-    if mistakes := [*changed_ids, *broken_references(project, samples.names)]:
+    if mistakes := [*read_songs(project.tracks), *changed_ids, *broken_references(project, samples.names)]:
         raise _refusal(tree, mistakes)
     vars(project)["origin"] = Origin(
         f"{fingerprint_of(own_values)}_{_hash(built_in_values)[:8]}",

@@ -1,31 +1,35 @@
 """Checks between entries: every name that is used exists, and no name or id is ambiguous."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from functools import partial
 
 from beatwell.errors import escaped
-from beatwell.project.keys import KeyPath, Mistake, Use, canonical, each_use
+from beatwell.project.keys import Mistake, Use, canonical
 from beatwell.project.model import Project
-from beatwell.project.songs import Voicing
+from beatwell.project.songs import instrument_uses
 
 _NAME = re.compile(r"(?!\d+$|-)([\w-]|[^\x00-\x7f]){1,64}")
 """Beyond ASCII it takes more than letters, as many scripts spell with marks and signs."""
+_NAME_RULE = "expected a name of up to 64 letters, digits, spaces, _ and -, not a number"
+
+
+def _is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and name.isprintable()
 
 
 def broken_references(project: Project, samples: Container[str]) -> Iterator[Mistake]:
     """`samples` are the sounds that files name, as freely as files are named."""
     for kind in project.named_kinds():
         for name in project.names(kind):
-            if not ((_NAME.fullmatch(name) and name.isprintable()) or (kind == "sounds" and name in samples)):
-                yield Mistake(
-                    (kind, name), "expected a name of up to 64 letters, digits, spaces, _ and -, not a number"
-                )
-            if kind == "tracks" and re.fullmatch(r"daily(-[\d-]*)?", name):
-                yield Mistake((kind, name), "that name belongs to the daily track")
+            if not (_is_name(name) or (kind == "sounds" and name in samples)):
+                yield Mistake((kind, name), _NAME_RULE)
     for name, track in project.tracks.items():
         if canonical(track.title or name) != name:
             yield Mistake(("tracks", name, "title"), "expected its name, in any letter case and spacing")
+        for key in ("parts", "stems", "sections"):
+            bad_names = (each for each in getattr(track, key) if not _is_name(each))
+            yield from (Mistake(("tracks", name, key, each), _NAME_RULE) for each in bad_names)
     for kind in project.list_kinds():
         owners: dict[int, str] = {}
         for name, id in project.ids(kind).items():
@@ -54,24 +58,11 @@ def _patch_uses(project: Project) -> Iterator[Use]:
     yield ("server", "calibration_click"), "sounds", project.server.calibration_click
 
 
-def _instruments(path: KeyPath, parts: Mapping[str, Voicing]) -> Iterator[Use]:
-    return (((*path, "parts", part, "sound"), "sounds", v.sound) for part, v in parts.items() if v.sound)
-
-
 def _music_uses(project: Project) -> Iterator[Use]:
     music = project.music
     for name, track in project.tracks.items():
-        yield ("tracks", name, "style"), "styles", track.style
-        yield from each_use(("tracks", name, "plan"), "terrains", track.plan)
-        yield from _instruments(("tracks", name), track.parts)
-    for name, terrain in project.terrains.items():
-        yield from _instruments(("terrains", name), terrain.parts)
-    yield from _instruments(("music",), music.parts)
+        yield from instrument_uses(("tracks", name), track.parts)
+    yield from instrument_uses(("music",), music.parts)
     yield ("music", "reverb"), "reverbs", music.reverb
     yield ("music", "count_in"), "sounds", music.count_in
-    yield ("music", "transition", "riser"), "sounds", music.transition.riser
-    yield ("music", "transition", "impact"), "sounds", music.transition.impact
-    yield from ((("music", "daily", "styles", name), "styles", name) for name in music.daily.styles)
-    yield from each_use(("music", "daily", "leads"), "sounds", music.daily.leads)
-    for index, plan in enumerate(music.daily.plans):
-        yield from each_use(("music", "daily", "plans", index), "terrains", plan)
+    yield ("music", "instrument"), "sounds", music.instrument

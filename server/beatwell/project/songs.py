@@ -1,19 +1,65 @@
-"""What the music plays: tracks, styles, terrains, and the rules that they share."""
+"""The YAML of the music: tracks, their parts, and the rules that they share."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Annotated, Any
 
 from beatwell.errors import quoted
-from beatwell.project.keys import AnyCase, Entry, Name, Span, check_span, key, optional_id
-
-PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom"]
-PARTS: tuple[str, ...] = get_args(PartName)
-STEPS_PER_BAR = 16
+from beatwell.project.files import File
+from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key, optional_id
 
 if TYPE_CHECKING:
-    Part = str
-else:
-    Part = Annotated[PartName, AnyCase]
-Mode = Annotated[Literal["major", "minor"], AnyCase]
+    from beatwell.project.song import Song
+
+SLOWEST_BPM, FASTEST_BPM = 4, 1000
+MAX_PARTS = 256
+MAX_STEMS = 32
+MAX_SECTIONS = 1024
+MAX_CHANGES = 50_000
+"""Of tempo, and of meter."""
+
+
+class _Shorthand:
+    """Marks a value that may also be written another way, which `expand` turns into the usual one."""
+
+    def __init__(self, expand: Any, schema: dict[str, Any]) -> None:
+        self._expand, self._schema = expand, schema
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_before_validator_function(self._expand, handler(source))
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return {"anyOf": [handler(schema), self._schema]}
+
+
+def _of_fraction(text: Any) -> Any:
+    upper, slash, lower = text.partition("/") if isinstance(text, str) else ("", "", "")
+    try:
+        return float(Fraction(int(upper), int(lower))) if slash else text
+    except (ValueError, ArithmeticError):
+        raise ValueError(f"expected beats, such as 0.5 or 1/3, got {quoted(text)}") from None
+
+
+def _of_one_meter(value: Any) -> Any:
+    return {"0": value} if isinstance(value, str) else value
+
+
+def _of_switch(value: Any) -> Any:
+    words = {"true": ("0", "end"), "yes": ("0", "end"), "on": ("0", "end"), "false": (), "no": (), "off": ()}
+    return words.get(value.lower(), value) if isinstance(value, str) else value
+
+
+class _NumberOrText:
+    @staticmethod
+    def __get_pydantic_json_schema__(_schema: Any, _handler: Any) -> Any:
+        return {"anyOf": [{"type": "string"}, {"type": "number"}]}
+
+
+Beats = Annotated[float, _Shorthand(_of_fraction, {"type": "string", "pattern": r"^\d+ */ *\d+$"})]
+Meters = Annotated[dict[float, str], _Shorthand(_of_one_meter, {"type": "string"})]
+LoopEnds = Annotated[tuple[Annotated[str, _NumberOrText], ...], _Shorthand(_of_switch, {"type": "boolean"})]
 
 
 class Voicing(Entry):
@@ -24,26 +70,81 @@ class Voicing(Entry):
     transpose: int = key("Semitones", default=0, ge=-24, le=24)
 
 
-class Track(Entry):
-    """A song."""
+class Part(Voicing):
+    """One part of a track: its written notes, or how a generated part, a MIDI part or a stem is played."""
 
-    id: int = key("Its number, which also seeds its melody", ge=1, le=99_999)
-    title: str = key("How replies spell its name; as its key if left out", default="", max_length=64)
-    bpm: float = key("Tempo", ge=40, le=300)
-    root: int = key("MIDI note of the key", ge=36, le=84)
-    mode: Mode = key("Its scale")
-    prog: tuple[int, ...] = key("Scale degree under each bar's chord, 0 to 6", min_length=1, max_length=16)
-    style: Name = key("Its drum and bass patterns")
-    bars: int = key("Length", ge=1, le=1024)
-    plan: tuple[Name, ...] = key("Terrains, spread evenly over its bars", min_length=1, max_length=64)
-    difficulty: Span = key("Easiest and hardest, handed on to the game", default=(0.0, 1.0))
-    gain: float = key("Gain of all its parts", default=1.0, ge=0, le=4)
-    parts: dict[Part, Voicing] = key("Its own instruments and balance", default_factory=dict)
+    notes: str | None = key(
+        "c4 is MIDI 60, c4+e4 a chord, x a hit and o a soft one; - holds, . rests and a stroke ends a bar",
+        default=None,
+    )
+    step: Beats = key("Beats for each note, hold or rest, such as 1/3", default=1.0)
 
     def __post_init__(self) -> None:
-        if not all(0 <= degree <= 6 for degree in self.prog):
-            raise ValueError("prog should hold scale degrees from 0 to 6")
+        if not 1 / 96 <= self.step <= 1024:
+            raise ValueError(f"step should be from 1/96 to 1024 beats; got {self.step:g}")
+
+
+class Track(Entry):
+    """A song, written or recorded."""
+
+    id: int = key("Its number, which also seeds a generated melody", ge=1, le=99_999)
+    title: str = key("How replies spell its name; as its key if left out", default="", max_length=64)
+    bpm: float | None = key("Tempo, in quarter notes", default=None, ge=SLOWEST_BPM, le=FASTEST_BPM)
+    tempo: dict[float, float] = key(
+        "In place of bpm: beats, each with the tempo from there on",
+        default_factory=dict,
+        max_length=MAX_CHANGES,
+    )
+    meter: Meters = key(
+        "Such as 3/4, or beats, each with the meter from there on; 4/4 if left out",
+        default_factory=dict,
+    )
+    bars: int | None = key("Length; that of its notes and files if left out", default=None, ge=1, le=100_000)
+    sections: dict[Name, float] = key(
+        "Names, each with the beat that it starts on", default_factory=dict, max_length=MAX_SECTIONS
+    )
+    loop: LoopEnds = key("[from, to] as beats or sections, or true for all of it", default=())
+    midi: File | None = key("A MIDI file, which gives tempo, meter, sections and parts", default=None)
+    file: File | None = key("A recording of it, which is the part `song`", default=None)
+    stems: dict[Name, File] = key(
+        "In place of file: parts, each with its recording", default_factory=dict, max_length=MAX_STEMS
+    )
+    offset_seconds: float = key("Where beat 0 falls in the recordings", default=0.0, ge=-3600, le=3600)
+    keep_pitch: bool = key("At another speed the recordings keep their pitch", default=True)
+    difficulty: Span = key("Easiest and hardest, handed on to the game", default=(0.0, 1.0))
+    gain: float = key("Gain of all its parts", default=1.0, ge=0, le=4)
+    parts: dict[Name, Part] = key(
+        "Its written notes, instruments and balance", default_factory=dict, max_length=MAX_PARTS
+    )
+
+    def __post_init__(self) -> None:
         check_span("difficulty", self.difficulty, -1e6, 1e6)
+        if self.bpm and self.tempo:
+            raise ValueError("tempo should be left out, as there is a bpm")
+        if self.file and self.stems:
+            raise ValueError("stems should be left out, as there is a file")
+        if len(self.loop) not in (0, 2):
+            raise ValueError("loop should be [from, to], or true for the whole track")
+
+    @property
+    def repeats(self) -> bool:
+        """Past its end it goes round again, and the beat keeps counting."""
+        return False
+
+    @property
+    def song(self) -> "Song":
+        """What its keys and files come to. It is given this when its project is loaded."""
+        song: Song = vars(self)["song"]
+        return song
+
+    def mistakes(self) -> Iterator[Mistake]:
+        """Keys that do not go together, with paths from the track."""
+        if not (self.bpm or self.tempo or self.midi):
+            yield Mistake(("bpm",), "missing; expected a bpm, a tempo map or a MIDI file")
+
+
+PARTS = ("kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom")
+STEPS_PER_BAR = 16
 
 
 class Style(Entry):
@@ -73,92 +174,44 @@ class Terrain(Entry):
     cutoff_hz: float = key("The music's low-pass", default=20_000.0, ge=40, le=20_000)
     reverb: float = key("Gain of the music's reverb send", default=1.0, ge=0, le=8)
     legato: bool = key("Each lead note lasts until the next", default=False)
-    parts: dict[Part, Voicing] = key("Changes to the parts", default_factory=dict)
+    parts: dict[Name, Voicing] = key("Changes to the parts", default_factory=dict)
 
 
 class Duck(Entry):
-    """The dip of ducked layers at each kick."""
+    """The dip of ducked layers."""
 
+    part: Name = key("Each note of this part starts one")
     level: float = key("Lowest gain", ge=0, le=1)
     attack_seconds: float = key("Time to get there", ge=0.001, le=0.02)
-    seconds: float = key("Time from the kick until the gain is 1 again", ge=0.03, le=2)
+    seconds: float = key("Time from the note until the gain is 1 again", ge=0.03, le=2)
 
 
-class MelodyRules(Entry):
-    """How a track's tune is drawn. A change here changes every tune."""
+class Drum(Entry):
+    """The General MIDI keys that one part's instrument plays."""
 
-    on_beat: float = key("Chance of a note on a beat", ge=0, le=1)
-    on_eighth: float = key("On the eighth between", ge=0, le=1)
-    on_sixteenth: float = key("On the other sixteenths", ge=0, le=1)
-    leap: int = key("Most scale steps from one note to the next", ge=0, le=7)
-    chord_pull: float = key("Share of notes that move to the nearest chord tone", ge=0, le=1)
-    range: tuple[int, int] = key("Lowest and highest scale index")
-    first: int = key("Scale index that the walk starts from", ge=-14, le=21)
-    breath_steps: int = key("Empty steps at the end", ge=0, le=16)
-
-    def __post_init__(self) -> None:
-        check_span("range", self.range, -14, 21)
-        if self.range[1] - self.range[0] < 2:
-            raise ValueError("range should span at least 2 steps, so that it holds a tone of every chord")
-
-
-class Transition(Entry):
-    """What leads into a boundary between terrains."""
-
-    riser: Name = key("Sound that ends on the boundary")
-    riser_beats: int = key("Its length", ge=1, le=8)
-    toms: tuple[int, ...] = key("MIDI notes of the fill, one each eighth up to the boundary", max_length=8)
-    impact: Name = key("Sound on the boundary")
-    glide_seconds: float = key("Time that the mix takes to change", ge=0.005, le=10)
-
-    def __post_init__(self) -> None:
-        if not all(0 <= midi <= 127 for midi in self.toms):
-            raise ValueError("toms should hold MIDI notes from 0 to 127")
-
-
-class Daily(Entry):
-    """What the daily track is drawn from. A change here changes every day's song."""
-
-    bpm: tuple[int, int] = key("Slowest and fastest")
-    root: tuple[int, int] = key("Lowest and highest MIDI note")
-    progs: dict[Mode, tuple[tuple[int, ...], ...]] = key("Progressions for each mode")
-    styles: dict[Name, float] = key("Styles, each with the gain of a track in it", min_length=1)
-    leads: tuple[Name, ...] = key("Sounds for the lead", min_length=1)
-    plans: tuple[tuple[Name, ...], ...] = key("Plans", min_length=1)
-    bars: int = key("Length", ge=1, le=1024)
-    difficulty: Span = key("Easiest and hardest")
-
-    def __post_init__(self) -> None:
-        check_span("bpm", self.bpm, 40, 300)
-        check_span("root", self.root, 36, 84)
-        check_span("difficulty", self.difficulty, -1e6, 1e6)
-        if not all(0 <= gain <= 4 for gain in self.styles.values()):
-            raise ValueError("styles should have gains from 0 to 4")
-        progs = [prog for of_mode in self.progs.values() for prog in of_mode]
-        if not all((*self.progs.values(), *progs, *self.plans)):
-            raise ValueError("progs and plans should hold no empty list")
-        if not all(0 <= degree <= 6 for prog in progs for degree in prog):
-            raise ValueError("progs should hold scale degrees from 0 to 6")
+    keys: tuple[int, ...] = key("The first also stands for a written x in a part of this name", min_length=1)
+    tuned: bool = key("The key sets its pitch", default=False)
 
 
 class Music(Entry):
     """Rules that all tracks share."""
 
-    reverb: Name = key("The music's reverb. Its return passes the terrain's low-pass")
-    parts: dict[Part, Voicing] = key("Each part's instrument, unless a track or terrain has its own")
+    reverb: Name = key("The music's reverb")
+    parts: dict[Name, Voicing] = key("Each part's instrument, unless a track has its own")
+    instrument: Name = key("The sound of a written or MIDI part that has no other")
+    drums: dict[Name, Drum] = key(
+        "The parts that play MIDI channel 10; the last takes unlisted keys", min_length=1
+    )
     soft_gain: float = key("Gain of an `o` in a drum pattern", ge=0, le=1)
-    bass_floor: int = key("The bass plays roots in the octave from this MIDI note up", ge=12, le=72)
-    pad_centre: int = key("Pad chords are voiced around this MIDI note", ge=36, le=96)
-    pad_spread: float = key("Pan of a chord's outer notes", ge=0, le=1)
-    arp: tuple[int, ...] = key("Tones of the pad's chord, one a sixteenth; 3 is 0 an octave up", min_length=1)
     count_in: Name = key("Sound of negative beats")
     duck: Duck = key("Ducking")
-    melody: MelodyRules = key("The tunes")
-    transition: Transition = key("Terrain changes")
-    daily: Daily = key("The daily track")
 
     def __post_init__(self) -> None:
-        if not all(0 <= tone <= 8 for tone in self.arp):
-            raise ValueError("arp should hold chord tones from 0 to 8")
         if unvoiced := [part for part, voicing in self.parts.items() if voicing.sound is None]:
             raise ValueError(f"parts: {unvoiced[0]} needs a sound")
+        if unknown := [part for part in self.drums if part not in self.parts]:
+            raise ValueError(f"drums should name parts of the music; got {quoted(unknown[0])}")
+
+
+def instrument_uses(path: KeyPath, parts: Mapping[str, Voicing]) -> Iterator[Use]:
+    return (((*path, "parts", part, "sound"), "sounds", v.sound) for part, v in parts.items() if v.sound)

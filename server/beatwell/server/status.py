@@ -7,6 +7,7 @@ from beatwell.renderer.ops import MUFFLE
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output
+from beatwell.time.ticks import TICKS_PER_BEAT
 
 
 def output_status(output: Output, latency: ListenerLatency, outbox: Outbox) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def output_status(output: Output, latency: ListenerLatency, outbox: Outbox) -> d
 
 def conductor_status(conductor: Conductor) -> dict[str, Any]:
     stage, transport, faders = conductor.stage, conductor.transport, conductor.faders
-    project, scheduler = stage.project, transport.scheduler
+    project, score = stage.project, transport.score
     params = {}
     for name, param in project.params.items():
         low, high = param.range
@@ -36,10 +37,10 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "sample_rate": stage.sample_rate,
         "frame": stage.frame,
         "dropped": stage.dropped,
-        "track": scheduler.arrangement and (scheduler.arrangement.track.title or transport.track_name),
-        "terrain": scheduler.course.terrain_at(transport.now_tick),
+        "track": score.track and (score.track.title or transport.track_name),
+        "section": score.form.section_at(transport.now.sounding_tick),
+        "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],
         "speed": transport.speed,
-        "fever": scheduler.course.fever_at(transport.now_tick),
         **{key: value for pack in conductor.packs for key, value in pack.status().items()},
         "muffle_hz": round(faders.value(MUFFLE), 1),
         "volumes": {name: faders.target(f"volume/{name}") for name in project.names("volumes")},

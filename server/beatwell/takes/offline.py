@@ -6,16 +6,18 @@ from functools import partial
 
 from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
+from beatwell.project.song import MAX_HOURS
 from beatwell.takes.cues import Cue
+from beatwell.time.playhead import State
 
-MAX_TRACK_SECONDS = 3600
+MAX_TRACK_SECONDS = 3600 * MAX_HOURS
 """How long a sheet may run on after its last cue, to reach a pending /at or a last bar."""
 
 
 def play_cues(
     engine: Engine, cues: Sequence[Cue], seconds: float | None, refuse: Callable[[int, str], None]
 ) -> None:
-    """Without `seconds`: to the last cue or the track's last bar, and then until the sounds have rung out.
+    """Without `seconds`: to the last cue, then to the end of the track or loop, and until all has rung out.
 
     `refuse` hears of commands that a live server would answer with an /error, with their line.
     """
@@ -38,13 +40,12 @@ def _play_out(engine: Engine) -> None:
     conductor = engine.conductor
     stage, transport = conductor.stage, conductor.transport
     limit = stage.frame + stage.frames(MAX_TRACK_SECONDS)
-    while (due := transport.next_frame()) <= limit:
+    while (due := transport.next_launch_frame()) <= limit:
         engine.advance(int(due))
-    if timeline := transport.scheduler.timeline:
-        for booking in transport.scheduler.course.bookings:
-            engine.advance(min(timeline.frame_at(booking.tick), limit))
-        engine.advance(min(timeline.frame_at(transport.last_bar_tick()), limit))
-        if timeline.frame_at(transport.last_bar_tick()) == stage.frame:
+    if transport.state == State.PLAYING:
+        last_frame = transport.leg.timeline.frame_at(transport.last_tick())
+        engine.advance(min(last_frame, limit))
+        if last_frame == stage.frame and transport.score.track:
             transport.stop()
     tail_seconds = max(reverb.seconds for reverb in stage.project.reverbs.values())
     engine.advance(max(stage.frame, conductor.sounds.last_frame()) + stage.frames(tail_seconds))

@@ -1,21 +1,42 @@
 """What a rhythm game asks about the music: tracks, their notes, and how well a press was timed."""
 
+from itertools import chain
 from typing import Annotated
 
-from beatwell.commands.arguments import Age, Argument, Beat, Port, Token, TrackName
+from beatwell.commands.arguments import Age, Argument, Beat, Named, Port, Token, TrackName
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server, split_beat
 from beatwell.errors import Refusal
-from beatwell.music.course import plan_zones
-from beatwell.music.judgement import grade
-from beatwell.music.tracks import track_named
-from beatwell.time.timeline import TICKS_PER_BEAT, tick_of
+from beatwell.music.judgement import Targets, grade, grid_lines, lead_notes, notes_of
+from beatwell.packs.runner.course import Course
+from beatwell.packs.runner.daily import track_named
+from beatwell.time.ticks import TICKS_PER_BEAT
 
 MAX_CHART_BEATS = 16
+CHANGES_IN_A_REPLY = 256
+
+_JUDGED = "/judged token:i whole:i fraction:f error_ms:f grade:s"
+_MIDDLE_C = 60
+
+
+def _beat(tick: float) -> tuple[int, float]:
+    return split_beat(tick / TICKS_PER_BEAT)
+
+
+def _packed(address: str, changes: list[tuple[float, ...]]) -> list[Reply]:
+    """A message for each of 10,000 changes would overflow a client's socket."""
+    starts = range(0, len(changes), CHANGES_IN_A_REPLY)
+    return [(address, *chain.from_iterable(changes[at : at + CHANGES_IN_A_REPLY])) for at in starts]
+
+
+def _judged(server: Server, token: int, age_seconds: float, targets: Targets) -> list[Reply]:
+    frame = server.latency.frame() - age_seconds * server.sample_rate
+    tick, error_ms = server.conductor.transport.judge(frame, targets)
+    return [("/judged", token, *_beat(tick), error_ms, grade(error_ms, server.project.server.grades_ms))]
 
 
 class Track(Query, address="/track"):
-    """A track and its plan."""
+    """A track, with its first tempo, and its plan."""
 
     name: Annotated[str, TrackName()]
     port: Port = 0
@@ -28,13 +49,37 @@ class Track(Query, address="/track"):
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         track = track_named(server.project, self.name)
-        title = track.title or self.name
-        info = ("/track/info", track.id, track.bpm, track.bars, track.root, *track.difficulty, title)
+        form, root, title = track.song.form, track.root or _MIDDLE_C, track.title or self.name
+        info = ("/track/info", track.id, form.tempo.bpms[0], form.bars, root, *track.difficulty, title)
         zones = [
-            ("/track/zone", *split_beat(tick / TICKS_PER_BEAT), terrain)
-            for tick, terrain in plan_zones(track)
+            ("/track/zone", *_beat(tick), name) for tick, name in Course.of(track.plan, form.end_tick).plan
         ]
         return [info, *zones, ("/track/end", len(zones))]
+
+
+class TrackMap(Query, address="/track/map"):
+    """A track's tempos, meters and sections, and the beat that it ends on. `count` is of all three."""
+
+    name: Annotated[str, TrackName()]
+    port: Port = 0
+
+    replies = (
+        "/map/tempos whole:i fraction:f bpm:f … and /map/meters whole:i fraction:f upper:i lower:i …, "
+        f"each with up to {CHANGES_IN_A_REPLY} changes; /map/section whole:i fraction:f name:s for each; "
+        "then /map/end count:i whole:i fraction:f"
+    )
+    budget = "charts"
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        form = track_named(server.project, self.name).song.form
+        tempos, meters = zip(form.tempo.ticks, form.tempo.bpms, strict=True), form.meter.changes
+        count = len(form.tempo.ticks) + len(meters) + len(form.sections)
+        return [
+            *_packed("/map/tempos", [(*_beat(tick), bpm) for tick, bpm in tempos]),
+            *_packed("/map/meters", [(*_beat(tick), *signature) for tick, _, signature in meters]),
+            *(("/map/section", *_beat(tick), name) for tick, name in form.sections),
+            ("/map/end", count, *_beat(form.end_tick)),
+        ]
 
 
 class Chart(Query, address="/chart"):
@@ -49,15 +94,17 @@ class Chart(Query, address="/chart"):
     budget = "charts"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        start, end = tick_of(self.from_), tick_of(self.to)
+        score = server.conductor.transport.score_of(self.track)
+        start, end = score.form.tick_of(self.from_), score.form.tick_of(self.to)
         if not 0 <= end - start <= MAX_CHART_BEATS * TICKS_PER_BEAT:
             raise Refusal(
                 f"to: expected a span of 0 to {MAX_CHART_BEATS} beats after from, "
-                f"got {self.to - self.from_:g}"
+                f"got {(end - start) / TICKS_PER_BEAT:g}"
             )
         notes = [
-            ("/chart/note", *split_beat(n.tick / TICKS_PER_BEAT), n.midi, n.ticks / TICKS_PER_BEAT, n.part)
-            for n in server.conductor.transport.chart(start, end, self.track)
+            ("/chart/note", *_beat(n.tick), n.midi, n.ticks / TICKS_PER_BEAT, n.part)
+            for n in score.notes(start, end)
+            if n.part
         ]
         return [*notes, ("/chart/end", len(notes))]
 
@@ -71,11 +118,24 @@ class Hit(Query, address="/hit"):
     grid: Annotated[float, Argument(0, 1024)] = 1.0
     port: Port = 0
 
-    replies = "/judged token:i whole:i fraction:f error_ms:f grade:s"
+    replies = _JUDGED
     slow = True
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        frame = server.latency.frame() - self.age * server.sample_rate
-        tick, error_ms = server.conductor.transport.judge(frame, self.grid)
-        verdict = grade(error_ms, server.project.server.grades_ms)
-        return [("/judged", self.token, *split_beat(tick / TICKS_PER_BEAT), error_ms, verdict)]
+        return _judged(server, self.token, self.age, grid_lines(self.grid) if self.grid else lead_notes)
+
+
+class HitNote(Query, address="/hit/note"):
+    """As /hit, against the nearest note of that part and pitch (−1 for any)."""
+
+    part: Annotated[str, Named(kind="parts")]
+    midi: Annotated[int, Argument(-1, 127, tag="i")]
+    token: Token = 0
+    age: Age = 0.0
+    port: Port = 0
+
+    replies = _JUDGED
+    slow = True
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        return _judged(server, self.token, self.age, notes_of(self.part, self.midi))

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from beatwell.commands.arguments import BEAT, Named, On, Repeated
+from beatwell.commands.arguments import PLACE, Named, On, Repeated
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
-from beatwell.music.course import Zone
-from beatwell.time.timeline import tick_of
+from beatwell.packs.runner.course import Zone
+from beatwell.packs.runner.pack import Runner
+from beatwell.time.form import Place
 
 _TERRAIN = Named(kind="terrains")
 
@@ -21,21 +22,22 @@ class SetTerrain(Change, address="/terrain", method="set_terrain"):
     status_key = "terrain"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.transport.change(self.name)
+        conductor.pack(Runner).change(self.name)
 
     def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
-        conductor.transport.at(tick, perform, self.name)
+        conductor.pack(Runner).book(tick, self.name, perform)
 
 
 class SetZones(Change, address="/zones", method="set_zones"):
     """Replaces the boundaries, in any order. Each is played into. None clears them."""
 
-    zones: Annotated[tuple[tuple[float, str], ...], Repeated(beat=BEAT, name=_TERRAIN)]
+    zones: Annotated[tuple[tuple[Place, str], ...], Repeated(beat=PLACE, name=_TERRAIN)]
 
     budget = "music"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.transport.set_zones([Zone(tick_of(beat), name) for beat, name in self.zones])
+        form = conductor.transport.score.form
+        conductor.pack(Runner).set_zones([Zone(form.tick_of(beat), name) for beat, name in self.zones])
 
 
 class SetFever(Change, address="/fever", method="set_fever"):
@@ -47,7 +49,7 @@ class SetFever(Change, address="/fever", method="set_fever"):
     status_key = "fever"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.transport.change(self.on)
+        conductor.pack(Runner).change(self.on)
 
     def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
-        conductor.transport.at(tick, perform, self.on)
+        conductor.pack(Runner).book(tick, self.on, perform)

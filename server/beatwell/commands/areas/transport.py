@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from beatwell.commands.arguments import Argument, Beat, Port, Token, TrackName
+from beatwell.commands.arguments import PLACE, Argument, Beat, Port, Token, TrackName
 from beatwell.commands.command import Change
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server, split_beat
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.transport import FASTEST, SLOWEST
+from beatwell.errors import Refusal
 from beatwell.sources.cache import ClipNeed
+from beatwell.time.form import Place
 
 Speed = Annotated[float, Argument(SLOWEST, FASTEST, clamped=True)]
 
 
 class Start(Change, address="/beat/start", method="start"):
-    """Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in.
+    """Starts a track from that beat, with its own loop and plan of terrains. Negative beats are a count-in.
     Ends fever and drops pending /at."""
 
     track: Annotated[str, TrackName(default=1)]
@@ -59,7 +61,7 @@ class Resume(Change, address="/beat/resume", method="resume"):
 
 
 class Seek(Change, address="/beat/seek", method="seek"):
-    """Jumps. Keeps zones, speed, fever and a pause; drops pending /at."""
+    """Jumps. Keeps the loop, zones, speed, fever and a pause; drops pending /at."""
 
     beat: Beat
 
@@ -73,8 +75,26 @@ class Seek(Change, address="/beat/seek", method="seek"):
         conductor.transport.seek(self.beat)
 
 
+class SetLoop(Change, address="/beat/loop", method="set_loop"):
+    """At `to` the beat goes to `from`, as a new run, with no gap. What waits for a beat goes on waiting.
+    None clears it."""
+
+    from_: Annotated[Place | None, PLACE] = None
+    to: Annotated[Place | None, PLACE] = None
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        if self.from_ is None:
+            conductor.transport.set_loop(None)
+        elif self.to is None:
+            raise Refusal("to: missing; expected both ends of the loop, or none to clear it")
+        else:
+            conductor.transport.set_loop((self.from_, self.to))
+
+
 class SetSpeed(Change, address="/beat/speed", method="set_speed"):
-    """Multiplies the tempo, and leaves pitch alone."""
+    """Multiplies the whole tempo map, and leaves pitch alone."""
 
     multiplier: Speed
 
@@ -87,7 +107,7 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
 
 
 class SetBpm(Change, address="/beat/bpm", method="set_bpm"):
-    """Sets the speed as an absolute tempo, within the range of speeds."""
+    """Sets the speed that gives this tempo at the present beat, within the range of speeds."""
 
     bpm: Annotated[float, Argument(10, 1200, clamped=True)]
 

@@ -7,7 +7,6 @@ from beatwell.commands.arguments import Beat, Inner
 from beatwell.commands.command import Command, Context
 from beatwell.commands.reading import still_valid
 from beatwell.engine.conductor import Conductor
-from beatwell.time.timeline import TICKS_PER_BAR, TICKS_PER_BEAT, tick_of
 
 Held = Annotated[Command, Inner(name="address")]
 
@@ -42,7 +41,7 @@ class At(Wait, address="/at", method="at"):
     command: Held
 
     def tick(self, conductor: Conductor) -> int | None:
-        return tick_of(self.beat)
+        return conductor.transport.score_of(None).form.tick_of(self.beat)
 
 
 class NextBeat(Wait, address="/next/beat", method="next_beat"):
@@ -51,7 +50,7 @@ class NextBeat(Wait, address="/next/beat", method="next_beat"):
     command: Held
 
     def tick(self, conductor: Conductor) -> int | None:
-        return conductor.transport.next_line(TICKS_PER_BEAT)
+        return conductor.transport.next_beat()
 
 
 class NextBar(Wait, address="/next/bar", method="next_bar"):
@@ -60,7 +59,16 @@ class NextBar(Wait, address="/next/bar", method="next_bar"):
     command: Held
 
     def tick(self, conductor: Conductor) -> int | None:
-        return conductor.transport.next_line(TICKS_PER_BAR)
+        return conductor.transport.next_bar()
+
+
+class NextSection(Wait, address="/next/section", method="next_section"):
+    """Runs a command where the next section starts, or the track ends: /next/section/beat/seek/chorus."""
+
+    command: Held
+
+    def tick(self, conductor: Conductor) -> int | None:
+        return conductor.transport.next_section()
 
 
 class Button(Command, address="/button"):

@@ -18,8 +18,8 @@ def event_packet(event: Event, delay_seconds: float) -> bytes:
             details["run"],
             delay_seconds,
         )
-    if event.kind == "terrain":
-        return encode(address, delay_seconds, event.name)
+    if event.kind == "bar":
+        return encode(address, details["bar"], details["beats"], delay_seconds)
     if event.kind in ("sound", "void"):
         return encode(address, delay_seconds, float(details["pan"]), float(details["gain"]), event.name)
-    return encode(address, delay_seconds)
+    return encode(address, delay_seconds, event.name) if event.name else encode(address, delay_seconds)

@@ -5,9 +5,11 @@ from datetime import date
 
 from beatwell.chance import Stream
 from beatwell.errors import Refusal, quoted
+from beatwell.packs.runner.sections import Daily, RunnerProject, Track
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
-from beatwell.project.songs import Daily, Track, Voicing
+from beatwell.project.song import read_song
+from beatwell.project.songs import Part
 
 _DATED = re.compile(r"daily-(\d{1,4})-(\d{1,2})-(\d{1,2})", re.ASCII)
 _FIRST_DATE_NUMBER = 101
@@ -42,6 +44,7 @@ def _daily_name(wanted: str | int, year: int, month: int, day: int) -> str:
 
 
 def track_named(project: Project, name: str) -> Track:
+    assert isinstance(project, RunnerProject)
     if _DATED.fullmatch(name):
         return daily_track(date.fromisoformat(name.removeprefix("daily-")), project.music.daily)
     return project.tracks[project.find("tracks", name)]
@@ -52,7 +55,7 @@ def daily_track(day: date, rules: Daily) -> Track:
     id = day.year % 100 * 10_000 + day.month * 100 + day.day
     stream = Stream(f"daily-{id}")
     mode = stream.pick(sorted(rules.progs))
-    return Track(
+    track = Track(
         id=id,
         title=f"daily-{day}",
         mode=mode,
@@ -62,7 +65,9 @@ def daily_track(day: date, rules: Daily) -> Track:
         style=(style := stream.pick(list(rules.styles))),
         gain=rules.styles[style],
         plan=stream.pick(rules.plans),
-        parts={"lead": Voicing(sound=stream.pick(rules.leads))},
+        parts={"lead": Part(sound=stream.pick(rules.leads))},
         bars=rules.bars,
         difficulty=rules.difficulty,
     )
+    vars(track)["song"] = read_song(track)
+    return track

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from beatwell.project.songs import Track
-from beatwell.time.timeline import TICKS_PER_BAR
+from beatwell.time.form import Loop
 
 
 class Zone(NamedTuple):
@@ -21,16 +20,12 @@ class Booking(NamedTuple):
     change: str | bool
 
 
-def plan_zones(track: Track) -> tuple[Zone, ...]:
-    ticks = track.bars * TICKS_PER_BAR
-    return tuple(Zone(round(ticks * n / len(track.plan)), name) for n, name in enumerate(track.plan))
-
-
 @dataclass(frozen=True)
 class Course:
     """Each change makes a new one. `now` is always the first tick that has not sounded."""
 
     first: str
+    """Empty for no terrain, as in a track without a plan."""
     plan: tuple[Zone, ...] = ()
     """The track's own, which repeats every `lap` ticks. Empty once a client has taken over."""
     lap: int = 1
@@ -41,8 +36,9 @@ class Course:
     bookings: tuple[Booking, ...] = ()
 
     @classmethod
-    def of(cls, track: Track) -> "Course":
-        return cls(track.plan[0], plan_zones(track), track.bars * TICKS_PER_BAR)
+    def of(cls, plan: tuple[str, ...], lap: int) -> "Course":
+        zones = tuple(Zone(round(lap * n / len(plan)), name) for n, name in enumerate(plan))
+        return cls(plan[0] if plan else "", zones, lap)
 
     @cached_property
     def _booked(self) -> list[Zone]:
@@ -123,9 +119,18 @@ class Course:
         others = tuple(b for b in self.bookings if b.tick != now or isinstance(b.change, bool))
         return replace(self, bookings=others).with_zones(now, zones)
 
+    def replanned(self, planned: "Course") -> "Course":
+        return replace(planned, fever=self.fever, bookings=self.bookings)
+
     def after_jump(self) -> "Course":
         return replace(self, detour=None, bookings=())
 
+    def after_loop(self, loop: Loop) -> "Course":
+        """What was booked for the loop's end falls on its start, and what lies past it goes on waiting."""
+        course = self.settled(loop.end)
+        moved = (b._replace(tick=loop.start) if b.tick == loop.end else b for b in course.bookings)
+        return replace(course, detour=None, bookings=tuple(moved))
+
     def terrains(self) -> set[str]:
         marks = (*self.plan, *self._marks, *([self.detour] if self.detour else []))
-        return {self.first, *(zone.terrain for zone in marks)}
+        return {self.first, *(zone.terrain for zone in marks)} - {""}

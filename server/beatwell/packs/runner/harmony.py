@@ -1,6 +1,6 @@
 """Scales and chords."""
 
-from beatwell.project.songs import Track
+from beatwell.packs.runner.sections import Track
 
 _SCALES = {"major": (0, 2, 4, 5, 7, 9, 11), "minor": (0, 2, 3, 5, 7, 8, 10)}
 TRIAD = (0, 2, 4)
@@ -8,6 +8,7 @@ TRIAD = (0, 2, 4)
 
 def midi_of(track: Track, scale_index: int) -> int:
     """Index 0 is the root, and 7 the root an octave up."""
+    assert track.root and track.mode
     octave, degree = divmod(scale_index, 7)
     return track.root + 12 * octave + _SCALES[track.mode][degree]
 

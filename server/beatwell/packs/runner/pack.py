@@ -1,0 +1,55 @@
+"""The runner's commands. Its state is the course in the score that the transport is playing."""
+
+from collections.abc import Callable
+from typing import Any
+
+from beatwell.engine.pack import Host, Pack
+from beatwell.packs.runner.course import Booking, Course, Zone
+from beatwell.packs.runner.score import CourseScore, runner_score
+from beatwell.packs.runner.sections import RunnerProject
+
+
+class Runner(Pack[RunnerProject]):
+    sections = RunnerProject
+
+    def __init__(self, project: RunnerProject, host: Host) -> None:
+        super().__init__(project, host)
+        self._transport = host.transport
+        host.transport.use_scores(runner_score)
+
+    def change(self, terrain_or_fever: str | bool) -> None:
+        course, now = self._course(), self._transport.now
+        self._follow((course.overruled if now.is_exact else course.changed)(now.tick, terrain_or_fever))
+
+    def set_zones(self, zones: list[Zone]) -> None:
+        course, now = self._course(), self._transport.now
+        self._follow((course.rezoned if now.is_exact else course.with_zones)(now.tick, zones))
+
+    def book(self, tick: int | None, terrain_or_fever: str | bool, perform: Callable[[], None]) -> None:
+        """Enters a change in the course, so that it is played into.
+
+        On its beat it is performed like any command only if an earlier one of that beat has undone that.
+        """
+        booking = Booking(tick or 0, terrain_or_fever)
+
+        def arrive() -> None:
+            if booking not in self._course().bookings:
+                perform()
+
+        self._transport.at(tick, arrive, lambda: self._follow(self._course().booked(booking)))
+
+    def status(self) -> dict[str, Any]:
+        course, tick = self._score().course, self._transport.now.sounding_tick
+        return {"terrain": course.terrain_at(tick) or None, "fever": course.fever_at(tick)}
+
+    def _score(self) -> CourseScore:
+        score = self._transport.score
+        assert isinstance(score, CourseScore)
+        return score
+
+    def _course(self) -> Course:
+        return self._score().course.settled(self._transport.now.tick)
+
+    def _follow(self, course: Course) -> None:
+        if course != (score := self._score()).course:
+            self._transport.rescore(score.following(course))

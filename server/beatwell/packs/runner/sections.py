@@ -1,0 +1,203 @@
+"""What the runner adds to a project: styles, terrains, and the keys from which a track is generated."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+
+from beatwell.errors import quoted, suggestion
+from beatwell.project import songs
+from beatwell.project.keys import (
+    AnyCase,
+    Entry,
+    Mistake,
+    Name,
+    Span,
+    Use,
+    check_span,
+    each_use,
+    key,
+)
+from beatwell.project.mistakes import MISSING
+from beatwell.project.model import Project
+from beatwell.project.songs import Style as Style
+from beatwell.project.songs import Terrain as Terrain
+from beatwell.project.songs import Voicing, instrument_uses
+
+PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom"]
+PARTS: tuple[str, ...] = get_args(PartName)
+STEPS_PER_BAR = 16
+DAILY_NAME = re.compile(r"daily(-[\d-]*)?")
+
+if TYPE_CHECKING:
+    Part = str
+else:
+    Part = Annotated[PartName, AnyCase]
+Mode = Annotated[Literal["major", "minor"], AnyCase]
+
+
+_GENERATOR_KEYS = ("bpm", "root", "mode", "prog", "style", "bars", "plan")
+_OWN_MUSIC_KEYS = ("file", "stems", "midi", "tempo", "meter")
+
+
+class Track(songs.Track):
+    """A song. With `mode`, `prog` and `style` it is generated; else it is written or recorded."""
+
+    root: int | None = key("MIDI note of the key", default=None, ge=36, le=84)
+    mode: Mode | None = key("To generate it: its scale", default=None)
+    prog: tuple[int, ...] = key(
+        "To generate it: scale degree under each bar's chord, 0 to 6", default=(), min_length=1, max_length=16
+    )
+    style: Name | None = key("To generate it: its drum and bass patterns", default=None)
+    plan: tuple[Name, ...] = key(
+        "Terrains, spread evenly over its length; only a generated track needs any", default=(), max_length=64
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not all(0 <= degree <= 6 for degree in self.prog):
+            raise ValueError("prog should hold scale degrees from 0 to 6")
+        if self.is_generated and self.bpm and not 40 <= self.bpm <= 300:
+            raise ValueError(f"bpm should be from 40 to 300 in a generated track; got {self.bpm:g}")
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(self.mode or self.prog or self.style)
+
+    @property
+    def repeats(self) -> bool:
+        return self.is_generated
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if not self.is_generated:
+            yield from super().mistakes()
+            return
+        yield from (Mistake((name,), MISSING) for name in _GENERATOR_KEYS if not getattr(self, name))
+        unwanted = "should be left out of a generated track; for your own music, remove mode, prog and style"
+        yield from (Mistake((name,), unwanted) for name in _OWN_MUSIC_KEYS if getattr(self, name))
+        for name, part in self.parts.items():
+            if part.notes is not None:
+                yield Mistake(("parts", name, "notes"), unwanted)
+            elif name not in PARTS:
+                text = f"expected one of: {', '.join(PARTS)}, got {quoted(name)}{suggestion(name, PARTS)}"
+                yield Mistake(("parts", name), text)
+
+
+class MelodyRules(Entry):
+    """How a track's tune is drawn. A change here changes every tune."""
+
+    on_beat: float = key("Chance of a note on a beat", ge=0, le=1)
+    on_eighth: float = key("On the eighth between", ge=0, le=1)
+    on_sixteenth: float = key("On the other sixteenths", ge=0, le=1)
+    leap: int = key("Most scale steps from one note to the next", ge=0, le=7)
+    chord_pull: float = key("Share of notes that move to the nearest chord tone", ge=0, le=1)
+    range: tuple[int, int] = key("Lowest and highest scale index")
+    first: int = key("Scale index that the walk starts from", ge=-14, le=21)
+    breath_steps: int = key("Empty steps at the end", ge=0, le=16)
+
+    def __post_init__(self) -> None:
+        check_span("range", self.range, -14, 21)
+        if self.range[1] - self.range[0] < 2:
+            raise ValueError("range should span at least 2 steps, so that it holds a tone of every chord")
+
+
+class Transition(Entry):
+    """What leads into a boundary between terrains."""
+
+    riser: Name = key("Sound that ends on the boundary")
+    riser_beats: int = key("Its length", ge=1, le=8)
+    toms: tuple[int, ...] = key("MIDI notes of the fill, one each eighth up to the boundary", max_length=8)
+    impact: Name = key("Sound on the boundary")
+    glide_seconds: float = key("Time that the mix takes to change", ge=0.005, le=10)
+
+    def __post_init__(self) -> None:
+        if not all(0 <= midi <= 127 for midi in self.toms):
+            raise ValueError("toms should hold MIDI notes from 0 to 127")
+
+
+class Daily(Entry):
+    """What the daily track is drawn from. A change here changes every day's song."""
+
+    bpm: tuple[int, int] = key("Slowest and fastest")
+    root: tuple[int, int] = key("Lowest and highest MIDI note")
+    progs: dict[Mode, tuple[tuple[int, ...], ...]] = key("Progressions for each mode")
+    styles: dict[Name, float] = key("Styles, each with the gain of a track in it", min_length=1)
+    leads: tuple[Name, ...] = key("Sounds for the lead", min_length=1)
+    plans: tuple[tuple[Name, ...], ...] = key("Plans", min_length=1)
+    bars: int = key("Length", ge=1, le=1024)
+    difficulty: Span = key("Easiest and hardest")
+
+    def __post_init__(self) -> None:
+        check_span("bpm", self.bpm, 40, 300)
+        check_span("root", self.root, 36, 84)
+        check_span("difficulty", self.difficulty, -1e6, 1e6)
+        if not all(0 <= gain <= 4 for gain in self.styles.values()):
+            raise ValueError("styles should have gains from 0 to 4")
+        progs = [prog for of_mode in self.progs.values() for prog in of_mode]
+        if not all((*self.progs.values(), *progs, *self.plans)):
+            raise ValueError("progs and plans should hold no empty list")
+        if not all(0 <= degree <= 6 for prog in progs for degree in prog):
+            raise ValueError("progs should hold scale degrees from 0 to 6")
+
+
+class Music(songs.Music):
+    """Rules that all tracks share."""
+
+    parts: dict[Part, Voicing] = key("Each part's instrument, unless a track or terrain has its own")
+    bass_floor: int = key("The bass plays roots in the octave from this MIDI note up", ge=12, le=72)
+    pad_centre: int = key("Pad chords are voiced around this MIDI note", ge=36, le=96)
+    pad_spread: float = key("Pan of a chord's outer notes", ge=0, le=1)
+    arp: tuple[int, ...] = key("Tones of the pad's chord, one a sixteenth; 3 is 0 an octave up", min_length=1)
+    melody: MelodyRules = key("The tunes")
+    transition: Transition = key("Terrain changes")
+    daily: Daily = key("The daily track")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not all(0 <= tone <= 8 for tone in self.arp):
+            raise ValueError("arp should hold chord tones from 0 to 8")
+
+
+class RunnerProject(Project):
+    """The sections that the runner adds, and the two that it gives more keys."""
+
+    lists = ("parts",)
+
+    tracks: dict[Name, Track] = key("Songs", max_length=256)  # type: ignore[assignment]
+    music: Music = key("Rules that all tracks share")
+    styles: dict[Name, Style] = key("Drum and bass patterns", max_length=256)
+    terrains: dict[Name, Terrain] = key("Mixes of the music", max_length=256)
+
+    @cached_property
+    def parts(self) -> dict[str, int | None]:
+        """The names of the music's parts, and then of each track's own. They have no ids."""
+        own = (part for track in self.tracks.values() for part in track.song.parts)
+        return dict.fromkeys([*self.music.parts, *own])
+
+    def _section(self, kind: str) -> Mapping[str, Any]:
+        section = super()._section(kind)
+        return {**section, **self.parts, **section} if kind == "volumes" else section
+
+    def ids(self, kind: str) -> dict[str, int | None]:
+        return dict(self._section(kind)) if kind in ("volumes", "parts") else super().ids(kind)
+
+    def uses(self) -> Iterator[Use]:
+        yield from super().uses()
+        for name, track in self.tracks.items():
+            if track.style:
+                yield ("tracks", name, "style"), "styles", track.style
+            yield from each_use(("tracks", name, "plan"), "terrains", track.plan)
+        for name, terrain in self.terrains.items():
+            yield from instrument_uses(("terrains", name), terrain.parts)
+        transition, daily = self.music.transition, self.music.daily
+        yield ("music", "transition", "riser"), "sounds", transition.riser
+        yield ("music", "transition", "impact"), "sounds", transition.impact
+        yield from ((("music", "daily", "styles", name), "styles", name) for name in daily.styles)
+        yield from each_use(("music", "daily", "leads"), "sounds", daily.leads)
+        for index, plan in enumerate(daily.plans):
+            yield from each_use(("music", "daily", "plans", index), "terrains", plan)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        yield from super().mistakes()
+        for name in filter(DAILY_NAME.fullmatch, self.tracks):
+            yield Mistake(("tracks", name), "that name belongs to the daily track")

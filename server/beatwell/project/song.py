@@ -1,0 +1,209 @@
+"""What a track's keys and files come to: its form and its notes, checked and ready to be looked up."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from beatwell.errors import Refusal, quoted, suggestion
+from beatwell.project.files import ProjectFile
+from beatwell.project.keys import KeyPath, Mistake, canonical
+from beatwell.project.midi import MAX_FILE_BYTES, MidiFile, read_midi
+from beatwell.project.notation import read_notes
+from beatwell.project.note_table import NoteTable, Rows, midi_rows, repeated_rows
+from beatwell.project.songs import FASTEST_BPM, MAX_CHANGES, MAX_PARTS, MAX_SECTIONS, SLOWEST_BPM, Track
+from beatwell.time.form import Form, Place, Section
+from beatwell.time.meter import Meter, Signature
+from beatwell.time.tempo import TempoMap
+from beatwell.time.ticks import TICKS_PER_BEAT, fine_tick_of, tick_of
+
+MAX_HOURS = 4
+MAX_BEAT = 1_000_000
+
+_MIDI_BPM = 120.0
+"""The format's tempo until a file gives one."""
+_SIGNATURE = re.compile(r"\s*(\d{1,3})\s*/\s*(1|2|4|8|16|32|64|128)\s*", re.ASCII)
+_NOT_IN_A_NAME = re.compile(r"[^\w\x80-\U0010ffff]|\ufffd")
+_LONGEST_NAME = 58
+"""Leaves room for the number that tells two of one name apart."""
+
+
+class SongMistake(Exception):
+    def __init__(self, path: KeyPath, text: str) -> None:
+        super().__init__(text)
+        self.mistake = Mistake(path, text)
+
+
+@dataclass(frozen=True)
+class Song:
+    form: Form
+    notes: NoteTable
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return self.notes.parts
+
+
+_NO_SONG = Song(Form(TempoMap.of({0: _MIDI_BPM}), Meter(), 1, repeats=False), NoteTable.of({}, 1))
+
+
+@contextmanager
+def _at(*path: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise SongMistake(path, str(refusal)) from None
+
+
+def read_songs(tracks: Mapping[str, Track]) -> Iterator[Mistake]:
+    """Gives each track its `song`. After a mistake that is an empty one, so that other checks can go on."""
+    for name, track in tracks.items():
+        vars(track)["song"] = _NO_SONG
+        if not (mistakes := list(track.mistakes())):
+            try:
+                vars(track)["song"] = read_song(track)
+            except SongMistake as error:
+                mistakes.append(error.mistake)
+        yield from (Mistake(("tracks", name, *path), text) for path, text in mistakes)
+
+
+def read_song(track: Track) -> Song:
+    """Raises `SongMistake`, with the path of the key from the track."""
+    midi = MidiFile()
+    if track.midi is not None:
+        with _at("midi"):
+            midi = _read_midi_file(track.midi)
+    tempo, meter = _tempo(track, midi), _meter(track, midi)
+    names = _distinct((name, fallback) for name, fallback, _ in midi.parts)
+    rows: dict[str, Rows] = {name: midi_rows(part[2]) for name, part in zip(names, midi.parts, strict=True)}
+    phrases = {}
+    for name, part in track.parts.items():
+        if part.notes is not None:
+            with _at("parts", name, "notes"):
+                if name in rows:
+                    raise Refusal("should be left out, as the MIDI file has a part of this name")
+                phrases[name] = read_notes(part.notes, part.step, meter)
+        elif name not in rows and not track.repeats:
+            known = f"; its parts are: {', '.join(rows)}" if rows else ""
+            raise SongMistake(("parts", name), f"expected `notes` for it{suggestion(name, rows)}{known}")
+    ends = [midi.end_beat, *(phrase.steps * track.parts[name].step for name, phrase in phrases.items())]
+    end_tick = _end_tick(track, meter, tempo, fine_tick_of(max(ends)))
+    for name, phrase in phrases.items():
+        with _at("parts", name, "notes"):
+            others = sum(len(part) for part in rows.values())
+            rows[name] = repeated_rows(phrase, track.parts[name].step, end_tick, others)
+    with _at("midi" if midi.parts else "parts"):
+        notes = NoteTable.of(rows, end_tick)
+    form = Form(tempo, meter, end_tick, track.repeats, _sections(track, midi, end_tick))
+    with _at("loop"):
+        loop = form.loop_between(*map(_place, track.loop)) if track.loop else None
+    return Song(replace(form, loop=loop), notes)
+
+
+def _read_midi_file(file: ProjectFile) -> MidiFile:
+    try:
+        if not os.path.isfile(file.path):  # opening a pipe would wait for ever
+            raise Refusal("there is no such file")
+        with open(file.path, "rb") as stream:
+            midi = read_midi(stream.read(MAX_FILE_BYTES + 1))
+        for count, limit, things in (
+            (len(midi.parts), MAX_PARTS, "parts"),
+            (len(midi.markers), MAX_SECTIONS, "markers"),
+            (len(midi.tempos), MAX_CHANGES, "tempo changes"),
+            (len(midi.meters), MAX_CHANGES, "meter changes"),
+        ):
+            if count > limit:
+                raise Refusal(f"it has {count:,} {things}, and the limit is {limit:,}")
+    except OSError as error:
+        raise Refusal(f"cannot read {file}: {error.strerror}") from None
+    except Refusal as error:
+        raise Refusal(f"cannot read {file}: {error}") from None
+    return midi
+
+
+def _distinct(titles: Iterable[tuple[str, str]]) -> list[str]:
+    """Names that a command can carry, made from any text. Each title comes with a name to fall back on."""
+    names: dict[str, None] = {}
+    counts: dict[str, int] = {}
+    for title, fallback in titles:
+        words = "".join(letter if letter.isprintable() else " " for letter in _NOT_IN_A_NAME.sub(" ", title))
+        name = stem = canonical(words)[:_LONGEST_NAME].strip("-") or fallback
+        if name.isdigit():
+            name = stem = f"{fallback.partition('-')[0]}-{name}"
+        while name in names:
+            counts[stem] = counts.get(stem, 1) + 1
+            name = f"{stem}-{counts[stem]}"
+        names[name] = None
+    return list(names)
+
+
+def _checked_beat(key: str, beat: float, name: str | None = None) -> float:
+    if not 0 <= beat <= MAX_BEAT:
+        raise SongMistake((key, name or f"{beat:g}"), f"expected a beat from 0 to {MAX_BEAT:,}, got {beat:g}")
+    return beat
+
+
+def _tempo(track: Track, midi: MidiFile) -> TempoMap:
+    if track.bpm:
+        return TempoMap.of({0: track.bpm})
+    if track.tempo and 0 not in track.tempo:
+        raise SongMistake(("tempo",), "should give the tempo at beat 0")
+    changes = track.tempo or {0: _MIDI_BPM} | dict(midi.tempos)
+    for beat, bpm in changes.items():
+        if not SLOWEST_BPM <= round(bpm) <= FASTEST_BPM:
+            path = ("tempo", f"{beat:g}") if track.tempo else ("midi",)
+            limits = f"{SLOWEST_BPM} to {FASTEST_BPM:,} bpm"
+            raise SongMistake(path, f"expected a tempo of {limits} at beat {beat:g}, got {bpm:g}")
+        if track.tempo:
+            _checked_beat("tempo", beat)
+    return TempoMap.of({fine_tick_of(beat): bpm for beat, bpm in changes.items()})
+
+
+def _meter(track: Track, midi: MidiFile) -> Meter:
+    if not track.meter:
+        return Meter.of({tick_of(beat): signature for beat, signature in midi.meters})
+    signatures = {}
+    for beat, text in sorted(track.meter.items()):
+        if not (written := _SIGNATURE.fullmatch(text)) or not int(written[1]):
+            path = ("meter", f"{beat:g}") if beat else ("meter",)
+            raise SongMistake(path, f"expected a meter such as 3/4 or 6/8, got {quoted(text)}")
+        signatures[tick_of(_checked_beat("meter", beat))] = Signature(int(written[1]), int(written[2]))
+    meter = Meter.of(signatures)
+    for before, change in zip(meter.changes, meter.changes[1:], strict=False):
+        if left_over := (change.tick - before.tick) % before.signature.ticks:
+            line, beats = (change.tick - left_over) / TICKS_PER_BEAT, before.signature.ticks / TICKS_PER_BEAT
+            raise SongMistake(
+                ("meter", f"{change.tick / TICKS_PER_BEAT:g}"),
+                f"should change on a bar line, such as beat {line:g} or {line + beats:g}; "
+                "give a shorter bar a meter of its own",
+            )
+    return meter
+
+
+def _end_tick(track: Track, meter: Meter, tempo: TempoMap, last_tick: float) -> int:
+    if not (track.bars or last_tick or track.midi):
+        raise SongMistake(("bars",), "missing; a track with no notes, MIDI file or recording needs a length")
+    end_tick = meter.tick_of_bar(track.bars) if track.bars else meter.bar_from(max(1, last_tick)).tick
+    if (hours := tempo.seconds_at(end_tick) / 3600) > MAX_HOURS:
+        path = ("bars",) if track.bars else ("midi",) if track.midi else ()
+        raise SongMistake(path, f"the track lasts {hours:,.1f} hours, and the limit is {MAX_HOURS}")
+    return end_tick
+
+
+def _sections(track: Track, midi: MidiFile, end_tick: int) -> tuple[Section, ...]:
+    """The YAML's are added to the MIDI file's markers, and replace those of the same name."""
+    names = _distinct((title, f"marker-{number}") for number, (_, title) in enumerate(midi.markers, 1))
+    ticks = {name: min(tick_of(beat), end_tick) for name, (beat, _) in zip(names, midi.markers, strict=True)}
+    for name, beat in track.sections.items():
+        ticks[name] = tick_of(_checked_beat("sections", beat, name))
+        if ticks[name] > end_tick:
+            last = end_tick / TICKS_PER_BEAT
+            raise SongMistake(("sections", name), f"beat {beat:g} is past the track's end, at beat {last:g}")
+    return tuple(sorted(Section(tick, name) for name, tick in ticks.items()))
+
+
+def _place(text: str) -> Place:
+    if not re.fullmatch(r"\s*[-+]?(\d{1,7}\.?\d*|\.\d+)\s*", text, re.ASCII):
+        return canonical(text)
+    return float(text)
