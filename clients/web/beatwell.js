@@ -141,6 +141,13 @@ export class Client extends Commands {
     return { beat: whole + fraction, errorMs, grade };
   }
 
+  /** Judges a press against the nearest note of that part and pitch, or with -1 of any pitch. */
+  async hitNote(part, midi = -1, ageSeconds = 0) {
+    const age = ageSeconds + this.#listener.clock.oneWaySeconds;
+    const [, whole, fraction, errorMs, grade] = await this.#one("/judged", "/hit/note", part, midi, 0, age);
+    return { beat: whole + fraction, errorMs, grade };
+  }
+
   async status() {
     return JSON.parse((await this.#one("/status/json", "/status"))[0]);
   }
@@ -150,7 +157,7 @@ export class Client extends Commands {
     return { instance, version };
   }
 
-  /** A Map from each name to its id or null, for tracks, terrains, sounds, hunters, beds, params or ambiences. */
+  /** A Map from each name to its id or null, for a kind that /list takes, such as "sounds" or "buses". */
   async names(kind) {
     const items = argsOf(await this.#whole("/listed/end", "/list", kind), "/listed/item");
     return new Map(items.map(([id, name]) => [name, id < 0 ? null : id]));
@@ -162,6 +169,20 @@ export class Client extends Commands {
     const [[id, bpm, bars, rootMidi, easiest, hardest, name]] = argsOf(replies, "/track/info");
     const zones = argsOf(replies, "/track/zone").map(([whole, fraction, terrain]) => [whole + fraction, terrain]);
     return { id, bpm, bars, rootMidi, easiest, hardest, name, zones: new Map(zones) };
+  }
+
+  /** Maps of each bpm and each [upper, lower] by the beat that it begins on, and of each section's beat. */
+  async trackMap(nameOrId) {
+    const replies = await this.#whole("/map/end", "/track/map", nameOrId);
+    const groups = (address, size) =>
+      argsOf(replies, address).flat().flatMap((_, at, all) => (at % size ? [] : [all.slice(at, at + size)]));
+    const [, endWhole, endFraction] = replies.at(-1).args;
+    return {
+      tempos: new Map(groups("/map/tempos", 3).map(([whole, fraction, bpm]) => [whole + fraction, bpm])),
+      meters: new Map(groups("/map/meters", 4).map(([whole, fraction, ...meter]) => [whole + fraction, meter])),
+      sections: new Map(groups("/map/section", 3).map(([whole, fraction, name]) => [name, whole + fraction])),
+      endBeat: endWhole + endFraction,
+    };
   }
 
   /** The notes up to but not including `toBeat`, over any span. With no track, those about to be played. */

@@ -208,10 +208,10 @@ export class Commands {
   }
 
   /**
-   * Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in. Ends fever
-   * and drops pending /at.
+   * Starts a track from that beat, with its own loop and plan of terrains. Negative beats are a count-in.
+   * Ends fever and drops pending /at.
    * @param {Name} [track]
-   * @param {number} [beat]
+   * @param {number | string} [beat]
    * @param {number} [speed]
    */
   start(track = 1, beat = 0, speed = 1) {
@@ -234,15 +234,25 @@ export class Commands {
   }
 
   /**
-   * Jumps. Keeps zones, speed, fever and a pause; drops pending /at.
-   * @param {number} beat
+   * Jumps. Keeps the loop, zones, speed, fever and a pause; drops pending /at.
+   * @param {number | string} beat
    */
   seek(beat) {
     this.send("/beat/seek", beat);
   }
 
   /**
-   * Multiplies the tempo, and leaves pitch alone.
+   * At `to` the beat goes to `from`, as a new run, with no gap. What waits for a beat goes on waiting. None
+   * clears it.
+   * @param {number | string | null} [from]
+   * @param {number | string | null} [to]
+   */
+  setLoop(from, to) {
+    this.send("/beat/loop", ...given(from, to));
+  }
+
+  /**
+   * Multiplies the whole tempo map, and leaves pitch alone.
    * @param {number} multiplier
    */
   setSpeed(multiplier) {
@@ -250,7 +260,7 @@ export class Commands {
   }
 
   /**
-   * Sets the speed as an absolute tempo, within the range of speeds.
+   * Sets the speed that gives this tempo at the present beat, within the range of speeds.
    * @param {number} bpm
    */
   setBpm(bpm) {
@@ -259,7 +269,7 @@ export class Commands {
 
   /**
    * The same commands, held back. Runs any command on that beat, or now if it has passed.
-   * @param {number} beat
+   * @param {number | string} beat
    */
   at(beat) {
     return this.#held("/at", beat);
@@ -273,6 +283,12 @@ export class Commands {
   /** The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea. */
   nextBar() {
     return this.#held("/next/bar");
+  }
+
+  /** The same commands, held back. Runs a command where the next section starts, or the track ends:
+   * /next/section/beat/seek/chorus. */
+  nextSection() {
+    return this.#held("/next/section");
   }
 
   // generated: end

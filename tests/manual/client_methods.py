@@ -65,7 +65,11 @@ def about(command):
 
 def comment(text, indent, first, middle, last="", width=_WIDTH):
     lines = textwrap.wrap(
-        text, width - len(last), initial_indent=indent + first, subsequent_indent=indent + middle
+        text,
+        width - len(last),
+        initial_indent=indent + first,
+        subsequent_indent=indent + middle,
+        break_on_hyphens=False,
     )
     return "\n".join(lines) + last
 

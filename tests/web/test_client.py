@@ -13,6 +13,7 @@ import pytest
 
 import beatwell_client
 from beatwell import DEFAULTS
+from clients.engines.test_maps import SONG
 from support.programs import need
 
 CLIENTS = Path(__file__).parents[2] / "clients"
@@ -182,3 +183,20 @@ def test_the_example(page, game_port, stepped, allowed):
     page.until_text("#news", " ms")
     server.step(5)
     page.until_text("#news", "Entering sea")
+
+
+def test_a_track_map_and_a_note_hit(game, stepped, allowed, tmp_path):
+    (tmp_path / "song/config").mkdir(parents=True)
+    (tmp_path / "song/config/song.yaml").write_text(SONG)
+    script = """
+        client.start("suite"); await client.step(1.02);
+        const { tempos, meters, sections, endBeat } = await client.trackMap("suite");
+        return [[...tempos], [...meters], [...sections], endBeat, (await client.hitNote("tune", 64)).beat];
+    """
+    assert game(stepped(*allowed, "--project", tmp_path / "song"), script) == [
+        [[0, 120], [6.5, 90]],
+        [[0, [3, 4]], [6, [6, 8]]],
+        [["intro", 0], ["verse", 6]],
+        12,
+        1,
+    ]

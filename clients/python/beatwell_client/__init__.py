@@ -23,7 +23,7 @@ from .events import (
 )
 from .launching import LaunchedClient, launch
 from .remote import Remote
-from .replies import Identity, Judgement, Note, Position, Track
+from .replies import Identity, Judgement, Note, Position, Track, TrackMap
 
 __all__ = [
     "BarEvent",
@@ -54,6 +54,7 @@ __all__ = [
     "State",
     "TerrainEvent",
     "Track",
+    "TrackMap",
     "TransportEvent",
     "launch",
 ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from math import ceil
 
 from .clock import State
+from .commands import Name
 from .events import Event
 from .listener import Listener
 from .remote import Remote
@@ -81,6 +82,9 @@ class Client(Remote):
 
     def hit(self, age_seconds: float = 0, grid_beats: float = 1) -> Judgement:
         return super().hit(age_seconds + self._listener.clock.one_way_seconds, grid_beats)
+
+    def hit_note(self, part: Name, midi: int = -1, age_seconds: float = 0) -> Judgement:
+        return super().hit_note(part, midi, age_seconds + self._listener.clock.one_way_seconds)
 
     def tap(self, age_seconds: float = 0) -> None:
         """A tap to a calibration click. After enough of them comes a CalibratedEvent or an ErrorEvent."""

@@ -115,9 +115,9 @@ class Commands(ABC):
         """Fades a continuous sound in or out."""
         self.send("/bed", name, gain)
 
-    def start(self, track: Name = 1, beat: float = 0, speed: float = 1) -> None:
-        """Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in.
-        Ends fever and drops pending /at."""
+    def start(self, track: Name = 1, beat: float | str = 0, speed: float = 1) -> None:
+        """Starts a track from that beat, with its own loop and plan of terrains. Negative beats are a
+        count-in. Ends fever and drops pending /at."""
         self.send("/beat/start", track, beat, speed)
 
     def stop(self) -> None:
@@ -132,19 +132,24 @@ class Commands(ABC):
         """Goes on from the very beat of the pause."""
         self.send("/beat/resume")
 
-    def seek(self, beat: float) -> None:
-        """Jumps. Keeps zones, speed, fever and a pause; drops pending /at."""
+    def seek(self, beat: float | str) -> None:
+        """Jumps. Keeps the loop, zones, speed, fever and a pause; drops pending /at."""
         self.send("/beat/seek", beat)
 
+    def set_loop(self, from_: float | str | None = None, to: float | str | None = None) -> None:
+        """At `to` the beat goes to `from`, as a new run, with no gap. What waits for a beat goes on
+        waiting. None clears it."""
+        self.send("/beat/loop", *_given(from_, to))
+
     def set_speed(self, multiplier: float) -> None:
-        """Multiplies the tempo, and leaves pitch alone."""
+        """Multiplies the whole tempo map, and leaves pitch alone."""
         self.send("/beat/speed", multiplier)
 
     def set_bpm(self, bpm: float) -> None:
-        """Sets the speed as an absolute tempo, within the range of speeds."""
+        """Sets the speed that gives this tempo at the present beat, within the range of speeds."""
         self.send("/beat/bpm", bpm)
 
-    def at(self, beat: float) -> "Commands":
+    def at(self, beat: float | str) -> "Commands":
         """The same commands, held back. Runs any command on that beat, or now if it has passed."""
         return self._held("/at", beat)
 
@@ -155,6 +160,11 @@ class Commands(ABC):
     def next_bar(self) -> "Commands":
         """The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea."""
         return self._held("/next/bar")
+
+    def next_section(self) -> "Commands":
+        """The same commands, held back. Runs a command where the next section starts, or the track ends:
+        /next/section/beat/seek/chorus."""
+        return self._held("/next/section")
 
     # generated: end
 

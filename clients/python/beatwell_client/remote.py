@@ -13,7 +13,7 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from .clock import State
 from .commands import Commands, Name, Routed
 from .errors import ServerError
-from .replies import Identity, Judgement, Note, Position, Track
+from .replies import Identity, Judgement, Note, Position, Track, TrackMap
 from .wire import Argument, Endpoint, Message, Wire, encode
 
 RESEND_SECONDS = 0.5
@@ -66,6 +66,12 @@ class Remote(Commands):
         _, whole, fraction, *verdict = self._ask("/judged", "/hit", 0, age_seconds, grid_beats, resend=False)
         return Judgement(whole + fraction, *verdict)
 
+    def hit_note(self, part: Name, midi: int = -1, age_seconds: float = 0) -> Judgement:
+        """Judges a press against the nearest note of that part and pitch, or with -1 of any pitch."""
+        reply = self._ask("/judged", "/hit/note", part, midi, 0, age_seconds, resend=False)
+        _, whole, fraction, *verdict = reply
+        return Judgement(whole + fraction, *verdict)
+
     def status(self) -> dict[str, Any]:
         return dict(json.loads(self._ask("/status/json", "/status")[0]))
 
@@ -73,7 +79,7 @@ class Remote(Commands):
         return Identity(*self._ask("/identity", "/identify"))
 
     def names(self, kind: str) -> dict[str, int | None]:
-        """Each name with its id, for tracks, terrains, sounds, hunters, beds, params or ambiences."""
+        """Each name with its id, for a kind that /list takes, such as "sounds" or "buses"."""
         items = self._gather("/listed/end", "/list", kind)
         return {name: None if id < 0 else id for _, (id, name) in items}
 
@@ -82,6 +88,24 @@ class Remote(Commands):
         (info,) = (args for address, args in replies if address == "/track/info")
         zones = {args[0] + args[1]: args[2] for address, args in replies if address == "/track/zone"}
         return Track(*info, zones=zones)  # type: ignore[misc]
+
+    def track_map(self, name: Name) -> TrackMap:
+        tempos: dict[float, float] = {}
+        meters: dict[float, tuple[int, int]] = {}
+        sections: dict[str, float] = {}
+        for address, args in self._answers("/track/map", name):
+            if address == "/map/tempos":
+                tempos |= {args[at] + args[at + 1]: args[at + 2] for at in range(0, len(args), 3)}
+            elif address == "/map/meters":
+                for at in range(0, len(args), 4):
+                    meters[args[at] + args[at + 1]] = (args[at + 2], args[at + 3])
+            elif address == "/map/section":
+                sections[args[2]] = args[0] + args[1]
+            elif args[0] == len(tempos) + len(meters) + len(sections):
+                break
+            else:
+                tempos, meters, sections = {}, {}, {}  # some were lost: wait for the query to be sent again
+        return TrackMap(tempos, meters, sections, args[1] + args[2])
 
     def chart(self, from_beat: float, to_beat: float, track: Name = 0) -> list[Note]:
         """The notes up to but not including `to_beat`. With no track, those about to be played."""

@@ -47,6 +47,16 @@ class Track:
 
 
 @dataclass(frozen=True, slots=True)
+class TrackMap:
+    """Each tempo, and each meter as (upper, lower), by the beat that it begins on. Each section's beat."""
+
+    tempos: dict[float, float]
+    meters: dict[float, tuple[int, int]]
+    sections: dict[str, float]
+    end_beat: float
+
+
+@dataclass(frozen=True, slots=True)
 class Identity:
     """`instance` is different for each server process."""
 

@@ -67,9 +67,7 @@ class Wire:
         self.server = server
         self._socket = socket.socket(server.family, socket.SOCK_DGRAM)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
-        self._socket.setsockopt(
-            socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20
-        )  # macOS: the largest datagram
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # macOS: the largest datagram
         loopback = "::1" if server.family == socket.AF_INET6 else "127.0.0.1"
         self._socket.bind((loopback if ipaddress.ip_address(server.address[0]).is_loopback else "", 0))
         self.port: int = self._socket.getsockname()[1]

@@ -228,6 +228,11 @@ func hit(age_seconds: float = 0.0, grid_beats: float = 1.0):
 	return _ask("/hit", [0, age_seconds + _one_way_seconds(), grid_beats])
 
 
+## As [method hit], against the nearest note of that part and pitch, or with -1 of any pitch.
+func hit_note(part, midi: int = -1, age_seconds: float = 0.0):
+	return _ask("/hit/note", [part, midi, 0, age_seconds + _one_way_seconds()])
+
+
 func status():
 	return _ask("/status", [])
 
@@ -237,7 +242,7 @@ func identify():
 	return _ask("/identify", [])
 
 
-## Answers each name with its id, for tracks, terrains, sounds, hunters, beds, params or ambiences.
+## Answers each name with its id, for a kind that /list takes, such as "sounds" or "buses".
 func names(kind: String):
 	return _ask("/list", [kind])
 
@@ -245,6 +250,12 @@ func names(kind: String):
 ## Answers {id, bpm, bars, root_midi, easiest, hardest, name, zones}.
 func track(song):
 	return _ask("/track", [song])
+
+
+## Answers {tempos, meters, sections, end_beat}: each bpm and each [upper, lower] by its beat,
+## and each section's beat by its name.
+func track_map(song):
+	return _ask("/track/map", [song])
 
 
 ## Answers a {beat, midi, length_beats, part} for each note up to but not including the last beat.

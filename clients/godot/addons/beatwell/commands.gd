@@ -148,9 +148,9 @@ func set_bed(bed, gain: float) -> void:
 	send("/bed", [bed, gain])
 
 
-## Starts a track from that beat, with its own plan of terrains. Negative beats are a count-in. Ends
-## fever and drops pending /at.
-func start(song = 1, from_beat: float = 0.0, speed: float = 1.0) -> void:
+## Starts a track from that beat, with its own loop and plan of terrains. Negative beats are a
+## count-in. Ends fever and drops pending /at.
+func start(song = 1, from_beat = 0.0, speed: float = 1.0) -> void:
 	send("/beat/start", [song, from_beat, speed])
 
 
@@ -169,23 +169,29 @@ func resume() -> void:
 	send("/beat/resume")
 
 
-## Jumps. Keeps zones, speed, fever and a pause; drops pending /at.
-func seek(to_beat: float) -> void:
+## Jumps. Keeps the loop, zones, speed, fever and a pause; drops pending /at.
+func seek(to_beat) -> void:
 	send("/beat/seek", [to_beat])
 
 
-## Multiplies the tempo, and leaves pitch alone.
+## At `to` the beat goes to `from`, as a new run, with no gap. What waits for a beat goes on
+## waiting. None clears it.
+func set_loop(from = null, to = null) -> void:
+	send("/beat/loop", _given([from, to]))
+
+
+## Multiplies the whole tempo map, and leaves pitch alone.
 func set_speed(multiplier: float) -> void:
 	send("/beat/speed", [multiplier])
 
 
-## Sets the speed as an absolute tempo, within the range of speeds.
+## Sets the speed that gives this tempo at the present beat, within the range of speeds.
 func set_bpm(bpm: float) -> void:
 	send("/beat/bpm", [bpm])
 
 
 ## The same commands, held back. Runs any command on that beat, or now if it has passed.
-func at(on_beat: float):
+func at(on_beat):
 	return _held("/at", [on_beat])
 
 
@@ -197,6 +203,12 @@ func next_beat():
 ## The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea.
 func next_bar():
 	return _held("/next/bar", [])
+
+
+## The same commands, held back. Runs a command where the next section starts, or the track ends:
+## /next/section/beat/seek/chorus.
+func next_section():
+	return _held("/next/section", [])
 
 
 # generated: end

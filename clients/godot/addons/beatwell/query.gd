@@ -7,7 +7,7 @@ const Versions = preload("versions.gd")
 
 const RESEND_SECONDS = 0.5
 const CHART_BEATS = 16.0  # the most that the server gives at once
-const SENT_ONCE = ["/hit", "/step"]
+const SENT_ONCE = ["/hit", "/hit/note", "/step"]
 const FIELDS = {
 	"/beat,iiffii": ["token", "whole", "fraction", "bpm", "state", "run"],
 	"/judged,iiffs": ["token", "whole", "fraction", "error_ms", "grade"],
@@ -28,6 +28,7 @@ var _deadline: float
 var _resend_at: float
 var _items := []
 var _notes := []
+var _map := {"tempos": {}, "meters": {}, "sections": {}}
 
 
 func _init(wire, address: String, args: Array, patience_seconds: float):
@@ -42,7 +43,9 @@ func _init(wire, address: String, args: Array, patience_seconds: float):
 func advance(silence: String) -> void:
 	while not answer.done:
 		var message = _wire.receive()
-		if message != null:
+		if message != null and message.address.begins_with("/map/"):
+			_handle_map(message.address, message.args)
+		elif message != null:
 			_handle(message.address + message.tags, message.args)
 		elif Versions.now() >= _deadline:
 			answer.settle(null, silence)
@@ -83,6 +86,25 @@ func _handle(shape: String, args: Array) -> void:
 			# If some were lost, wait for the query to be sent again.
 			if items.size() == args[0] + int(_address == "/track"):
 				_gathered(items)
+
+
+func _handle_map(address: String, args: Array) -> void:
+	match address:
+		"/map/tempos":
+			for at in range(0, args.size(), 3):
+				_map.tempos[args[at] + args[at + 1]] = args[at + 2]
+		"/map/meters":
+			for at in range(0, args.size(), 4):
+				_map.meters[args[at] + args[at + 1]] = [args[at + 2], args[at + 3]]
+		"/map/section":
+			_map.sections[args[2]] = args[0] + args[1]
+		"/map/end":
+			var map := _map
+			_map = {"tempos": {}, "meters": {}, "sections": {}}
+			# If some were lost, wait for the query to be sent again.
+			if args[0] == map.tempos.size() + map.meters.size() + map.sections.size():
+				map["end_beat"] = args[1] + args[2]
+				answer.settle(map)
 
 
 func _record(shape: String, args: Array) -> Dictionary:

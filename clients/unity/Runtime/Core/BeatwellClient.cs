@@ -132,12 +132,12 @@ namespace Beatwell
             (await Ask("/beat,iiffii", "/beat/poll").ConfigureAwait(false)).Last().Position(1);
 
         /// <summary>Judges a press against the nearest multiple of the grid, or with 0 the nearest lead note.</summary>
-        public async Task<Judgement> HitAsync(double ageSeconds = 0, double gridBeats = 1)
-        {
-            var asking = Ask("/judged,iiffs", "/hit", 0, ageSeconds + OneWaySeconds, gridBeats);
-            var reply = (await asking.ConfigureAwait(false)).Last();
-            return new Judgement { Beat = reply.Beat(1), ErrorMs = reply.Number(3), Grade = reply.Text(4) };
-        }
+        public Task<Judgement> HitAsync(double ageSeconds = 0, double gridBeats = 1) =>
+            Judge("/hit", 0, ageSeconds + OneWaySeconds, gridBeats);
+
+        /// <summary>Judges a press against the nearest note of that part and pitch, or with -1 of any pitch.</summary>
+        public Task<Judgement> HitNoteAsync(Name part, int midi = -1, double ageSeconds = 0) =>
+            Judge("/hit/note", part, midi, 0, ageSeconds + OneWaySeconds);
 
         /// <summary>The server's status, as JSON text.</summary>
         public async Task<string> StatusAsync() =>
@@ -149,7 +149,7 @@ namespace Beatwell
             return new Identity { Instance = reply.Int(0), Version = reply.Text(1) };
         }
 
-        /// <summary>Each name with its id, for tracks, terrains, sounds, hunters, beds, params or ambiences.</summary>
+        /// <summary>Each name with its id, for a kind that /list takes, such as "sounds" or "buses".</summary>
         public async Task<Dictionary<string, int?>> NamesAsync(string kind)
         {
             var replies = await Ask("/listed/end,i", "/list", kind).ConfigureAwait(false);
@@ -174,6 +174,9 @@ namespace Beatwell
                     .Select(zone => new Zone(zone.Beat(0), zone.Text(2))).ToList(),
             };
         }
+
+        public async Task<TrackMap> TrackMapAsync(Name name) =>
+            new TrackMap(await Ask("/map/end,iif", "/track/map", name).ConfigureAwait(false));
 
         /// <summary>The notes up to but not including toBeat. With no track, those about to be played.</summary>
         public async Task<List<Note>> ChartAsync(double fromBeat, double toBeat, Name track = default(Name))
@@ -204,6 +207,12 @@ namespace Beatwell
         {
             listener.Dispose();
             launcher?.Dispose();
+        }
+
+        async Task<Judgement> Judge(string address, params object[] args)
+        {
+            var reply = (await Ask("/judged,iiffs", address, args).ConfigureAwait(false)).Last();
+            return new Judgement { Beat = reply.Beat(1), ErrorMs = reply.Number(3), Grade = reply.Text(4) };
         }
 
         Task<List<Message>> Ask(string shape, string address, params object[] args) =>

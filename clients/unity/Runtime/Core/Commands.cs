@@ -92,10 +92,15 @@ namespace Beatwell
         /// <summary>Fades a continuous sound in or out.</summary>
         public void SetBed(Name name, double gain) => Send("/bed", name, gain);
 
-        /// <summary>Starts a track from that beat, with its own plan of terrains. Negative beats are a count-
-        /// in. Ends fever and drops pending /at.</summary>
+        /// <summary>Starts a track from that beat, with its own loop and plan of terrains. Negative beats are
+        /// a count-in. Ends fever and drops pending /at.</summary>
         public void Start(Name track = default(Name), double beat = 0, double speed = 1) =>
             Send("/beat/start", track.Value ?? 1, beat, speed);
+
+        /// <summary>Starts a track from that beat, with its own loop and plan of terrains. Negative beats are
+        /// a count-in. Ends fever and drops pending /at.</summary>
+        public void Start(Name track, Mark beat, double speed = 1) =>
+            Send("/beat/start", track.Value ?? 1, beat.Value ?? 0, speed);
 
         /// <summary>Stops the music and drops pending /at.</summary>
         public void Stop() => Send("/beat/stop");
@@ -106,23 +111,38 @@ namespace Beatwell
         /// <summary>Goes on from the very beat of the pause.</summary>
         public void Resume() => Send("/beat/resume");
 
-        /// <summary>Jumps. Keeps zones, speed, fever and a pause; drops pending /at.</summary>
+        /// <summary>Jumps. Keeps the loop, zones, speed, fever and a pause; drops pending /at.</summary>
         public void Seek(double beat) => Send("/beat/seek", beat);
 
-        /// <summary>Multiplies the tempo, and leaves pitch alone.</summary>
+        /// <summary>Jumps. Keeps the loop, zones, speed, fever and a pause; drops pending /at.</summary>
+        public void Seek(Mark beat) => Send("/beat/seek", beat);
+
+        /// <summary>At `to` the beat goes to `from`, as a new run, with no gap. What waits for a beat goes on
+        /// waiting. None clears it.</summary>
+        public void SetLoop(Mark from = default(Mark), Mark to = default(Mark)) =>
+            Send("/beat/loop", Given(from.Value, to.Value));
+
+        /// <summary>Multiplies the whole tempo map, and leaves pitch alone.</summary>
         public void SetSpeed(double multiplier) => Send("/beat/speed", multiplier);
 
-        /// <summary>Sets the speed as an absolute tempo, within the range of speeds.</summary>
+        /// <summary>Sets the speed that gives this tempo at the present beat, within the range of speeds.</summary>
         public void SetBpm(double bpm) => Send("/beat/bpm", bpm);
 
         /// <summary>The same commands, held back. Runs any command on that beat, or now if it has passed.</summary>
         public Commands At(double beat) => Held("/at", beat);
+
+        /// <summary>The same commands, held back. Runs any command on that beat, or now if it has passed.</summary>
+        public Commands At(Mark beat) => Held("/at", beat);
 
         /// <summary>The same commands, held back. Runs a command on the next beat: /next/beat/play/drip.</summary>
         public Commands NextBeat() => Held("/next/beat");
 
         /// <summary>The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea.</summary>
         public Commands NextBar() => Held("/next/bar");
+
+        /// <summary>The same commands, held back. Runs a command where the next section starts, or the track
+        /// ends: /next/section/beat/seek/chorus.</summary>
+        public Commands NextSection() => Held("/next/section");
 
         // generated: end
 

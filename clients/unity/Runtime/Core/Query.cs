@@ -27,7 +27,7 @@ namespace Beatwell
             var wire = new Wire(server);
             wire.SendPacket(packet); // here and not on the thread: a hit is judged by when it comes
             Interlocked.Increment(ref waiting);
-            var resend = address != "/hit" && address != "/step";
+            var resend = shape != "/judged,iiffs" && address != "/step";
             return Task.Factory.StartNew(
                 () =>
                 {
@@ -67,6 +67,7 @@ namespace Beatwell
 
         static bool IsWhole(List<Message> replies, Message last)
         {
+            if (last.Shape == "/map/end,iif") return new TrackMap(replies).Count == last.Int(0);
             if (!last.Shape.EndsWith("/end,i", StringComparison.Ordinal)) return true;
             var headings = last.Shape == "/track/end,i" ? 1 : 0;
             return replies.Count == headings + last.Int(0) + 1;

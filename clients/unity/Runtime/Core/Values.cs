@@ -97,6 +97,38 @@ namespace Beatwell
         public IReadOnlyList<Zone> Zones { get; internal set; }
     }
 
+    /// <summary>Each tempo and meter by the beat that it begins on, and each section's beat.</summary>
+    public sealed class TrackMap
+    {
+        public SortedDictionary<double, double> Tempos { get; } = new SortedDictionary<double, double>();
+        public SortedDictionary<double, Meter> Meters { get; } = new SortedDictionary<double, Meter>();
+        public Dictionary<string, double> Sections { get; } = new Dictionary<string, double>();
+        public double EndBeat { get; }
+
+        internal int Count => Tempos.Count + Meters.Count + Sections.Count;
+
+        internal TrackMap(IEnumerable<Message> replies)
+        {
+            foreach (var reply in replies)
+            {
+                var parts = reply.Shape.Split(',');
+                for (var at = 0; parts[0] == "/map/tempos" && at < parts[1].Length; at += 3)
+                    Tempos[reply.Beat(at)] = reply.Number(at + 2);
+                for (var at = 0; parts[0] == "/map/meters" && at < parts[1].Length; at += 4)
+                    Meters[reply.Beat(at)] = new Meter { Upper = reply.Int(at + 2), Lower = reply.Int(at + 3) };
+                if (parts[0] == "/map/section") Sections[reply.Text(2)] = reply.Beat(0);
+                if (parts[0] == "/map/end") EndBeat = reply.Beat(1);
+            }
+        }
+    }
+
+    /// <summary>A time signature: 6/8 has an Upper of 6.</summary>
+    public struct Meter
+    {
+        public int Upper { get; internal set; }
+        public int Lower { get; internal set; }
+    }
+
     /// <summary>Instance is different for each server process.</summary>
     public sealed class Identity
     {
