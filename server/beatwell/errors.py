@@ -1,8 +1,12 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
+from typing import TypeVar
 
+T = TypeVar("T")
+
+_FINDINGS_SHOWN = 20
 _ALSO_TEXT = dict.fromkeys(map(ord, "\u200c\u200d\xa0\u3000"))
 
 
@@ -19,13 +23,25 @@ def quoted(value: object) -> str:
 def escaped(text: object, most: int = 60) -> str:
     """The same without the quotes, for an address or a key."""
     whole = str(text)
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in whole[:most]) + "..." * (
-        len(whole) > most
-    )
+    shown = "".join(c if is_plain_text(c) else repr(c)[1:-1] for c in whole[:most])
+    return shown + "..." * (len(whole) > most)
+
+
+def escaped_lines(text: str) -> str:
+    """For all that is printed or logged: whatever it holds, it cannot move a terminal's cursor."""
+    return "\n".join(escaped(line, len(line)) for line in text.split("\n"))
 
 
 def escaped_path(path: object) -> str:
     return escaped(path, 400)
+
+
+def first_lines(findings: Sequence[T], worded: Callable[[T], str] = str) -> str:
+    """A line for each of the first few, and a count of the rest."""
+    lines = list(map(worded, findings[:_FINDINGS_SHOWN]))
+    if len(findings) > _FINDINGS_SHOWN:
+        lines.append(f"and {len(findings) - _FINDINGS_SHOWN:,} more")
+    return "\n".join(lines)
 
 
 def is_plain_text(text: str) -> bool:

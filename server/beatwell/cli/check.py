@@ -1,14 +1,21 @@
 """`beatwell check`."""
 
 import json
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
 
-from beatwell.cli.options import PROJECT, project_option
+from beatwell.cli.options import DEFAULT_SAMPLE_RATE, PROJECT, project_option
+from beatwell.cli.terminal import say, show_progress, warn
+from beatwell.errors import Refusal, escaped_path, first_lines
 from beatwell.packs import Project, load_project
-from beatwell.project.loading import FOLDERS, unread_files
+from beatwell.project import model
+from beatwell.project.loading import is_project, unread_files
 from beatwell.project.schema import file_schema
+from beatwell.sources.file_layers import decodings
+from beatwell.sources.recordings import Recordings
 
 
 @click.command()
@@ -16,16 +23,25 @@ from beatwell.project.schema import file_schema
 @project_option
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of the YAML files instead.")
 def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
-    """Validate a project: DIRECTORY, else the current folder if it is one, else the defaults."""
+    """Validate YAML and sound files: in DIRECTORY, else this folder if it is a project, else the defaults."""
     if schema:
-        click.echo(json.dumps(file_schema(Project), indent=2))
+        say(json.dumps(file_schema(Project), indent=2))
         return
-    here = Path() if any(Path(part).is_dir() for part in FOLDERS) else None
-    folder = directory or folder or here
+    folder = directory or folder or (Path() if is_project(Path()) else None)
     for file in unread_files(folder) if folder else ():
-        click.echo(f"warning: {file} is not read, as it is in neither patches/ nor config/", err=True)
+        warn(f"{escaped_path(file)} is not read, as it is in neither patches/ nor config/")
+    project = checked_project(folder)
+    counts = [f"{len(project.names(kind))} {kind}" for kind in ("sounds", "beds", "tracks", "terrains")]
+    if files := {wanted.file for wanted in decodings(project)}:
+        counts.append(f"{len(files)} sound file{'s' * (len(files) > 1)}")
+    say(f"{escaped_path(folder or 'the defaults')}: ok ({', '.join(counts)})")
+
+
+def checked_project(folder: Path | None) -> model.Project:
+    """Refuses a sound file that cannot be played too, which a server would only report."""
     project = load_project(folder)
-    counts = ", ".join(
-        f"{len(project.names(kind))} {kind}" for kind in ("sounds", "beds", "tracks", "terrains")
-    )
-    click.echo(f"{folder or 'the defaults'}: ok ({counts})")
+    with closing(Recordings(DEFAULT_SAMPLE_RATE, project.server.file_cache_megabytes << 20)) as recordings:
+        recordings.warm(decodings(project), partial(show_progress, "Decoding"), past_the_bound=True).result()
+        if problems := [*project.origin.problems, *recordings.problems()]:
+            raise Refusal(first_lines(problems))
+    return project

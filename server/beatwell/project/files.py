@@ -44,6 +44,17 @@ class ProjectFile(NamedTuple):
         return escaped_path(self.name)
 
 
+class Watched(NamedTuple):
+    """Where a change could change a project, as real paths."""
+
+    folders: frozenset[str] = frozenset()
+    """What is added to these or removed from them matters, and so does the YAML in them."""
+    files: frozenset[str] = frozenset()
+
+    def joined(self, other: "Watched") -> "Watched":
+        return Watched(self.folders | other.folders, self.files | other.files)
+
+
 def stamp_of(path: str) -> Stamp | None:
     try:
         stat = os.stat(path)
@@ -66,11 +77,14 @@ class Finder:
         self._root = os.path.abspath(root)
         self._listings: dict[str, list[tuple[str, str, bool]]] = {}
 
-    def looked_in(self) -> frozenset[str]:
-        """The real path of each folder in which a change could change what was found."""
-        listed = (os.path.realpath(os.path.join(self._root, folder)) for folder in self._listings)
-        linked = (os.path.dirname(os.path.realpath(link)) for link in self._links)
-        return frozenset((*listed, *linked))
+    def watched(self) -> Watched:
+        listed = {folder: os.path.realpath(os.path.join(self._root, folder)) for folder in self._listings}
+        linked = list(map(os.path.realpath, self._links))
+        places = (name.rpartition("/") for name in self.files)
+        files = (os.path.join(listed[folder], name) for folder, _, name in places if folder in listed)
+        return Watched(
+            frozenset((*listed.values(), *map(os.path.dirname, linked))), frozenset((*files, *linked))
+        )
 
     def listing(self, folder: str) -> list[tuple[str, str, bool]]:
         """The folded name, the path from the root and whether it is a folder, for all but hidden files."""

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from beatwell import DEFAULTS
-from beatwell.errors import Refusal, escaped, escaped_path, quoted
+from beatwell.errors import Refusal, escaped, escaped_path, first_lines, quoted
 from beatwell.project.document import Node, key_of, read_document
 from beatwell.project.files import Finder
 from beatwell.project.fingerprint import fingerprint_of
@@ -28,7 +28,6 @@ from beatwell.project.song import read_songs
 FORMAT_VERSION = 1
 FOLDERS = ("patches", "config")
 MAX_FILES = 256
-_MISTAKES_SHOWN = 20
 
 adapter: Callable[[type], TypeAdapter[Project]] = cache(TypeAdapter)
 
@@ -38,7 +37,7 @@ def read_project(model: type[Project], folder: Path | None) -> Project:
     built_in_finder, finder = Finder(DEFAULTS), Finder(folder or DEFAULTS)
     built_in = _read_folder(DEFAULTS, built_in_finder)
     own = Node({}, DEFAULTS, 1) if folder is None else _read_folder(folder, finder)
-    tree, samples = _laid_over(built_in, own), SampleFolder(finder)
+    tree, samples = _laid_over(built_in, own), SampleFolder(finder, sample_folders(finder) if folder else ())
     built_in_values, own_values, values = built_in.plain(), own.plain(), tree.plain()
     values_hash = _hash(values)
     try:
@@ -56,11 +55,15 @@ def read_project(model: type[Project], folder: Path | None) -> Project:
     ]
     if mistakes := [*read_songs(project.tracks), *changed_ids, *broken_references(project, samples.names)]:
         raise _refusal(tree, mistakes)
+    for track in project.tracks.values():
+        vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands
+    own_yaml = [file.relative_to(folder).as_posix() for file in _yaml_files(folder, finder)] if folder else []
     vars(project)["origin"] = Origin(
         f"{fingerprint_of(own_values)}_{_hash(built_in_values)[:8]}",
         _hash([values_hash, list(finder.files.values()), samples.problems]),
         tuple(samples.problems),
-        finder.looked_in() | built_in_finder.looked_in(),
+        (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
+        finder.watched().joined(built_in_finder.watched()),
     )
     return project
 
@@ -159,11 +162,7 @@ def _laid_over(base: Node, top: Node) -> Node:
 
 def _refusal(tree: Node, mistakes: Iterable[Mistake]) -> Refusal:
     """Only those that are shown are put into words, as a suggestion looks through many names."""
-    distinct = list(dict.fromkeys(mistakes))
-    lines = [_located(tree, mistake) for mistake in distinct[:_MISTAKES_SHOWN]]
-    if len(distinct) > _MISTAKES_SHOWN:
-        lines.append(f"and {len(distinct) - _MISTAKES_SHOWN:,} more")
-    return Refusal("\n".join(lines))
+    return Refusal(first_lines(list(dict.fromkeys(mistakes)), partial(_located, tree)))
 
 
 def _located(node: Node, mistake: Mistake) -> str:

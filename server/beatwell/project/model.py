@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from typing import Any, ClassVar, NamedTuple, get_origin
 
 from beatwell.errors import Refusal, escaped, quoted
+from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
 from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, Param, Patch, Reverb
@@ -44,8 +45,9 @@ class Origin(NamedTuple):
     """It changes with any value or file, so it compares two large projects quickly."""
     problems: tuple[str, ...] = ()
     """With files in `samples/` that could not be made sounds. They fail `check`, but do not stop a server."""
-    folders: frozenset[str] = frozenset()
-    """Those in which a change may change the project."""
+    files: tuple[str, ...] = ()
+    """The paths, from its folder, of its own YAML and of the files that it plays."""
+    watched: Watched = Watched()
 
 
 class Project(Entry):
@@ -91,6 +93,10 @@ class Project(Entry):
 
     def mistakes(self) -> Iterator[Mistake]:
         """Any other mistakes between packs' entries, gathered as `uses` are."""
+        yield from ()
+
+    def recorded_files(self) -> Iterator[ProjectFile]:
+        """The sound files that are played as they are, other than those of `sounds`."""
         yield from ()
 
     def _section(self, kind: str) -> Mapping[str, Any]:

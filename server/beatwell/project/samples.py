@@ -1,6 +1,7 @@
 """Sounds that need no YAML: `samples/NAME.EXT`, or the variations in `samples/NAME/`."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from beatwell.errors import escaped_path, quoted
@@ -21,14 +22,14 @@ def sample_folders(finder: Finder) -> list[str]:
 class SampleFolder:
     """Call `complete` before a project is validated, and `add_the_rest` after."""
 
-    def __init__(self, finder: Finder) -> None:
+    def __init__(self, finder: Finder, folders: Iterable[str]) -> None:
         self.names: set[str] = set()
         """The sounds that it has given files to."""
         self.problems: list[str] = []
         self._finder = finder
         self._sources: dict[str, dict[str, list[str]]] = {}
         """For each sound's name: each file or folder that has that name, with its files."""
-        for folder in sample_folders(finder):
+        for folder in folders:
             for key, path, is_folder in finder.listing(folder):
                 if not is_folder:
                     self._add(os.path.splitext(path)[0], path, [path])

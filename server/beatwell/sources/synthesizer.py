@@ -31,7 +31,7 @@ class Placing(NamedTuple):
 
 def strands_of(patch: Patch) -> dict[Placing, list[Layer]]:
     strands: dict[Placing, list[Layer]] = {}
-    for layer in patch.layers:
+    for layer in patch.synthesized:
         send = patch.send if layer.send is None else layer.send
         strands.setdefault(Placing(layer.pan, send, layer.ducked), []).append(layer)
     return strands
@@ -69,6 +69,12 @@ class Synthesizer:
             sound -= envelope * (sound.sum() / area)
         into[start : start + frames] += sound
 
+    def shaped(self, samples: Samples, layer: Layer, is_cut: bool) -> Samples:
+        """Mono, through a layer's filter and envelope. If they were cut short, their end fades."""
+        rate, frames = self.sample_rate, len(samples)
+        filtered = self._run(layer, 1.0, rate, frames, samples) if layer.filter else samples
+        return filtered * _envelope(layer, rate, frames, not is_cut, rate)[0]
+
     def _source(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
         """Once its sweeps are over and its filter has settled, a tone is one loop repeated."""
         if layer.tone is None:
@@ -94,7 +100,9 @@ class Synthesizer:
         sound[settled : settled + loops * loop].reshape(loops, loop)[:] = head[settled:]
         return sound[:frames]
 
-    def _run(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
+    def _run(
+        self, layer: Layer, ratio: float, per_second: float, frames: int, recorded: Samples | None = None
+    ) -> Samples:
         chunks = -(-frames // CHUNK)
         padded, top_hz = chunks * CHUNK, HIGHEST_SHARE * self.sample_rate
 
@@ -110,7 +118,9 @@ class Synthesizer:
             return swept
 
         source: Tone | Samples
-        if layer.tone is None:
+        if recorded is not None:
+            source = np.pad(recorded, (0, padded - frames))
+        elif layer.tone is None:
             source = waves.noise(layer.noise or 0, padded)
         else:
             cycle = waves.cycle(layer.tone, max(layer.hz, layer.to_hz or 0) * ratio, self.sample_rate)

@@ -1,0 +1,57 @@
+"""What must be decoded for a project: its layers' files, with their envelopes, filters and loops."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from beatwell.errors import Refusal
+from beatwell.project.files import ProjectFile
+from beatwell.project.model import Project
+from beatwell.project.patches import Layer, Patch, SweptFilter
+from beatwell.renderer.samples import Samples
+from beatwell.sources.file_cache import Decoding
+
+MAX_SHAPED_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Shaping:
+    """A layer's envelope and filter. They are applied once, so they follow the pitch that it is played at."""
+
+    seconds: float
+    attack: float
+    decay: float | None
+    sustain: float
+    filter: SweptFilter | None
+
+    def __call__(self, frames: Samples, sample_rate: int) -> Iterator[Samples]:
+        from beatwell.sources.synthesizer import Synthesizer  # pyo is slow to load, and most files need none
+
+        kept = frames[: round(self.seconds * sample_rate) or None]
+        if len(kept) > MAX_SHAPED_SECONDS * sample_rate:
+            raise Refusal(
+                f"an envelope or a filter needs a file of at most {MAX_SHAPED_SECONDS // 60} minutes"
+            )
+        layer = Layer(tone="sine", level=1.0, seconds=1.0)
+        vars(layer).update(vars(self), seconds=self.seconds or len(kept) / sample_rate)  # past a tone's limit
+        synthesizer = Synthesizer(sample_rate)
+        try:
+            yield np.stack(
+                [synthesizer.shaped(side, layer, len(kept) < len(frames)) for side in kept.T], axis=1
+            )
+        finally:
+            synthesizer.close()
+
+
+def decoding_of(patch: Patch, layer: Layer, file: ProjectFile) -> Decoding:
+    is_plain = not (layer.seconds or layer.attack or layer.filter) and layer.sustain == 1
+    shaping = Shaping(layer.seconds, layer.attack, layer.decay, layer.sustain, layer.filter)
+    return Decoding(file, patch.loop, None if is_plain else shaping)
+
+
+def decodings(project: Project) -> Iterator[Decoding]:
+    for patch in project.sounds.values():
+        for layer in patch.recorded:
+            yield from (decoding_of(patch, layer, file) for file in layer.file)
+    yield from map(Decoding, project.recorded_files())

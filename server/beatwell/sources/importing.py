@@ -1,0 +1,114 @@
+"""Makes a cache entry from a sound file. This is what a decoding worker runs."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from io import FileIO
+
+import numpy as np
+
+from beatwell.errors import Refusal
+from beatwell.project.files import ProjectFile, stamp_of
+from beatwell.renderer.samples import Samples
+from beatwell.sources.decoding import Decoder, open_file, resampled
+from beatwell.sources.file_cache import Decoding, FileCache, Recording
+from beatwell.sources.looping import looped
+
+_PEAKS = 64
+_PEAK_FRAMES = 256
+
+
+def import_file(wanted: Decoding, caches: Sequence[FileCache]) -> Recording:
+    """Into the first of the caches that takes it. Refuses with the cause alone."""
+    with open_file(wanted.file.path) as stream:
+        try:
+            Decoder(stream)  # so that a huge file is refused before it is hashed
+            stream.seek(0)
+            content_hash = hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+        except OSError as error:
+            raise Refusal(error.strerror) from None
+        _check_unchanged(wanted.file)
+        recording = _made(wanted, content_hash, stream, caches)
+    for cache in caches:
+        try:
+            cache.note_hash(wanted.file, content_hash)
+            break
+        except OSError:
+            continue
+    return recording
+
+
+def _check_unchanged(file: ProjectFile) -> None:
+    if stamp_of(file.path) != file.stamp:
+        raise Refusal("it changed while it was being read")
+
+
+def _made(wanted: Decoding, content_hash: str, stream: FileIO, caches: Sequence[FileCache]) -> Recording:
+    for cache in caches:
+        if found := cache.find_content(content_hash, wanted):
+            return found
+    for cache in caches:
+        if wanted.process:
+            plain = _made(Decoding(wanted.file), content_hash, stream, caches)
+            blocks, loop = _processed(wanted, plain, Decoder(stream), cache.sample_rate)
+        else:
+            blocks, loop = _decoded(wanted, stream, cache.sample_rate)
+        try:
+            return _store(cache, content_hash, wanted, blocks, loop)
+        except OSError as error:
+            cause = error.strerror
+    raise Refusal(f"neither the cache folder nor the temporary one can hold it: {cause}")
+
+
+Laid = tuple[Iterator[Samples], tuple[int, int] | None]
+
+
+def _decoded(wanted: Decoding, stream: FileIO, rate: int) -> Laid:
+    decoder = Decoder(stream)
+    if not wanted.loop:
+        return resampled(decoder.blocks(), decoder.channels, decoder.sample_rate, rate), None
+    if (frames := decoder.frames) is None:
+        frames, decoder = sum(map(len, decoder.blocks())), Decoder(stream)
+    first, end = _loop_frames(wanted, decoder, decoder.sample_rate, frames)
+    return looped(decoder.blocks(), decoder.channels, decoder.sample_rate, rate, first, end)
+
+
+def _processed(wanted: Decoding, plain: Recording, decoder: Decoder, rate: int) -> Laid:
+    assert wanted.process
+    blocks = wanted.process(plain.samples(), rate)
+    if not wanted.loop:
+        return blocks, None
+    whole = np.concatenate(list(blocks))
+    return looped([whole], whole.shape[1], rate, rate, *_loop_frames(wanted, decoder, rate, len(whole)))
+
+
+def _loop_frames(wanted: Decoding, decoder: Decoder, rate: int, frames: int) -> tuple[int, int]:
+    """Some programs give the frame after a loop as its last, so a loop may pass the end."""
+    if isinstance(wanted.loop, tuple):
+        first, end = (round(seconds * rate) for seconds in wanted.loop)
+    else:
+        first, end = (round(frame * rate / decoder.sample_rate) for frame in decoder.loop or (0, 1 << 40))
+    return first, min(end, frames)
+
+
+def _store(
+    cache: FileCache,
+    content_hash: str,
+    wanted: Decoding,
+    blocks: Iterator[Samples],
+    loop: tuple[int, int] | None,
+) -> Recording:
+    frames, channels, starts, peaks = 0, 1, [], []
+    with cache.writing(content_hash, wanted) as entry:
+        for block in filter(len, blocks):
+            entry.write(np.ascontiguousarray(block, "<f4").data)
+            edges, channels = np.arange(0, len(block), _PEAK_FRAMES), block.shape[1]
+            peaks.append(np.maximum.reduceat(np.abs(block).ravel(), edges * channels))
+            starts.append(frames + edges)
+            frames += len(block)
+        if not frames:
+            raise Refusal("it is empty")
+        _check_unchanged(wanted.file)
+    from_here_on = np.maximum.accumulate(np.concatenate(peaks)[::-1])[::-1]
+    stretches = np.searchsorted(np.concatenate(starts), np.arange(_PEAKS) * frames // _PEAKS, "right") - 1
+    coarse = tuple(float(f"{peak:.3g}") for peak in from_here_on[stretches])
+    return cache.describe(content_hash, wanted, frames, channels, loop, coarse)

@@ -1,0 +1,182 @@
+"""A project's sound files, decoded by workers as they are needed and ahead of that."""
+
+import logging
+import math
+import os
+import secrets
+import shutil
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from beatwell.errors import Refusal
+from beatwell.sources.file_cache import Decoding, FileCache, Recording, default_folder, keep
+from beatwell.worker import Worker, WorkerLost
+
+Progress = Callable[[int, int], None]
+"""Is told how many files are done, and of how many."""
+
+_TRIM_SHARE = 8
+"""The cache is trimmed each time that it has grown by this part of its bound."""
+
+_log = logging.getLogger(__name__)
+
+
+def _import_file(wanted: Decoding, caches: tuple[FileCache, ...]) -> Recording:
+    from beatwell.sources.importing import import_file  # only a worker loads the decoders
+
+    return import_file(wanted, caches)
+
+
+class Recordings:
+    """Use it from one thread. It starts no thread or process until a file is not in the cache.
+
+    There are two workers, so that a sound that is asked for does not wait behind those being made ready.
+    """
+
+    def __init__(self, sample_rate: int, most_bytes: int) -> None:
+        self.on_first_use: Callable[[Decoding, Recording], None] | None = None
+        self.files_to_decode = 0
+        """How many `warm` has yet to look at."""
+        self.new_problems: deque[str] = deque(maxlen=100)
+        """Each problem is added once, for the owner to take and report."""
+        self._most_bytes = most_bytes
+        self._cache = FileCache(str(default_folder()), sample_rate)
+        self._spare = FileCache(
+            os.path.join(tempfile.gettempdir(), f"beatwell-{secrets.token_hex(8)}"), sample_rate
+        )
+        """For when the cache folder is full or read-only."""
+        self._futures: dict[Decoding, Future[Recording]] = {}
+        self._problems: dict[Decoding, str] = {}
+        self._used: set[tuple[str, str]] = set()
+        self._lock = threading.Lock()
+        self._urgent, self._urgent_worker = ThreadPoolExecutor(1, "decode"), Worker()
+        self._ahead, self._ahead_worker = ThreadPoolExecutor(1, "warm"), Worker()
+        self._warming: list[Decoding] = []
+        self._untrimmed_bytes = 0
+        self._is_closed = False
+
+    def request(self, wanted: Decoding) -> Future[Recording]:
+        """Never waits. The future fails with a Refusal that names the file and the cause."""
+        future = self._futures.get(wanted)
+        if future and future.done():
+            if future.exception() or keep(future.result()):
+                return future
+            self._futures.pop(wanted, None)  # someone emptied the cache
+        future = self._future(wanted)
+        if not (future.done() or future.running()):
+            self._urgent.submit(self._make, wanted, future, self._urgent_worker)
+        return future
+
+    def ready(self, wanted: Decoding) -> Recording | None:
+        """For playing it live. None while it is being decoded."""
+        future = self.request(wanted)
+        return self._use(wanted, future.result()) if future.done() else None
+
+    def wait(self, wanted: Decoding) -> Recording:
+        """For playing it stepped or offline."""
+        return self._use(wanted, self.request(wanted).result())
+
+    def warm(
+        self, every: Iterable[Decoding], progress: Progress | None = None, past_the_bound: bool = False
+    ) -> Future[None]:
+        """Makes these ready in the background, smallest first, and forgets the rest and all failures.
+
+        What the cache has no room for waits until it is played, unless `past_the_bound`.
+        `progress` is called on another thread, and only once there is a file to decode.
+        """
+        self._warming = warming = list(every)
+        self.files_to_decode = len(warming)
+        if not warming and not self._futures:
+            done: Future[None] = Future()
+            done.set_result(None)
+            return done
+        return self._ahead.submit(
+            self._warm, warming, progress, math.inf if past_the_bound else self._most_bytes
+        )
+
+    def problems(self) -> list[str]:
+        """For each file that could not be decoded: its name and the cause."""
+        return sorted(set(self._problems.copy().values()))
+
+    def close(self) -> None:
+        self._warming, self._is_closed = [], True
+        for threads, worker in ((self._urgent, self._urgent_worker), (self._ahead, self._ahead_worker)):
+            worker.close()
+            threads.shutdown(cancel_futures=True)
+        if self._untrimmed_bytes:
+            self._trim()
+        shutil.rmtree(self._spare.folder, ignore_errors=True)
+
+    def _use(self, wanted: Decoding, recording: Recording) -> Recording:
+        if self.on_first_use and (use := (wanted.file.name, recording.content_hash)) not in self._used:
+            self._used.add(use)
+            self.on_first_use(wanted, recording)
+        return recording
+
+    def _future(self, wanted: Decoding) -> Future[Recording]:
+        """It is done already if the cache has the file."""
+        if (known := self._futures.get(wanted)) is not None:
+            return known
+        future: Future[Recording] = Future()
+        if found := self._cache.find(wanted):
+            future.set_result(found)
+        return self._futures.setdefault(wanted, future)
+
+    def _warm(self, warming: list[Decoding], progress: Progress | None, most_bytes: float) -> None:
+        every = dict.fromkeys(sorted(warming, key=lambda wanted: wanted.file.stamp or ()))
+        files = {wanted.file for wanted in every}
+        for wanted in [wanted for wanted in self._futures.copy() if wanted.file not in files]:
+            self._futures.pop(wanted, None)
+        for wanted in self._problems.copy():
+            self._futures.pop(wanted, None)
+            if wanted not in every:
+                self._problems.pop(wanted, None)
+        size_bytes, has_decoded = 0, False
+        for count, wanted in enumerate(every, 1):
+            if warming is not self._warming:
+                return
+            future = self._future(wanted)
+            if not future.done() and size_bytes < most_bytes:
+                self._make(wanted, future, self._ahead_worker)
+                has_decoded = True
+                future.exception()  # the other worker may have begun it
+            if future.done() and not future.exception():
+                size_bytes += future.result().size_bytes
+            self.files_to_decode = len(every) - count
+            if progress and has_decoded:
+                progress(count, len(every))
+        if has_decoded:
+            self._trim()
+
+    def _make(self, wanted: Decoding, future: Future[Recording], worker: Worker) -> None:
+        with self._lock:
+            if future.done() or future.running():
+                return
+            future.set_running_or_notify_cancel()
+        try:
+            if wanted.file.stamp is None:
+                raise Refusal("there is no such file")
+            recording = worker.call(_import_file, wanted, (self._cache, self._spare))
+        except (Refusal, WorkerLost, RuntimeError) as error:
+            is_fault = isinstance(error, RuntimeError)
+            problem = f"{wanted.file}: {'a fault in Beatwell' if is_fault else error}"
+            if is_fault:
+                _log.exception("a fault in Beatwell while decoding %s", wanted.file)
+            if self._problems.get(wanted) != problem and not self._is_closed:
+                self.new_problems.append(problem)
+            self._problems[wanted] = problem
+            future.set_exception(Refusal(problem))
+            return
+        self._problems.pop(wanted, None)
+        future.set_result(recording)
+        self._untrimmed_bytes += recording.size_bytes
+        if self._untrimmed_bytes > self._most_bytes // _TRIM_SHARE:
+            self._trim()
+
+    def _trim(self) -> None:
+        self._untrimmed_bytes = 0
+        for cache in (self._cache, self._spare):
+            cache.trim(self._most_bytes)
