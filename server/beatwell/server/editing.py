@@ -1,69 +1,89 @@
-"""Applies a project's YAML files as they are saved."""
+"""Applies a project's files as they are saved."""
 
 import asyncio
 import logging
-from contextlib import aclosing, suppress
+import os
+from contextlib import closing
 from pathlib import Path
 
-from watchfiles import awatch
+from watchfiles import Change
 
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
-from beatwell.packs import load_project
+from beatwell.project.files import Watched
 from beatwell.project.loading import FOLDERS, is_project_file
+from beatwell.server.checking import Checked, check_edit
 from beatwell.server.dispatcher import Dispatcher
-
-_QUIET_MS = 40
-"""An editor may save in several writes."""
-_LOOK_MS = 400
+from beatwell.server.watching import watch
+from beatwell.worker import Worker, WorkerLost
 
 _log = logging.getLogger(__name__)
 
 
 async def follow_edits(dispatcher: Dispatcher, folder: Path | None, stop: asyncio.Event) -> None:
-    missed = False
-    while not stop.is_set():
-        # A watch ends with its folder, so one that is moved or made anew needs another.
-        identity = _identity(folder)
-        changes = awatch(
-            *(DEFAULTS / part for part in FOLDERS),
-            *([folder] if folder and identity else []),
-            watch_filter=lambda _, path: is_project_file(Path(path)) or Path(path).name in FOLDERS,
-            step=_QUIET_MS,
-            debounce=5 * _QUIET_MS,
-            stop_event=stop,
-            rust_timeout=_LOOK_MS,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        )
-        try:
-            async with aclosing(changes):
-                async for changed in changes:
-                    if changed or missed:
-                        await _reload(dispatcher, folder)
-                    if missed := _identity(folder) != identity:
-                        break
-        except OSError as error:
-            if _identity(folder) == identity:
-                _log.warning("files cannot be watched, so saved edits need a restart: %s", error)
-                return
+    await _Editor(dispatcher, folder).follow(stop)
 
 
-def _identity(folder: Path | None) -> tuple[int, int] | None:
-    """A new folder may be given the inode of the old one, but not its time."""
-    with suppress(OSError):
-        if folder:
-            return (stat := folder.stat()).st_ino, stat.st_ctime_ns
-    return None
+class _Editor:
+    def __init__(self, dispatcher: Dispatcher, folder: Path | None) -> None:
+        self._dispatcher = dispatcher
+        self._folder = folder
+        roots = [*(DEFAULTS / part for part in FOLDERS), *([folder] if folder else [])]
+        self._roots = [os.path.abspath(root) for root in roots]
+        self._changed = asyncio.Event()
+        self._look_at(dispatcher.project.origin.watched)
 
+    async def follow(self, stop: asyncio.Event) -> None:
+        with closing(Worker()) as worker:
+            checking = asyncio.create_task(self._check_each_change(worker))
+            await asyncio.gather(
+                watch(lambda: self._roots, True, self._matters, self._changed, stop),
+                watch(lambda: self._elsewhere, False, self._matters, self._changed, stop),
+            )
+            checking.cancel()
 
-async def _reload(dispatcher: Dispatcher, folder: Path | None) -> None:
-    try:
-        project = await asyncio.to_thread(load_project, folder)
-    except Refusal as refusal:
-        dispatcher.project_error = str(refusal)
-        dispatcher.outbox.complain(f"the edit was not applied, and the old sound stays: {refusal}")
-    else:
-        if dispatcher.project_error or project != dispatcher.project:
-            dispatcher.reload(project)
+    def _look_at(self, watched: Watched) -> None:
+        inside = tuple(os.path.join(os.path.realpath(root), "") for root in self._roots)
+        self._watched = watched
+        self._elsewhere = [folder for folder in watched.folders if not (folder + os.sep).startswith(inside)]
+        """Folders that links, or paths with `..`, lead to."""
+
+    def _matters(self, change: Change, path: str) -> bool:
+        """Not a log or a recording that grows in the project's folder, nor an editor's hidden drafts."""
+        folder, name = os.path.split(path)
+        if name.startswith(".") and not os.path.isdir(path):
+            return False
+        folder = os.path.realpath(folder)
+        if change == Change.modified:
+            return os.path.join(folder, name) in self._watched.files or (
+                folder in self._watched.folders and is_project_file(Path(name))
+            )
+        return folder in self._watched.folders
+
+    async def _check_each_change(self, worker: Worker) -> None:
+        while await self._changed.wait():
+            self._changed.clear()
+            digest = self._dispatcher.project.origin.digest
+            try:
+                self._apply(await asyncio.to_thread(worker.call, check_edit, self._folder, digest))
+            except (Refusal, WorkerLost) as error:
+                self._refuse(str(error))
+            except Exception:
+                _log.exception("a fault in Beatwell while applying an edit")
+                self._refuse("a fault in Beatwell; the server's log has the details")
+
+    def _apply(self, checked: Checked) -> None:
+        dispatcher = self._dispatcher
+        if checked.error:
+            self._look_at(checked.watched.joined(dispatcher.project.origin.watched))
+            self._refuse(checked.error)
+            return
+        self._look_at(checked.watched)
+        if checked.project or dispatcher.project_error:
+            dispatcher.reload(checked.project or dispatcher.project)
             _log.info("the edit was applied")
+
+    def _refuse(self, error: str) -> None:
+        if error != self._dispatcher.project_error:
+            self._dispatcher.project_error = error
+            self._dispatcher.outbox.complain(f"the edit was not applied, and the old sound stays: {error}")

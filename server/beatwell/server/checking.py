@@ -1,0 +1,28 @@
+"""Reads a project again after an edit. A worker runs this, and imports no more of the server."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from beatwell.errors import Refusal
+from beatwell.packs import load_project
+from beatwell.project.files import Finder, Watched
+from beatwell.project.loading import FOLDERS
+from beatwell.project.model import Project
+
+
+class Checked(NamedTuple):
+    project: Project | None
+    """None if it is as it was, or is broken."""
+    error: str | None
+    watched: Watched
+
+
+def check_edit(folder: Path | None, digest: str) -> Checked:
+    """`digest` is that of the project being played."""
+    try:
+        project = load_project(folder)
+    except Refusal as refusal:
+        finder = Finder(folder or Path())
+        finder.walk(FOLDERS if folder else ())  # the mistake may lie in a new folder, or behind a new link
+        return Checked(None, str(refusal), finder.watched())
+    return Checked(None if project.origin.digest == digest else project, None, project.origin.watched)
