@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 
 from beatwell.cli.options import FOLDER, bits_option, project_option, sample_rate_option
-from beatwell.errors import Refusal
+from beatwell.cli.terminal import say, show_progress
+from beatwell.errors import Refusal, escaped_path
 from beatwell.packs import load_project
 from beatwell.packs.runner.daily import track_name
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.takes.baking import bake_sound, bake_track
+from beatwell.takes.drafts import drafting
 from beatwell.takes.wav import WavWriter
 
 _BAKERS = {"sounds": bake_sound, "tracks": bake_track}
@@ -38,9 +40,11 @@ def bake(names: tuple[str, ...], out: Path, folder: Path | None, sample_rate: in
     project = load_project(folder)
     wanted = [_find(project, name) for name in names]
     everything = [(section, name) for section in _BAKERS for name in project.names(section)]
-    for kind, name in wanted or everything:
-        path = out / kind / f"{name}.wav"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(WavWriter(path, sample_rate, bits)) as wav:
-            _BAKERS[kind](project, name, sample_rate, wav.write)
-        click.echo(f"wrote {path}")
+    paths = {(kind, name): out / kind / f"{name}.wav" for kind, name in wanted or everything}
+    with drafting(paths.values(), {path.parent for path in paths.values()}) as drafts:
+        for done, ((kind, name), path) in enumerate(paths.items(), 1):
+            with closing(WavWriter(drafts[path], sample_rate, bits)) as wav:
+                _BAKERS[kind](project, name, sample_rate, wav.write)
+            show_progress("Baking", done, len(paths))
+    for path in paths.values():
+        say(f"wrote {escaped_path(path)}")

@@ -2,6 +2,7 @@
 
 import click
 
+from beatwell.cli.terminal import say
 from beatwell.renderer.device import NO_DEVICE, list_outputs
 from beatwell.server.latency import remembered
 
@@ -14,6 +15,6 @@ def devices() -> None:
         label = device["label"]
         calibrated = f", calibrated to {latencies_ms[label]:.0f} ms" if label in latencies_ms else ""
         mark = "*" if device["default"] else " "
-        click.echo(f"{mark} {device['index']:2} {label} ({device['default_samplerate']:.0f} Hz{calibrated})")
+        say(f"{mark} {device['index']:2} {label} ({device['default_samplerate']:.0f} Hz{calibrated})")
     if not outputs:
-        click.echo(NO_DEVICE)
+        say(NO_DEVICE)

@@ -2,14 +2,15 @@
 
 import logging
 import queue
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from beatwell.errors import escaped_lines
 from beatwell.server.rate_limits import RateLimiter
 
 _BACKLOG = 200
+_STDERR = 2
 
 
 class _Handler(logging.Handler):
@@ -21,11 +22,13 @@ class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if self._rate_limiter.spend(None, "log-lines"):
             with suppress(queue.Full):
-                self.lines.put_nowait(f"{record.levelname.lower()}: {self.format(record)}\n")
+                # Later lines are indented, so that no text can pass for an entry of its own.
+                text = escaped_lines(self.format(record)).replace("\n", "\n  ")
+                self.lines.put_nowait(f"{record.levelname.lower()}: {text}\n")
 
     def write_out(self) -> None:
         # Unbuffered, so that it holds no lock at exit. A Windows console would garble an os.write.
-        with suppress(OSError), open(sys.stderr.fileno(), "wb", buffering=0, closefd=False) as stream:
+        with suppress(OSError), open(_STDERR, "wb", buffering=0, closefd=False) as stream:
             while line := self.lines.get():
                 stream.write(line.encode(errors="backslashreplace"))
 

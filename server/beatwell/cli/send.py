@@ -5,8 +5,9 @@ import socket
 import click
 
 from beatwell.cli.options import DEFAULT_PORT
+from beatwell.cli.terminal import say
 from beatwell.commands.typed import value_of
-from beatwell.errors import Refusal
+from beatwell.errors import Refusal, escaped, is_plain_text
 from beatwell.server.osc.packets import Message, decode, encode
 
 _SYNC_TOKEN = 0xBEA7
@@ -25,7 +26,10 @@ def _argument(word: str) -> int | float | str:
 
 def _shown(message: Message) -> str:
     return " ".join(
-        [message.address, *(f"{arg:.7g}" if isinstance(arg, float) else str(arg) for arg in message.args)]
+        [
+            message.address,
+            *(f"{arg:.7g}" if isinstance(arg, float) else escaped(arg, 1 << 16) for arg in message.args),
+        ]
     )
 
 
@@ -41,7 +45,7 @@ def send(address: str, args: tuple[str, ...], host: str, port: int, timeout: flo
     """Send one message, and print the reply or the error."""
     if not address.startswith("/"):
         raise click.BadParameter(f"an address starts with /, as in /{address}", param_hint="ADDRESS")
-    if not "".join((address, *args)).isprintable():
+    if not is_plain_text("".join((address, *args))):
         raise click.BadParameter("expected printable text")
     errors = []
     try:
@@ -55,7 +59,7 @@ def send(address: str, args: tuple[str, ...], host: str, port: int, timeout: flo
                 if reply.address == "/error":
                     errors.append(reply.args[0])
                 else:
-                    click.echo(_shown(reply))
+                    say(_shown(reply))
     except (TimeoutError, ConnectionError):
         raise Refusal(f"no server answered at {host} port {port}. Start one with `beatwell serve`") from None
     except socket.gaierror as error:

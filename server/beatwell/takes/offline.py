@@ -1,7 +1,7 @@
 """Plays a cue sheet through the engine, as fast as it will go."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from beatwell.commands.command import Context
@@ -15,7 +15,7 @@ MAX_TRACK_SECONDS = 3600 * MAX_HOURS
 
 
 def play_cues(
-    engine: Engine, cues: Sequence[Cue], seconds: float | None, refuse: Callable[[int, str], None]
+    engine: Engine, cues: Iterable[Cue], seconds: float | None, refuse: Callable[[int, str], None]
 ) -> None:
     """Without `seconds`: to the last cue, then to the end of the track or loop, and until all has rung out.
 

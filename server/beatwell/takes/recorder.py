@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from beatwell.engine.events import Event
-from beatwell.errors import Refusal
+from beatwell.errors import Refusal, escaped_path
 from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import JournalHeader
+from beatwell.takes.drafts import has_twins, reserving
 from beatwell.takes.wav import WavWriter
 
 _BACKLOG = 8192
@@ -26,15 +27,21 @@ class TakeFiles(NamedTuple):
     overwrite: bool = False
     bits: int = 32
 
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.record, self.events, self.journal) if path]
+
     def check(self) -> None:
-        paths = [path for path in (self.record, self.events, self.journal) if path]
-        if len({path.resolve() for path in paths}) < len(paths):
+        paths = self.paths
+        if has_twins(paths):
             raise Refusal("--record, --events and --journal each need a file of their own")
         for path in paths:
             if path.exists() and not self.overwrite:
-                raise Refusal(f"{path} already exists. Choose another name, or overwrite it with --force")
+                raise Refusal(
+                    f"{escaped_path(path)} already exists. Choose another name, or overwrite it with --force"
+                )
             if not path.parent.is_dir():
-                raise Refusal(f"{path}: there is no folder {path.parent}")
+                raise Refusal(f"{escaped_path(path)}: there is no folder {escaped_path(path.parent)}")
 
 
 def event_line(event: Event) -> str:
@@ -52,13 +59,12 @@ class Recorder:
         self._files = files
         self._open: dict[Path, Any] = {}
         self._ended: set[Path] = set()
-        if files.record:
-            self._open[files.record] = WavWriter(
-                files.record, header.sample_rate, files.bits, files.overwrite
-            )
-        for path in (files.events, files.journal):
-            if path:
-                self._open[path] = path.open("w" if files.overwrite else "x", buffering=1, encoding="utf-8")
+        files.check()  # again, since another server may have made them while this one started
+        with reserving(files.paths):
+            if files.record:  # first, as only this one can still fail: it writes a header
+                self._open[files.record] = WavWriter(files.record, header.sample_rate, files.bits)
+            for path in filter(None, (files.events, files.journal)):
+                self._open[path] = path.open("w", buffering=1, encoding="utf-8")
         self._backlog: queue.Queue[tuple[Path, Any] | None] = queue.Queue(_BACKLOG)
         self._writer = threading.Thread(target=self._work, daemon=True) if threaded and self._open else None
         if self._writer:
@@ -109,7 +115,7 @@ class Recorder:
 
     def _end(self, path: Path, why: str | None) -> None:
         self._ended.add(path)
-        self.failures.append(f"{path.name} was ended, and the sound goes on: {why}")
+        self.failures.append(f"{escaped_path(path.name)} was ended, and the sound goes on: {why}")
 
     def _close_files(self) -> None:
         for file in self._open.values():

@@ -1,6 +1,7 @@
 """WAV files that are whole after every write, so that a kill loses only what was not yet written."""
 
 import errno
+import math
 from pathlib import Path
 
 import soundfile
@@ -20,12 +21,14 @@ def most_frames(bits: int) -> int:
 class WavWriter:
     """Stereo. Its failures are OSErrors."""
 
-    def __init__(self, path: Path, sample_rate: int, bits: int = 32, overwrite: bool = True) -> None:
-        self._room = most_frames(bits)
-        self._file = path.open("wb" if overwrite else "xb", buffering=0)
+    def __init__(self, path: Path, sample_rate: int, bits: int = 32, is_long: bool = False) -> None:
+        """`is_long` makes it RF64: a WAV with no limit on its size, which fewer programs read."""
+        self._room = math.inf if is_long else most_frames(bits)
+        self._file = path.open("wb", buffering=0)
+        container = "RF64" if is_long else "WAV"
         try:
             self._sound = soundfile.SoundFile(
-                self._file.fileno(), "w", sample_rate, 2, SUBTYPES[bits], format="WAV", closefd=False
+                self._file.fileno(), "w", sample_rate, 2, SUBTYPES[bits], format=container, closefd=False
             )
         except soundfile.SoundFileError as error:
             self._file.close()
