@@ -31,6 +31,28 @@ def test_timetags_have_limits(game):
     assert game.raw(bundle(packet("/ping"), in_seconds=50)) == []
 
 
+YEAR = 365 * 86_400
+NTP_WRAP = 2**32 - 2_208_988_800
+
+
+@pytest.mark.parametrize("now", [1.8e9, NTP_WRAP - YEAR / 2, NTP_WRAP + 10 * YEAR])
+@pytest.mark.parametrize("since", ["the sender's start", "a month ago", "1970", "1970, in Unix time"])
+def test_a_timetag_that_counts_from_1900_or_1970_is_past(game, monkeypatch, now, since):
+    monkeypatch.setattr(time, "time", lambda: now)
+    seconds = {"the sender's start": 5, "a month ago": 2_600_000, "1970": 2_208_988_805}.get(since, now + 5)
+    data = bundle(packet("/play", "drip"))
+    assert game.raw(data[:8] + (int(seconds) << 32).to_bytes(8) + data[16:]) == []
+    game.step(0.1)
+    assert [e["frame"] for e in game.dispatcher.log] == [0]
+
+
+def test_a_timetag_across_the_wrap_of_2036_waits(game, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: NTP_WRAP - 0.5)
+    game.raw(bundle(packet("/play", "drip"), in_seconds=1))
+    game.step(1.1)
+    assert [e["frame"] for e in game.dispatcher.log] == [RATE]
+
+
 def test_a_timed_bundle_falls_on_one_frame_while_the_clock_runs(game, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: 1.8e9)
     data = bundle(packet("/play", "drip"), packet("/play", "click"), packet("/ping"), in_seconds=1)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from beatwell.server.latency import remember, remembered
+from beatwell.server.latency import ListenerLatency, remember, remembered
 from support.listening import onset_frames
 from support.rendering import RATE, render
 
@@ -62,6 +62,18 @@ def test_each_device_has_its_own_remembered_latency(game):
         game.dispatcher.output.device = device
         game.dispatcher.latency.follow_device()
         assert game.status()["latency_ms"] == pytest.approx(latency_ms, abs=0.1)
+
+
+def test_a_latency_that_is_set_by_hand_is_remembered_too(game):
+    game.dispatcher.output.device = "Speakers"
+    game.dispatcher.latency.follow_device()
+    for ms in range(181):  # as a fader sends it
+        game("/latency", ms)
+    assert game.error("/latency", 5000)
+    game.dispatcher.latency.wait_until_saved()
+    restarted = ListenerLatency(game.dispatcher.output)
+    restarted.follow_device()
+    assert (restarted.latency_ms, remembered()) == (180, {"Speakers": 180})
 
 
 def test_a_damaged_memory_is_reported_and_replaced(tmp_path, monkeypatch, caplog):

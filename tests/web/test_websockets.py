@@ -30,6 +30,12 @@ def test_bad_messages_get_an_error_and_leave_the_socket_open(stepped):
         assert link.ask("/beat", "/beat/poll", 3) == [3, 0, 0, 0, 0, 0]
 
 
+def test_a_message_of_exactly_64_kib_is_taken(stepped):
+    with Socket(stepped()) as link:
+        link.raw.send_binary(b"/sync\0\0\0,i\0\0\0\0\0\7".ljust(64 * 1024, b"\0"))
+        assert link.wait("/synced") == [7]
+
+
 def test_a_message_past_the_limit_closes_the_socket(stepped):
     with Socket(stepped()) as link:
         header = b"\x82\xff" + (LARGEST_MESSAGE_BYTES + 1).to_bytes(8) + bytes(4)

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple
 
-from beatwell.errors import Refusal, quoted, suggestion
+from beatwell.errors import Refusal, is_plain_text, quoted, suggestion
 from beatwell.packs.runner.daily import track_name
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
@@ -137,7 +137,7 @@ class Label(Argument):
         return "a name or a whole number"
 
     def read(self, value: Any, project: Project) -> Any:
-        if isinstance(value, str) and 0 < len(value) <= 128 and value.isprintable():
+        if isinstance(value, str) and 0 < len(value) <= 128 and is_plain_text(value):
             return value
         if isinstance(value, (float, int)) and abs(value) < 2**63 and value == int(value):
             return int(value)

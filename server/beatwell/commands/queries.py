@@ -24,7 +24,7 @@ def split_beat(beat: float) -> tuple[int, float]:
 
 
 class Latency(Protocol):
-    latency_ms: float
+    def choose(self, latency_ms: float) -> None: ...
 
     def frame(self) -> float:
         """The one being heard."""

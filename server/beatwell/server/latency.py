@@ -3,12 +3,14 @@
 import json
 import logging
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from platformdirs import user_state_path
 
 from beatwell.errors import Refusal
 from beatwell.server.outputs import Output
+from beatwell.takes.drafts import drafting
 from beatwell.time.calibration import LEAST_LATENCY_MS, MOST_LATENCY_MS, TAPS, Calibration, calibrate
 
 _log = logging.getLogger(__name__)
@@ -35,12 +37,10 @@ def remembered() -> dict[str, float]:
 
 
 def remember(device: str, latency_ms: float) -> None:
-    file = _memory_file()
+    file, latencies_ms = _memory_file(), remembered() | {device: latency_ms}
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_suffix(f".{os.getpid()}")
-        draft.write_text(json.dumps(remembered() | {device: latency_ms}, indent=2))
-        draft.replace(file)
+        with drafting([file], [file.parent]) as drafts:
+            drafts[file].write_text(json.dumps(latencies_ms, indent=2))
     except OSError as error:
         _log.warning("the latency holds for now, but could not be saved in %s: %s", file, error.strerror)
 
@@ -53,11 +53,30 @@ class ListenerLatency:
         self._device: str | None = None
         self._taps: list[float] = []
         self._taps_since: int | None = None
+        self._chosen_ms: dict[str, float] = {}
+        self._unsaved: dict[str, float] = {}
+        self._saver = ThreadPoolExecutor(1, "latency")
+
+    def choose(self, latency_ms: float) -> None:
+        """Remembers it for the device. A fader may send many, so a thread saves only the newest."""
+        self.latency_ms = latency_ms
+        if device := self._device:
+            self._chosen_ms[device] = self._unsaved[device] = latency_ms
+            self._saver.submit(self._save)
+
+    def wait_until_saved(self) -> None:
+        self._saver.submit(self._save).result()
+
+    def _save(self) -> None:
+        while self._unsaved:
+            remember(*self._unsaved.popitem())
 
     def follow_device(self) -> None:
-        """Takes up the latency that was measured for the device, when that changes."""
+        """Takes up the latency that was measured or set for the device, when that changes."""
         if (device := self._output.device) and device != self._device:
-            self.latency_ms = remembered().get(device, 0.0 if self._device else self.latency_ms)
+            self.latency_ms = (remembered() | self._chosen_ms).get(
+                device, 0.0 if self._device else self.latency_ms
+            )
             self._device = device
 
     def frame(self) -> float:
@@ -80,7 +99,6 @@ class ListenerLatency:
     def calibrate(self) -> Calibration:
         taps, self._taps = self._taps, []
         result = calibrate(taps)
-        self.latency_ms = result.latency_ms
-        if self._device:
-            remember(self._device, result.latency_ms)
+        self.choose(result.latency_ms)
+        self.wait_until_saved()
         return result

@@ -18,7 +18,7 @@ class SetLatency(Query, address="/latency", method="set_latency"):
     status_key = "latency_ms"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        server.latency.latency_ms = self.ms
+        server.latency.choose(self.ms)
         return []
 
 

@@ -24,6 +24,8 @@ _CONSTANTS = {"T": True, "F": False, "N": None}
 _OPAQUE_SIZES = {"t": 8, "r": 4, "m": 4, "I": 0}
 _NTP_ERA = 1 << 32
 _NTP_TO_UNIX = 2_208_988_800
+_LONGEST_UPTIME_SECONDS = 300 * 86_400
+_NEAR_SECONDS = 3600
 
 
 class Message(NamedTuple):
@@ -34,12 +36,20 @@ class Message(NamedTuple):
 
     def seconds_ahead(self, unix_now: float) -> float:
         """0 for now or the past. An inner bundle cannot be earlier than the one that holds it."""
-        ahead = [0.0]
-        for timetag in self.timetags:
-            if timetag > 1:  # NTP time wraps in 2036, so the era nearest to now is taken
-                seconds = timetag / _NTP_ERA - _NTP_TO_UNIX - unix_now
-                ahead.append((seconds + _NTP_ERA / 2) % _NTP_ERA - _NTP_ERA / 2)
-        return max(ahead)
+        return max(
+            (_seconds_ahead(timetag, unix_now) for timetag in self.timetags if timetag > 1), default=0.0
+        )
+
+
+def _seconds_ahead(timetag: int, unix_now: float) -> float:
+    """NTP time wraps in 2036, so a timetag from the early 1900s could also be one from after then.
+
+    It is past if it is a time since the sender started, or is decades away, as Unix time in a timetag is.
+    """
+    seconds = timetag / _NTP_ERA
+    ahead = (seconds - _NTP_TO_UNIX - unix_now) % _NTP_ERA
+    is_past = ahead > _NTP_ERA / 4 or (seconds < _LONGEST_UPTIME_SECONDS and ahead > _NEAR_SECONDS)
+    return 0.0 if is_past else ahead
 
 
 def encode(address: str, *args: int | float | str) -> bytes:

@@ -78,8 +78,9 @@ class WebSockets:
             raise web.HTTPBadRequest()
         # Left alone, the system would queue megabytes of stale events behind our own limit.
         transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
+        # aiohttp closes the socket for a message that is as large as its limit.
         websocket = web.WebSocketResponse(
-            compress=False, heartbeat=HEARTBEAT_SECONDS, max_msg_size=LARGEST_MESSAGE_BYTES, timeout=1
+            compress=False, heartbeat=HEARTBEAT_SECONDS, max_msg_size=LARGEST_MESSAGE_BYTES + 1, timeout=1
         )
         peer = self._peers[request.protocol] = WebSocketPeer(request.remote, transport)
         writer = asyncio.create_task(peer.write_to(websocket))
