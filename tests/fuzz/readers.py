@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of what reads outside input. It is not part of the suite.
 
     pip install atheris
-    cd tests && python -m fuzz.readers packets|cues|yaml -max_total_time=120
+    cd tests && python -m fuzz.readers packets|cues|yaml|notes|midi -max_total_time=120
 
 Anything but a refusal is a fault. Keep what it finds as a test.
 """
@@ -20,7 +20,11 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell.commands.table import COMMANDS
     from beatwell.errors import Refusal
     from beatwell.packs import load_project
+    from beatwell.project.notation import read_notes
+    from beatwell.project.song import read_songs
     from beatwell.takes.cues import read_sheet
+    from beatwell.time.meter import Meter, Signature
+    from support import songs
     from support.rendering import defaults, write_project
     from support.servers import bundle, packet
     from support.stepping import Caller, stepped_dispatcher
@@ -77,10 +81,36 @@ def yaml(scratch):
     return reader_of(write_project(scratch, "") / "patches/own.yaml", lambda: load_project(scratch), examples)
 
 
+def notes(_scratch):
+    meter = Meter.of({0: Signature(3, 4), 576: Signature(7, 8)})
+
+    def one(data):
+        with suppress(Refusal):
+            read_notes(data.decode(errors="replace"), 0.5, meter)
+
+    return one, [b"c4 - e4 . g#4 - | c4+e4+gb4 - - - . . | x.o.x-o |", b"x . o"]
+
+
+def midi(scratch):
+    """Through the whole loader, which turns the file into a tempo map, bars, names and notes."""
+    project = songs.song_project(scratch, "midi: a.mid", {"a.mid": songs.midi_file()})
+    marks = songs.track((0, songs.tempo(90)), (0, songs.meter(3, 4)), (3, songs.marker("A")))
+    keys = songs.track(
+        (0, songs.name("Keys")), (0, b"\xb0\x40\x7f"), *songs.note(0, 1, 60), (2, b"\xf0\x01\xf7")
+    )
+
+    def one(data):
+        (scratch / "a.mid").write_bytes(data)
+        list(read_songs(project.tracks))
+
+    return one, [songs.midi_file(marks, keys), songs.midi_file(keys, songs.chunk(b"Junk", b"1"), kind=0)]
+
+
 if __name__ == "__main__":
     logging.getLogger().addHandler(FaultsAreFatal())
+    readers = {"packets": packets, "cues": cues, "yaml": yaml, "notes": notes, "midi": midi}
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as corpus:
-        one, seeds = {"packets": packets, "cues": cues, "yaml": yaml}[sys.argv[1]](Path(scratch))
+        one, seeds = readers[sys.argv[1]](Path(scratch))
         for number, seed in enumerate(seeds):
             Path(corpus, str(number)).write_bytes(seed)
         atheris.Setup([sys.argv[0], corpus, *sys.argv[2:]], one)

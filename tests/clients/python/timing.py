@@ -8,6 +8,7 @@ from pathlib import Path
 VECTORS = Path(__file__).parents[3] / "clients" / "timing-vectors.json"
 STOPPED, PLAYING, PAUSED = range(3)
 NOTICE_SECONDS = 0.08  # from a command to its being heard
+TIMER_SECONDS = 0.001  # from the turn of a loop being heard to its event being sent
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ def play(scene):
                 new = Stretch(at, heard, *values, last.bpm, last.state, last.run + 1)
             case "stop":
                 new = Stretch(at, heard, 0, 0, STOPPED, last.run + 1)
+            case "loop":
+                new = Stretch(heard, heard, *values, PLAYING, last.run + 1)
+            case "end":
+                new = Stretch(heard, heard, 0, 0, STOPPED, last.run + 1)
             case "bpm":
                 new = replace(onward, bpm=values[0])
             case "pause" | "resume":
@@ -80,7 +85,7 @@ def play(scene):
                 notices.append((at, None))
         stretches.append(new)
         if scene.events and command != "latency":
-            notices.append((at + 1e-4, new))
+            notices.append((heard + TIMER_SECONDS if command in ("loop", "end") else at + 1e-4, new))
     return stretches, notices
 
 
@@ -106,7 +111,7 @@ def steps(scene, seed):
         if stretch is None:
             found.append(["reset", at])
         elif back := scene.link.trip(rng):
-            delay = round(stretch.heard_at - at, 5)
+            delay = round(max(0, stretch.heard_at - at), 5)
             found.append(["transport", round(at + back, 5), *wire(stretch.beat, stretch), delay])
     for start, end, tolerance_ms in scene.checks:
         for count in range(int((end - start) / scene.read_seconds) + 1):
@@ -150,6 +155,33 @@ SCENES = {
         read_seconds=0.025,
     ),
     "server restart": Scene([(0, "start", 100, 120), (0.52, "restart", 0, 96)], [(0.1, 1.1, 1)]),
+    "tempo map": Scene(
+        [(0, "start", 0, 90), (2 / 3, "bpm", 120), (7 / 6, "bpm", 73), (2, "end")],
+        [(0.1, 2.07, 1), (2.09, 2.3, 0)],
+        read_seconds=0.047,
+    ),
+    "ritardando": Scene(
+        [START, *((0.4 + count / 40, "bpm", 120 - count) for count in range(1, 41))],
+        [(0.2, 1.8, 1)],
+        smooth=True,
+        read_seconds=0.031,
+    ),
+    "a loop with a tempo change in it": Scene(
+        [
+            (0, "start", 4, 120),
+            (0.5, "bpm", 240),
+            (0.75, "loop", 4, 120),
+            (1.25, "bpm", 240),
+            (1.5, "loop", 4, 120),
+        ],
+        [(0.1, 0.829, 1), (0.833, 1.579, 2), (1.583, 2, 2)],
+        read_seconds=0.031,
+    ),
+    "a loop under jitter": Scene(
+        [START, (1, "loop", 0, 120), (2, "loop", 0, 120)],
+        [(0.5, 1.06, 15), (1.13, 2.06, 15), (2.13, 2.9, 15)],
+        Link(0.02, 0.015),
+    ),
     "eight hours in": Scene([(0, "start", 57600.25, 120), (0.5, "bpm", 133.5)], [(0.1, 1.2, 1)]),
 }
 
