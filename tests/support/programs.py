@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 
 import pytest
 
@@ -15,3 +16,11 @@ def need(*names):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def need_module(name):
+    """The same for a Python package that is in none of the extras that `make test` installs."""
+    if not os.environ.get("CI"):
+        pytest.importorskip(name)
+    elif find_spec(name) is None:
+        pytest.fail(f"{name} is not installed")

@@ -14,17 +14,17 @@ from beatwell.errors import Refusal
 # Our matrices are small: more threads only add start-up time and jitter. This must precede NumPy's import.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-_COMMANDS = ["demo", "serve", "render", "send", "devices", "init", "check", "bake", "calibrate"]
+COMMANDS = ["demo", "serve", "render", "send", "devices", "init", "check", "bake", "calibrate"]
 
 
 class _Commands(click.Group):
     """Imports only the command that is run, and turns refusals into one line."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return _COMMANDS
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
