@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import TypeVar
+from unicodedata import normalize
 
 T = TypeVar("T")
 
@@ -50,5 +51,5 @@ def is_plain_text(text: str) -> bool:
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:
-    near = get_close_matches(wrong[:60], list(known), n=1)
+    near = get_close_matches(normalize("NFKC", wrong[:60]), list(known), n=1)
     return f" (did you mean {escaped(near[0], 128)}?)" if near else ""

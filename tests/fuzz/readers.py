@@ -1,13 +1,15 @@
 """Coverage-guided fuzzing of what reads outside input. It is not part of the suite.
 
     pip install atheris
-    cd tests && python -m fuzz.readers packets|cues|yaml|notes|midi -max_total_time=120
+    cd tests && python -m fuzz.readers packets|cues|yaml|notes|midi|chunks|sounds -max_total_time=120
 
 Anything but a refusal is a fault. Keep what it finds as a test.
 """
 
+import io
 import json
 import logging
+import shutil
 import sys
 import tempfile
 from contextlib import suppress
@@ -22,9 +24,10 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell.packs import load_project
     from beatwell.project.notation import read_notes
     from beatwell.project.song import read_songs
+    from beatwell.sources.containers import inspect, with_mp3_header
     from beatwell.takes.cues import read_sheet
     from beatwell.time.meter import Meter, Signature
-    from support import songs
+    from support import songs, sound_files
     from support.rendering import defaults, write_project
     from support.servers import bundle, packet
     from support.stepping import Caller, stepped_dispatcher
@@ -106,9 +109,36 @@ def midi(scratch):
     return one, [songs.midi_file(marks, keys), songs.midi_file(keys, songs.chunk(b"Junk", b"1"), kind=0)]
 
 
+def sound_examples(scratch):
+    audio = sound_files.chirp(0.01)
+    files = [sound_files.write(scratch / name, audio) for name in sound_files.FORMATS]
+    return [*files, sound_files.write(scratch / "loop.wav", audio[:40], 8000, "pcm16.wav", loop=(5, 30))]
+
+
+def chunks(scratch):
+    """Beatwell's own readers of WAV and AIFF chunks, Ogg pages and MP3 headers."""
+
+    def one(data):
+        inspect(io.BytesIO(data))
+        with_mp3_header(io.BytesIO(data))
+
+    return one, [file.read_bytes() for file in sound_examples(scratch)]
+
+
+def sounds(scratch):
+    """Through the whole decoder, as a loop."""
+
+    def read():
+        sound_files.imported(scratch / "a", loop=True)
+        shutil.rmtree(scratch / "cache")
+
+    return reader_of(scratch / "a", read, sound_examples(scratch))
+
+
 if __name__ == "__main__":
     logging.getLogger().addHandler(FaultsAreFatal())
     readers = {"packets": packets, "cues": cues, "yaml": yaml, "notes": notes, "midi": midi}
+    readers |= {"chunks": chunks, "sounds": sounds}
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as corpus:
         one, seeds = readers[sys.argv[1]](Path(scratch))
         for number, seed in enumerate(seeds):

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from beatwell import __version__
-from beatwell.errors import Refusal
+from beatwell.cli.terminal import fill_closed_streams, interrupted_by_signals
+from beatwell.errors import Refusal, escaped_lines, escaped_path
 
 # Our matrices are small: more threads only add start-up time and jitter. This must precede NumPy's import.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -28,14 +29,16 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            fill_closed_streams()
+            with interrupted_by_signals():
+                return super().invoke(ctx)
         except Refusal as refusal:
-            raise click.ClickException(str(refusal)) from None
+            raise click.ClickException(escaped_lines(str(refusal))) from None
         except BrokenPipeError:
             raise
         except OSError as error:
             raise click.ClickException(
-                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+                f"{escaped_path(error.filename)}: {error.strerror}" if error.filename else str(error)
             ) from None
 
 

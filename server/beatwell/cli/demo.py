@@ -1,7 +1,6 @@
 """`beatwell demo`: starts a server, and plays it over OSC as a game would."""
 
 import logging
-import signal
 import time
 from collections.abc import Iterator
 from itertools import count
@@ -33,7 +32,6 @@ def demo(scene: str | None, output: str, device: str | None) -> None:
     scenes = [SCENES[scene]] if scene else list(SCENES.values())
     console = Console(highlight=False)
     logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # what matters is raised
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is ended too
     try:
         if output == "stepped" or not play_live(scenes, console, output, device):
             write_wav(scenes, console, free_path(f"beatwell-{scene or 'demo'}"))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from beatwell.cli.terminal import say
+
 DEFAULT_PORT = 9000
 DEFAULT_SAMPLE_RATE = 48_000
 SCHEMA_FILE = "beatwell.schema.json"
@@ -18,7 +20,7 @@ SEEDS = click.IntRange(-(2**63), 2**63)
 
 def _point_to_project(context: click.Context, _: click.Parameter, folder: Path | None) -> Path | None:
     if folder is None and context.command.name != "check" and Path(SCHEMA_FILE).exists():
-        click.echo("note: this folder is a project, but is used only with `--project .`", err=True)
+        say("note: this folder is a project, but is used only with `--project .`", err=True)
     return folder
 
 

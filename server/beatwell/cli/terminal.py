@@ -17,14 +17,12 @@ _BAR_WIDTH = 30
 
 def say(text: str, err: bool = False) -> None:
     """Prints it with control characters escaped, other than the ends of its lines."""
-    stream = sys.stderr if err else sys.stdout
-    encoding = getattr(stream, "encoding", None) or "utf-8"
     try:
-        click.echo(escaped_lines(text).encode(encoding, "backslashreplace").decode(encoding), err=err)
+        click.echo(escaped_lines(text), err=err)
     except OSError:
         # Python would try again to write what is left as it exits, and fail the command for that.
         with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), stream.fileno())
+            os.dup2(nowhere.fileno(), (sys.stderr if err else sys.stdout).fileno())
 
 
 def warn(text: str) -> None:

@@ -19,7 +19,11 @@ MAX_FILE_BYTES = 2 << 20
 MAX_DEPTH = 16
 MAX_VALUES = 250_000
 
-_FALSE_SPACES = {b"\t": "use spaces, not tabs", b"\xc2\xa0": "retype the no-break space on or just above it"}
+_PASTED = {
+    b"\t": "use spaces, not tabs",
+    b"\xc2\xa0": "retype the no-break space on or just above it",
+    b"```": "leave out the lines of backticks that were copied with it",
+}
 _NOTHING = ("", "~", "null", "Null", "NULL")
 
 
@@ -64,10 +68,14 @@ def read_document(file: Path) -> Node:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
         nearby = b"".join(content.splitlines()[max(0, line - 3) : line])
-        hint = "".join(f"; {advice}" for blank, advice in _FALSE_SPACES.items() if blank in nearby)
+        hint = "".join(f"; {advice}" for pasted, advice in _PASTED.items() if pasted in nearby)
         raise Refusal(f"{shown}:{line}: not valid YAML: {error.problem}{context}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
+        if "control" in error.reason and b"\0" not in content:
+            raise Refusal(
+                f"{shown}:{line}: remove the control character {quoted(chr(error.character))}"
+            ) from None
         raise Refusal(f"{shown}:{line}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
 
 

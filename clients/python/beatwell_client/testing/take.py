@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from math import inf, log10
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,9 @@ class Onset:
 
 
 def _key(name: str) -> str:
-    return re.sub("[ _]", "-", name.lower())
+    """As the server compares names: letter case, separators, joiners and Unicode spelling do not count."""
+    bare = re.sub("[\u200c\u200d]", "", re.sub(r"[\s_-]+", "-", name.strip()))
+    return normalize("NFC", normalize("NFD", bare).casefold())
 
 
 class Take:
