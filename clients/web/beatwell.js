@@ -81,13 +81,20 @@ export class Client extends Commands {
   /** Yields the beat of each 1/24-beat step since the last call. Within a run none is skipped or repeated. */
   *ticks() {
     const { beat, state, run } = this.position();
-    if (state === State.STOPPED) return;
-    const { restarts, runStart } = this.#listener;
+    const { restarts, runStart, runEnd } = this.#listener;
+    const endTick = () =>
+      this.#ticking.run === `${restarts}:${runEnd?.run}` ? runEnd.beat * TICKS_PER_BEAT - TICK_SLACK : Infinity;
     if (this.#ticking.run !== `${restarts}:${run}`) {
+      if (endTick() < Infinity) yield* this.#ticksBefore(endTick());
+      if (state === State.STOPPED) return;
       const first = runStart?.run === run ? runStart.beat : beat;
       this.#ticking = { run: `${restarts}:${run}`, next: Math.ceil(first * TICKS_PER_BEAT - TICK_SLACK) + 0 };
     }
-    while (this.#ticking.next <= beat * TICKS_PER_BEAT + TICK_SLACK) yield this.#ticking.next++ / TICKS_PER_BEAT;
+    yield* this.#ticksBefore(Math.min(beat * TICKS_PER_BEAT + TICK_SLACK, endTick()));
+  }
+
+  *#ticksBefore(tick) {
+    while (this.#ticking.next < tick) yield this.#ticking.next++ / TICKS_PER_BEAT;
   }
 
   /** The events heard since the last call, in order, and those due within `aheadSeconds`. */

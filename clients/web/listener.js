@@ -33,6 +33,8 @@ export class Listener {
   /** undefined until the server has first answered, or failed to */
   connected;
   runStart;
+  /** The run that ends by itself, as at the end of a loop, and its last beat */
+  runEnd;
   restarts = 0;
   #connection;
   #patiencePolls;
@@ -76,6 +78,7 @@ export class Listener {
 
   take({ address, args }, now) {
     if (address === "/identity") this.#meet(args[0], now);
+    else if (address === "/event/turn") this.runEnd = { run: args[2], beat: args[0] + args[1] };
     else if (address === "/beat") this.#takePoll(now, ...args);
     else if (address in EVENTS) this.#takeEvent(now, ...EVENTS[address](...args));
   }
@@ -103,7 +106,7 @@ export class Listener {
       this.restarts += 1;
       this.#restarted = true;
       this.clock.reset();
-      this.runStart = undefined;
+      this.runStart = this.runEnd = undefined;
       this.agenda.forgetAfter(now);
     }
     this.#instance = instance;

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from beatwell_client.stepped import SteppedClient
 from support.listening import onset_frames, rms
 from support.rendering import RATE, conduct, render
 from support.songs import frames_near, seconds_at
@@ -237,3 +238,21 @@ def test_a_generated_track_is_judged_by_part_too(game):
     game("/beat/start", 5)
     game.step(2 * 60 / 136 + 0.01)
     assert judged(game, "kick", 36) == (2, 10, "perfect")
+
+
+def test_a_stepped_client_counts_beats_and_ticks_through_tempo_changes_and_loops(song, tmp_path, serve):
+    song(f"tempo: {{0: 60, 1.1: 200, 2.3: 90}}, bars: 1, loop: [0, 3], {CLICKS}")
+    with SteppedClient(
+        serve("--output", "stepped", "--no-http", "--project", tmp_path).server_port
+    ) as client:
+        client.start("song")
+        client.sync()
+        client.step_beats(61.2)
+        assert (client.poll().beat, client.poll().run) == (pytest.approx(1.2, abs=1e-4), 21)
+        ticks = list(client.ticks())
+        client.step_beats(2.3)
+        ticks += client.ticks()
+        client.set_loop()
+        client.step(3)
+        ticks += client.ticks()
+        assert ticks == [tick / 24 for tick in (*range(72), *range(96))]

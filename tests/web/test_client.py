@@ -128,6 +128,18 @@ def test_queries_made_at_once_get_their_own_answers(game, stepped, allowed):
     assert got["earlier"][1].startswith("/terrain") and "/track" not in got["earlier"][1]
 
 
+def test_no_tick_is_lost_at_the_end_of_a_loop(game, serve, allowed):
+    script = """
+        await client.waitForServer();
+        client.bundle((together) => (together.start(4, 0, 2), together.setLoop(0, 4)));
+        const ticks = [];
+        await until(() => ticks.push(...client.ticks()) > 120);
+        return ticks;
+    """
+    ticks = game(serve("--output", "null", *allowed), script)
+    assert ticks == [count % 96 / 24 for count in range(len(ticks))]
+
+
 def test_ticks_and_beat_events_come_once_each_through_speed_changes(game, serve, allowed):
     script = """
         await client.waitForServer();

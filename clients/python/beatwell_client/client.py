@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, inf
 
 from .clock import State
 from .commands import Name
@@ -58,15 +58,26 @@ class Client(Remote):
     def ticks(self) -> Iterator[float]:
         """The beat of each 1/24-beat step that has come since the last call, to step a simulation by.
 
-        Within a run none is skipped or repeated. A start or a seek begins again from its own beat.
+        Within a run none is skipped or repeated, nor at the end of a loop. A start or a seek begins again
+        from its own beat.
         """
         position, start = self.position(), self._listener.run_start
-        if position.state == State.STOPPED:
-            return
         if (run := (self._listener.restarts, position.run)) != self._ticking_run:
+            if (end_tick := self._end_tick()) < inf:
+                yield from self._ticks_before(end_tick)
+            if position.state == State.STOPPED:
+                return
             first = start.beat if start and start.run == position.run else position.beat
             self._ticking_run, self._next_tick = run, ceil(first * TICKS_PER_BEAT - TICK_SLACK)
-        while self._next_tick <= position.beat * TICKS_PER_BEAT + TICK_SLACK:
+        yield from self._ticks_before(min(position.beat * TICKS_PER_BEAT + TICK_SLACK, self._end_tick()))
+
+    def _end_tick(self) -> float:
+        end = self._listener.run_end
+        is_known = end and self._ticking_run == (self._listener.restarts, end[0])
+        return end[1] * TICKS_PER_BEAT - TICK_SLACK if end and is_known else inf
+
+    def _ticks_before(self, tick: float) -> Iterator[float]:
+        while self._next_tick < tick:
             self._next_tick += 1
             yield (self._next_tick - 1) / TICKS_PER_BEAT
 

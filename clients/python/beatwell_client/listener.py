@@ -21,13 +21,15 @@ log = logging.getLogger("beatwell_client")
 
 
 class Listener:
-    """Hold `lock` to touch `clock`, `agenda` or `run_start`."""
+    """Hold `lock` to touch `clock`, `agenda`, `run_start` or `run_end`."""
 
     def __init__(self, server: Endpoint, timeout_seconds: float, now: Callable[[], float]) -> None:
         self.lock = threading.Condition()
         self.clock = BeatClock()
         self.agenda = Agenda()
         self.run_start: TransportEvent | None = None
+        self.run_end: tuple[int, float] | None = None
+        """A run that ends by itself, as at the end of a loop, and its last beat."""
         self.restarts = 0
         self.connected = threading.Event()
         self.closing = threading.Event()
@@ -62,6 +64,8 @@ class Listener:
                     sent = self._sent_at.pop(token)
                     self.clock.on_poll(sent, received, whole + fraction, bpm, state, run)
                     self._answered(sent, received)
+                case "/event/turn", [whole, fraction, run, _]:
+                    self.run_end = (run, whole + fraction)
                 case _:
                     self._note(message, received)
         if message.address == "/error":
@@ -98,7 +102,7 @@ class Listener:
         if self._instance not in (None, instance):
             self.restarts += 1
             self.clock.reset()
-            self.run_start = None
+            self.run_start = self.run_end = None
             self.agenda.forget_after(now)
             self._subscribe()
             self.agenda.add(ConnectedEvent(restarted=True, heard_at=now), 0)

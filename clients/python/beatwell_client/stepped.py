@@ -1,6 +1,7 @@
 """A client whose time is a stepped server's, so that a game runs on it as fast as the machine allows."""
 
-from math import floor, isfinite
+from bisect import bisect_right
+from math import floor, inf, isfinite
 
 from .client import Client
 from .clock import State
@@ -50,11 +51,11 @@ class SteppedClient(Client):
             self._exchange(min(frames, round(PIECE_SECONDS * self.sample_rate)))
 
     def step_beats(self, beats: float) -> None:
-        """Moves on by so many beats of the music, through any change of speed or seek on the way."""
+        """Moves on by so many beats of the music, through any change of tempo, seek or loop on the way."""
         if not (isfinite(beats) and beats >= 0):
             raise ValueError(f"time moves by 0 beats or more, not {beats}")
         here = self.poll()
-        target = self._on_grid(here) + beats
+        target, bends = self._on_grid(here) + beats, self._bends()
         while True:
             frames_per_beat = self.sample_rate * 60 / (here.bpm or 1)
             left = target - self._on_grid(here)
@@ -64,10 +65,17 @@ class SteppedClient(Client):
                 raise BeatwellError(f"cannot move {left:g} beats on: the music is {here.state.name.lower()}")
             # From one sixteenth to the next, or further while no change of speed could carry it too far.
             stop = min(target, (floor(4 * (self._on_grid(here) + left / MOST_SPEED_UP)) + 1) / 4)
+            stop = min(stop, bends[bisect_right(bends, here.beat)])
             self.step(max(1, round((stop - here.beat) * frames_per_beat)) / self.sample_rate)
             before, here = here, self.poll()
             if here.run != before.run:
-                target += self._on_grid(here) - stop
+                target, bends = target + self._on_grid(here) - stop, self._bends()
+
+    def _bends(self) -> list[float]:
+        """The beats at which the tempo changes or the loop turns, in order. No step may pass one."""
+        status = self.status()
+        tempos = self.track_map(status["track"]).tempos if status["track"] else {}
+        return sorted([*tempos, *(status["loop"] or ()), inf])
 
     def _on_grid(self, position: Position) -> float:
         """The beat, without the part of a frame by which it misses a grid line."""

@@ -275,6 +275,8 @@ class Transport:
 
     def _turn(self) -> None:
         loop, leg, frame = self.leg.loop, self.leg.after_turn(), self._clock.frame
+        details = {"beat": self.now.tick / TICKS_PER_BEAT, "run": self.leg.run}
+        self._events.announce(Event(frame, "turn", details=details))
         if loop:
             score = self.score.after_loop(loop)
             self._run_tick = loop.start

@@ -36,6 +36,23 @@ def test_follows_the_beat_eight_hours_into_a_song(game, serve):
     assert game.call("ticks") == []
 
 
+def test_no_tick_is_lost_at_the_end_of_a_loop(game, serve):
+    server = serve("--output", "stepped", "--no-http")
+    join(game, server)
+    game.call("start", 4)
+    game.call("set_loop", 0, 1)
+    game.call("pause")
+    game.call("seek", 0)
+    assert game.call("sync") is True
+    assert game.call("ticks") == [0]
+    game.call("resume")
+    game.call("step", 1.5 * 60 / 128)
+    game.call("pause")
+    assert game.call("sync") is True
+    ticks = game.call("ticks")
+    assert ticks[:36] == pytest.approx([tick % 24 / 24 for tick in range(1, 37)], abs=1e-5)
+
+
 def test_survives_a_late_server_and_a_restart(game, serve, mock):
     game.call("open", mock.port, "127.0.0.1", 0.5)
     game.wait("server_lost")

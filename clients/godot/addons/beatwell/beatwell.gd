@@ -188,15 +188,29 @@ func ticks() -> Array:
 	var heard := position()
 	var run := [_listener.restarts, heard.run]
 	var run_start = _listener.run_start
+	var run_end = _listener.run_end
 	_listener.mutex.unlock()
 	var due := []
-	if heard.state == State.STOPPED:
-		return due
 	if run != _ticking_run:
+		if _end_tick(run[0], run_end) < INF:
+			due = _ticks_before(_end_tick(run[0], run_end))
+		if heard.state == State.STOPPED:
+			return due
 		var first = run_start if run_start != null and run_start.run == heard.run else heard
 		_ticking_run = run
 		_next_tick = int(ceil(first.beat * TICKS_PER_BEAT - TICK_SLACK))
-	while _next_tick <= heard.beat * TICKS_PER_BEAT + TICK_SLACK:
+	return due + _ticks_before(min(heard.beat * TICKS_PER_BEAT + TICK_SLACK, _end_tick(run[0], run_end)))
+
+
+func _end_tick(restarts: int, run_end) -> float:
+	if run_end == null or _ticking_run != [restarts, run_end.run]:
+		return INF
+	return run_end.beat * TICKS_PER_BEAT - TICK_SLACK
+
+
+func _ticks_before(tick: float) -> Array:
+	var due := []
+	while _next_tick < tick:
 		due.append(_next_tick / TICKS_PER_BEAT)
 		_next_tick += 1
 	return due

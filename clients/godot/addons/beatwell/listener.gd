@@ -19,6 +19,8 @@ var clock = Clock.new()
 var agenda = Agenda.new()
 var wire = null
 var run_start = null
+## The run that ends by itself, as at the end of a loop, and its last beat.
+var run_end = null
 var restarts := 0
 var fresh_at := -INF  # all that the server had sent by then has been taken in
 
@@ -95,6 +97,8 @@ func _handle(message: Dictionary, received: float) -> void:
 				run_start = told
 			clock.on_transport(received, told, args[5])
 			_note(["transport_changed"] + told.values(), received + args[5])
+		"/event/turn,ifif":
+			run_end = {"run": args[2], "beat": args[0] + args[1]}
 		"/event/beat,if":
 			_note(["beat_heard", args[0]], received + args[1])
 		"/event/terrain,fs":
@@ -138,6 +142,7 @@ func _meet(instance: int, now: float) -> void:
 		restarts += 1
 		clock.reset()
 		run_start = null
+		run_end = null
 		agenda.forget_after(now)
 		wire.send("/subscribe")
 		agenda.add(["server_found", true], now)

@@ -91,20 +91,30 @@ namespace Beatwell
         /// </summary>
         public IEnumerable<double> Ticks()
         {
-            Position heard;
+            Position heard, first;
+            int restarts;
+            int? endingRun;
+            double endTick;
             lock (listener)
             {
                 heard = Position;
-                if (heard.State == TransportState.Stopped) yield break;
-                if (listener.Restarts != tickingRestarts || heard.Run != tickingRun)
-                {
-                    var first = listener.RunStart?.Run == heard.Run ? listener.RunStart.Value : heard;
-                    tickingRestarts = listener.Restarts;
-                    tickingRun = heard.Run;
-                    nextTick = (long)Math.Ceiling(first.Beat * TicksPerBeat - TickSlack);
-                }
+                first = listener.RunStart?.Run == heard.Run ? listener.RunStart.Value : heard;
+                restarts = listener.Restarts;
+                endingRun = listener.EndingRun;
+                endTick = listener.EndBeat * TicksPerBeat - TickSlack;
             }
-            while (nextTick <= heard.Beat * TicksPerBeat + TickSlack) yield return nextTick++ / TicksPerBeat;
+            if (restarts != tickingRestarts || heard.Run != tickingRun)
+            {
+                if (restarts == tickingRestarts && endingRun == tickingRun)
+                    while (nextTick < endTick) yield return nextTick++ / TicksPerBeat;
+                if (heard.State == TransportState.Stopped) yield break;
+                tickingRestarts = restarts;
+                tickingRun = heard.Run;
+                nextTick = (long)Math.Ceiling(first.Beat * TicksPerBeat - TickSlack);
+            }
+            var heardTick = heard.Beat * TicksPerBeat + TickSlack;
+            var until = endingRun == tickingRun ? Math.Min(heardTick, endTick) : heardTick;
+            while (nextTick < until) yield return nextTick++ / TicksPerBeat;
         }
 
         /// <summary>The events heard since the last call, in order, and those due within the given time.</summary>

@@ -7,7 +7,7 @@ namespace Beatwell
 {
     /// <summary>
     /// Follows one server on a thread: polls it, stays subscribed, and notices when it goes or restarts.
-    /// Lock it to touch Clock, Agenda, RunStart or Restarts.
+    /// Lock it to touch Clock, Agenda, RunStart, EndingRun, EndBeat or Restarts.
     /// </summary>
     internal sealed class Listener : IDisposable
     {
@@ -22,6 +22,9 @@ namespace Beatwell
         public readonly Wire Wire;
         public volatile bool Connected;
         public Position? RunStart;
+        /// <summary>The run that ends by itself, as at the end of a loop, on EndBeat.</summary>
+        public int? EndingRun;
+        public double EndBeat;
         public int Restarts;
 
         readonly Thread thread;
@@ -98,6 +101,11 @@ namespace Beatwell
         {
             if (message.Shape == "/identity,is") Meet(message.Int(0), received);
             else if (message.Shape == "/beat,iiffii") Answered(message, received);
+            else if (message.Shape == "/event/turn,ifif")
+            {
+                EndBeat = message.Beat(0);
+                EndingRun = message.Int(2);
+            }
             else Note(message, received);
         }
 
@@ -108,6 +116,7 @@ namespace Beatwell
                 Restarts++;
                 Clock.Reset();
                 RunStart = null;
+                EndingRun = null;
                 Agenda.ForgetAfter(now);
                 Wire.Send("/subscribe");
                 Agenda.Add(new ConnectedEvent { Restarted = true, HeardAt = now });

@@ -18,6 +18,8 @@ def event_packet(event: Event, delay_seconds: float) -> bytes:
             details["run"],
             delay_seconds,
         )
+    if event.kind == "turn":
+        return encode(address, *split_beat(details["beat"]), details["run"], delay_seconds)
     if event.kind == "bar":
         return encode(address, details["bar"], details["beats"], delay_seconds)
     if event.kind in ("sound", "void"):
