@@ -1,0 +1,102 @@
+/* One block of samples, and the arithmetic that several files do on it. */
+#ifndef BEATWELL_BLOCK_H
+#define BEATWELL_BLOCK_H
+
+#include "core.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define PI 3.14159265358979323846
+/* No frame, length or position is larger, so that sums of a few cannot overflow. */
+#define FRAME_LIMIT (INT64_C(1) << 48)
+/* A sample past this is treated like a NaN. */
+#define LOUDEST 1e9F
+
+#define LOAD_ACQUIRE(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)
+#define STORE_RELEASE(address, value) __atomic_store_n(address, value, __ATOMIC_RELEASE)
+
+typedef struct {
+    float sides[2][BW_BLOCK];
+} Stereo;
+
+/* A value for each frame of a block. */
+typedef struct {
+    const float *moving; /* NULL while it stands still. */
+    float steady;
+} Signal;
+
+static inline float signal_at(Signal signal, int index) {
+    return signal.moving ? signal.moving[index] : signal.steady;
+}
+
+static inline float clamped(float value, float low, float high) {
+    const float floored = value > low ? value : low;
+    return floored < high ? floored : high;
+}
+
+static inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline bool is_within(int64_t value, int64_t low, int64_t high) {
+    return value >= low && value <= high;
+}
+static inline bool is_index_or_none(int64_t index, int64_t count) {
+    return is_within(index, BW_NONE, count - 1);
+}
+
+/* The largest magnitude. It compares bits, so that a NaN is the largest of all. */
+static inline float peak_of(const float *samples, int count) {
+    int32_t most = 0;
+    for (int i = 0; i < count; i++) {
+        int32_t bits = 0;
+        memcpy(&bits, &samples[i], sizeof bits);
+        bits &= INT32_MAX;
+        most = bits > most ? bits : most;
+    }
+    float peak = 0;
+    memcpy(&peak, &most, sizeof peak);
+    return peak;
+}
+
+static inline float stereo_peak(const Stereo *audio) { return peak_of((const float *)audio, 2 * BW_BLOCK); }
+static inline bool is_sane(float peak) { return peak <= LOUDEST; }
+
+static inline void fill(float *restrict into, Signal signal) {
+    if (signal.moving) {
+        memcpy(into, signal.moving, BW_BLOCK * sizeof *into);
+        return;
+    }
+    for (int i = 0; i < BW_BLOCK; i++) {
+        into[i] = signal.steady;
+    }
+}
+
+static inline void scale(float *restrict samples, const float *restrict gains) {
+    for (int i = 0; i < BW_BLOCK; i++) {
+        samples[i] *= gains[i];
+    }
+}
+
+static inline void add_scaled(float *restrict into, const float *restrict from, float gain) {
+    for (int i = 0; i < BW_BLOCK; i++) {
+        into[i] += from[i] * gain;
+    }
+}
+
+static inline void add_shaped(float *restrict into, const float *restrict from, const float *restrict gains) {
+    for (int i = 0; i < BW_BLOCK; i++) {
+        into[i] += from[i] * gains[i];
+    }
+}
+
+/* Equal power for a mono sound. A stereo one is unchanged in the centre, and loses its far side. */
+static inline float pan_gain(float pan, int side, bool stereo) {
+    const float towards = clamped(side ? pan : -pan, -1, 1);
+    if (stereo && towards >= 0) {
+        return 1;
+    }
+    return sinf((1 + towards) * (float)(PI / 4)) * (stereo ? (float)1.4142135623730951 : 1);
+}
+
+#endif

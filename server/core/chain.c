@@ -1,0 +1,118 @@
+#include "chain.h"
+
+#include <stdlib.h>
+
+#define SILENT 1e-10F
+
+struct BwChain {
+    BwChainSpec spec;
+    BwSpan *state;
+    void **wipers;
+    char *saved;
+    bool has_run;
+    int64_t frames_left;
+};
+
+BwChain *bw_chain_new(const BwChainSpec *spec) {
+    if (!spec->process || !spec->output[0] || !spec->output[1] || spec->state_count < 0 ||
+        spec->wiper_count < 0 || (spec->wiper_count && !spec->call) ||
+        !is_within(spec->tail_frames, 0, FRAME_LIMIT)) {
+        return NULL;
+    }
+    size_t bytes = 0;
+    for (int i = 0; i < spec->state_count; i++) {
+        bytes += spec->state[i].bytes;
+    }
+    BwChain *chain = calloc(1, sizeof *chain);
+    if (!chain) {
+        return NULL;
+    }
+    chain->spec = *spec;
+    chain->state = calloc((size_t)spec->state_count + 1, sizeof *chain->state);
+    chain->wipers = calloc((size_t)spec->wiper_count + 1, sizeof *chain->wipers);
+    chain->saved = malloc(bytes + 1);
+    if (!chain->state || !chain->wipers || !chain->saved) {
+        bw_chain_free(chain);
+        return NULL;
+    }
+    char *saved = chain->saved;
+    for (int i = 0; i < spec->state_count; i++) {
+        chain->state[i] = spec->state[i];
+        memcpy(saved, spec->state[i].address, spec->state[i].bytes);
+        saved += spec->state[i].bytes;
+    }
+    for (int i = 0; i < spec->wiper_count; i++) {
+        chain->wipers[i] = spec->wipers[i];
+    }
+    return chain;
+}
+
+void bw_chain_free(BwChain *chain) {
+    if (chain) {
+        free(chain->state);
+        free(chain->wipers);
+        free(chain->saved);
+    }
+    free(chain);
+}
+
+static void lock_acquire(Lock *lock) {
+    static _Thread_local bool is_known;
+    if (lock->is_held || !lock->calls.acquire) {
+        return;
+    }
+    if (!is_known) {
+        lock->calls.acquire();
+        lock->calls.release_but_stay_known();
+        is_known = true;
+    }
+    lock->token = lock->calls.acquire();
+    lock->is_held = true;
+}
+
+void lock_release(Lock *lock) {
+    if (lock->is_held) {
+        lock->calls.release(lock->token);
+        lock->is_held = false;
+    }
+}
+
+bool chain_is_ringing(const BwChain *chain) { return chain->frames_left > 0; }
+
+void chain_clear(BwChain *chain, Lock *lock) {
+    if (!chain->has_run) {
+        return;
+    }
+    lock_acquire(lock);
+    const char *saved = chain->saved;
+    for (int i = 0; i < chain->spec.state_count; i++) {
+        memcpy(chain->state[i].address, saved, chain->state[i].bytes);
+        saved += chain->state[i].bytes;
+    }
+    for (int i = 0; i < chain->spec.wiper_count; i++) {
+        chain->spec.call(chain->wipers[i]);
+    }
+    chain->has_run = false;
+    chain->frames_left = 0;
+}
+
+bool chain_run(BwChain *chain, Lock *lock, Stereo *output, bool is_fed) {
+    lock_acquire(lock);
+    chain->spec.process(chain->spec.server);
+    chain->has_run = true;
+    for (int side = 0; side < 2; side++) {
+        memcpy(output->sides[side], chain->spec.output[side], sizeof output->sides[side]);
+    }
+    const float peak = stereo_peak(output);
+    if (!is_sane(peak)) {
+        *output = (Stereo){0};
+        chain_clear(chain, lock);
+        return false;
+    }
+    chain->frames_left =
+        is_fed || peak > SILENT ? chain->spec.tail_frames + 1 : chain->frames_left - BW_BLOCK;
+    if (!chain_is_ringing(chain)) {
+        chain_clear(chain, lock);
+    }
+    return true;
+}

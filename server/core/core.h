@@ -1,0 +1,313 @@
+/* The audio thread's core. It knows numbered voices, buses and controls, and no names, beats or games.
+ *
+ * "Audio thread" means whichever one thread calls bw_render or runs a stream. "Builder" means any one other
+ * thread, or the same one between renders. Python reads this file too, so it holds declarations only.
+ */
+#ifndef BEATWELL_CORE_H
+#define BEATWELL_CORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    BW_BLOCK = 64, /* Frames made at a time. Blocks start on multiples of this. */
+    BW_NONE = -1,  /* In place of a bus, control, node, channel or meter. */
+    BW_FADERS = 4,
+    BW_VOICES = 32768,
+    BW_CONTROLS = 16384,
+    BW_BUSES = 2048,
+    BW_NODES = 4096,
+    BW_METERS = 256,
+    BW_REGIONS = 4096,
+    BW_CHANNELS = 256,
+    BW_OP_RING = 16384,
+    BW_REPORT_RING = 8192,
+    BW_LONGEST_CLEAR = 256, /* Frames of fade after a BW_CLEAR. */
+    BW_PLAN_FADE = 512      /* Frames in which one plan takes over from another. */
+};
+
+/* ---- Ops ---- */
+
+typedef enum {
+    BW_START,   /* A new voice. Ids only go up. */
+    BW_RELEASE, /* Moves a voice's release, and gives it a longer clip that begins with the same samples. */
+    BW_CUT,     /* Fades a voice out for good, or cancels it if it has not begun. */
+    BW_UNCUT,   /* Takes back a cut, on its own frame. */
+    BW_MOVE,    /* Ramps a voice's gain, pan, rate and cut-off. */
+    BW_PAUSE,   /* Fades a voice out, and keeps its position. */
+    BW_RESUME,  /* Fades it in from that position. */
+    BW_RAMP,    /* Moves a control, in place of its ramps from this frame on. */
+    BW_DROP_RAMPS, /* Cancels a control's ramps from this frame on. */
+    BW_CLEAR       /* Ends every tail, and every voice with an id below this op's. */
+} BwOpKind;
+
+typedef enum {
+    BW_LINEAR,
+    BW_GLIDE,  /* Even in octaves. */
+    BW_FOLLOW, /* Closes on its target exponentially, over 14 time constants. */
+    BW_DIP     /* Reaches its target after `attack` frames, and ends at 1. */
+} BwCurve;
+
+typedef struct {
+    int32_t region;
+    int32_t channels; /* 1, or 2 interleaved. */
+    int64_t offset;   /* In samples, from the start of the region. */
+    int64_t frames;
+    int64_t ready; /* The offset of a word that bw_publish sets once the samples are written, or BW_NONE. */
+} BwClip;
+
+typedef struct {
+    double rate; /* Clip frames for each frame. */
+    float gain;
+    float pan;
+    float cutoff_hz; /* From 20 kHz up, there is no low-pass. */
+    float unused;
+} BwShape;
+
+typedef struct {
+    int64_t frame;
+    int64_t frames; /* 0 for none. */
+} BwFade;
+
+typedef struct {
+    BwClip clip;
+    BwFade release;
+    BwShape shape;
+    double position; /* In clip frames, on the op's frame. */
+    int64_t loop_from;
+    int64_t loop_to; /* 0 for no loop. */
+    int32_t bus;
+    int32_t send_bus;
+    int32_t faders[BW_FADERS]; /* Controls that it is multiplied by, up to the first BW_NONE. */
+    float send;
+    int32_t layer; /* 0 or 1. Voices of one frame are summed in order of layer, then of id. */
+} BwStart;
+
+typedef struct {
+    BwClip clip;
+    BwFade release;
+} BwRelease;
+
+typedef struct {
+    double from;
+    double to;
+    int32_t curve;
+    int32_t attack;
+} BwRamp;
+
+typedef struct {
+    int64_t kind;
+    int64_t id; /* Of the voice or control. */
+    int64_t frame;
+    int64_t frames; /* The length of its fade or ramp. */
+    union {
+        BwStart start;
+        BwRelease release;
+        BwShape move;
+        BwRamp ramp;
+    } as;
+} BwOp;
+
+/* ---- What the conductor and the core share ---- */
+
+enum { BW_FROM_DAC = 1, BW_DROPOUT = 2, BW_NEW_STREAM = 4, BW_SOUNDED = 8 };
+
+/* One callback of a stream. Times are seconds on the clock of Python's time.perf_counter. */
+typedef struct {
+    int64_t frame;
+    int32_t frames;
+    int32_t flags;
+    double called_at;
+    double heard_at;
+    double busy_seconds;
+} BwReport;
+
+typedef struct {
+    uint64_t ops_written;
+    uint64_t ops_read;
+    uint64_t reports_written;
+    uint64_t reports_read;
+    int64_t next_callback_frame; /* The first that a stream's next callback gives out. */
+    int64_t voices;
+    int64_t late;            /* Ops and clips that missed their frame. */
+    int64_t refused;         /* Ops that were malformed or found no room, and blocks that were not finite. */
+    int64_t limited;         /* Blocks that a limiter turned down. */
+    float meters[BW_METERS]; /* Peaks. Whoever reads one sets it back to 0. */
+    BwOp ops[BW_OP_RING];
+    BwReport reports[BW_REPORT_RING];
+} BwShared;
+
+/* These are for the conductor, which may be in another process. None of them waits. */
+int bw_send(BwShared *shared, const char *op, size_t bytes); /* 0 if the ring is full. */
+int bw_read_reports(BwShared *shared, BwReport *into, int most);
+void bw_publish(float *word, int ready);
+
+/* ---- Processors. The builder makes them, and frees them once no plan that it handed over has them. ---- */
+
+typedef struct {
+    void *address;
+    size_t bytes;
+} BwSpan;
+
+/* A graph of the synth library, which reads lanes of BW_BLOCK samples and fills the two of `output`. */
+typedef struct {
+    int (*process)(void *server);
+    void *server;
+    const float *output[2];
+    int64_t tail_frames; /* It sleeps once its input and output have been silent for this long. */
+    const BwSpan *state; /* Copied now, and copied back whenever the chain starts afresh. */
+    int32_t state_count;
+    int32_t wiper_count;
+    void *(*call)(void *wiper); /* Called then too, for each wiper: they empty delay lines. */
+    void *const *wipers;
+} BwChainSpec;
+
+typedef struct BwChain BwChain;
+typedef struct BwConvolver BwConvolver;
+
+BwChain *bw_chain_new(const BwChainSpec *spec);
+void bw_chain_free(BwChain *chain);
+BwConvolver *bw_convolver_new(const float *stereo_response, int64_t frames);
+void bw_convolver_free(BwConvolver *convolver);
+
+/* ---- Plans: the routing, which the builder hands over whole ---- */
+
+/* A stereo sum. It is processed, metered, and handed on along its edges to later nodes. */
+typedef struct {
+    BwChain *chain;
+    BwConvolver *convolver;
+    int32_t bus;     /* The number by which voices reach it. */
+    int32_t gate;    /* A control. The chain of a node with one runs exactly while that is above 0. */
+    int32_t retired; /* Its gate closes once the plan has faded in. */
+    int32_t meter;
+    int32_t channels[2];
+    int32_t first_edge;
+    int32_t edge_count;
+    int32_t first_feed;
+    int32_t feed_count;
+} BwNode;
+
+typedef struct {
+    int32_t target;
+    int32_t gain; /* Controls. */
+    int32_t pan;
+    int32_t fade;       /* 1 fades in with the plan, and -1 out. */
+    int32_t only_wakes; /* It carries no sound: the target's chain listens to this node. */
+} BwEdge;
+
+/* Fills one lane of a chain, from a control or else from one side of this or an earlier node. */
+typedef struct {
+    float *lane;
+    int32_t control;
+    int32_t node;
+    int32_t side;
+} BwFeed;
+
+typedef enum { BW_TIMES, BW_BLEND, BW_BLEND_OCTAVES } BwTermKind;
+
+/* A blend moves a value towards `target`, by control × scale + offset, kept within 0 to 1. */
+typedef struct {
+    int32_t kind;
+    int32_t control;
+    float scale;
+    float offset;
+    float target;
+} BwTerm;
+
+/* Terms that are applied, in order, to a control's own value. The old ones fade out with the plan. */
+typedef struct {
+    int32_t control;
+    int32_t first_term;
+    int32_t term_count;
+    int32_t first_old_term; /* BW_NONE if they are the same. */
+    int32_t old_term_count;
+} BwFormula;
+
+typedef struct {
+    const BwNode *nodes;
+    const BwEdge *edges;
+    const BwFeed *feeds;
+    const BwFormula *formulas;
+    const BwTerm *terms;
+    int32_t node_count;
+    int32_t edge_count;
+    int32_t feed_count;
+    int32_t formula_count;
+    int32_t term_count;
+} BwPlanSpec;
+
+typedef struct BwPlan BwPlan;
+
+BwPlan *bw_plan_new(const BwPlanSpec *spec); /* A copy, or NULL if any index in it is wrong. */
+void bw_plan_free(BwPlan *plan);
+
+/* ---- The core ---- */
+
+/* The synth library's global lock. It is taken at most once for each render, and only if a chain is awake. */
+typedef struct {
+    int (*acquire)(void);
+    void (*release)(int token);
+    void *(*release_but_stay_known)(void); /* Once for each thread, so that acquiring never allocates. */
+} BwLock;
+
+typedef struct {
+    int32_t sample_rate;
+    int32_t channels;         /* An even number. */
+    int32_t limited_channels; /* The first so many pass a limiter for each pair. The rest are taps. */
+    BwLock lock;
+    BwShared *shared;
+} BwSettings;
+
+typedef struct {
+    const float *samples;
+    int64_t count;
+} BwRegion;
+
+typedef struct BwCore BwCore;
+
+BwCore *bw_core_new(const BwSettings *settings); /* NULL if a setting is out of range. */
+void bw_core_free(BwCore *core);
+int bw_has_wide_vectors(void);
+int bw_delay_frames(int sample_rate); /* The limiter's look-ahead. The first frame given out is minus this. */
+
+/* Builder. The plan or region that is replaced may be freed once bw_renders_ended has passed the result. */
+int64_t bw_offer_plan(BwCore *core, BwPlan *plan);
+int64_t bw_set_region(BwCore *core, int number, const BwRegion *region);
+int64_t bw_renders_ended(const BwCore *core);
+/* Builder. Reads the pages that voices will soon reach, so that the audio thread does not wait for a disk. */
+void bw_touch_ahead(BwCore *core);
+void bw_touch(const BwRegion *region, int64_t offset);
+
+/* Audio thread. These do not allocate, and wait for nothing but the lock. */
+int bw_render(BwCore *core, float *interleaved, int64_t frames); /* 0 if all of it is known to be silent. */
+void bw_skip(BwCore *core, int64_t blocks);
+
+/* ---- Streams: what paces the core in real time ---- */
+
+typedef struct {
+    BwCore *core;
+    float *history; /* Gets every channel, at frame modulo `history_frames`. */
+    int64_t history_frames;
+    int32_t buffer_frames;
+    int32_t device_channels; /* With 1, the first pair is mixed down. */
+    int32_t trusts_dac_time;
+    int32_t is_new;   /* Set it before a stream starts. The sound then jumps ahead to `next_heard_at`. */
+    int32_t stopping; /* Ends bw_stand_in. */
+    double latency_seconds; /* For a device that gives no DAC time. */
+    double next_heard_at;   /* 0 if nothing has played yet. */
+} BwStream;
+
+/* PortAudio's PaStreamCallbackTimeInfo. */
+typedef struct {
+    double adc;
+    double now;
+    double dac;
+} BwDeviceTimes;
+
+/* A PaStreamCallback, whose user data is a BwStream. */
+int bw_device_callback(const void *input, void *output, unsigned long frames, const BwDeviceTimes *times,
+                       unsigned long status, void *stream);
+/* Plays into nothing, at the pace of the monotonic clock, until `stopping` is set. */
+void bw_stand_in(BwStream *stream);
+
+#endif

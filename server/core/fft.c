@@ -1,0 +1,159 @@
+#include "fft.h"
+
+#include <stdlib.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+typedef int32_t Picks __attribute__((vector_size(sizeof(Lanes))));
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Picks){__VA_ARGS__})
+#endif
+
+enum { RADIX = 8, ROOTS = RADIX - 1 };
+
+/* The number of root `n` of the seven that three levels of splits use, from split `k` down. */
+static size_t root_below(size_t k, int n) { return n == 0 ? k : n < 3 ? 2 * k + n - 1 : 4 * k + n - 3; }
+
+static double angle_of(size_t k) {
+    double angle = 0;
+    double weight = 1;
+    for (; k > 1; k /= 2) {
+        angle += weight * (double)(k % 2) * PI / 2;
+        weight /= 2;
+    }
+    return angle + weight * PI / 4;
+}
+
+bool fft_init(Fft *fft, int frames) {
+    fft->size = frames / FFT_LANES;
+    fft->roots = calloc(2 * (size_t)frames, sizeof(float));
+    fft->last_roots = calloc((size_t)fft->size / RADIX * ROOTS, sizeof(Bins));
+    if (!fft->roots || !fft->last_roots) {
+        return false;
+    }
+    for (size_t k = 1; k < (size_t)frames; k++) {
+        fft->roots[2 * k] = (float)cos(angle_of(k));
+        fft->roots[2 * k + 1] = (float)sin(angle_of(k));
+    }
+    for (int row = 0; row < fft->size; row++) {
+        for (int n = 0; n < ROOTS; n++) {
+            const float *root = &fft->roots[2 * root_below((size_t)fft->size + row, n)];
+            Bins *bins = &fft->last_roots[row / RADIX * ROOTS + n];
+            bins->re[row % RADIX] = root[0];
+            bins->im[row % RADIX] = root[1];
+        }
+    }
+    return true;
+}
+
+void fft_free(Fft *fft) {
+    free(fft->roots);
+    free(fft->last_roots);
+}
+
+INLINE void split(Bins *a, Bins *b, const Bins *root) {
+    const Lanes re = b->re * root->re - b->im * root->im;
+    const Lanes im = b->re * root->im + b->im * root->re;
+    *b = (Bins){a->re - re, a->im - im};
+    *a = (Bins){a->re + re, a->im + im};
+}
+
+INLINE void join(Bins *a, Bins *b, const Bins *root) {
+    const Lanes re = a->re - b->re;
+    const Lanes im = a->im - b->im;
+    *a = (Bins){a->re + b->re, a->im + b->im};
+    *b = (Bins){re * root->re + im * root->im, im * root->re - re * root->im};
+}
+
+INLINE void split_in_eight(Bins x[RADIX], const Bins roots[ROOTS]) {
+    for (int i = 0; i < 4; i++) {
+        split(&x[i], &x[i + 4], &roots[0]);
+    }
+    for (int i = 0; i < 4; i++) {
+        split(&x[i / 2 * 4 + i % 2], &x[i / 2 * 4 + i % 2 + 2], &roots[1 + i / 2]);
+    }
+    for (ptrdiff_t i = 0; i < 4; i++) {
+        split(&x[2 * i], &x[2 * i + 1], &roots[3 + i]);
+    }
+}
+
+INLINE void join_eight(Bins x[RADIX], const Bins roots[ROOTS]) {
+    for (ptrdiff_t i = 0; i < 4; i++) {
+        join(&x[2 * i], &x[2 * i + 1], &roots[3 + i]);
+    }
+    for (int i = 0; i < 4; i++) {
+        join(&x[i / 2 * 4 + i % 2], &x[i / 2 * 4 + i % 2 + 2], &roots[1 + i / 2]);
+    }
+    for (int i = 0; i < 4; i++) {
+        join(&x[i], &x[i + 4], &roots[0]);
+    }
+}
+
+/* Swaps the rows and lanes of a tile, by exchanging corners of 1, 2 and then 4 values. */
+INLINE void transpose(Bins x[RADIX]) {
+#define EXCHANGE(a, b, LOW, HIGH)                                                                            \
+    do {                                                                                                     \
+        const Bins low = {SHUFFLE((a).re, (b).re, LOW), SHUFFLE((a).im, (b).im, LOW)};                       \
+        (b) = (Bins){SHUFFLE((a).re, (b).re, HIGH), SHUFFLE((a).im, (b).im, HIGH)};                          \
+        (a) = low;                                                                                           \
+    } while (0)
+#define LOW_ONES 0, 8, 2, 10, 4, 12, 6, 14
+#define HIGH_ONES 1, 9, 3, 11, 5, 13, 7, 15
+#define LOW_TWOS 0, 1, 8, 9, 4, 5, 12, 13
+#define HIGH_TWOS 2, 3, 10, 11, 6, 7, 14, 15
+#define LOW_FOURS 0, 1, 2, 3, 8, 9, 10, 11
+#define HIGH_FOURS 4, 5, 6, 7, 12, 13, 14, 15
+    for (ptrdiff_t i = 0; i < 4; i++) {
+        EXCHANGE(x[2 * i], x[2 * i + 1], LOW_ONES, HIGH_ONES);
+    }
+    for (int i = 0; i < 4; i++) {
+        EXCHANGE(x[i / 2 * 4 + i % 2], x[i / 2 * 4 + i % 2 + 2], LOW_TWOS, HIGH_TWOS);
+    }
+    for (int i = 0; i < 4; i++) {
+        EXCHANGE(x[i], x[i + 4], LOW_FOURS, HIGH_FOURS);
+    }
+}
+
+/* Three levels of splits or joins, for each of `groups` equal stretches of the data. */
+INLINE void pass(const Fft *fft, Bins *data, size_t groups, bool forward) {
+    const size_t stride = (size_t)fft->size / groups / RADIX;
+    for (size_t group = 0; group < groups; group++) {
+        Bins roots[ROOTS];
+        for (int n = 0; n < ROOTS; n++) {
+            const float *root = &fft->roots[2 * root_below(groups + group, n)];
+            roots[n] = (Bins){root[0] - (Lanes){0}, root[1] - (Lanes){0}};
+        }
+        for (Bins *at = data + group * RADIX * stride, *end = at + stride; at < end; at++) {
+            Bins x[RADIX];
+            for (size_t i = 0; i < RADIX; i++) {
+                x[i] = (Bins){at[i * stride].re, at[i * stride].im};
+            }
+            forward ? split_in_eight(x, roots) : join_eight(x, roots);
+            for (size_t i = 0; i < RADIX; i++) {
+                at[i * stride] = (Bins){x[i].re, x[i].im};
+            }
+        }
+    }
+}
+
+void fft_forward(const Fft *fft, Bins *data) {
+    for (size_t groups = 1; groups < (size_t)fft->size; groups *= RADIX) {
+        pass(fft, data, groups, true);
+    }
+    for (ptrdiff_t tile = 0; tile < fft->size / RADIX; tile++) {
+        transpose(&data[tile * RADIX]);
+        split_in_eight(&data[tile * RADIX], &fft->last_roots[tile * ROOTS]);
+    }
+}
+
+void fft_inverse(const Fft *fft, Bins *data) {
+    for (ptrdiff_t tile = 0; tile < fft->size / RADIX; tile++) {
+        join_eight(&data[tile * RADIX], &fft->last_roots[tile * ROOTS]);
+        transpose(&data[tile * RADIX]);
+    }
+    for (size_t groups = (size_t)fft->size / RADIX; groups >= 1; groups /= RADIX) {
+        pass(fft, data, groups, false);
+    }
+}

@@ -1,0 +1,170 @@
+#include "routing.h"
+
+#include "convolver.h"
+
+static int words_of(const BwPlan *plan) { return (plan->node_count + NODES_A_WORD - 1) / NODES_A_WORD; }
+
+static bool is_ringing(const BwNode *node) {
+    if (node->chain) {
+        return node->gate == BW_NONE && chain_is_ringing(node->chain);
+    }
+    return node->convolver && convolver_is_ringing(node->convolver);
+}
+
+void routing_adopt(Routing *routing, BwPlan *plan, int64_t frame) {
+    routing->plan = plan;
+    routing->plan_frame = frame;
+    for (int i = 0; i < plan->node_count; i++) {
+        set_bit(plan->ringing, i, is_ringing(&plan->nodes[i]));
+    }
+}
+
+void routing_clear(Routing *routing) {
+    BwPlan *plan = routing->plan;
+    for (const BwNode *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
+        if (node->chain) {
+            chain_clear(node->chain, &routing->lock);
+        } else if (node->convolver) {
+            convolver_clear(node->convolver);
+        }
+    }
+    memset(plan->ringing, 0, sizeof plan->ringing);
+}
+
+void routing_begin_pass(Routing *routing, int64_t frame) {
+    BwPlan *plan = routing->plan;
+    for (int word = 0; word < words_of(plan); word++) {
+        plan->filled[word] = plan->keyed[word] = 0;
+    }
+    Signal fade = {.steady = 1};
+    if (frame - routing->plan_frame < BW_PLAN_FADE) {
+        for (int i = 0; i < BW_BLOCK; i++) {
+            const float side =
+                sinf((float)(frame - routing->plan_frame + i) * (float)(PI / 2 / BW_PLAN_FADE));
+            routing->fade[i] = side * side;
+        }
+        fade.moving = routing->fade;
+    }
+    controls_begin_pass(routing->controls, frame, plan, fade);
+}
+
+static void feed_chain(Routing *routing, const BwNode *node) {
+    const BwPlan *plan = routing->plan;
+    for (const BwFeed *feed = plan->feeds + node->first_feed, *end = feed + node->feed_count; feed < end;
+         feed++) {
+        if (feed->control != BW_NONE) {
+            fill(feed->lane, controls_read(routing->controls, feed->control));
+        } else if (has_bit(plan->filled, feed->node)) {
+            fill(feed->lane, (Signal){.moving = plan->audio[feed->node].sides[feed->side]});
+        } else {
+            fill(feed->lane, (Signal){0});
+        }
+    }
+}
+
+/* False if it is asleep, and so silent. */
+static bool process(Routing *routing, int number, Stereo *audio) {
+    BwPlan *plan = routing->plan;
+    const BwNode *node = &plan->nodes[number];
+    const float peak = stereo_peak(audio);
+    if (!is_sane(peak)) {
+        *audio = (Stereo){0};
+        routing->shared->refused++;
+    }
+    const bool is_fed = (peak > 0 && is_sane(peak)) || has_bit(plan->keyed, number);
+    if (!is_fed && !has_bit(plan->ringing, number)) {
+        return false;
+    }
+    if (node->chain) {
+        feed_chain(routing, node);
+        routing->shared->refused += !chain_run(node->chain, &routing->lock, audio, is_fed);
+    } else {
+        convolver_run(node->convolver, audio, is_fed);
+    }
+    set_bit(plan->ringing, number, is_ringing(node));
+    return true;
+}
+
+static void follow_edge(Routing *routing, const BwEdge *edge, const Stereo *audio) {
+    Controls *controls = routing->controls;
+    const float *fade = edge->fade ? controls->plan_fade.moving : NULL;
+    const Signal gain = controls_read(controls, edge->gain);
+    if ((edge->fade < 0 && !fade) || (!gain.moving && gain.steady == 0)) {
+        return;
+    }
+    if (edge->only_wakes) {
+        set_bit(routing->plan->keyed, edge->target, true);
+        return;
+    }
+    const Signal pan = edge->pan == BW_NONE ? (Signal){0} : controls_read(controls, edge->pan);
+    Stereo *target = plan_audio(routing->plan, edge->target);
+    for (int side = 0; side < 2; side++) {
+        const float balance = pan_gain(signal_at(pan, 0), side, true);
+        if (!gain.moving && !pan.moving && !fade) {
+            add_scaled(target->sides[side], audio->sides[side], gain.steady * balance);
+            continue;
+        }
+        float gains[BW_BLOCK];
+        fill(gains, gain);
+        const float slope = (pan_gain(signal_at(pan, BW_BLOCK - 1), side, true) - balance) / (BW_BLOCK - 1);
+        for (int i = 0; i < BW_BLOCK; i++) {
+            gains[i] *= balance + slope * (float)i;
+        }
+        for (int i = 0; fade && i < BW_BLOCK; i++) {
+            gains[i] *= edge->fade > 0 ? fade[i] : 1 - fade[i];
+        }
+        add_shaped(target->sides[side], audio->sides[side], gains);
+    }
+}
+
+static void give_out(Outputs *outputs, int channel, const float *samples) {
+    if (channel == BW_NONE || channel / 2 >= outputs->count) {
+        return;
+    }
+    if (!outputs->is_filled[channel / 2]) {
+        outputs->is_filled[channel / 2] = true;
+        outputs->pairs[channel / 2] = (Stereo){0};
+    }
+    add_scaled(outputs->pairs[channel / 2].sides[channel % 2], samples, 1);
+}
+
+static void run_node(Routing *routing, int number, Outputs *outputs) {
+    BwPlan *plan = routing->plan;
+    const BwNode *node = &plan->nodes[number];
+    Stereo *audio = plan_audio(plan, number);
+    if ((node->chain || node->convolver) && !process(routing, number, audio)) {
+        return;
+    }
+    if (node->meter != BW_NONE) {
+        float *meter = &routing->shared->meters[node->meter];
+        const float peak = stereo_peak(audio);
+        *meter = peak > *meter && is_sane(peak) ? peak : *meter;
+    }
+    for (int side = 0; side < 2; side++) {
+        give_out(outputs, node->channels[side], audio->sides[side]);
+    }
+    for (int i = 0; i < node->edge_count; i++) {
+        follow_edge(routing, &plan->edges[node->first_edge + i], audio);
+    }
+}
+
+void routing_end_pass(Routing *routing, Outputs *outputs) {
+    BwPlan *plan = routing->plan;
+    memset(outputs->is_filled, 0, outputs->count * sizeof(bool));
+    for (int i = 0; i < plan->gated_count; i++) {
+        const BwNode *node = &plan->nodes[plan->gated[i]];
+        const Signal gate = controls_read(routing->controls, node->gate);
+        const bool is_gone = node->retired && !routing->controls->plan_fade.moving;
+        set_bit(plan->keyed, plan->gated[i],
+                !is_gone && (gate.moving ? peak_of(gate.moving, BW_BLOCK) : gate.steady) > 0);
+    }
+    for (int word = 0; word < words_of(plan); word++) {
+        uint64_t done = 0;
+        uint64_t awake = 0;
+        while ((awake = (plan->filled[word] | plan->keyed[word] | plan->ringing[word]) & ~done)) {
+            const int bit = __builtin_ctzll(awake);
+            done |= UINT64_C(1) << bit;
+            run_node(routing, word * NODES_A_WORD + bit, outputs);
+        }
+    }
+}

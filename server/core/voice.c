@@ -1,0 +1,146 @@
+/* A voice's life: how it starts, and what ops change in it. */
+#include "voice.h"
+
+#define OPEN_HZ 20000.0F
+
+bool is_well_formed_shape(const BwShape *shape) {
+    return shape->rate > 0 && shape->rate <= FASTEST_RATE && fabsf(shape->gain) <= LOUDEST &&
+           fabsf(shape->pan) <= LOUDEST && shape->cutoff_hz >= 1 && shape->cutoff_hz <= LOUDEST;
+}
+
+bool is_well_formed_fade(const BwFade *fade) {
+    return is_within(fade->frame, -FRAME_LIMIT, FRAME_LIMIT) && is_within(fade->frames, 0, FRAME_LIMIT);
+}
+
+static bool is_well_formed_start(const BwStart *start) {
+    for (int i = 0; i < BW_FADERS; i++) {
+        if (!is_index_or_none(start->faders[i], BW_CONTROLS)) {
+            return false;
+        }
+    }
+    const bool loops_inside = is_within(start->loop_to, 0, start->clip.frames) &&
+                              is_within(start->loop_from, 0, larger(1, start->loop_to) - 1);
+    return is_well_formed_clip(&start->clip) && is_well_formed_shape(&start->shape) &&
+           is_well_formed_fade(&start->release) && loops_inside && start->position >= 0 &&
+           start->position <= (double)FRAME_LIMIT && is_index_or_none(start->bus, BW_BUSES) &&
+           is_index_or_none(start->send_bus, BW_BUSES) && fabsf(start->send) <= LOUDEST &&
+           is_within(start->layer, 0, 1);
+}
+
+static void set_shape(Voice *voice, const BwShape *shape) {
+    voice->shape = *shape;
+    for (int side = 0; side < 2; side++) {
+        voice->gains[side] = shape->gain * pan_gain(shape->pan, side, voice->clip.channels == 2);
+    }
+    if (shape->cutoff_hz < OPEN_HZ && !voice->is_filtered) {
+        voice->is_filtered = true;
+        voice->filter[0].inputs[0] = voice->filter[1].inputs[0] =
+            voice->has_begun ? NAN : 0; /* NaN: to be primed. */
+    }
+}
+
+static int64_t end_of(BwFade fade) { return fade.frame + fade.frames; }
+
+void voice_find_plain_frames(Voice *voice) {
+    voice->plain_from = larger(end_of(voice->fade_in), end_of(voice->move));
+    voice->plain_until = voice->release.frames ? voice->release.frame : FRAME_LIMIT;
+    if (voice->cut.frames || voice->is_paused || voice->is_filtered || voice->longer.frames ||
+        voice->shape.rate != 1 || voice->position != floor(voice->position)) {
+        voice->plain_until = -FRAME_LIMIT;
+    }
+}
+
+bool voice_init(Voice *voice, const BwOp *op) {
+    const BwStart *start = &op->as.start;
+    if (!is_well_formed_start(start)) {
+        return false;
+    }
+    *voice = (Voice){
+        .clip = start->clip,
+        .position = start->position,
+        .mixed_until = op->frame,
+        .send = start->send,
+        .bus = start->bus,
+        .send_bus = start->send == 0 ? BW_NONE : start->send_bus,
+        .id = op->id,
+        .start = op->frame,
+        .loop_from = start->loop_from,
+        .loop_to = start->loop_to,
+        .move = {op->frame, 0},
+        .fade_in = {op->frame, op->frames},
+        .release = start->release,
+        .level = 1,
+    };
+    memcpy(voice->faders, start->faders, sizeof voice->faders);
+    set_shape(voice, &start->shape);
+    voice_find_plain_frames(voice);
+    return true;
+}
+
+void voice_release(Voice *voice, const BwRelease *release) {
+    const BwClip *clip = &release->clip;
+    if (clip->frames > voice->clip.frames && clip->channels == voice->clip.channels) {
+        voice->longer = *clip;
+    }
+    voice->release = release->release;
+    voice_find_plain_frames(voice);
+}
+
+BwShape voice_shape_at(const Voice *voice, int64_t frame) {
+    if (frame >= end_of(voice->move)) {
+        return voice->shape;
+    }
+    const BwShape *from = &voice->shape_before;
+    const BwShape *to = &voice->shape;
+    const double share =
+        frame > voice->move.frame ? (double)(frame - voice->move.frame) / (double)voice->move.frames : 0;
+    const bool glides = to->cutoff_hz != from->cutoff_hz;
+    return (BwShape){
+        .rate = from->rate + (to->rate - from->rate) * share,
+        .gain = from->gain + (to->gain - from->gain) * (float)share,
+        .pan = from->pan + (to->pan - from->pan) * (float)share,
+        .cutoff_hz = from->cutoff_hz * (glides ? powf(to->cutoff_hz / from->cutoff_hz, (float)share) : 1),
+    };
+}
+
+float fade_out_at(BwFade fade, int64_t frame) {
+    if (!fade.frames || frame <= fade.frame) {
+        return 1;
+    }
+    return frame >= end_of(fade)
+               ? 0
+               : (float)(0.5 + 0.5 * cos(PI * (double)(frame - fade.frame) / (double)fade.frames));
+}
+
+static void resume(Voice *voice, BwFade fade) {
+    if (fade.frame <
+        end_of(voice->pause)) { /* It is still fading out, so it turns round at the level that it has. */
+        voice->fade_in = (BwFade){2 * fade.frame - end_of(voice->pause), voice->pause.frames};
+    } else {
+        voice->position = voice->paused_position;
+        voice->fade_in = fade;
+    }
+    voice->release.frame = smaller(voice->release.frame + fade.frame - voice->pause.frame, FRAME_LIMIT);
+    voice->pause = (BwFade){0};
+    voice->is_paused = false;
+}
+
+void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape) {
+    if (kind == BW_MOVE) {
+        voice->shape_before = voice_shape_at(voice, fade.frame);
+        voice->move = fade;
+        set_shape(voice, shape);
+    } else if (kind == BW_CUT && (!voice->cut.frames || end_of(fade) < end_of(voice->cut))) {
+        voice->level *= fade_out_at(voice->cut, fade.frame);
+        voice->cut = (BwFade){fade.frame, larger(fade.frames, 1)};
+    } else if (kind == BW_UNCUT) {
+        voice->cut = (BwFade){0};
+    } else if (kind == BW_PAUSE && !voice->is_paused) {
+        voice->pause = fade;
+        voice->paused_position = voice->position;
+        voice->is_paused = true;
+    } else if (kind == BW_RESUME && voice->is_paused) {
+        resume(voice, fade);
+    }
+    voice_find_plain_frames(voice);
+}

@@ -1,0 +1,75 @@
+/* One clip being played. Audio thread only; nothing here allocates or blocks. */
+#ifndef BEATWELL_VOICE_H
+#define BEATWELL_VOICE_H
+
+#include "controls.h"
+#include "plan.h"
+#include "regions.h"
+
+enum { FASTEST_RATE = 32 };
+
+typedef struct {
+    float inputs[2];
+    float outputs[2];
+} FilterMemory;
+
+typedef struct {
+    BwClip clip;
+    double position;
+    int64_t mixed_until;
+    int64_t plain_from; /* Between these frames it has no fade, ramp, filter or change of rate. */
+    int64_t plain_until;
+    float gains[2]; /* Of `shape`, for each side. */
+    float send;
+    int32_t bus;
+    int32_t send_bus;
+    int32_t faders[BW_FADERS];
+    bool is_over;
+
+    bool has_begun;
+    bool is_paused;
+    bool is_filtered;
+    bool was_late;
+    int64_t id;
+    int64_t start;
+    int64_t loop_from;
+    int64_t loop_to;
+    BwClip longer; /* Takes the place of `clip` once it is ready. It has no frames if there is none. */
+    BwShape shape; /* What `move` ends on. */
+    BwShape shape_before;
+    BwFade move;
+    BwFade fade_in;
+    BwFade release;
+    BwFade cut;
+    BwFade pause;
+    float level; /* What earlier cuts had left when the present one began. */
+    double paused_position;
+    FilterMemory filter[2];
+} Voice;
+
+/* What a voice reads and adds to, for the block that starts on `frame`. */
+typedef struct {
+    int64_t frame;
+    int sample_rate;
+    BwPlan *plan;
+    Controls *controls;
+    Regions *regions;
+    BwShared *shared;
+} Pass;
+
+bool is_well_formed_shape(const BwShape *shape);
+bool is_well_formed_fade(const BwFade *fade);
+/* False if the op is malformed. */
+bool voice_init(Voice *voice, const BwOp *op);
+void voice_release(Voice *voice, const BwRelease *release);
+/* Applies an op from BW_CUT to BW_RESUME. For all but the cuts, it must first be mixed up to `fade.frame`. */
+void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape);
+/* Adds it to its buses, up to that frame of the block. It catches up in silence if blocks were skipped. */
+void voice_mix(Voice *voice, const Pass *pass, int64_t until);
+
+/* For the files that make up a voice. */
+BwShape voice_shape_at(const Voice *voice, int64_t frame);
+float fade_out_at(BwFade fade, int64_t frame);
+void voice_find_plain_frames(Voice *voice);
+
+#endif

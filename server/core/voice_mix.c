@@ -1,0 +1,263 @@
+/* A voice's samples: read at a moving rate, filtered, faded, panned, and added to its buses. */
+#include "voice.h"
+
+#define LOWEST_CUTOFF_SHARE 0.0005F
+#define HIGHEST_CUTOFF_SHARE 0.45F
+
+enum { TAPS = 4, LONGEST_WINDOW = BW_BLOCK * FASTEST_RATE + 2 * TAPS, HINT_FRAMES = 1 << 15 };
+
+/* The part of a block in which a voice sounds, and its shape at each end. */
+typedef struct {
+    int first;
+    int count;
+    BwShape from;
+    BwShape to;
+} Stretch;
+
+/* One channel of some clip frames, which may lie before the clip, after it, or round its loop. */
+static void copy_frames(const Voice *voice, const float *samples, int64_t frame, int count, float *into) {
+    const int64_t end = voice->loop_to ? voice->loop_to : voice->clip.frames;
+    for (int done = 0; done < count;) {
+        if (frame >= end && voice->loop_to) {
+            frame = voice->loop_from + (frame - end) % (end - voice->loop_from);
+        }
+        if (frame < 0 || frame >= end) {
+            into[done++] = 0;
+            frame++;
+            continue;
+        }
+        const int run = (int)smaller(count - done, end - frame);
+        if (voice->clip.channels == 1) {
+            memcpy(into + done, samples + frame, run * sizeof *into);
+        } else {
+            for (int i = 0; i < run; i++) {
+                into[done + i] = samples[2 * (frame + i)];
+            }
+        }
+        done += run;
+        frame += run;
+    }
+}
+
+/* Four-point Hermite interpolation, at a rate that moves evenly across the stretch. */
+static void resample(const Voice *voice, const float *samples, const Stretch *stretch, float *into) {
+    const int64_t whole = (int64_t)voice->position;
+    const float fraction = (float)(voice->position - (double)whole);
+    const float rate = (float)stretch->from.rate;
+    const float bend = (float)((stretch->to.rate - stretch->from.rate) / stretch->count / 2);
+    const float last = (float)(stretch->count - 1);
+    int32_t indexes[BW_BLOCK];
+    float shares[BW_BLOCK];
+    int32_t reach = 0;
+    for (int i = 0; i < BW_BLOCK; i++) {
+        const float n = (float)i < last ? (float)i : last;
+        const float at = fraction + n * (rate + bend * n);
+        indexes[i] = (int32_t)at;
+        shares[i] = at - (float)indexes[i];
+        reach = indexes[i] > reach ? indexes[i] : reach;
+    }
+    float copied[LONGEST_WINDOW];
+    const float *window = copied;
+    if (voice->clip.channels == 1 && whole > 0 &&
+        whole + reach + TAPS <= (voice->loop_to ? voice->loop_to : voice->clip.frames)) {
+        window = samples + whole - 1;
+    } else {
+        copy_frames(voice, samples, whole - 1, reach + TAPS, copied);
+    }
+    float points[BW_BLOCK][TAPS];
+    for (int i = 0; i < BW_BLOCK; i++) {
+        memcpy(points[i], window + indexes[i], sizeof points[i]);
+    }
+    float result[BW_BLOCK];
+    for (int i = 0; i < BW_BLOCK; i++) {
+        const float *p = points[i];
+        const float cubic = 0.5F * (p[3] - p[0]) + 1.5F * (p[1] - p[2]);
+        const float square = p[0] - 2.5F * p[1] + 2 * p[2] - 0.5F * p[3];
+        result[i] = ((cubic * shares[i] + square) * shares[i] + 0.5F * (p[2] - p[0])) * shares[i] + p[1];
+    }
+    memcpy(into, result, stretch->count * sizeof *into);
+}
+
+/* A two-pole Butterworth low-pass, tuned once a block. */
+static void low_pass(FilterMemory *memory, float cutoff_share, float *samples, int count) {
+    const float k = tanf((float)PI * clamped(cutoff_share, LOWEST_CUTOFF_SHARE, HIGHEST_CUTOFF_SHARE));
+    const float damping = (float)1.4142135623730951 * k;
+    const float norm = 1 / (1 + damping + k * k);
+    const float a1 = 2 * (k * k - 1) * norm;
+    const float a2 = (1 - damping + k * k) * norm;
+    const float b0 = (1 + a1 + a2) / 4;
+    if (!is_sane(peak_of((const float *)memory, 4))) {
+        *memory = (FilterMemory){{samples[0], samples[0]}, {samples[0], samples[0]}};
+    }
+    float x1 = memory->inputs[0];
+    float x2 = memory->inputs[1];
+    float y1 = memory->outputs[0];
+    float y2 = memory->outputs[1];
+    for (int i = 0; i < count; i++) {
+        const float y = (b0 * (samples[i] + 2 * x1 + x2) - a2 * y2) - a1 * y1;
+        x2 = x1;
+        x1 = samples[i];
+        y2 = y1;
+        samples[i] = y1 = y;
+    }
+    *memory = (FilterMemory){{x1, x2}, {y1, y2}};
+}
+
+/* Multiplies by the square of a quarter of a cosine or, going in, of a sine. */
+static void apply_fade(float *gains, BwFade fade, int64_t block_frame, bool going_in) {
+    const int64_t elapsed = block_frame - fade.frame;
+    if (!fade.frames || (going_in ? elapsed >= fade.frames : elapsed <= -BW_BLOCK)) {
+        return;
+    }
+    for (int i = 0; i < BW_BLOCK; i++) {
+        const float share = clamped(((float)elapsed + (float)i) / (float)fade.frames, 0, 1);
+        const float x = going_in ? share : 1 - share;
+        const float xx = x * x;
+        /* sin(x × π / 2), to within 1e-6, and exact at both ends. */
+        const float sine =
+            x + x * (1 - xx) * (0.57079631F + xx * (-0.07516710F + xx * (0.00452115F - xx * 0.00015043F)));
+        gains[i] *= sine * sine;
+    }
+}
+
+static void add_to_buses(const Voice *voice, const Pass *pass, const float *const sides[2],
+                         const float gains[2]) {
+    Stereo *bus = plan_bus(pass->plan, voice->bus);
+    Stereo *send = plan_bus(pass->plan, voice->send_bus);
+    for (int side = 0; side < 2; side++) {
+        float scaled[BW_BLOCK];
+        for (int i = 0; i < BW_BLOCK; i++) {
+            scaled[i] = sides[side][i] * gains[side];
+        }
+        if (bus) {
+            add_scaled(bus->sides[side], scaled, 1);
+        }
+        if (send) {
+            add_scaled(send->sides[side], scaled, voice->send);
+        }
+    }
+}
+
+static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, const Stretch *stretch) {
+    const bool stereo = voice->clip.channels == 2;
+    Stereo audio = {0};
+    for (int channel = 0; channel < voice->clip.channels; channel++) {
+        float *into = audio.sides[channel] + stretch->first;
+        if (stretch->from.rate == 1 && stretch->to.rate == 1 && voice->position == floor(voice->position)) {
+            copy_frames(voice, samples + channel, (int64_t)voice->position, stretch->count, into);
+        } else {
+            resample(voice, samples + channel, stretch, into);
+        }
+        if (voice->is_filtered) {
+            low_pass(&voice->filter[channel], stretch->to.cutoff_hz / (float)pass->sample_rate, into,
+                     stretch->count);
+        }
+    }
+    float envelope[BW_BLOCK];
+    fill(envelope, (Signal){.steady = voice->level});
+    for (int i = 0; i < BW_FADERS && voice->faders[i] != BW_NONE; i++) {
+        float fader[BW_BLOCK];
+        fill(fader, controls_read(pass->controls, voice->faders[i]));
+        scale(envelope, fader);
+    }
+    apply_fade(envelope, voice->fade_in, pass->frame, true);
+    apply_fade(envelope, voice->release, pass->frame, false);
+    apply_fade(envelope, voice->cut, pass->frame, false);
+    apply_fade(envelope, voice->pause, pass->frame, false);
+    const bool is_moving = pass->frame + stretch->first < voice->move.frame + voice->move.frames;
+    for (int side = 1; side >= 0; side--) { /* The right first, as a mono voice's is made from its left. */
+        const float from =
+            is_moving ? stretch->from.gain * pan_gain(stretch->from.pan, side, stereo) : voice->gains[side];
+        const float to = is_moving ? stretch->to.gain * pan_gain(stretch->to.pan, side, stereo) : from;
+        const float slope = (to - from) / (float)stretch->count;
+        const float *source = audio.sides[stereo ? side : 0];
+        for (int i = 0; i < BW_BLOCK; i++) {
+            audio.sides[side][i] = source[i] * (envelope[i] * (from + slope * (float)(i - stretch->first)));
+        }
+    }
+    add_to_buses(voice, pass, (const float *[]){audio.sides[0], audio.sides[1]}, (float[]){1, 1});
+}
+
+static void advance(Voice *voice, const Pass *pass, double clip_frames) {
+    const int64_t before = (int64_t)voice->position;
+    voice->position = fmin(voice->position + clip_frames, (double)FRAME_LIMIT);
+    /* It wraps a frame late, so that the frame before the position is still the one that was played. */
+    if (voice->loop_to && voice->position >= (double)voice->loop_to + 1) {
+        const double length = (double)(voice->loop_to - voice->loop_from);
+        voice->position =
+            (double)voice->loop_from + 1 + fmod(voice->position - (double)voice->loop_to - 1, length);
+    }
+    if (before / HINT_FRAMES != (int64_t)voice->position / HINT_FRAMES) {
+        regions_hint(pass->regions, &voice->clip, (int64_t)voice->position);
+        if (voice->loop_to) {
+            regions_hint(pass->regions, &voice->clip, voice->loop_from);
+        }
+    }
+}
+
+/* Most blocks of most voices: a whole one of a mono clip, at its own rate and a steady gain. It must round
+ * exactly as mix_stretch does, since which of the two runs can depend on how early an op was sent. */
+static bool mix_plainly(Voice *voice, const Pass *pass, const float *samples) {
+    const int64_t at = (int64_t)voice->position;
+    if (pass->frame < voice->plain_from || pass->frame + BW_BLOCK > voice->plain_until ||
+        voice->clip.channels != 1 || at + BW_BLOCK >= voice->clip.frames || voice->loop_to ||
+        voice->clip.region) {
+        return false;
+    }
+    float fader = 1;
+    for (int i = 0; i < BW_FADERS && voice->faders[i] != BW_NONE; i++) {
+        const Signal signal = controls_read(pass->controls, voice->faders[i]);
+        if (signal.moving) {
+            return false;
+        }
+        fader *= signal.steady;
+    }
+    const float *block = samples + at;
+    for (int line = 0; line < BW_BLOCK; line += 16) {
+        __builtin_prefetch(block + smaller(BW_BLOCK + line, voice->clip.frames - at));
+    }
+    add_to_buses(voice, pass, (const float *[]){block, block},
+                 (float[]){fader * voice->gains[0], fader * voice->gains[1]});
+    voice->position += BW_BLOCK;
+    return true;
+}
+
+static bool has_ended(BwFade fade, int64_t frame) { return fade.frames && frame >= fade.frame + fade.frames; }
+
+void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
+    const int64_t from = larger(voice->mixed_until, pass->frame);
+    if (until <= voice->mixed_until || voice->is_over) {
+        return;
+    }
+    if (voice->longer.frames && regions_find(pass->regions, &voice->longer)) {
+        voice->clip = voice->longer;
+        voice->longer.frames = 0;
+        voice_find_plain_frames(voice);
+    }
+    if (from > voice->mixed_until) {
+        advance(voice, pass, (double)(from - voice->mixed_until) * voice->shape.rate);
+    }
+    voice->mixed_until = until;
+    const float *samples = regions_find(pass->regions, &voice->clip);
+    if (samples && until - from == BW_BLOCK && mix_plainly(voice, pass, samples)) {
+        return;
+    }
+    if (until > from && !(voice->is_paused && from >= voice->pause.frame + voice->pause.frames)) {
+        const Stretch stretch = {(int)(from - pass->frame), (int)(until - from), voice_shape_at(voice, from),
+                                 voice_shape_at(voice, until)};
+        if (samples) {
+            mix_stretch(voice, pass, samples, &stretch);
+        } else if (!voice->was_late) {
+            voice->was_late = true;
+            pass->shared->late++;
+        }
+        advance(voice, pass, (stretch.from.rate + stretch.to.rate) / 2 * stretch.count);
+        if (stretch.from.rate != 1) {
+            voice_find_plain_frames(voice);
+        }
+    }
+    const bool is_played_out =
+        !voice->loop_to && voice->position >= (double)larger(voice->clip.frames, voice->longer.frames);
+    voice->is_over = has_ended(voice->cut, until) ||
+                     (!voice->is_paused && (is_played_out || has_ended(voice->release, until)));
+}

@@ -1,0 +1,62 @@
+#include "voices.h"
+
+static int32_t *bucket_of(Voices *voices, int64_t id) { return &voices->buckets[(uint64_t)id % BW_VOICES]; }
+
+Voice *voices_find(Voices *voices, int64_t id) {
+    int32_t slot = *bucket_of(voices, id);
+    while (slot && voices->slots[slot].id != id) {
+        slot = voices->next[slot];
+    }
+    return slot ? &voices->slots[slot] : NULL;
+}
+
+bool voices_add(Voices *voices, const BwOp *op) {
+    const int32_t slot = voices->spare ? voices->spare : voices->used + 1;
+    if (slot > BW_VOICES || voices_find(voices, op->id) || !voice_init(&voices->slots[slot], op)) {
+        return false;
+    }
+    if (voices->spare) {
+        voices->spare = voices->next[slot];
+    } else {
+        voices->used++;
+    }
+    voices->next[slot] = *bucket_of(voices, op->id);
+    *bucket_of(voices, op->id) = slot;
+    return true;
+}
+
+void voices_begin(Voices *voices, Voice *voice) {
+    voice->has_begun = true;
+    voices->sounding[voices->sounding_count++] = (int32_t)(voice - voices->slots);
+}
+
+void voices_remove(Voices *voices, Voice *voice) {
+    const int32_t slot = (int32_t)(voice - voices->slots);
+    int32_t *link = bucket_of(voices, voice->id);
+    while (*link != slot) {
+        link = &voices->next[*link];
+    }
+    *link = voices->next[slot];
+    voices->next[slot] = voices->spare;
+    voices->spare = slot;
+}
+
+void voices_mix(Voices *voices, const Pass *pass) {
+    int32_t kept = 0;
+    for (int32_t i = 0; i < voices->sounding_count; i++) {
+        Voice *voice = &voices->slots[voices->sounding[i]];
+        voice_mix(voice, pass, pass->frame + BW_BLOCK);
+        if (voice->is_over) {
+            voices_remove(voices, voice);
+        } else {
+            voices->sounding[kept++] = voices->sounding[i];
+        }
+    }
+    voices->sounding_count = kept;
+}
+
+void voices_end_all(Voices *voices) {
+    while (voices->sounding_count) {
+        voices_remove(voices, &voices->slots[voices->sounding[--voices->sounding_count]]);
+    }
+}

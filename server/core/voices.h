@@ -1,0 +1,28 @@
+/* The pool of voices: found by id, and mixed in the order in which they began. Audio thread only. */
+#ifndef BEATWELL_VOICES_H
+#define BEATWELL_VOICES_H
+
+#include "voice.h"
+
+/* Slots are numbered from 1 up, so that zeroed memory is an empty pool. */
+typedef struct {
+    Voice slots[BW_VOICES + 1];
+    int32_t next[BW_VOICES + 1]; /* In a slot's bucket, or among the spare ones. */
+    int32_t buckets[BW_VOICES];
+    int32_t sounding[BW_VOICES];
+    int32_t sounding_count;
+    int32_t used;
+    int32_t spare;
+} Voices;
+
+Voice *voices_find(Voices *voices, int64_t id);
+/* A voice that waits for its frame. False if the op is malformed, or there is no room. */
+bool voices_add(Voices *voices, const BwOp *op);
+/* For a voice that waits. */
+void voices_begin(Voices *voices, Voice *voice);
+void voices_remove(Voices *voices, Voice *voice);
+/* Mixes all that sound to the end of the block, and removes those that are over. */
+void voices_mix(Voices *voices, const Pass *pass);
+void voices_end_all(Voices *voices);
+
+#endif
