@@ -2,30 +2,39 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
 
+CORE := $(wildcard server/core/*.[ch]) server/core/build.py
+C_FILES := $(wildcard server/core/*.[ch] server/core/tests/*.[ch] tests/core/*.c)
+
 .PHONY: demo test lint bench references
 
-demo: $(VENV)/.base
+demo: $(VENV)/.base $(VENV)/.core
 	$(BIN)/beatwell demo
 
-test: $(VENV)/.test
+test: $(VENV)/.test $(VENV)/.core
 	$(BIN)/pytest
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev $(VENV)/.core
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	clang-tidy --quiet $(filter %.c,$(C_FILES)) -- -std=c11 -D_DEFAULT_SOURCE
 	bash .ci/lint-scripts
 
-bench: $(VENV)/.bench
+bench: $(VENV)/.bench $(VENV)/.core
 	cd tests && $(BIN)/python -m benchmarks $(ARGS)
 
-references: $(VENV)/.test
+references: $(VENV)/.test $(VENV)/.core
 	cd tests && $(BIN)/python -m manual.references && $(BIN)/python -m manual.client_methods
 
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@ $(VENV)/.core
+
+$(VENV)/.core: $(CORE) | $(VENV)/.base
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable .
 	touch $@
 
 $(VENV)/.test $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.base

@@ -27,8 +27,6 @@ music:
   arp: [0, 1, 2, 3, 2, 1, 2, 3]
   count_in: click
 
-  duck: {part: kick, level: 0.4, attack_seconds: 0.003, seconds: 0.26}
-
   melody:
     on_beat: 0.85
     on_eighth: 0.55

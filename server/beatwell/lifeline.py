@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 
-def on_end_of_input(callback: Callable[[], object]) -> None:
+def on_end_of_input(callback: Callable[[], object], on_input: Callable[[], object] = lambda: None) -> None:
     """Calls back, on a thread of its own, once standard input has closed.
 
     The input is moved to a private descriptor first. On Windows, a DLL that is being loaded looks at the
@@ -19,7 +19,7 @@ def on_end_of_input(callback: Callable[[], object]) -> None:
     def watch() -> None:
         with suppress(OSError):
             while os.read(lifeline, 4096):
-                pass
+                on_input()
         callback()
 
     threading.Thread(target=watch, name="lifeline", daemon=True).start()

@@ -48,7 +48,7 @@ def play_a_minute(game, chance, minute):
 @cache
 def control():
     dispatcher = stepped_dispatcher()
-    dispatcher.output.on_audio = dispatcher.conductor.stage.events.on_sounded = None
+    dispatcher.output.on_audio = dispatcher.conductor.events.on_sounded = None
     return Caller(dispatcher)
 
 
@@ -87,7 +87,7 @@ def last_kick_error(game, beats_so_far, bpm):
 def measure():
     dispatcher, chance, process = stepped_dispatcher(), random.Random(8), psutil.Process()
     dispatcher.output.on_audio = None
-    dispatcher.conductor.stage.events.on_sounded = deque(maxlen=1).append
+    dispatcher.conductor.events.on_sounded = deque(maxlen=1).append
     game = Caller(dispatcher)
     game("/subscribe")
     elsewhere = ProcessPoolExecutor(1, get_context("spawn"))  # so that its memory is not counted

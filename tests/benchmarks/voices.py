@@ -35,7 +35,7 @@ def our_cpu_seconds(played, seconds):
     engine = Engine(project, RATE, 0, lambda _: None)
     start = time.process_time()
     play_cues(engine, cues, seconds, print)
-    assert engine.conductor.stage.dropped == 0
+    assert engine.conductor.voices.dropped == 0
     return time.process_time() - start
 
 

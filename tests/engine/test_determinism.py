@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 import soundfile
+from beatwell.renderer.limiter import CEILING
 
 from beatwell.commands.table import COMMANDS
 from beatwell.project.loading import fingerprint
-from beatwell.renderer.limiter import CEILING
 from beatwell.takes.cues import read_sheet
 from beatwell.takes.recorder import TakeFiles
 from support.rendering import RATE, defaults, project_of, render

@@ -41,7 +41,7 @@ class FaultsAreFatal(logging.Handler):
 
 def packets(_scratch):
     game = Caller(stepped_dispatcher())
-    game.dispatcher.output.on_audio = game.dispatcher.conductor.stage.events.on_sounded = None
+    game.dispatcher.output.on_audio = game.dispatcher.conductor.events.on_sounded = None
     game.send = lambda _: None
     game.at_port = lambda _: game
     cases = json.loads((DEFAULTS / "tests/osc/packets.json").read_bytes())

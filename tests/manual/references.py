@@ -53,6 +53,8 @@ def replies(command):
 def kind_of(field):
     if "anyOf" in field:
         return kind_of(field["anyOf"][0])
+    if "oneOf" in field:
+        return ", ".join(map(kind_of, field["oneOf"]))
     if "$ref" in field:
         name = field["$ref"].rpartition("/")[2]
         return f"[{name}](#{name.lower()})"

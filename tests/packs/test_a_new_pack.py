@@ -63,7 +63,7 @@ def test_its_timers_and_state_follow_edits_and_resets(tmp_path):
     project = read(tmp_path, "{sound: click, gap_seconds: 0.25}")
     engine, heard = Engine(project, RATE, 0, lambda _: None), []
     conductor = engine.conductor
-    conductor.stage.events.on_sounded = lambda event: heard.append((event.frame / RATE, event.name))
+    conductor.events.on_sounded = lambda event: heard.append((event.frame / RATE, event.name))
     conductor.pack(Lighthouse).light()
     engine.advance(round(0.6 * RATE))
     conductor.reload(read(tmp_path, "{sound: drip, gap_seconds: 0.25}"))

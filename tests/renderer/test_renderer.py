@@ -1,130 +1,116 @@
+"""The core under pyo: what must change no sample, and what an edit or a fault may not disturb."""
+
+import struct
+
 import numpy as np
 import pytest
 
 from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
-from beatwell.renderer import pyo_server as studio
-from beatwell.renderer.limiter import CEILING, Limiter
-from beatwell.renderer.link import Queue
-from beatwell.renderer.ops import Drop, GraphSpec, Reset, Voice
-from beatwell.renderer.renderer import Renderer
+from beatwell.renderer import core, ops, pyo_server
+from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import BLOCK
+from beatwell.renderer.shared_memory import Queue
+from support.listening import peak, rms
 from support.rendering import RATE, cues_of, defaults, render
 
-
-@pytest.fixture
-def rig():
-    """A renderer whose one clip is a slow ramp, a way to play it hard left, and the effects stem's left."""
-    memory = np.zeros(6000, np.float32)
-    memory[BLOCK : BLOCK + 4000] = np.arange(1, 4001) / 8000
-    renderer = Renderer(GraphSpec.of(defaults()), memory, RATE, stems=True)
-
-    def play(id, start, faders=()):
-        renderer.send(
-            Voice(id, ("effects", "cave"), BLOCK, start, start, start + 4000, (1, 0, 0, 0), (), faders)
-        )
-
-    def blocks(count):
-        out = np.empty((count, BLOCK, renderer.channels), np.float32)
-        for block in out:
-            renderer.render(block)
-        return out.reshape(-1, renderer.channels)
-
-    yield renderer, memory, play, blocks
-    renderer.close()
+SCENE = """
+    0.1 /play click
+    0.2 /volume effects 0.5
+    4 /beat/start 5
+    4 /zones 2 sea
+    4.3 /hunter 1 eye 3 1 1
+    4.5 /volume pad 0.3
+    4.7 /ping 3 7.5 12
+    4.9 /flashlight 0
+    5 /tension 1
+    5.2 /volume master 3
+    5.5 /beat/speed 0.7
+    5.8 /death
+    6.1 /reset
+    6.2 /ambience/start
+"""
 
 
-def test_a_late_voice_keeps_its_frame_joins_mid_clip_and_is_counted(rig):
-    renderer, _, play, blocks = rig
-    blocks(2)
-    play(0, start=412)
-    assert blocks(1)[0, 4] == pytest.approx(101 / 8000, rel=1e-4)
-    assert renderer.late == 1
+def conduct_up_to(engine, cues, end, advance):
+    rate = engine.conductor.clock.sample_rate
+    while cues and round(cues[0].seconds * rate) < end:
+        advance(round(cues[0].seconds * rate))
+        cues.pop(0).command.perform(Context(engine.conductor, pytest.fail))
+    advance(end)
 
 
-@pytest.mark.parametrize("skipped", [2, 12])
-def test_a_voice_that_starts_in_skipped_blocks_joins_mid_clip(rig, skipped):
-    renderer, _, play, blocks = rig
-    play(0, start=0)
-    blocks(2)
-    play(1, start=3 * BLOCK)
-    renderer.frame += skipped * BLOCK
-    first, second = renderer.frame + 1, renderer.frame + 1 - 3 * BLOCK
-    assert blocks(1)[0, 4] == pytest.approx((first + second) / 8000, rel=1e-4)
-
-
-def test_a_note_cancelled_too_late_fades_out(rig):
-    renderer, _, play, blocks = rig
-    play(0, start=0, faders=("volume/pad",))
-    blocks(2)
-    renderer.send(Drop(0))
-    left = blocks(2)[:, 4]
-    assert left[0] > left[120] > 0 == left[240:].max()
-
-
-def test_a_nan_costs_one_block_and_the_sound_comes_back(rig):
-    _, memory, play, blocks = rig
-    memory[BLOCK + 300] = np.nan
-    play(0, start=0)
-    master = blocks(4)[:, 0]
-    assert np.isfinite(master).all()
-    assert not master[BLOCK : 2 * BLOCK].any()
-    assert master[-1] == pytest.approx(4 * BLOCK / 8000, rel=0.01)
-
-
-@pytest.mark.parametrize("rate", [22_050, 48_000, 96_000])
-def test_how_many_blocks_are_rendered_at_once_changes_no_sample(rate):
-    sheet = """
-        0.1 /play click
-        0.2 /volume effects 0.5
-        4 /beat/start 5
-        4 /zones 2 sea
-        4.3 /hunter 1 eye 3 1 1
-        4.5 /volume pad 0.3
-        4.7 /ping 3 7.5 12
-        4.9 /flashlight 0
-        5 /tension 1
-        5.2 /volume master 2
-        5.5 /beat/speed 1.3
-        5.8 /death
-        6.1 /reset
-        6.2 /ambience/start
-    """
-    chunks = []
+@pytest.mark.parametrize(("rate", "step_frames"), [(22_050, 64), (48_000, 801), (96_000, 30_000)])
+def test_the_cut_of_the_steps_changes_no_sample(rate, step_frames):
+    chunks, cues = [], cues_of(SCENE, defaults())
     engine = Engine(defaults(), rate, 0, chunks.append)
-    cues = cues_of(sheet, defaults())
-    for end in range(BLOCK, 7 * rate, BLOCK):
-        while cues and round(cues[0].seconds * rate) < end:
-            engine.advance(round(cues[0].seconds * rate))
-            cues.pop(0).command.perform(Context(engine.conductor, pytest.fail))
-        engine.advance(end)
+    for end in (*range(step_frames, 7 * rate, step_frames), 7 * rate):
+        conduct_up_to(engine, cues, end, engine.advance)
         engine.flush()
     engine.finish()
-    assert {len(chunk) for chunk in chunks} == {BLOCK}
-    assert np.array_equal(np.concatenate(chunks), render(sheet, 7, rate=rate).master[:end])
+    assert np.array_equal(np.concatenate(chunks), render(SCENE, 7, rate=rate).master)
 
 
-def test_resets_use_pyos_servers_again(rig):
-    renderer, _, _, blocks = rig
-    servers = set()
-    for _ in range(6):
-        renderer.send(Reset(renderer.frame, GraphSpec.of(defaults())))
-        blocks(1)
-        servers |= {id(server) for server in studio._idle_servers[RATE, BLOCK, renderer.channels]}
-    assert 1 <= len(servers) <= len(studio._idle_servers[RATE, BLOCK, renderer.channels]) + 1
+@pytest.mark.parametrize("buffer_frames", [64, 100, 256, 441, 4096])
+def test_the_devices_buffer_changes_no_sample(buffer_frames):
+    engine, cues = Engine(defaults(), RATE, 0, None), cues_of(SCENE, defaults())
+    stream = ffi.new("BwStream *", {"core": engine.renderer.core, "device_channels": 2})
+    buffers = np.empty((7 * RATE // buffer_frames, buffer_frames, 2), np.float32)
+    for count, buffer in enumerate(buffers, 1):
+        conduct_up_to(engine, cues, count * buffer_frames + BLOCK, engine.conductor.advance)
+        stream.next_heard_at = 0  # or a slow machine would make a gap
+        times = ffi.new("BwDeviceTimes *")
+        lib.bw_device_callback(ffi.NULL, ffi.from_buffer(buffer), buffer_frames, times, 0, stream)
+    played = buffers.reshape(-1, 2)[32:]  # the limiter's look-ahead
+    assert np.array_equal(played, render(SCENE, 7).master[: len(played)])
+    assert engine.counts.late == 0
+    engine.renderer.close()
 
 
-def test_the_limiter_holds_an_impulse_with_no_delay_and_lets_go():
-    limiter = Limiter(RATE)
-    audio = np.full((80, BLOCK, 2), 0.1, np.float32)
-    audio[0, 100, 0] = 4
-    for block in audio:
-        limiter.apply(block)
-    left, right = audio.reshape(-1, 2).T
-    assert left[100] == pytest.approx(CEILING)
-    assert left[99] == right[-1] == np.float32(0.1)
-    assert right[100] == pytest.approx(0.1 * CEILING / 4)
-    assert (np.diff(right[100:]) >= 0).all()
+@pytest.mark.skipif(not lib.bw_has_wide_vectors(), reason="this processor has no AVX2")
+def test_wide_vectors_change_no_sample(monkeypatch):
+    wide = render(SCENE, 7).channels
+    for module in ("renderer", "plans", "chain"):
+        monkeypatch.setattr(f"beatwell.renderer.{module}.lib", core.load("core"))
+    assert np.array_equal(render(SCENE, 7).channels, wide)
+
+
+def test_ops_are_packed_as_the_core_reads_them():
+    source, route = ops.source(1, 2, 3, 4, 5), ops.route(6, 7, [8, 9])
+    packed = ops.start(ops.START, 10, 11, 12, source, 13, 14, 15, 16, 17, 18, 19, 20, 21, route, 22, 1)
+    op = ffi.from_buffer("BwOp *", packed)
+    start = getattr(op, "as").start
+    assert len(packed) == ffi.sizeof("BwOp")
+    assert (op.id, op.frame, op.frames, start.clip.ready, start.release.frames) == (10, 11, 12, 5, 14)
+    assert (start.shape.rate, start.shape.cutoff_hz, start.position, start.loop_to) == (15, 18, 19, 21)
+    assert (start.send_bus, list(start.faders), start.send, start.layer) == (7, [8, 9, -1, -1], 22, 1)
+    for name in ("START", "RELEASE", "CUT", "UNCUT", "MOVE", "PAUSE", "RESUME", "RAMP", "DROP_RAMPS", "CLEAR"):
+        assert getattr(ops, name) == getattr(lib, f"BW_{name}")
+    assert {name: getattr(lib, f"BW_{name.upper()}") for name in ops.CURVES} == ops.CURVES
+    assert (BLOCK, ops.FADERS, struct.calcsize("=qiiddd")) == (lib.BW_BLOCK, lib.BW_FADERS, ffi.sizeof("BwReport"))
+
+
+def test_a_nan_in_a_clip_costs_one_block_and_is_counted():
+    chunks = []
+    engine = Engine(defaults(), RATE, 0, chunks.append)
+    engine.conductor.sounds.play("ping")
+    engine.memory[np.flatnonzero(engine.memory)[1000]] = np.nan
+    engine.advance(RATE)
+    engine.finish()
+    audio, clean = np.concatenate(chunks), render("0 /play ping", 1).master
+    assert np.isfinite(audio).all() and engine.counts.refused > 0
+    assert peak(audio, 0.03, 0.04) == pytest.approx(peak(clean, 0.03, 0.04), rel=0.1)
+    assert rms(audio, 0.6) == pytest.approx(rms(clean, 0.6), rel=0.1)
+
+
+def test_resets_and_engines_use_no_more_of_pyos_servers():
+    def idle():
+        return {id(server) for servers in pyo_server._idle_servers.values() for server in servers}
+
+    render("0 /ambience/start", 0.1)
+    before = idle()
+    render([f"{n / 100} /reset" for n in range(20)], 0.3)
+    assert before and idle() == before
 
 
 def test_the_queue_wraps_refuses_when_full_and_waits_for_a_torn_entry():
@@ -137,6 +123,6 @@ def test_the_queue_wraps_refuses_when_full_and_waits_for_a_torn_entry():
     before = bytes(memory[16:])
     queue.put("whole")
     after, memory[16:] = bytes(memory[16:]), before
-    assert list(queue.take()) == []
+    assert list(queue.take()) == [] and not queue.is_done
     memory[16:] = after
-    assert list(queue.take()) == ["whole"]
+    assert list(queue.take()) == ["whole"] and queue.is_done

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from beatwell.errors import Refusal
+from beatwell.renderer.core import ffi
 from beatwell.renderer.pyo_server import pyo
 from beatwell.sources.allocator import Allocator
 from beatwell.sources.cache import ClipCache
@@ -13,9 +14,9 @@ from support.rendering import RATE, conduct, defaults, project_of
 
 def cache_of(seconds):
     memory = np.zeros(seconds * RATE, np.float32)
-    cache = ClipCache(Synthesizer(RATE), memory, 0, len(memory), rendered=lambda: 100)
+    cache = ClipCache(Synthesizer(RATE), memory, range(len(memory)), rendered=lambda: 100)
     cache.use(defaults().sounds)
-    return cache, lambda clip: memory[clip.strands[0][0] :][: clip.frames].copy()
+    return cache, lambda clip: memory[ffi.from_buffer("BwClip *", clip.strands[0].source).offset :][: clip.frames].copy()
 
 
 def test_a_longer_clip_of_a_held_note_begins_with_the_shorter_one():
@@ -30,10 +31,10 @@ def test_a_longer_clip_of_a_held_note_begins_with_the_shorter_one():
 def test_the_least_recently_used_clip_goes_but_never_one_that_is_playing():
     cache, _ = cache_of(7)
     for cents in (0, 1, 2):
-        cache.get(("moan", cents, 0)).busy_until = 100 if cents == 0 else 99
-    cache.get(("moan", 3, 0)).busy_until = 100
+        cache.get(("moan", cents, 0)).busy_until = 101 if cents == 0 else 100
+    cache.get(("moan", 3, 0)).busy_until = 101
     assert [cache.holds(("moan", cents, 0)) for cents in range(4)] == [True, False, True, True]
-    cache.get(("moan", 2, 0)).busy_until = 100
+    cache.get(("moan", 2, 0)).busy_until = 101
     with pytest.raises(Refusal, match="cache is full"):
         cache.get(("moan", 4, 0))
 
@@ -86,3 +87,12 @@ def test_a_sound_that_was_cut_leaves_room_in_the_cache(sheet, caplog):
     project = project_of("sounds: {long: {voices: 2, layers: [{tone: sine, hz: 200, seconds: 8}]}}")
     conduct(sheet, 6, project=project)
     assert "was not played" not in caplog.text
+
+
+@pytest.mark.parametrize("track", range(1, 7))
+def test_a_tempo_that_eases_down_leaves_no_note_out(track, caplog):
+    easing = [f"{1 + n / 60} /beat/speed {1 - 0.75 * n / 120}" for n in range(121)]
+    heard = conduct([f"0 /beat/start {track}", *easing], 20)
+    assert "was not played" not in caplog.text
+    bars = int(heard.events(kind="note")[-1]["beat"] // 4) + 1
+    assert len(heard.events("pad")) == 3 * bars

@@ -12,7 +12,6 @@ from beatwell.commands.command import Context
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.engine import Engine
 from beatwell.packs import load_project
-from beatwell.renderer.graph import STEMS
 from beatwell.takes.cues import read_sheet
 from beatwell.takes.offline import play_cues
 
@@ -42,7 +41,7 @@ def cues_of(sheet, project):
 
 def solo(*parts, at=0):
     """Cues that mute every other part of the music."""
-    names = defaults().names("volumes")[4:]
+    names = defaults().names("parts")
     return "".join(f"{at} /volume {name} 0\n" for name in names if name not in parts)
 
 
@@ -52,13 +51,14 @@ class Heard:
     log: list
     refusals: list
     limited_blocks: int
+    buses: tuple = ()
 
     @property
     def master(self):
         return self.channels[:, :2]
 
     def stem(self, name):
-        first = 2 + 2 * STEMS.index(name)
+        first = 2 + 2 * self.buses.index(name)
         return self.channels[:, first : first + 2]
 
     def events(self, name=None, kind=None):
@@ -75,11 +75,11 @@ def render(sheet, seconds=None, *, project=None, seed=0, rate=RATE, stems=True, 
     project = project or defaults()
     chunks, log, refusals = [], [], []
     engine = Engine(project, rate, seed, chunks.append if keep_audio else lambda _: None, stems)
-    engine.conductor.stage.events.on_sounded = lambda event: log.append(event.as_json())
+    engine.conductor.events.on_sounded = lambda event: log.append(event.as_json())
     play_cues(engine, cues_of(sheet, project), seconds, lambda _, text: refusals.append(text))
-    assert engine.renderer.late == 0
+    assert (engine.counts.late, engine.counts.refused) == (0, 0)
     audio = np.concatenate(chunks) if chunks else np.zeros((0, 2))
-    return Heard(audio, log, refusals, engine.renderer.limiter.limited_blocks)
+    return Heard(audio, log, refusals, engine.counts.limited, engine.taps)
 
 
 class _NoRenderer:
@@ -88,8 +88,14 @@ class _NoRenderer:
     def send(self, op):
         pass
 
+    def set_graph(self, graph):
+        pass
+
+    def map_file(self, region, path, offset=0):
+        pass
+
     def rendered(self):
-        return self.conductor.stage.frame
+        return self.conductor.clock.frame
 
 
 def conduct(sheet, seconds, *, project=None, seed=0):
@@ -98,7 +104,7 @@ def conduct(sheet, seconds, *, project=None, seed=0):
     sink, log, refusals = _NoRenderer(), [], []
     memory = np.zeros(project.server.cache_frames(RATE), np.float32)
     sink.conductor = conductor = Conductor(project, RATE, seed, sink, memory)
-    conductor.stage.events.on_sounded = lambda event: log.append(event.as_json())
+    conductor.events.on_sounded = lambda event: log.append(event.as_json())
     for cue in cues_of(sheet, project):
         conductor.advance(round(cue.seconds * RATE))
         cue.command.perform(Context(conductor, refusals.append))

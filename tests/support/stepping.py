@@ -64,7 +64,7 @@ def stepped_dispatcher(project=None, rate=RATE, seed=0, files=None):
     dispatcher = Dispatcher(output, recorder)
     dispatcher.audio, dispatcher.log = [], []
     output.on_audio = recorder.add_audio if files.record else dispatcher.audio.append
-    events = output.conductor.stage.events
+    events = output.conductor.events
     events.on_sounded = (
         recorder.add_event if files.events else lambda event: dispatcher.log.append(event.as_json())
     )

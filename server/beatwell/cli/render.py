@@ -20,9 +20,9 @@ from beatwell.cli.options import (
 from beatwell.engine.engine import Engine
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal
+from beatwell.mix.routing import STEMS
 from beatwell.packs import load_project
 from beatwell.project.loading import fingerprint
-from beatwell.renderer.graph import STEMS
 from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import MAX_SECONDS, read_sheet
 from beatwell.takes.offline import play_cues
@@ -98,8 +98,10 @@ def render(
         )
         bar = progress.add_task("Rendering", total=None, visible=False)
 
+        pairs = [0, *(1 + list(project.buses).index(stem) for stem in STEMS if stems)]
+
         def write(audio: Samples) -> None:
-            for pair, writer in enumerate(writers):
+            for pair, writer in zip(pairs, writers, strict=True):
                 writer.write(audio[:, 2 * pair : 2 * pair + 2])
             total = max(at_least_seconds, engine.bound_for / rate)
             progress.update(
@@ -114,8 +116,8 @@ def render(
             click.echo(f"warning: {sheet_path}: line {line}: {text}", err=True)
 
         engine = Engine(project, rate, seed, write, stems=bool(stems))
-        engine.conductor.stage.events.on_sounded = tell if listeners else None
+        engine.conductor.events.on_sounded = tell if listeners else None
         play_cues(engine, sheet.cues, seconds, refuse)
     if plot:
         picture.draw(out)
-    click.echo(f"wrote {out} ({engine.conductor.stage.frame / rate:.2f} s)")
+    click.echo(f"wrote {out} ({engine.conductor.clock.frame / rate:.2f} s)")

@@ -19,6 +19,7 @@ from beatwell.cli.options import (
     bits_option,
     project_option,
 )
+from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest, Setup
 from beatwell.server.osc.access import Access, bind
 
 _log = logging.getLogger(__name__)
@@ -63,6 +64,13 @@ def _network(text: str) -> IPv4Network | IPv6Network:
     type=SAMPLE_RATES,
     help=f"In Hz.  [default: {DEFAULT_SAMPLE_RATE}, or the device's own if it refuses that]",
 )
+@click.option(
+    "--buffer",
+    type=click.IntRange(64, 4096),
+    default=DEFAULT_BUFFER_FRAMES,
+    metavar="FRAMES",
+    help="The device's buffer. A smaller one answers sooner, and drops out more easily.",
+)
 @bits_option
 def serve(
     port: int,
@@ -80,6 +88,7 @@ def serve(
     seed: int | None,
     folder: Path | None,
     sample_rate: int | None,
+    buffer: int,
     bits: int,
 ) -> None:
     """Run the server until Ctrl-C."""
@@ -101,8 +110,6 @@ def serve(
     # Imports come in stages, so that the renderer starts up while this process loads the rest.
     from beatwell.packs import load_project
     from beatwell.renderer.device import OtherRate
-    from beatwell.renderer.link import Setup
-    from beatwell.renderer.ops import GraphSpec
     from beatwell.server.supervisor import Supervisor
 
     project = load_project(folder)
@@ -111,7 +118,7 @@ def serve(
         with ExitStack() as stack:
             supervisor = None
             if output != "stepped":
-                setup = Setup(GraphSpec.of(project), rate, output != "null", device, anchor=None)
+                setup = Setup(DeviceRequest(device, rate, buffer), output != "null")
                 supervisor = Supervisor(setup, project.server.cache_frames(rate))
                 stack.callback(supervisor.close)
 

@@ -60,6 +60,8 @@ class Command(ABC):
     """On a stepped server, all that the other sockets hold is taken in first."""
     is_button: ClassVar[bool] = False
     """It wraps a command, and is read as that one on a press, and as nothing on a release."""
+    stands_alone: ClassVar[bool] = False
+    """No later command depends on it, so they need not wait while its clip is being made."""
     drops_timetags: ClassVar[bool] = False
     """It cancels the bundles that wait for a timetag, unless it was itself scheduled."""
 
@@ -101,6 +103,11 @@ class Command(ABC):
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         """What it plays on its first frame. A live server has these ready before it gives it that frame."""
         return ()
+
+    @property
+    def is_quick(self) -> bool:
+        """It takes so little time that it can be given a frame that is only just ahead."""
+        return not self.innermost.slow and self.innermost.budget != "pings"
 
     def perform(self, context: Context) -> bool:
         """Carries it out on the conductor's present frame, and says whether that went well."""

@@ -4,24 +4,29 @@ What it sends to the renderer depends only on the project, the seed and the fram
 on a wall clock, or on how time is cut into calls of `advance`.
 """
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.sounds import Sounds, clip_key
-from beatwell.engine.stage import Stage
 from beatwell.engine.transport import Transport
+from beatwell.engine.voices import Voices
 from beatwell.project.model import Project
-from beatwell.renderer.ops import GraphSpec, Reset, Rewire, Sink
+from beatwell.renderer.ops import Sink
 from beatwell.renderer.samples import Samples
 from beatwell.sources.cache import ClipCache
 from beatwell.sources.synthesizer import Synthesizer
+from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Playhead, State
 
-_WARM_SECONDS = 40
-"""Of synthesized layers: all of the default sounds, and a bound on start-up for a large project."""
+_WARM_SECONDS = 60
+"""Of synthesized layers. It bounds the start-up of a large project; the built-in sounds take 36."""
+_WARM_CACHE_SHARE = 0.9
 
 PackT = TypeVar("PackT", bound=Pack[Any])
 
@@ -29,28 +34,48 @@ PackT = TypeVar("PackT", bound=Pack[Any])
 class Conductor:
     """To give a command on a frame, `advance` to it and call the part that it belongs to."""
 
-    def __init__(self, project: Project, sample_rate: int, seed: int, sink: Sink, memory: Samples) -> None:
-        self.stage = Stage(project, sample_rate, sink)
+    def __init__(
+        self,
+        project: Project,
+        sample_rate: int,
+        seed: int,
+        sink: Sink,
+        memory: Samples,
+        *,
+        taps: Sequence[str] = (),
+        threaded: bool = False,
+    ) -> None:
+        """With `threaded`, clips are synthesized by two workers, so that no sound holds up the music's."""
+        self.project = project
+        self.clock = FrameClock(sample_rate)
+        self.events = Events()
         self.playhead = Playhead(sample_rate)
+        self.voices = Voices(self.clock, sink)
+        self.faders = Faders(project, self.clock, sink, self.voices, taps)
         self._seed = seed
-        self._synthesizer = Synthesizer(sample_rate)
         split = round(project.server.music_cache_seconds * sample_rate)
-        self.music_clips = ClipCache(self._synthesizer, memory, 0, split, sink.rendered)
-        self.sound_clips = ClipCache(self._synthesizer, memory, split, len(memory), sink.rendered)
+        self.music_clips, self.sound_clips = (
+            ClipCache(
+                Synthesizer(sample_rate),
+                memory,
+                span,
+                sink.rendered,
+                self.voices.recount,
+                ThreadPoolExecutor(1, "synthesis") if threaded else None,
+            )
+            for span in (range(split), range(split, len(memory)))
+        )
         self._use_patches()
         self._begin()
 
     def _begin(self) -> None:
-        stage = self.stage
-        self.faders = Faders(stage)
-        self.sounds = Sounds(stage, self.sound_clips)
-        self._notes = Notes(stage, self.music_clips)
-        self.transport = Transport(
-            stage.project, stage, stage.events, self.faders, self._notes, self.playhead
-        )
-        self.metronome = Metronome(stage, self.sounds)
-        host = Host(stage, self._seed, self.sounds, self.faders, self.transport)
-        self.packs: list[Pack[Any]] = [pack(stage.project, host) for pack in stage.project.packs]
+        project, clock = self.project, self.clock
+        self.sounds = Sounds(project, self.voices, self.events, self.faders, self.sound_clips)
+        self._notes = Notes(project, self.voices, self.faders, self.music_clips)
+        self.transport = Transport(project, clock, self.events, self.faders, self._notes, self.playhead)
+        self.metronome = Metronome(project, clock, self.sounds)
+        host = Host(clock, self._seed, self.sounds, self.faders, self.transport)
+        self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
         self._timed: list[Transport | Pack[Any] | Metronome] = [self.transport, *self.packs, self.metronome]
         """All that have timers, in the order in which they fire on one frame."""
 
@@ -58,7 +83,7 @@ class Conductor:
         return next(pack for pack in self.packs if isinstance(pack, kind))
 
     def set_param(self, name: str, value: float) -> None:
-        share = self.stage.project.params[name].share(value)
+        share = self.project.params[name].share(value)
         if not any(pack.set_param(name, share) for pack in self.packs):
             self.faders.set_param(name, share)
 
@@ -68,36 +93,34 @@ class Conductor:
 
     def advance(self, frame: int) -> None:
         """Runs all that is due up to and on that frame. A frame in the past means the present."""
-        stage = self.stage
-        frame = max(frame, stage.frame)
+        clock = self.clock
+        frame = max(frame, clock.frame)
         while (due := self.next_frame()) <= frame:
-            self._reach(max(int(due), stage.frame))
+            self._reach(max(int(due), clock.frame))
             next(part for part in self._timed if part.next_frame() == due).fire()
-        if frame > stage.frame:
+        if frame > clock.frame:
             self._reach(frame)
 
     def _reach(self, frame: int) -> None:
         scheduler = self.transport.scheduler
         scheduler.schedule_to(frame)
-        self.stage.frame = frame
+        self.clock.frame = frame
         scheduler.top_up()
-        self.stage.events.commit(frame)
+        self.events.commit(frame)
 
     def reset(self) -> None:
         if self.transport.state != State.STOPPED:
             self.transport.stop()
         self.sounds.cut_all()
-        self.stage.sink.send(Reset(self.stage.frame, GraphSpec.of(self.stage.project)))
+        self.voices.clear()
+        self.faders.reset()
         self._begin()
 
     def reload(self, project: Project) -> None:
         """Swaps the project at the present frame. The beat, the packs and every fader go on."""
-        stage = self.stage
-        if GraphSpec.of(project) != GraphSpec.of(stage.project):
-            stage.sink.send(Rewire(GraphSpec.of(project)))
-        before, stage.project = stage.project, project
+        self.faders.reload(project)
+        self.project = self.sounds.project = self._notes.project = self.metronome.project = project
         self._use_patches()
-        self.faders.reload(before)
         self.transport.reload(project)
         for pack in self.packs:
             pack.project = project
@@ -109,16 +132,27 @@ class Conductor:
         self._notes.rejoin()
         self.sounds.rejoin()
 
+    @property
+    def is_synthesizing(self) -> bool:
+        return self.music_clips.is_synthesizing or self.sound_clips.is_synthesizing
+
     def warm(self) -> None:
-        """Synthesizes the fixed sounds, so that none is late the first time."""
-        until = self.sound_clips.synthesized_seconds + _WARM_SECONDS
-        for name, patch in self.stage.project.sounds.items():
-            if patch.length == "fixed" and patch.seconds < 4 and self.sound_clips.synthesized_seconds < until:
-                self.sound_clips.get(clip_key(name))
+        """Synthesizes the fixed sounds, the project's own first, so that none waits the first time."""
+        project, cache = self.project, self.sound_clips
+        seconds = min(_WARM_SECONDS, _WARM_CACHE_SHARE * project.server.sound_cache_seconds)
+        until = cache.synthesized_seconds + seconds
+        for name in dict.fromkeys([*project.origin.own_sounds, *project.sounds]):
+            patch = project.sounds[name]
+            if (
+                patch.length == "fixed"
+                and cache.synthesized_seconds + len(patch.layers) * patch.seconds <= until
+            ):
+                cache.get(clip_key(name))
 
     def close(self) -> None:
-        self._synthesizer.close()
+        self.music_clips.close()
+        self.sound_clips.close()
 
     def _use_patches(self) -> None:
-        self.music_clips.use(self.stage.project.sounds)
-        self.sound_clips.use(self.stage.project.sounds)
+        self.music_clips.use(self.project.sounds)
+        self.sound_clips.use(self.project.sounds)

@@ -1,20 +1,25 @@
 """A conductor and a renderer in one process, for when time moves only on request."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
 from beatwell.engine.conductor import Conductor
 from beatwell.project.model import Project
-from beatwell.renderer.ops import GraphSpec
+from beatwell.renderer.core import ffi, lib
+from beatwell.renderer.graph import Graph
 from beatwell.renderer.renderer import Renderer
 from beatwell.renderer.samples import BLOCK, Samples
 
-_CHUNK = 32 * BLOCK
+_CHUNK_FRAMES = 8192
 
 
 class Engine:
-    """The conductor's sink. `on_audio` is handed [frames, channels] arrays that are its own to keep."""
+    """The conductor's sink. `on_audio` is handed [frames, channels] arrays that are its own to keep.
+
+    With `stems`, the output's two channels are followed by two for each bus in `taps`.
+    """
 
     def __init__(
         self,
@@ -24,41 +29,65 @@ class Engine:
         on_audio: Callable[[Samples], None],
         stems: bool = False,
     ) -> None:
-        self.memory = memory = np.zeros(project.server.cache_frames(sample_rate), np.float32)
-        self.renderer = Renderer(GraphSpec.of(project), memory, sample_rate, stems=stems)
-        self.send = self.renderer.send
-        self.conductor = Conductor(project, sample_rate, seed, self, memory)
-        self._on_audio = on_audio
+        self.memory = np.zeros(project.server.cache_frames(sample_rate), np.float32)
+        self.taps = list(project.buses) if stems else []
+        self.counts = ffi.from_buffer("BwShared *", np.zeros(ffi.sizeof("BwShared"), np.uint8))
+        """The core's own: `voices`, `late`, `refused` and `limited`."""
+        self.renderer = Renderer(self.counts, self.memory, sample_rate, taps=2 * len(self.taps))
         self.bound_for = 0
         """The frame last asked for."""
+        self._on_audio = on_audio
+        self._delay_frames: int = lib.bw_delay_frames(sample_rate)
+        self._frame = 0
+        """The first of the core's next block. What has been given out ends the limiter's delay before it."""
+        self._is_playing = False
+        self.conductor = Conductor(project, sample_rate, seed, self, self.memory, taps=self.taps)
+        self._is_playing = True
+
+    def send(self, op: bytes) -> None:
+        if not lib.bw_send(self.counts, op, len(op)):
+            self.renderer.take_ops()
+            lib.bw_send(self.counts, op, len(op))
+
+    def set_graph(self, graph: Graph) -> None:
+        self.flush()
+        self.renderer.set_graph(graph)
+        self.renderer.take_ops()
+        self.renderer.tend()
+
+    def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
+        self.renderer.map_file(region, path, offset)
+
+    def rendered(self) -> int:
+        """A full clip cache asks this. Catching up lets it free all that has sounded."""
+        self.flush()
+        return self._frame
 
     def advance(self, frame: int) -> None:
         """Moves time to a frame. Audio follows in whole chunks, which are quicker to render than blocks."""
         self.bound_for = frame
-        while frame >= (reached := self.renderer.frame + _CHUNK):
+        while frame >= (reached := self._frame + _CHUNK_FRAMES):
             self.conductor.advance(reached)
             self.flush()
         self.conductor.advance(frame)
 
     def flush(self) -> None:
-        """Gives out the whole blocks before the present frame."""
-        if frames := max(0, self.conductor.stage.frame - self.renderer.frame) // BLOCK * BLOCK:
-            self._on_audio(self._render(frames))
-
-    def rendered(self) -> int:
-        """A full clip cache asks this. Catching up lets it free all that has sounded."""
-        self.flush()
-        return self.renderer.frame
+        """Gives out all the audio that no command can still change."""
+        if self._is_playing and (frames := (self.conductor.clock.frame - self._frame) // BLOCK * BLOCK) > 0:
+            self._give_out(frames, frames)
 
     def finish(self) -> None:
-        """Gives out the last part of a block, up to the present frame, and frees the engine."""
+        """Gives out the rest, up to the present frame, and frees the engine."""
         self.flush()
-        if rest := self.conductor.stage.frame - self.renderer.frame:
-            self._on_audio(self._render(BLOCK)[:rest])
+        rest = self.conductor.clock.frame - self._frame + self._delay_frames
+        self._give_out(rest + -rest % BLOCK, rest)
         self.renderer.close()
         self.conductor.close()
 
-    def _render(self, frames: int) -> Samples:
+    def _give_out(self, frames: int, wanted: int) -> None:
         audio = np.empty((frames, self.renderer.channels), np.float32)
         self.renderer.render(audio)
-        return audio
+        self.renderer.tend()
+        first = max(0, self._delay_frames - self._frame)
+        self._frame += frames
+        self._on_audio(audio[first:wanted])

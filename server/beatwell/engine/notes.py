@@ -3,12 +3,16 @@
 import logging
 from dataclasses import dataclass
 
-from beatwell.engine.stage import Sounding, Stage, let_go
+from beatwell.engine.faders import Faders
+from beatwell.engine.voices import Sounding, Voices
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score
+from beatwell.project.buses import MUSIC
+from beatwell.project.model import Project
 from beatwell.project.patches import Patch
 from beatwell.renderer.ops import Fade
-from beatwell.sources.cache import Clip, ClipCache, ClipKey, ClipNeed, stretch_steps
+from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed, stretch_steps
+from beatwell.sources.clips import Clip
 from beatwell.time.playhead import Leg
 from beatwell.time.timeline import Timeline
 
@@ -28,8 +32,11 @@ class _Played:
 
 
 class Notes:
-    def __init__(self, stage: Stage, cache: ClipCache) -> None:
-        self._stage = stage
+    def __init__(self, project: Project, voices: Voices, faders: Faders, cache: ClipCache) -> None:
+        self.project = project
+        self._clock = voices.clock
+        self._voices = voices
+        self._faders = faders
         self._cache = cache
         self._played: list[_Played] = []
         self._faded: list[_Played] = []
@@ -37,7 +44,7 @@ class Notes:
         self._faded_frame = -1
 
     def is_sustained(self, note: Note) -> bool:
-        return self._stage.project.sounds[note.sound].length != "fixed"
+        return self.project.sounds[note.sound].length != "fixed"
 
     def need(self, note: Note, timeline: Timeline) -> ClipNeed:
         frames = timeline.frames_between(note.tick, note.tick + note.ticks)
@@ -46,42 +53,44 @@ class Notes:
 
     def play(self, note: Note, leg: Leg) -> bool:
         """A note from before the leg began joins at its offset. Says whether it will sound."""
-        stage, timeline = self._stage, leg.timeline
-        patch = stage.project.sounds[note.sound]
+        timeline = leg.timeline
+        patch = self.project.sounds[note.sound]
         origin, end = timeline.frame_at(note.tick), _end_frame(note, leg)
         start = max(origin, timeline.origin_frame)
         key = self._key(note, timeline)
         if (clip := self._clip(note, key, end - origin)) is None:
             return False
-        gain, release = note.gain, None
-        faders: tuple[str, ...] = (f"volume/{note.part}",) if note.part else ()
+        gain, release, control = note.gain, None, ""
         if patch.length == "fixed":
             gain *= note.control_gain
         else:
             release = self._release(patch, clip, origin, end, earliest=origin)
             if sum(release) <= start:
                 return False
-            faders += (note.control,) if note.control else ()
-        route = ("music", stage.project.music.reverb)
-        sounding = Sounding(stage, clip, route, origin, start, gain, note.pan, release, faders)
+            control = note.control or ""
+        route = self._faders.route(MUSIC, self.project.music.reverb, note.part, control)
+        sounding = Sounding(
+            self._voices, clip, route, start, gain, note.pan, position=start - origin, release=release
+        )
         self._played.append(_Played(note, leg.run, patch, key, sounding, origin, start, release))
         return True
 
     def forget_finished(self) -> None:
-        self._played = [played for played in self._played if played.sounding.end > self._stage.frame]
+        self._played = [played for played in self._played if played.sounding.end > self._clock.frame]
 
     def cancel(self) -> None:
         """Drops the notes that have not begun."""
-        self._cut([played for played in self._played if played.start >= self._stage.frame])
+        self._cut([played for played in self._played if played.start >= self._clock.frame])
 
     def cut_all(self) -> None:
         self._cut(self._played)
+        self._faders.end_dips()
 
     def restore(self) -> None:
         """Takes back the cuts that were made on the present frame."""
-        if self._faded_frame == self._stage.frame:
+        if self._faded_frame == self._clock.frame:
             for played in self._faded:
-                played.sounding.release_at(self._stage, played.release, played.sounding.clip)
+                played.sounding.uncut()
             self._played += self._faded
         self._faded = []
 
@@ -96,57 +105,54 @@ class Notes:
 
     def retime(self, leg: Leg) -> None:
         """Moves the ends of held notes to a new tempo, or a new end of the loop."""
-        stage = self._stage
         for played in self._played:
             if self._is_held(played, leg):
                 note, origin, end = played.note, played.origin, _end_frame(played.note, leg)
-                edited = stage.project.sounds.get(note.sound) != played.patch
+                edited = self.project.sounds.get(note.sound) != played.patch
                 clip = (
                     None if edited else self._clip(note, played.key, end - origin)
                 ) or played.sounding.clip
-                played.release = self._release(played.patch, clip, origin, end, earliest=stage.frame)
-                played.sounding.release_at(stage, played.release, clip)
+                played.release = self._release(played.patch, clip, origin, end, earliest=self._clock.frame)
+                played.sounding.release_at(played.release, clip)
 
     def rejoin(self) -> None:
         for played in self._played:
-            played.sounding.rejoin(self._stage)
+            played.sounding.rejoin()
 
     def _is_held(self, played: _Played, leg: Leg) -> bool:
-        return played.run == leg.run and played.release is not None and played.release[0] >= self._stage.frame
+        return played.run == leg.run and played.release is not None and played.release[0] >= self._clock.frame
 
     def _cut(self, unwanted: list[_Played]) -> None:
-        self._faded_frame = frame = self._stage.frame
+        self._faded_frame = frame = self._clock.frame
         self._faded += (played for played in unwanted if played.start < frame)
         for played in unwanted:
-            played.sounding.cut(self._stage)
+            played.sounding.cut()
         gone = {played.sounding for played in unwanted}
         self._played = [played for played in self._played if played.sounding not in gone]
-        for clip in {sounding.clip for sounding in gone}:
-            let_go(self._stage, clip, (played.sounding for played in self._played))
 
     def _key(self, note: Note, timeline: Timeline) -> ClipKey:
-        seconds = timeline.frames_between(note.tick, note.tick + note.ticks) / self._stage.sample_rate
+        seconds = timeline.frames_between(note.tick, note.tick + note.ticks) / self._clock.sample_rate
         return (
             note.sound,
             round(note.semitones * 100),
-            stretch_steps(self._stage.project.sounds[note.sound], seconds),
+            stretch_steps(self.project.sounds[note.sound], seconds),
         )
 
     def _held_frames(self, note: Note, frames: int) -> int:
-        patch = self._stage.project.sounds[note.sound]
-        return 0 if patch.length == "fixed" else frames + self._stage.frames(patch.release)
+        patch = self.project.sounds[note.sound]
+        return 0 if patch.length == "fixed" else frames + self._clock.frames(patch.release)
 
     def _clip(self, note: Note, key: ClipKey, frames: int) -> Clip | None:
         try:
             return self._cache.get(key, self._held_frames(note, frames))
         except Refusal as refusal:
-            self._stage.dropped += 1
+            self._voices.leave_out()
             _log.warning("a note of %s was not played: %s", note.sound, refusal)
             return None
 
     def _release(self, patch: Patch, clip: Clip, origin: int, end: int, earliest: int) -> Fade:
         """A held note rings on past its end. A stretched one is over by then."""
-        frames = self._stage.frames(patch.release)
+        frames = self._clock.frames(patch.release)
         begins = end - frames if patch.length == "stretched" else end
         return max(earliest, min(begins, origin + clip.frames - frames)), frames
 

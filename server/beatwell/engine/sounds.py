@@ -4,9 +4,11 @@ import logging
 from collections import OrderedDict, defaultdict
 from heapq import heapify, heappop, heappush
 
-from beatwell.engine.events import Event
-from beatwell.engine.stage import Sounding, Stage, let_go
+from beatwell.engine.events import Event, Events
+from beatwell.engine.faders import Faders
+from beatwell.engine.voices import Sounding, Voices
 from beatwell.errors import Refusal
+from beatwell.project.model import Project
 from beatwell.sources.cache import ClipCache, ClipKey
 
 _log = logging.getLogger(__name__)
@@ -17,13 +19,20 @@ def clip_key(name: str, semitones: float = 0.0) -> ClipKey:
 
 
 class Sounds:
-    def __init__(self, stage: Stage, cache: ClipCache) -> None:
-        self._stage = stage
+    def __init__(
+        self, project: Project, voices: Voices, events: Events, faders: Faders, cache: ClipCache
+    ) -> None:
+        self.project = project
+        self._clock = voices.clock
+        self._voices = voices
+        self._events = events
+        self._faders = faders
+        self._announced: dict[Sounding, Event] = {}
         self._cache = cache
         self._names: OrderedDict[Sounding, str] = OrderedDict()
         """All that are playing, oldest first."""
         self._by_name: dict[str, OrderedDict[Sounding, None]] = defaultdict(OrderedDict)
-        self._endings: list[tuple[int, int, Sounding]] = []
+        self._endings: list[tuple[float, int, Sounding]] = []
 
     def play(
         self,
@@ -37,60 +46,58 @@ class Sounds:
         """`trim` scales the sound, but not the gain in its event."""
         if gain <= 0:
             return None
-        stage = self._stage
-        patch = stage.project.sounds[name]
+        clock = self._clock
+        patch = self.project.sounds[name]
         try:
             clip = self._cache.get(clip_key(name, semitones))
         except Refusal as refusal:
-            stage.dropped += 1
+            self._voices.leave_out()
             _log.warning("%s was not played: %s", name, refusal)
             return None
-        while self._endings and self._endings[0][0] <= stage.frame:
+        while self._endings and self._endings[0][0] <= clock.frame:
             self._forget(heappop(self._endings)[2])
         alike = self._by_name[name]
         while len(alike) >= patch.voices:
             self._steal(next(iter(alike)))
-        while len(self._names) >= stage.project.server.voices:
+        while len(self._names) >= self.project.server.voices:
             self._steal(next(iter(self._names)))
 
-        frame = stage.frame + delay_frames
+        frame = clock.frame + delay_frames
         release = None
         if patch.length != "fixed":
-            frames = min(stage.frames(patch.release), stage.frames(patch.seconds))
-            release = (frame + stage.frames(patch.seconds) - frames, frames)
-        sounding = Sounding(stage, clip, (patch.bus, patch.reverb), frame, frame, gain * trim, pan, release)
+            frames = min(clock.frames(patch.release), clock.frames(patch.seconds))
+            release = (frame + clock.frames(patch.seconds) - frames, frames)
+        route = self._faders.route(patch.bus, patch.reverb)
+        sounding = Sounding(self._voices, clip, route, frame, gain * trim, pan, release=release)
         self._names[sounding] = name
         alike[sounding] = None
-        heappush(self._endings, (sounding.end, sounding.voices[0].id, sounding))
-        if stage.events.on_scheduled or stage.events.on_sounded:
-            sounding.event = Event(frame, "sound", name, {"gain": gain, "pan": pan, "semitones": semitones})
-            stage.events.add(sounding.event)
+        heappush(self._endings, (sounding.end, id(sounding), sounding))
+        if self._events.on_scheduled or self._events.on_sounded:
+            event = self._announced[sounding] = Event(
+                frame, "sound", name, {"gain": gain, "pan": pan, "semitones": semitones}
+            )
+            self._events.add(event)
         return sounding
 
     def cut(self, sounding: Sounding) -> None:
-        if (name := self._names.get(sounding)) is not None:
-            was_last = sounding.end == sounding.clip.busy_until
+        if sounding in self._names:
+            if sounding.cut() and (event := self._announced.get(sounding)):
+                self._events.retract(event)
             self._forget(sounding)
-            sounding.cut(self._stage)
-            if was_last:
-                let_go(self._stage, sounding.clip, self._by_name[name])
 
     def cut_all(self) -> None:
-        for sounding in self._names:
-            sounding.cut(self._stage)
-            let_go(self._stage, sounding.clip, ())
-        self._names.clear()
-        self._by_name.clear()
+        for sounding in list(self._names):
+            self.cut(sounding)
 
     def last_frame(self) -> int:
-        return max((sounding.end for sounding in self._names), default=0)
+        return int(max((sounding.end for sounding in self._names), default=0))
 
     def rejoin(self) -> None:
         for sounding in self._names:
-            sounding.rejoin(self._stage)
+            sounding.rejoin()
 
     def _steal(self, sounding: Sounding) -> None:
-        self._stage.dropped += 1
+        self._voices.dropped += 1
         self.cut(sounding)
         if len(self._endings) > 2 * len(self._names) + 64:
             self._endings = [ending for ending in self._endings if ending[2] in self._names]
@@ -99,3 +106,4 @@ class Sounds:
     def _forget(self, sounding: Sounding) -> None:
         if (name := self._names.pop(sounding, None)) is not None:
             del self._by_name[name][sounding]
+            self._announced.pop(sounding, None)

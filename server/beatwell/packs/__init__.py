@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from beatwell.engine.pack import project_type
+from beatwell.mix import effects  # noqa: F401 - the types of effect must be known before a project is read
 from beatwell.packs.cave.pack import Cave
 from beatwell.packs.runner.pack import Runner
 from beatwell.project import model

@@ -64,6 +64,7 @@ def read_project(model: type[Project], folder: Path | None) -> Project:
         tuple(samples.problems),
         (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
         finder.watched().joined(built_in_finder.watched()),
+        tuple(map(canonical, own_values.get("sounds", ()))),
     )
     return project
 

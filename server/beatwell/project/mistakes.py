@@ -6,6 +6,7 @@ from typing import Any, get_args
 from pydantic_core import ErrorDetails
 
 from beatwell.errors import quoted, suggestion
+from beatwell.project.buses import TYPE_STEP, Effect
 from beatwell.project.keys import Entry, KeyPath, MissingKey, Mistake
 
 MISSING = "missing; expected"
@@ -37,10 +38,11 @@ def of_validation(model: type[Entry], errors: list[ErrorDetails]) -> list[Mistak
 
 
 def _mistake(model: type[Entry], error: ErrorDetails) -> Mistake:
-    path = tuple(step for step in error["loc"] if step != "[key]")
+    steps = tuple(step for step in error["loc"] if step != "[key]")
+    path = tuple(step for step in steps if not str(step).startswith(TYPE_STEP))
     kind, context, given = error["type"], error.get("ctx", {}), error["input"]
     if kind == "unexpected_keyword_argument":
-        known = _keys_at(model, path[:-1])
+        known = _keys_at(model, steps[:-1])
         return Mistake(
             path, f"unknown key{suggestion(str(path[-1]), known)}; expected one of: {', '.join(known)}"
         )
@@ -77,10 +79,14 @@ def _keys_at(model: type[Entry], path: KeyPath) -> list[str]:
     entry: Any = model
     in_collection = False
     for step in path:
+        if str(step).startswith(TYPE_STEP):
+            entry = Effect.types[str(step).removeprefix(TYPE_STEP).removesuffix("]")]
+            continue
         if in_collection:
             in_collection = False
             continue
         declared = next(field.type for field in fields(entry) if field.name == step)
-        entry = next(type_ for type_ in (declared, *get_args(declared)) if is_dataclass(type_))
+        inner = (getattr(each, "__origin__", each) for each in (declared, *get_args(declared)))
+        entry = next(type_ for type_ in inner if is_dataclass(type_))
         in_collection = entry is not declared and type(None) not in get_args(declared)
     return [field.name for field in fields(entry)]

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, get_origin
 
 from beatwell.errors import Refusal, escaped, quoted
+from beatwell.project.buses import DUCKED, MAX_BUSES, MUSIC_REVERB, REVERB, Bus
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
 from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, Param, Patch, Reverb
 from beatwell.project.playback import EmitterRules
-from beatwell.project.songs import PARTS, Music, Style, Terrain, Track
+from beatwell.project.songs import Music, Track
 
 MAX_SOUNDS = 16_384
-BUSES = ("master", "music", "effects", "ambience")
 
-_VOLUME_IDS: dict[str, int | None] = {bus: id for id, bus in enumerate(BUSES)} | dict.fromkeys(PARTS)
+_MAIN_BUSES = 4
 _NAMES_IN_A_MESSAGE = 60
 
 
@@ -48,6 +49,8 @@ class Origin(NamedTuple):
     files: tuple[str, ...] = ()
     """The paths, from its folder, of its own YAML and of the files that it plays."""
     watched: Watched = Watched()
+    own_sounds: tuple[str, ...] = ()
+    """Those that its own YAML adds or changes."""
 
 
 class Project(Entry):
@@ -55,7 +58,7 @@ class Project(Entry):
 
     packs: ClassVar[tuple[Any, ...]] = ()
     """The packs whose sections this type of project has."""
-    lists: ClassVar[tuple[str, ...]] = ("tracks", "terrains", "sounds", "beds", "params", "volumes")
+    lists: ClassVar[tuple[str, ...]] = ("tracks", "sounds", "beds", "params", "volumes", "parts", "buses")
     """The kinds that this class adds to /list. Their entries have an `id`."""
     origin: ClassVar[Origin] = Origin()
     """Loading gives each project its own."""
@@ -64,9 +67,8 @@ class Project(Entry):
     beds: dict[Name, Bed] = key("Continuous sounds", max_length=32)
     params: dict[Name, Param] = key("Values that beds follow", max_length=32)
     reverbs: dict[Name, Reverb] = key("Rooms", max_length=6)
+    buses: dict[Name, Bus] = key("The mix", max_length=MAX_BUSES)
     tracks: dict[Name, Track] = key("Songs", max_length=256)
-    styles: dict[Name, Style] = key("Drum and bass patterns", max_length=256)
-    terrains: dict[Name, Terrain] = key("Mixes of the music", max_length=256)
     music: Music = key("Rules that all tracks share")
     emitters: EmitterRules = key("Rules that all emitters share")
     server: Settings = key("Limits and judgement")
@@ -76,6 +78,22 @@ class Project(Entry):
             for name, entry in section.items():
                 if not entry.reverb:
                     section[name] = replace(entry, reverb=self.server.reverb)  # type: ignore[assignment]
+        effects = self.buses[DUCKED].effects
+        effects.update({name: self.music.duck.laid_over(effect) for name, effect in effects.items()})
+
+    @cached_property
+    def parts(self) -> dict[str, None]:
+        """The names of the music's parts, and then of each track's own."""
+        own = (part for track in self.tracks.values() for part in track.song.parts)
+        return dict.fromkeys([*self.music.parts, *own])
+
+    @cached_property
+    def volumes(self) -> dict[str, Bus | None]:
+        """What the player's faders may name: the four main buses, the parts, and then the other buses."""
+        return dict(list(self.buses.items())[:_MAIN_BUSES]) | self.parts | self.buses
+
+    def return_bus(self, reverb: str) -> str:
+        return self.reverbs[reverb].to or (MUSIC_REVERB if reverb == self.music.reverb else REVERB)
 
     @classmethod
     def list_kinds(cls) -> tuple[str, ...]:
@@ -100,15 +118,14 @@ class Project(Entry):
         yield from ()
 
     def _section(self, kind: str) -> Mapping[str, Any]:
-        return _VOLUME_IDS if kind == "volumes" else getattr(self, kind)
+        section: Mapping[str, Any] = getattr(self, kind)
+        return section
 
     def names(self, kind: str) -> list[str]:
         return list(self._section(kind))
 
     def ids(self, kind: str) -> dict[str, int | None]:
-        if kind == "volumes":
-            return _VOLUME_IDS
-        return {name: entry.id for name, entry in self._section(kind).items()}
+        return {name: entry and entry.id for name, entry in self._section(kind).items()}
 
     def find(self, kind: str, wanted: str | int) -> str:
         """The canonical name of the entry with this name or id."""
@@ -142,4 +159,8 @@ class Project(Entry):
             len(names) > _NAMES_IN_A_MESSAGE
         )
         rest = "" if hint and kind == "sounds" else f"; expected one of: {known}"
-        return Refusal(f"unknown {kind.removesuffix('s')} {quoted(wanted)}{hint}{rest}")
+        return Refusal(f"unknown {_singular(kind)} {quoted(wanted)}{hint}{rest}")
+
+
+def _singular(kind: str) -> str:
+    return "bus" if kind == "buses" else kind.removesuffix("s")

@@ -110,9 +110,7 @@ class Patch(Entry):
     id: int | None = optional_id()
     layers: tuple[Layer, ...] = key("Played together", default=(), min_length=1, max_length=16)
     file: Files = key(f"Short for one layer with this `file`. {_VARIATIONS}", default=())
-    bus: Annotated[Literal["effects", "ambience"], AnyCase] = key(
-        "Its bus, unless it is music", default="effects"
-    )
+    bus: Name = key("Its bus, unless it is music", default="effects")
     reverb: Name = key("Its reverb, unless it is music; the server's if left out", default="")
     send: float = key("Reverb send", default=0.0, ge=0, le=4)
     voices: int = key("How many may sound at once, unless it is music", default=16, ge=1, le=16_384)
@@ -219,10 +217,11 @@ class BedLayer(Entry):
 
 
 class Bed(Entry):
-    """A continuous sound on the ambience bus."""
+    """A continuous sound."""
 
     id: int | None = optional_id()
     layers: tuple[BedLayer, ...] = key("Played together", min_length=1, max_length=4)
+    bus: Name = key("Its bus", default="ambience")
     reverb: Name = key("Its reverb; the server's if left out", default="")
     send: float = key("Reverb send", default=0.0, ge=0, le=4)
     fade_seconds: float = key("Time that it takes to fade in or out", default=0.5, ge=0.005, le=30)
@@ -240,4 +239,7 @@ class Reverb(Entry):
     reflection_seconds: float | None = key("Gap between early reflections", default=None, ge=0.01, le=1)
     reflections: int = key("How many early reflections", default=8, ge=1, le=64)
     balance: float = key("Level of the right side, as a share of the left", default=1.0, ge=0.1, le=10)
+    to: Name = key(
+        "The bus of its return; `reverb` if left out, or `music-reverb` for the music's", default=""
+    )
     gain: float = key("Return gain; at 1 it gives back as much energy as it is sent", default=0.3, ge=0, le=2)

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from functools import partial
 
 from beatwell.errors import escaped
+from beatwell.project.buses import OUTPUT
 from beatwell.project.keys import Mistake, Use, canonical
 from beatwell.project.model import Project
 from beatwell.project.songs import instrument_uses
@@ -49,12 +50,22 @@ def _patch_uses(project: Project) -> Iterator[Use]:
     yield ("server", "reverb"), "reverbs", project.server.reverb
     for kind in ("sounds", "beds"):
         for name, entry in getattr(project, kind).items():
+            yield (kind, name, "bus"), "buses", entry.bus
             if entry.reverb != project.server.reverb:
                 yield (kind, name, "reverb"), "reverbs", entry.reverb
     for name, bed in project.beds.items():
         for row, layer in enumerate(bed.layers):
             for column, move in enumerate(layer.moves):
                 yield ("beds", name, "layers", row, "moves", column, "param"), "params", move.param
+    for name, reverb in project.reverbs.items():
+        if reverb.to:
+            yield ("reverbs", name, "to"), "buses", reverb.to
+    for name, bus in project.buses.items():
+        if bus.to != OUTPUT:
+            yield ("buses", name, "to"), "buses", bus.to
+        yield from ((("buses", name, "sends", each), "reverbs", each) for each in bus.sends)
+        for key, effect in bus.effects.items():
+            yield from effect.uses(("buses", name, "effects", key))
     yield ("server", "calibration_click"), "sounds", project.server.calibration_click
 
 

@@ -1,10 +1,12 @@
 """The YAML of the music: tracks, their parts, and the rules that they share."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
 
 from beatwell.errors import quoted
+from beatwell.project.buses import Effect
 from beatwell.project.files import File
 from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key, optional_id
 
@@ -178,12 +180,16 @@ class Terrain(Entry):
 
 
 class Duck(Entry):
-    """The dip of ducked layers."""
+    """Another place for the keys of the `pump` effect on the `ducked` bus. One that is given here wins."""
 
-    part: Name = key("Each note of this part starts one")
-    level: float = key("Lowest gain", ge=0, le=1)
-    attack_seconds: float = key("Time to get there", ge=0.001, le=0.02)
-    seconds: float = key("Time from the note until the gain is 1 again", ge=0.03, le=2)
+    level: float | None = key("Its `gain`", default=None, ge=0, le=1)
+    attack_seconds: float | None = key("Its `attack_seconds`", default=None, ge=0.001, le=0.02)
+    seconds: float | None = key("Its `seconds`", default=None, ge=0.03, le=2)
+
+    def laid_over(self, pump: Effect) -> Effect:
+        keys = {"gain": self.level, "attack_seconds": self.attack_seconds, "seconds": self.seconds}
+        given: dict[str, Any] = {name: value for name, value in keys.items() if value is not None}
+        return replace(pump, **given) if pump.name == "pump" else pump
 
 
 class Drum(Entry):
@@ -204,7 +210,7 @@ class Music(Entry):
     )
     soft_gain: float = key("Gain of an `o` in a drum pattern", ge=0, le=1)
     count_in: Name = key("Sound of negative beats")
-    duck: Duck = key("Ducking")
+    duck: Duck = key("Ducking", default=Duck())
 
     def __post_init__(self) -> None:
         if unvoiced := [part for part, voicing in self.parts.items() if voicing.sound is None]:

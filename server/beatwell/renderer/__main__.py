@@ -1,62 +1,100 @@
-"""The renderer's own process. pyo holds the GIL for a whole block, so it cannot share the conductor's."""
+"""The renderer's own process. pyo takes the GIL for each block, so it cannot share the conductor's.
+
+The main thread builds what the conductor asks for, and hands it to the core. The audio thread is the core's.
+"""
 
 import gc
+import logging
+import os
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
-from beatwell.errors import Refusal
-from beatwell.renderer.device import Device, LastingProblem, OtherRate, look_again
-from beatwell.renderer.device_watcher import exit_with_parent, wait_for_device
-from beatwell.renderer.link import Link, Playing, Setup
-from beatwell.renderer.player import Player, StandIn
+from beatwell.renderer import streams
+from beatwell.renderer.core import ffi, lib
+from beatwell.renderer.device_watcher import exit_with_parent
+from beatwell.renderer.graph import Graph
+from beatwell.renderer.messages import MappedFile, Setup
 from beatwell.renderer.renderer import Renderer
+from beatwell.renderer.samples import BLOCK
+from beatwell.renderer.shared_memory import SharedMemory
+
+_TEND_SECONDS = 0.25
+_SWITCH_SECONDS = 0.0001
+"""The longest that building keeps the GIL from the audio thread."""
+
+_log = logging.getLogger(__name__)
 
 
-def _play_on_device(player: Player, setup: Setup) -> None:
-    """The stand-in plays for as long as there is none."""
-    stand_in = None
+def _allow_many_files() -> None:
+    """Python keeps a descriptor open for each mapped file."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * lib.BW_REGIONS
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard if hard > 0 else wanted)), hard)
+        )
+
+
+def _stream(renderer: Renderer, memory: SharedMemory, setup: Setup) -> Any:
+    stream = ffi.new("BwStream *", {"core": renderer.core, "buffer_frames": setup.device.buffer_frames})
+    stream.history, stream.history_frames = ffi.from_buffer("float[]", memory.history), len(memory.history)
+    late = memory.core.late
+    renderer.take_ops()
+    memory.core.late = late  # the state that it is handed may have begun long ago
+    if setup.anchor:
+        frame, heard_at = setup.anchor
+        lib.bw_skip(renderer.core, frame // BLOCK)
+        stream.next_heard_at = (
+            heard_at - lib.bw_delay_frames(setup.device.sample_rate) / setup.device.sample_rate
+        )
+    return stream
+
+
+def _build(renderer: Renderer, message: Graph | MappedFile) -> None:
+    if isinstance(message, Graph):
+        renderer.set_graph(message)
+        return
+    try:
+        renderer.map_file(*message)
+    except (OSError, ValueError) as error:
+        _log.warning("%s cannot be played: %s", message.path, error)
+
+
+def _play(stream: Any, setup: Setup, memory: SharedMemory) -> None:
+    try:
+        streams.play(stream, setup, memory.notices.put)
+    finally:
+        _log.exception("the renderer's stream failed")
+        os._exit(1)
+
+
+def main(clip_frames: int, channels: int, handle: str) -> None:
+    called = threading.Event()
+    exit_with_parent(called.set)
+    _allow_many_files()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    memory = SharedMemory(clip_frames, channels, handle)
+    memory.claim()
+    stream, has_graph = None, False
     while True:
-        try:
-            device = Device(setup.device, setup.sample_rate, player.play)
-            break
-        except Refusal as problem:
-            lasting = isinstance(problem, LastingProblem)
-            if stand_in is None:
-                own_rate = problem.sample_rate if isinstance(problem, OtherRate) else None
-                player.begin(Playing(None, str(problem), lasting, own_rate))
-                stand_in = StandIn(player)
-            if lasting:
-                return
-        wait_for_device(setup.device, setup.sample_rate)
-        look_again()
-    if stand_in:
-        stand_in.stop()
-    player.begin(Playing(device.label))
-    device.start()
-    threading.Event().wait()
-
-
-def main(clip_frames: int, handle: str) -> None:
-    exit_with_parent()
-    sys.setswitchinterval(0.0005)  # so that building a graph does not hold up a block
-    link = Link(clip_frames, handle)
-    setup: Setup = next(link.ops.take())
-    renderer = Renderer(setup.spec, link.clips, setup.sample_rate, builder=ThreadPoolExecutor(1))
-    renderer.prepare(setup.spec).result()
-    player = Player(link, renderer, setup)
-    for op in link.ops.take():
-        renderer.send(op)
-    renderer.late = 0  # the state that it is handed may have begun long ago
-    link.claim()
-    gc.freeze()
-    if setup.wants_device:
-        _play_on_device(player, setup)
-    else:
-        player.begin(Playing(None))
-        StandIn(player)
-    threading.Event().wait()
+        called.clear()
+        for message in memory.messages.take():
+            if isinstance(message, Setup):
+                setup = message
+                renderer = Renderer(memory.core, memory.clips, setup.device.sample_rate, channels)
+            else:
+                _build(renderer, message)
+                has_graph |= isinstance(message, Graph)
+        if has_graph and stream is None:
+            gc.freeze()  # a full collection would keep the GIL for many blocks
+            stream = _stream(renderer, memory, setup)
+            threading.Thread(target=_play, args=(stream, setup, memory), daemon=True).start()
+        renderer.tend()
+        called.wait(_TEND_SECONDS)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2])
+    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])

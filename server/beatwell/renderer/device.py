@@ -1,21 +1,16 @@
 """Audio devices, through PortAudio. It is loaded only here, and only when a device is wanted."""
 
 import sys
-import time
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from beatwell.errors import Refusal, quoted
-from beatwell.renderer.samples import BLOCK, Samples
+from beatwell.renderer.core import lib
+from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest
 
 NO_DEVICE = "no audio device was found. To get sound, connect one or start your sound server"
 
 _LATENCY_SECONDS = 0.02
-_SANE_DAC_SECONDS = 2.0
-
-Play = Callable[[Samples, float, float, bool, bool], None]
+"""What is asked of a device at the default buffer. It is in proportion for others."""
 
 
 class LastingProblem(Refusal):
@@ -82,46 +77,40 @@ def let_go() -> None:
 
 
 class Device:
-    """Opened, but not started. It plays until the process ends, since closing one can hang."""
+    """Opened, but not started. It plays until the process ends, since closing one can hang.
 
-    def __init__(self, wanted: str | None, sample_rate: int, play: Play) -> None:
+    The core is its callback. Without a `stream` of the core's, it only shows that the device would open.
+    """
+
+    def __init__(self, request: DeviceRequest, stream: Any = None) -> None:
         audio = _portaudio()
-        device = _choose(wanted)
+        device = _choose(request.name)
         self.label: str = device["label"]
-        self._play = play
-        self._mono = np.empty((BLOCK, 2), np.float32) if device["max_output_channels"] == 1 else None
+        self._channels = min(request.channels, device["max_output_channels"])
+        self._core_stream = stream
         try:
-            channels = 2 if self._mono is None else 1
-            self._stream = audio.RawOutputStream(
-                sample_rate,
-                BLOCK,
+            # sounddevice has no public way to take a C callback.
+            self._stream = audio._StreamBase(
+                "output",
+                request.sample_rate,
+                request.buffer_frames,
                 device["index"],
-                channels,
+                self._channels,
                 "float32",
-                _LATENCY_SECONDS,
-                callback=self._callback,
+                _LATENCY_SECONDS * request.buffer_frames / DEFAULT_BUFFER_FRAMES,
+                callback=lib.bw_device_callback,
+                userdata=stream,
             )
         except audio.PortAudioError as error:
             text = f"the audio device {self.label} would not open ({error})"
-            if (own_rate := round(device["default_samplerate"])) != sample_rate:
+            if (own_rate := round(device["default_samplerate"])) != request.sample_rate:
                 raise OtherRate(
                     f"{text}; try its own rate, with --sample-rate {own_rate}", own_rate
                 ) from None
             raise Refusal(text) from None
-        self._latency_seconds = float(self._stream.latency)
 
     def start(self) -> None:
+        stream = self._core_stream
+        stream.device_channels, stream.latency_seconds = self._channels, self._stream.latency
+        stream.trusts_dac_time = stream.is_new = True
         self._stream.start()
-
-    def _callback(self, buffer: Any, _frames: int, times: Any, status: Any) -> None:
-        now = time.perf_counter()
-        # Only this difference can be used: the DAC time's origin varies by host, and some report none.
-        ahead = times.outputBufferDacTime - times.currentTime
-        from_dac = 0 < ahead < _SANE_DAC_SECONDS and times.currentTime > 0
-        samples = np.frombuffer(buffer, np.float32)
-        out = samples.reshape(BLOCK, 2) if self._mono is None else self._mono
-        self._play(
-            out, now, now + (ahead if from_dac else self._latency_seconds), from_dac, status.output_underflow
-        )
-        if self._mono is not None:
-            out.mean(axis=1, out=samples)

@@ -3,48 +3,51 @@
 Each look leaks about 12 KB inside ALSA, so that process is replaced every few minutes.
 """
 
+import json
 import os
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 from beatwell.errors import Refusal
+from beatwell.lifeline import on_end_of_input
 from beatwell.renderer.device import Device, let_go, look_again
+from beatwell.renderer.messages import DeviceRequest
 
 _LOOK_SECONDS = 0.9
 _LOOKS = 250
 _LET_GO_SECONDS = 0.3
 
 
-def exit_with_parent() -> None:
+def exit_with_parent(on_input: Callable[[], None] = lambda: None) -> None:
     """Ends this process when its stdin closes."""
 
-    def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+    def end() -> None:
         polite = threading.Thread(target=let_go, daemon=True)  # it hangs if the audio server has gone
         polite.start()
         polite.join(_LET_GO_SECONDS)
         os._exit(0)
 
-    threading.Thread(target=watch, daemon=True).start()
+    on_end_of_input(end, on_input)
 
 
-def wait_for_device(wanted: str | None, sample_rate: int) -> None:
+def wait_for_device(request: DeviceRequest) -> None:
     """Returns once it could be opened."""
-    command = [sys.executable, "-P", "-m", __name__, str(sample_rate), wanted or ""]
+    command = [sys.executable, "-P", "-m", __name__, json.dumps(request)]
     while True:
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as lookout:
-            if lookout.wait() == 0:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as watcher:
+            if watcher.wait() == 0:
                 return
         time.sleep(_LOOK_SECONDS)
 
 
-def _look(wanted: str | None, sample_rate: int) -> int:
+def _look(request: DeviceRequest) -> int:
     exit_with_parent()
     for _ in range(_LOOKS):
         try:
-            Device(wanted, sample_rate, lambda *_: None)
+            Device(request)
         except Refusal:
             time.sleep(_LOOK_SECONDS)
             look_again()
@@ -54,4 +57,4 @@ def _look(wanted: str | None, sample_rate: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(_look(sys.argv[2] or None, int(sys.argv[1])))
+    sys.exit(_look(DeviceRequest(*json.loads(sys.argv[1]))))

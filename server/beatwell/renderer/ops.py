@@ -1,68 +1,48 @@
-"""All that the conductor ever tells the renderer."""
+"""All that the conductor tells the core, as the bytes of a BwOp. core.h says what each op does."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from pathlib import Path
+from struct import Struct
 from typing import Literal, NamedTuple, Protocol
 
-from beatwell.project.model import Project
-from beatwell.project.patches import Bed, Param, Reverb
+from beatwell.renderer.graph import Graph
 
-OPEN_HZ = 20_000.0
-
-DUCK, MUFFLE, CUTOFF, MUSIC_SEND = "duck", "muffle", "terrain-cutoff", "terrain-send"
-"""Controls of the graph. The others are volume/NAME, terrain/PART, bed/NAME and param/NAME."""
+NONE = -1
+"""In place of a bus, a control or a word."""
+FADERS = 4
+FASTEST_RATE = 32.0
+FOLLOW_SPAN = 14.0
+"""Time constants in a `follow` ramp. By then it is within a millionth of its target."""
 
 Curve = Literal["linear", "glide", "follow", "dip"]
 Fade = tuple[int, int]
 """The frame on which a fade starts, and its length in frames."""
+NO_FADE = (0, 0)
+
+START, RELEASE, CUT, UNCUT, MOVE, PAUSE, RESUME, RAMP, DROP_RAMPS, CLEAR = range(10)
+CURVES = {"linear": 0, "glide": 1, "follow": 2, "dip": 3}
+
+_HEAD, _CLIP, _FADE, _SHAPE = "=qqqq", "iiqqq", "qq", "dfff4x"
+
+plain = Struct(_HEAD).pack
+"""Takes the kind, the id, the frame and a number of frames. Every other op begins with those too."""
+start = Struct(f"{_HEAD}32s{_FADE}{_SHAPE}dqq24sfi").pack
+"""Then a packed source, the release, rate, gain, pan, cut-off, position, loop, packed route, send and layer.
+"""
+release = Struct(f"{_HEAD}32s{_FADE}").pack
+move = Struct(_HEAD + _SHAPE).pack
+"""Then the rate, gain, pan and cut-off."""
+_ramp = Struct(f"{_HEAD}ddii").pack
+_source = Struct(f"={_CLIP}").pack
+_route = Struct(f"=ii{FADERS}i").pack
 
 
-@dataclass(frozen=True)
-class GraphSpec:
-    """The part of a project that is wired into the pyo graph."""
-
-    beds: Mapping[str, Bed]
-    params: Mapping[str, Param]
-    reverbs: Mapping[str, Reverb]
-    music_reverb: str
-
-    @classmethod
-    def of(cls, project: Project) -> "GraphSpec":
-        return cls(project.beds, project.params, project.reverbs, project.music.reverb)
-
-    def rest_values(self) -> dict[str, float]:
-        """Where controls stand until they are first moved. Those not listed stand at 1."""
-        beds = {f"bed/{name}": 0.0 for name in self.beds}
-        params = {f"param/{name}": param.share(param.initial) for name, param in self.params.items()}
-        return {MUFFLE: OPEN_HZ, CUTOFF: OPEN_HZ, **beds, **params}
+def source(region: int, channels: int, offset: int, frames: int, ready: int = NONE) -> bytes:
+    """Where a voice's samples lie. Region 0 is the clip memory, and the others are mapped files."""
+    return _source(region, channels, offset, frames, ready)
 
 
-class Voice(NamedTuple):
-    """Plays one strand of a clip. Sending it again with the same id changes its address, fades and end."""
-
-    id: int
-    route: tuple[str, str]
-    """Bus and reverb. `ducked` is a bus that joins the music."""
-    address: int
-    origin: int
-    """The frame on which the clip's first sample falls."""
-    start: int
-    """Later than `origin` for a voice that joins mid-clip, with a short fade."""
-    end: int
-    gains: tuple[float, float, float, float]
-    """Left, right, and the two sides of the send."""
-    fades: tuple[Fade, ...]
-    faders: tuple[str, ...]
-    """Controls that it is multiplied by."""
-
-    def faded(self, fade: Fade) -> "Voice":
-        return self._replace(fades=(*self.fades, fade), end=min(self.end, sum(fade)))
-
-
-class Drop(NamedTuple):
-    """Cancels a voice that has not started."""
-
-    id: int
+def route(bus: int, send_bus: int, faders: list[int]) -> bytes:
+    return _route(bus, send_bus, *faders, *[NONE] * (FADERS - len(faders)))
 
 
 class Ramp(NamedTuple):
@@ -72,42 +52,31 @@ class Ramp(NamedTuple):
     `attack` frames, and ends at 1.
     """
 
-    control: str
     frame: int
     frames: int
     start: float
     to: float
-    curve: Curve
+    curve: Curve = "linear"
     attack: int = 0
 
-
-class DropRamps(NamedTuple):
-    """Cancels a control's ramps that start on or after this frame."""
-
-    control: str
-    frame: int
-
-
-class Reset(NamedTuple):
-    """From this frame, only ops after this one are heard, through a fresh graph."""
-
-    frame: int
-    spec: GraphSpec
-
-
-class Rewire(NamedTuple):
-    """Swaps the graph as soon as the new one is built. Voices and controls go on."""
-
-    spec: GraphSpec
-
-
-Op = Voice | Drop | Ramp | DropRamps | Reset | Rewire
+    def op(self, control: int) -> bytes:
+        frame, frames, start, to, curve, attack = self
+        return _ramp(RAMP, control, frame, frames, start, to, CURVES[curve], attack)
 
 
 class Sink(Protocol):
     """A renderer, in this process or another."""
 
-    def send(self, op: Op) -> None: ...
+    def send(self, op: bytes) -> None: ...
+
+    def set_graph(self, graph: Graph) -> None:
+        """It takes over from the last one as soon as it is built. What the two share goes on as it was."""
+
+    def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
+        """Makes a file of raw float32 samples that region, or with None ends it.
+
+        The pages from sample `offset` on are read in. Call it again to have others read in before a seek.
+        """
 
     def rendered(self) -> int:
         """The first frame that it may still read clips for."""

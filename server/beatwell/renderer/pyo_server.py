@@ -24,7 +24,7 @@ _idle_servers: dict[tuple[int, int, int], list[Any]] = defaultdict(list)
 
 
 class PyoServer:
-    """One pyo server. New pyo objects join the studio that was last selected, and run in creation order."""
+    """One pyo server. New pyo objects join the server that was last selected, and run in creation order."""
 
     def __init__(self, sample_rate: int, block: int, channels: int) -> None:
         self._shape = (sample_rate, block, channels)
@@ -37,6 +37,14 @@ class PyoServer:
 
     def select(self) -> None:
         self._server.setServer()
+
+    def objects(self) -> list[Any]:
+        """The C objects under pyo's wrappers."""
+        return [stream.getStreamObject() for stream in self._server.getStreams()]
+
+    def callback(self) -> tuple[int, int]:
+        """The addresses of the C function that makes a block, and of its one argument."""
+        return int(self._server.getEmbedICallbackAddr(), 16), int(self._server.getServerAddr(), 16)
 
     def release(self) -> None:
         """Call once its objects are dropped. pyo has room for 256 servers, so they are used again."""
@@ -61,9 +69,9 @@ class Table:
 
     def __init__(self, frames: int) -> None:
         self.pyo = pyo.DataTable(frames)
-        address = np.asarray(self.pyo.getBuffer()).ctypes.data
+        self.address = np.asarray(self.pyo.getBuffer()).ctypes.data
         # Not pyo's own buffer object: dropping that after its table crashes the process.
-        self._with_guard = np.ctypeslib.as_array((ctypes.c_float * (frames + 1)).from_address(address))
+        self._with_guard = np.ctypeslib.as_array((ctypes.c_float * (frames + 1)).from_address(self.address))
         self.samples: Samples = self._with_guard[:frames]
 
     def hold_cycle(self, cycle: Samples) -> None:

@@ -1,10 +1,11 @@
-"""Before a command is given its frame: rate limits, and the synthesis that would make it late."""
+"""Before a command is given its frame: rate limits, and a start on the clips that it needs."""
 
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
 from beatwell.engine.conductor import Conductor
 from beatwell.errors import Refusal
 from beatwell.server.rate_limits import RATES, RateLimiter
+from beatwell.sources.clips import Clip
 
 _NOUNS = {"music": "transport and terrain commands", "charts": "lists and charts"}
 MAX_SLOW = 32
@@ -19,31 +20,33 @@ def check_slow(command: Command, count: int) -> None:
         )
 
 
-def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> None:
+def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
+    """Returns the clips that it plays on its first frame, which may not be ready yet."""
     command = command.innermost
     if (budget := command.budget) is None:
-        return
+        return []
     try:
         if not rate_limiter.spend(sender, budget):
             raise Refusal(f"over the limit of {RATES[budget]:,} {_NOUNS.get(budget, budget)} a second")
-        _warm(command, sender, conductor, rate_limiter)
+        return _warm(command, sender, conductor, rate_limiter)
     except Refusal as refusal:
         raise Refusal(f"{command.address}: {refusal}") from None
 
 
-def _warm(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> None:
-    """Synthesizes the clips that the command needs at once, and charges the sender for the new ones."""
+def _warm(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
+    """Charges the sender for the clips that are new."""
+    clips = []
     for cache, key, held_frames, optional in command.clips(conductor):
-        if cache.holds(key, held_frames):
-            continue
-        if not rate_limiter.spend(sender, "new-clips", 0):
+        if not (cache.holds(key, held_frames) or rate_limiter.spend(sender, "new-clips", 0)):
             raise Refusal(
                 f"over the limit of {RATES['new-clips']} s of new clips a second; use fewer different pitches"
             )
         before = cache.synthesized_seconds
         try:
-            cache.get(key, held_frames)
+            clips.append(cache.get(key, held_frames))
         except Refusal:
             if not optional:
                 raise
-        rate_limiter.spend(sender, "new-clips", cache.synthesized_seconds - before)
+        if cost := cache.synthesized_seconds - before:
+            rate_limiter.spend(sender, "new-clips", cost)
+    return clips

@@ -3,7 +3,6 @@
 import logging
 import math
 import secrets
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
@@ -23,9 +22,11 @@ from beatwell.server.osc.packets import Message, decode
 from beatwell.server.osc.replies import event_packet
 from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output, SteppedOutput
+from beatwell.server.pending import Commands, Pending
 from beatwell.server.rate_limits import RateLimiter
 from beatwell.server.status import conductor_status, output_status
 from beatwell.server.timetags import Timed, check_ahead
+from beatwell.sources.clips import Clip
 from beatwell.takes.cues import cue_line, end_line, inexact_line, reloaded_line
 from beatwell.takes.recorder import Recorder
 from beatwell.time.wall import unix_seconds
@@ -33,6 +34,7 @@ from beatwell.time.wall import unix_seconds
 MAX_ON_ONE_FRAME = 50_000
 
 _TICK_SECONDS, _IDLE_TICK_SECONDS = 0.035, 0.09
+_PENDING_SECONDS = 0.001
 _TIMER_LEAD_SECONDS = 0.012
 """Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
 
@@ -43,7 +45,7 @@ class Dispatcher:
     def __init__(self, output: Output, recorder: Recorder) -> None:
         self.output = output
         self.conductor = output.conductor
-        self.sample_rate = self.conductor.stage.sample_rate
+        self.sample_rate = self.conductor.clock.sample_rate
         self.instance = secrets.randbits(23) + 1
         self.latency = ListenerLatency(output)
         self._stepped = isinstance(output, SteppedOutput)
@@ -58,25 +60,28 @@ class Dispatcher:
         self._reloads = 0
         self._timed = Timed()
         self._bursts = Bursts()
+        self._pending = Pending()
         self._crowded = (0, 0)
-        self.conductor.stage.events.on_scheduled = self._publish
+        self.conductor.events.on_scheduled = self._publish
         self.latency.follow_device()
 
     @property
     def project(self) -> Project:
-        return self.conductor.stage.project
+        return self.conductor.project
 
     def receive(self, packet: bytes, peer: Peer) -> None:
         self.outbox.heard_from(peer)
         try:
-            commands = self._accept(decode(packet), peer)
+            commands, clips = self._accept(decode(packet), peer)
             if len(commands) == 1 and commands[0][1] is None:
                 command = commands[0][0]
                 if not command.needs_frame:
                     return self._answer(peer, cast(Query, command))
-                if command.merges_by is not None and not self._stepped and self._hold(command, peer):
+                if command.merges_by is not None and self._hold(command, peer):
                     return
-            if commands:
+            if commands and self._pending.hold(commands, peer, clips, self.output.is_building):
+                self.wake_in(_PENDING_SECONDS)
+            elif commands:
                 self._carry_out(commands, peer)
         except Refusal as refusal:
             self.outbox.refuse(peer, str(refusal))
@@ -99,6 +104,7 @@ class Dispatcher:
         assert not isinstance(self.output, SteppedOutput)
         self.wake_in(_IDLE_TICK_SECONDS)
         self.output.tend()
+        self._release_pending()
         stamp = self._move_to_now()
         while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
             self._advance(int(due))
@@ -137,16 +143,15 @@ class Dispatcher:
             **conductor_status(self.conductor),
         }
 
-    def _accept(self, messages: list[Message], peer: Peer) -> list[tuple[Command, int | None]]:
-        """Each command that is in order, with the frame that its timetag asks for."""
+    def _accept(self, messages: list[Message], peer: Peer) -> tuple[Commands, list[Clip]]:
+        """The commands that are in order, and the clips that they play at once."""
         unix_now = heard_frame = 0.0
         if messages and messages[0].timetags:  # read once, so that a bundle falls on one frame
             unix_now, heard_frame = unix_seconds(), self.latency.frame()
-        accepted, slow, tick_at = [], 0, time.perf_counter() + _TICK_SECONDS
+        accepted: Commands = []
+        clips: list[Clip] = []
+        slow = 0
         for message in messages:
-            if len(messages) > 1 and not self._stepped and time.perf_counter() > tick_at:
-                self._move_to_now()  # or the music would run out during a bundle that needs many new clips
-                tick_at = time.perf_counter() + _TICK_SECONDS
             if message.address == "/error":  # never answered, or two servers could refuse each other for ever
                 continue
             try:
@@ -155,17 +160,27 @@ class Dispatcher:
                     if not self._stepped:
                         if command.innermost.slow:
                             check_slow(command, slow := slow + 1)
-                        admit(command, peer, self.conductor, self._rate_limiter)
+                        needed = admit(command, peer, self.conductor, self._rate_limiter)
+                        is_for_later = ahead or (command.innermost.stands_alone and not command.stands_alone)
+                        clips += () if is_for_later else needed
                     frame = round(heard_frame + ahead * self.sample_rate) if ahead else None
                     accepted.append((command, frame))
             except Refusal as refusal:
                 self.outbox.refuse(peer, str(refusal))
-        return accepted
+        return accepted, clips
 
-    def _carry_out(self, commands: list[tuple[Command, int | None]], peer: Peer) -> None:
+    def _release_pending(self) -> None:
+        for commands, peer in self._pending.take(self.output.is_building):
+            refuse = partial(self.outbox.refuse, peer)
+            if valid := [each for each in commands if still_valid(each[0], self.project, refuse)]:
+                self._carry_out(valid, peer)
+        if self._pending:
+            self.wake_in(_PENDING_SECONDS)
+
+    def _carry_out(self, commands: Commands, peer: Peer) -> None:
         if self._stepped and commands[-1][0].is_barrier:
             self.catch_up()
-        self._move_to_now()
+        self._move_to_now(slow=len(commands) > 1 or not commands[0][0].is_quick)
         for command, frame in commands:
             if frame is None:
                 self._perform(command, peer)
@@ -180,21 +195,25 @@ class Dispatcher:
         self._ask_to_be_woken()
 
     def _hold(self, command: Command, peer: Peer) -> bool:
+        if self._stepped or self._pending.is_blocking:
+            return False
         is_first = not self._bursts.held
         if (held := self._bursts.hold(command, peer)) and is_first:
             self.wake_in(MERGE_SECONDS)
         return held
 
-    def _move_to_now(self) -> int:
+    def _move_to_now(self, slow: bool = False) -> int:
         """To the first frame that can still be changed, where the faders that were held back are applied."""
-        self._advance(stamp := self.output.stamp())
+        self._advance(stamp := self.output.stamp(slow))
+        if (later := self.output.stamp(slow)) > stamp:  # scheduling the music up to there used up the time
+            self._advance(stamp := later)
         for command, peer in self._bursts.take():
             self._perform(command, peer)
         return stamp
 
     def act(self, command: Command, context: Context | None = None) -> None:
         """Carries it out on the conductor's present frame, and enters it in the journal."""
-        conductor, frame = self.conductor, self.conductor.stage.frame
+        conductor, frame = self.conductor, self.conductor.clock.frame
         context = context or Context(conductor, _log.warning)
         conductor.advance(frame)  # timers that the last command set for this very frame
         if journaled := command.innermost.journaled:
@@ -234,7 +253,7 @@ class Dispatcher:
             self.wake_in((due - self.output.stamp()) / self.sample_rate - _TIMER_LEAD_SECONDS)
 
     def _seconds(self) -> float:
-        return self.conductor.stage.frame / self.sample_rate
+        return self.conductor.clock.frame / self.sample_rate
 
     def _publish(self, event: Event) -> None:
         if self.outbox.subscribers:

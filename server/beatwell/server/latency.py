@@ -49,7 +49,7 @@ class ListenerLatency:
     def __init__(self, output: Output) -> None:
         self.latency_ms = 0.0
         self._output = output
-        self._rate = output.conductor.stage.sample_rate
+        self._rate = output.conductor.clock.sample_rate
         self._device: str | None = None
         self._taps: list[float] = []
         self._taps_since: int | None = None

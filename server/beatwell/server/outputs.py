@@ -13,23 +13,23 @@ from beatwell.engine.engine import Engine
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
 from beatwell.renderer.device import OtherRate
-from beatwell.renderer.link import Playing
-from beatwell.renderer.samples import BLOCK, Samples
+from beatwell.renderer.messages import Playing
+from beatwell.renderer.samples import Samples
 from beatwell.server.supervisor import Supervisor
 
 RECENT_FRAMES = 8192
 
-_SAFETY_SECONDS = 0.007
+_QUICK_SECONDS, _SLOW_SECONDS = 0.0004, 0.004
 """Time for the conductor to carry out a command, between stamping it and the renderer needing it."""
 _START_SECONDS = 30
 _FINISH_SECONDS = 0.5
-_SILENT_BLOCK = bytes(8 * BLOCK)
+_GAP_PIECE_FRAMES = 1 << 20
 
 _log = logging.getLogger(__name__)
 
 
-def _stereo(data: bytes) -> Samples:
-    return np.frombuffer(data, np.float32).reshape(-1, 2)
+def _counts(shared: Any) -> dict[str, int]:
+    return {"voices": shared.voices, "late": shared.late, "limited": shared.limited, "faults": shared.refused}
 
 
 class SteppedOutput:
@@ -37,6 +37,7 @@ class SteppedOutput:
 
     kind = "stepped"
     device = None
+    is_building = False
 
     def __init__(self, project: Project, sample_rate: int, seed: int) -> None:
         self.on_audio: Callable[[Samples], None] | None = None
@@ -46,34 +47,35 @@ class SteppedOutput:
         self.advance = self._engine.advance
         self.flush = self._engine.flush
         self._seconds = 0.0
-        self._recent = np.zeros((RECENT_FRAMES, 2), np.float32)
+        self._recent = deque([np.zeros((RECENT_FRAMES, 2), np.float32)])
+        self._recent_frames = RECENT_FRAMES
 
     def step(self, seconds: float) -> int:
         """The frame to advance to. Events on the way count their delay from there."""
         self._seconds += seconds
-        return self.conductor.stage.frames(self._seconds)
+        return self.conductor.clock.frames(self._seconds)
 
-    def stamp(self) -> int:
-        return self.conductor.stage.frame
+    def stamp(self, slow: bool = False) -> int:
+        return self.conductor.clock.frame
 
     def device_frame(self) -> float:
-        return self.conductor.stage.frames(self._seconds)
+        return self.conductor.clock.frames(self._seconds)
 
     def recent_audio(self, frames: int) -> Samples:
-        return self._recent[-frames:]
+        return np.concatenate(self._recent)[-frames:]
 
     def status(self) -> dict[str, Any]:
-        renderer = self._engine.renderer
-        return {
-            "output_ok": True, "output_latency_ms": 0.0, "dsp_load": 0.0, "voices": renderer.voices,
-            "xruns": 0, "late": renderer.late, "limited": renderer.limiter.limited_blocks, "restarts": 0,
-        }  # fmt: skip
+        fixed = {"output_ok": True, "output_latency_ms": 0.0, "dsp_load": 0.0, "xruns": 0, "restarts": 0}
+        return fixed | _counts(self._engine.counts)
 
     def finish(self) -> None:
         self._engine.finish()
 
     def _rendered(self, audio: Samples) -> None:
-        self._recent = np.concatenate([self._recent[len(audio) :], audio])[-RECENT_FRAMES:]
+        self._recent.append(audio)
+        self._recent_frames += len(audio)
+        while self._recent_frames - len(self._recent[0]) >= RECENT_FRAMES:
+            self._recent_frames -= len(self._recent.popleft())
         if self.on_audio:
             self.on_audio(audio)
 
@@ -85,7 +87,9 @@ class LiveOutput:
         self, supervisor: Supervisor, project: Project, sample_rate: int, seed: int, asked: str
     ) -> None:
         self.on_audio: Callable[[Samples], None] | None = None
-        self.conductor = Conductor(project, sample_rate, seed, supervisor, supervisor.link.clips)
+        self.conductor = Conductor(
+            project, sample_rate, seed, supervisor, supervisor.memory.clips, threaded=True
+        )
         self.advance = self.conductor.advance
         self.kind = "device" if asked == "device" else "null"
         self.device: str | None = None
@@ -93,16 +97,15 @@ class LiveOutput:
         self._supervisor = supervisor
         self._rate = sample_rate
         self._known: Playing | None = None
-        self._recent = deque([_SILENT_BLOCK] * (RECENT_FRAMES // BLOCK), maxlen=RECENT_FRAMES // BLOCK)
-        self._unwritten: list[bytes | int] = []
-        """Blocks, and the lengths of gaps, which are written as silence so that frames stay in place."""
+        self._unwritten: list[Samples | int] = []
+        """Audio, and the lengths of gaps, which are written as silence so that frames stay in place."""
         self._taken_frames = self._written_frames = 0
 
     def wait_until_playing(self, device_named: bool, other_rates: Container[int]) -> None:
         """Raises OtherRate if the device will not take our rate, and has one of those."""
         supervisor = self._supervisor
         deadline = time.perf_counter() + _START_SECONDS
-        while not (supervisor.playing and supervisor.reported_frame):
+        while not supervisor.playing or self.conductor.is_synthesizing:
             if supervisor.has_exited or time.perf_counter() > deadline:
                 raise Refusal("the renderer did not start")
             time.sleep(0.002)
@@ -115,17 +118,16 @@ class LiveOutput:
             raise Refusal(supervisor.playing.problem)
         self._notice_stream()
 
-    def stamp(self) -> int:
-        """The first frame that an op sent now is sure to reach. It keeps a steady distance from the ear."""
-        clock = self._supervisor.clock
-        frame = clock.frame_at(time.perf_counter() + clock.lead_seconds + _SAFETY_SECONDS)
-        return max(int(frame), self._supervisor.reported_frame) + BLOCK
+    def stamp(self, slow: bool = False) -> int:
+        """The first frame that a command carried out now can reach: the next callback's, if there is time."""
+        is_slow = slow or self.conductor.is_synthesizing  # a worker thread may take the GIL meanwhile
+        return self._supervisor.first_open_frame(_SLOW_SECONDS if is_slow else _QUICK_SECONDS)
 
     def device_frame(self) -> float:
         return self._supervisor.clock.frame_at(time.perf_counter())
 
     def recent_audio(self, frames: int) -> Samples:
-        return _stereo(b"".join(self._recent))[-frames:]
+        return self._history(self._taken_frames - frames, self._taken_frames)[:, :2]
 
     def status(self) -> dict[str, Any]:
         supervisor, playing = self._supervisor, self._supervisor.playing
@@ -133,14 +135,19 @@ class LiveOutput:
             "output_ok": playing is not None and (self.kind == "null" or playing.device is not None),
             "output_latency_ms": round(max(0.0, 1000 * supervisor.clock.lead_seconds), 2),
             "dsp_load": round(supervisor.load, 4),
-            "voices": supervisor.voices,
-            **supervisor.counts,
+            "xruns": supervisor.xruns,
+            "restarts": supervisor.restarts,
+            **_counts(supervisor.memory.core),
         }
 
     @property
     def is_silent(self) -> bool:
         """The renderer is playing, and has nothing to play."""
-        return self._supervisor.playing is not None and self._recent[-1] is _SILENT_BLOCK
+        return self._supervisor.playing is not None and self._supervisor.is_silent
+
+    @property
+    def is_building(self) -> bool:
+        return self._supervisor.is_building
 
     def tend(self) -> None:
         """Call at least ten times a second."""
@@ -152,11 +159,12 @@ class LiveOutput:
 
     def finish(self) -> None:
         """Lets the recording catch up with the last command, so that it is as long as its replay."""
-        end, deadline = self.conductor.stage.frame, time.perf_counter() + _FINISH_SECONDS
+        end, deadline = self.conductor.clock.frame, time.perf_counter() + _FINISH_SECONDS
         while self.on_audio and self._taken_frames < end and time.perf_counter() < deadline:
             time.sleep(0.002)
             self._supervisor.read_reports(self._take)
         self._write(end)
+        self.conductor.close()
 
     def _notice_stream(self) -> None:
         playing = self._supervisor.playing
@@ -171,19 +179,33 @@ class LiveOutput:
             _log.info("now playing on %s", playing.device)
         self._known = playing
 
-    def _take(self, frame: int, audio: bytes | None) -> None:
-        self._recent.append(audio or _SILENT_BLOCK)
-        if frame > self._taken_frames:
-            self._unwritten.append(frame - self._taken_frames)
-        if frame >= self._taken_frames:
-            self._unwritten.append(self._recent[-1])
-            self._taken_frames = frame + BLOCK
+    def _history(self, first: int, end: int) -> Samples:
+        return self._supervisor.memory.history.take(np.arange(first, end), axis=0, mode="wrap")
+
+    def _take(self, first: int, end: int) -> None:
+        if end <= self._taken_frames:
+            return
+        if self.on_audio:
+            memory = self._supervisor.memory
+            oldest_kept = memory.core.next_callback_frame - len(memory.history) + RECENT_FRAMES
+            first = min(max(first, self._taken_frames, oldest_kept), end)
+            self._unwritten += [first - self._taken_frames, self._history(first, end)]
+        self._taken_frames = end
 
     def _write(self, end: int) -> None:
         pieces, self._unwritten = self._unwritten, []
-        if self.on_audio and pieces:
-            data = b"".join(bytes(8 * piece) if isinstance(piece, int) else piece for piece in pieces)
-            audio = _stereo(data)[: max(0, end - self._written_frames)]
+        silence = np.broadcast_to(
+            np.float32(0), (_GAP_PIECE_FRAMES, self._supervisor.memory.history.shape[1])
+        )
+        for piece in pieces:
+            if isinstance(piece, int):
+                for done in range(0, piece, _GAP_PIECE_FRAMES):
+                    self._write_audio(silence[: piece - done], end)
+            else:
+                self._write_audio(piece, end)
+
+    def _write_audio(self, audio: Samples, end: int) -> None:
+        if self.on_audio and len(audio := audio[: max(0, end - self._written_frames)]):
             self._written_frames += len(audio)
             self.on_audio(audio)
 

@@ -24,6 +24,9 @@ from beatwell.server.supervisor import Supervisor
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.recorder import Recorder, TakeFiles
 
+_SWITCH_SECONDS = 0.0002
+"""The longest that a worker thread keeps the GIL from a poll."""
+
 Reading = Callable[[socket.socket], None]
 
 
@@ -77,6 +80,7 @@ def _open_dispatcher(plan: Plan, supervisor: Supervisor | None) -> Dispatcher:
     if supervisor is None:
         output = SteppedOutput(plan.project, plan.sample_rate, plan.seed)
     else:
+        sys.setswitchinterval(_SWITCH_SECONDS)
         output = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
         output.conductor.warm()
         output.wait_until_playing(plan.device is not None, plan.other_rates)
@@ -85,7 +89,7 @@ def _open_dispatcher(plan: Plan, supervisor: Supervisor | None) -> Dispatcher:
     if plan.files.record:
         output.on_audio = recorder.add_audio
     if plan.files.events:
-        output.conductor.stage.events.on_sounded = recorder.add_event
+        output.conductor.events.on_sounded = recorder.add_event
     return Dispatcher(output, recorder)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from beatwell.engine.conductor import Conductor
-from beatwell.renderer.ops import MUFFLE
+from beatwell.project.buses import MUFFLE
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output
@@ -23,8 +23,8 @@ def output_status(output: Output, latency: ListenerLatency, outbox: Outbox) -> d
 
 
 def conductor_status(conductor: Conductor) -> dict[str, Any]:
-    stage, transport, faders = conductor.stage, conductor.transport, conductor.faders
-    project, score = stage.project, transport.score
+    clock, transport, faders = conductor.clock, conductor.transport, conductor.faders
+    project, score = conductor.project, transport.score
     params = {}
     for name, param in project.params.items():
         low, high = param.range
@@ -34,9 +34,9 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
             "high": high,
         }
     return {
-        "sample_rate": stage.sample_rate,
-        "frame": stage.frame,
-        "dropped": stage.dropped,
+        "sample_rate": clock.sample_rate,
+        "frame": clock.frame,
+        "dropped": conductor.voices.dropped,
         "track": score.track and (score.track.title or transport.track_name),
         "section": score.form.section_at(transport.now.sounding_tick),
         "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],

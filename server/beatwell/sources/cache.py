@@ -3,17 +3,22 @@
 import math
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 from beatwell.errors import Refusal
 from beatwell.project.patches import MAX_SOUND_SECONDS, Patch
-from beatwell.renderer.samples import BLOCK, Samples
+from beatwell.renderer import ops
+from beatwell.renderer.core import ffi, lib
+from beatwell.renderer.samples import Samples
 from beatwell.sources.allocator import Allocator
-from beatwell.sources.synthesizer import Placing, Synthesizer, strands_of
+from beatwell.sources.clips import Clip, Strand
+from beatwell.sources.synthesizer import Synthesizer, strands_of
 
 _STRETCH_STEPS_PER_OCTAVE = 8
 _HELD_STEPS_PER_OCTAVE = 4
+_LEAST_GROWTH = 1.5
+"""Of a clip that has proved too short. A tempo that eases down would otherwise fill the cache with copies."""
 
 ClipKey = tuple[str, int, int]
 """Patch name, cents of transposition, steps of stretch."""
@@ -29,28 +34,42 @@ class ClipNeed(NamedTuple):
     """The command goes ahead even if the cache has no room for it."""
 
 
-@dataclass(slots=True, eq=False)
-class Clip:
-    frames: int
-    strands: list[tuple[int, Placing]]
-    """Each strand's address in the clip memory. A block of silence lies on either side of it."""
-    busy_until: int = -1
-    """The last frame on which a voice reads it. Whoever plays it must raise this."""
-
-
 class ClipCache:
-    """Fills `memory[start:end]`, then drops the least recently used clips that no voice reads any more."""
+    """Fills `memory[start:end]`, then drops the least recently used clips that no voice reads any more.
+
+    With a `worker`, a new clip is returned at once, and its samples follow from that thread.
+    """
 
     def __init__(
-        self, synthesizer: Synthesizer, memory: Samples, start: int, end: int, rendered: Callable[[], int]
+        self,
+        synthesizer: Synthesizer,
+        memory: Samples,
+        span: range,
+        rendered: Callable[[], int],
+        recount: Callable[[], None] = lambda: None,
+        worker: Executor | None = None,
     ) -> None:
+        """`recount` brings each clip's `busy_until` down to what is really playing."""
         self._synthesizer = synthesizer
         self._memory = memory
-        self._allocator = Allocator(start, end)
+        self._allocator = Allocator(span.start, span.stop)
         self._rendered = rendered
+        self._recount = recount
+        self._worker = worker
         self._patches: Mapping[str, Patch] = {}
         self._clips: OrderedDict[object, Clip] = OrderedDict()
+        self._addresses: dict[Clip, tuple[int, int]] = {}
+        self._newest: Clip | None = None
         self.synthesized_seconds = 0.0
+
+    @property
+    def is_synthesizing(self) -> bool:
+        return self._newest is not None and not self._newest.is_ready
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.shutdown(cancel_futures=True)
+        self._synthesizer.close()
 
     def use(self, patches: Mapping[str, Patch]) -> None:
         for key in [key for key in self._clips if isinstance(key, tuple)]:
@@ -74,6 +93,7 @@ class ClipCache:
             if clip.frames >= held_frames or clip.frames >= MAX_SOUND_SECONDS * rate:
                 self._clips.move_to_end(key)
                 return clip
+            held_frames = max(held_frames, round(_LEAST_GROWTH * clip.frames))
             self._retire(key)
         patch = self._patches[key[0]]
         stretch = 2 ** (key[2] / _STRETCH_STEPS_PER_OCTAVE)
@@ -82,25 +102,44 @@ class ClipCache:
             steps = math.ceil(math.log2(held_frames / rate) * _HELD_STEPS_PER_OCTAVE + 0.01)
             seconds = max(seconds, 2 ** (steps / _HELD_STEPS_PER_OCTAVE))
         frames = math.ceil(min(seconds, MAX_SOUND_SECONDS) * rate)
-        clip = self._clips[key] = self._synthesize(patch, 2 ** (key[1] / 1200), stretch, frames)
+        clip = self._clips[key] = self._make(patch, 2 ** (key[1] / 1200), stretch, frames)
         return clip
 
-    def _synthesize(self, patch: Patch, ratio: float, stretch: float, frames: int) -> Clip:
-        clip = Clip(frames, [])
+    def _make(self, patch: Patch, ratio: float, stretch: float, frames: int) -> Clip:
+        """Its memory is one word that tells the core when it is ready, and then each strand in turn."""
         strands = strands_of(patch)
-        for placing in strands:
-            while (address := self._allocator.take(frames + 2 * BLOCK)) is None:
-                if not self._evict():
-                    self._free(clip)
-                    raise Refusal(
-                        "the clip cache is full of sounds that are playing; raise it in server.yaml"
-                    )
-            clip.strands.append((address + BLOCK, placing))
-        for address, placing in clip.strands:
-            self._memory[address - BLOCK : address + frames + BLOCK] = 0
-            for layer in strands[placing]:
+        size = 1 + len(strands) * frames
+        while (word := self._allocator.take(size)) is None:
+            self._evict()
+        addresses = range(word + 1, word + size, frames)
+        ready = word if self._worker else ops.NONE
+        clip = Clip(
+            frames,
+            [
+                Strand(ops.source(0, 1, address, frames, ready), *placing)
+                for address, placing in zip(addresses, strands, strict=True)
+            ],
+        )
+        self._addresses[clip] = (word, size)
+
+        def synthesize() -> None:
+            for address, layers in zip(addresses, strands.values(), strict=True):
                 into = self._memory[address : address + frames]
-                self._synthesizer.add_layer(into, layer, ratio, stretch, held=patch.length != "fixed")
+                into.fill(0)
+                for layer in layers:
+                    self._synthesizer.add_layer(into, layer, ratio, stretch, held=patch.length != "fixed")
+
+        def synthesize_and_publish() -> None:
+            synthesize()
+            lib.bw_publish(flag, True)
+
+        if self._worker:
+            flag = ffi.from_buffer("float[]", self._memory[word:])
+            lib.bw_publish(flag, False)
+            clip.job = self._worker.submit(synthesize_and_publish)
+            self._newest = clip
+        else:
+            synthesize()
         self.synthesized_seconds += len(patch.layers) * frames / self._synthesizer.sample_rate
         return clip
 
@@ -110,17 +149,16 @@ class ClipCache:
         self._clips[clip] = clip
         self._clips.move_to_end(clip, last=False)
 
-    def _evict(self) -> bool:
+    def _evict(self) -> None:
         rendered = self._rendered()
-        for key, clip in self._clips.items():
-            if clip.busy_until < rendered:
-                self._free(self._clips.pop(key))
-                return True
-        return False
-
-    def _free(self, clip: Clip) -> None:
-        for address, _ in clip.strands:
-            self._allocator.give_back(address - BLOCK, clip.frames + 2 * BLOCK)
+        for is_recounted in (False, True):
+            if is_recounted:
+                self._recount()
+            for key, clip in self._clips.items():
+                if clip.busy_until <= rendered and clip.is_ready:
+                    self._allocator.give_back(*self._addresses.pop(self._clips.pop(key)))
+                    return
+        raise Refusal("the clip cache is full of sounds that are playing; raise it in server.yaml")
 
 
 def stretch_steps(patch: Patch, seconds: float) -> int:

@@ -22,10 +22,10 @@ def play_cues(
     `refuse` hears of commands that a live server would answer with an /error, with their line.
     """
     conductor = engine.conductor
-    stage = conductor.stage
-    end = math.inf if seconds is None else stage.frames(seconds)
+    clock = conductor.clock
+    end = math.inf if seconds is None else clock.frames(seconds)
     for cue in cues:
-        if (frame := stage.frames(cue.seconds)) > end:
+        if (frame := clock.frames(cue.seconds)) > end:
             break
         engine.advance(frame)
         cue.command.perform(Context(conductor, partial(refuse, cue.line)))
@@ -38,14 +38,14 @@ def play_cues(
 
 def _play_out(engine: Engine) -> None:
     conductor = engine.conductor
-    stage, transport = conductor.stage, conductor.transport
-    limit = stage.frame + stage.frames(MAX_TRACK_SECONDS)
+    clock, transport = conductor.clock, conductor.transport
+    limit = clock.frame + clock.frames(MAX_TRACK_SECONDS)
     while (due := transport.next_launch_frame()) <= limit:
         engine.advance(int(due))
     if transport.state == State.PLAYING:
         last_frame = transport.leg.timeline.frame_at(transport.last_tick())
         engine.advance(min(last_frame, limit))
-        if last_frame == stage.frame and transport.score.track:
+        if last_frame == clock.frame and transport.score.track:
             transport.stop()
-    tail_seconds = max(reverb.seconds for reverb in stage.project.reverbs.values())
-    engine.advance(max(stage.frame, conductor.sounds.last_frame()) + stage.frames(tail_seconds))
+    tail_seconds = max(reverb.seconds for reverb in conductor.project.reverbs.values())
+    engine.advance(max(clock.frame, conductor.sounds.last_frame()) + clock.frames(tail_seconds))

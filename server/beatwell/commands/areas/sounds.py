@@ -20,6 +20,7 @@ class Play(Change, address="/play", method="play"):
     semitones: Annotated[float, Argument(-48, 48)] = 0.0
 
     budget = "sounds"
+    stands_alone = True
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return (ClipNeed(conductor.sound_clips, clip_key(self.name, self.semitones)),)
@@ -36,6 +37,7 @@ class Place(Change, address="/place", method="place"):
     dy: Number
 
     budget = "sounds"
+    stands_alone = True
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return (ClipNeed(conductor.sound_clips, clip_key(self.name)),)

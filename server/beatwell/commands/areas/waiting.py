@@ -28,7 +28,7 @@ class Wait(Command):
         conductor = context.conductor
 
         def perform() -> None:
-            if still_valid(held, conductor.stage.project, context.refuse):
+            if still_valid(held, conductor.project, context.refuse):
                 held.perform(context)
 
         held.wait(conductor, self.tick(conductor), perform)

@@ -14,10 +14,11 @@ from beatwell.packs.cave.run import Run
 from beatwell.packs.cave.scares import Scares
 from beatwell.packs.cave.sections import CaveProject
 from beatwell.packs.cave.space import Wall, echoes, gain_and_pan
-from beatwell.renderer.ops import MUFFLE, OPEN_HZ
+from beatwell.project.buses import MUFFLE
+from beatwell.renderer.samples import OPEN_HZ
 
 if TYPE_CHECKING:
-    from beatwell.engine.stage import Sounding
+    from beatwell.engine.voices import Sounding
 
 TENSION = "tension"
 _OPEN_SECONDS = 0.15

@@ -19,8 +19,9 @@ from beatwell.packs.runner.arrangement import (
 from beatwell.packs.runner.course import Course
 from beatwell.packs.runner.daily import track_named
 from beatwell.packs.runner.sections import PARTS, RunnerProject, Track
+from beatwell.project.buses import MUSIC, MUSIC_REVERB
 from beatwell.project.model import Project
-from beatwell.renderer.ops import CUTOFF, MUSIC_SEND, OPEN_HZ
+from beatwell.renderer.samples import OPEN_HZ
 from beatwell.time.form import Loop
 
 _log = getLogger(__name__)
@@ -47,8 +48,13 @@ class CourseScore(Score):
         terrain = self._project.terrains.get(name, NO_TERRAIN)
         gains = {part: terrain.parts[part].gain if part in terrain.parts else 1.0 for part in PARTS}
         moves = (
-            Move(CUTOFF, OPEN_HZ if self.course.fever_at(tick) else terrain.cutoff_hz, "glide"),
-            Move(MUSIC_SEND, terrain.reverb),
+            *(
+                Move(
+                    f"{bus}.terrain.hz", OPEN_HZ if self.course.fever_at(tick) else terrain.cutoff_hz, "glide"
+                )
+                for bus in (MUSIC, MUSIC_REVERB)
+            ),
+            Move(f"{MUSIC}.send", terrain.reverb),
             *(Move(gain_control(part), gain) for part, gain in gains.items()),
         )
         return Cue(moves, self._project.music.transition.glide_seconds, "terrain", name)

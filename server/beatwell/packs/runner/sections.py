@@ -1,9 +1,8 @@
 """What the runner adds to a project: styles, terrains, and the keys from which a track is generated."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from beatwell.errors import quoted, suggestion
 from beatwell.project import songs
@@ -161,25 +160,12 @@ class Music(songs.Music):
 class RunnerProject(Project):
     """The sections that the runner adds, and the two that it gives more keys."""
 
-    lists = ("parts",)
+    lists = ("terrains",)
 
     tracks: dict[Name, Track] = key("Songs", max_length=256)  # type: ignore[assignment]
     music: Music = key("Rules that all tracks share")
     styles: dict[Name, Style] = key("Drum and bass patterns", max_length=256)
     terrains: dict[Name, Terrain] = key("Mixes of the music", max_length=256)
-
-    @cached_property
-    def parts(self) -> dict[str, int | None]:
-        """The names of the music's parts, and then of each track's own. They have no ids."""
-        own = (part for track in self.tracks.values() for part in track.song.parts)
-        return dict.fromkeys([*self.music.parts, *own])
-
-    def _section(self, kind: str) -> Mapping[str, Any]:
-        section = super()._section(kind)
-        return {**section, **self.parts, **section} if kind == "volumes" else section
-
-    def ids(self, kind: str) -> dict[str, int | None]:
-        return dict(self._section(kind)) if kind in ("volumes", "parts") else super().ids(kind)
 
     def uses(self) -> Iterator[Use]:
         yield from super().uses()

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from beatwell.mix.responses import impulse_response
 from scipy.signal import fftconvolve
 
-from beatwell.renderer.responses import impulse_response
 from support.listening import decibels, last_frame, rms
 from support.rendering import RATE, defaults, project_of, render
 
@@ -32,8 +32,7 @@ def test_the_cave_has_its_shape_reflections_and_sides():
 def test_the_return_is_the_send_convolved_at_a_gain_of_0_38_with_no_added_delay(rate):
     project = project_of("sounds: {click: {send: 0.5}}")
     heard = render("0.01 /play click", 3.2, project=project, rate=rate)
-    cave = impulse_response(project.reverbs["cave"], rate)[:, 0].copy()
-    cave[: {22_050: 1024, 48_000: 2048, 96_000: 4096}[rate]] = 0
+    cave = impulse_response(project.reverbs["cave"], rate)[:, 0]
     expected = 0.38 * 0.5 * np.convolve(heard.stem("effects")[: rate // 10, 0], cave)
     assert np.allclose(heard.stem("reverb")[: len(expected), 0], expected, atol=2e-5)
     assert last_frame(abs(heard.stem("reverb")) > 1e-7) < 2.9 * rate
@@ -53,8 +52,7 @@ def test_a_reverb_of_any_length_is_exact_across_silences(seconds):
     project = project_of(f"reverbs: {{cave: {{seconds: {seconds}}}}}\nsounds: {{click: {{send: 0.5}}}}")
     times = [0.01, 0.33, 0.7, seconds + 1.5, 2 * seconds + 4.1]
     heard = render([f"{at} /play click" for at in times], 3 * seconds + 7, project=project)
-    cave = impulse_response(project.reverbs["cave"], RATE).copy()
-    cave[:2048] = 0
+    cave = impulse_response(project.reverbs["cave"], RATE)
     expected = 0.38 * 0.5 * fftconvolve(heard.stem("effects"), cave, axes=0)[: len(heard.master)]
     assert np.allclose(heard.stem("reverb"), expected, atol=2e-6)
     assert not heard.master[-RATE // 2 :].any()
@@ -63,8 +61,18 @@ def test_a_reverb_of_any_length_is_exact_across_silences(seconds):
 def test_a_bed_is_sent_to_its_reverb():
     project = project_of("beds: {hum: {send: 0.5, layers: [{sources: [{noise: 1}], level: 0.1, pan: 0.5}]}}")
     heard = render("0.1 /bed hum 1\n1.3 /bed hum 0", 5, project=project)
-    cave = response("cave").copy()
-    cave[:2048] = 0
+    cave = response("cave")
     expected = 0.38 * 0.5 * fftconvolve(heard.stem("ambience"), cave, axes=0)[: len(heard.master)]
     assert rms(expected) > 1e-4
     assert np.allclose(heard.stem("reverb"), expected, atol=2e-6)
+
+
+@pytest.mark.parametrize("seconds", [0.1, 0.3])
+def test_at_a_gain_of_1_a_short_reverb_gives_back_what_it_is_sent_from_the_first_frame(seconds):
+    project = project_of(f"""
+        reverbs: {{booth: {{seconds: {seconds}, gain: 1, damping_hz: 24000}}}}
+        sounds: {{hiss: {{reverb: booth, send: 1, layers: [{{noise: 5, seconds: 2, sustain: 1, attack: 0}}]}}}}
+    """)
+    heard = render("0.1 /play hiss", 2.5, project=project)
+    assert decibels(rms(heard.stem("reverb")) / rms(heard.stem("effects"))) == pytest.approx(0, abs=0.3)
+    assert rms(heard.stem("reverb"), 0.1, 0.106) > 0.4 * rms(heard.stem("effects"), 0.1, 0.106)

@@ -1,10 +1,12 @@
 """Impulse responses, made of seeded noise."""
 
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from beatwell.project.patches import Reverb
+from beatwell.renderer.graph import ResponseRecipe
 from beatwell.renderer.samples import Samples
 from beatwell.sources import waves
 
@@ -12,6 +14,19 @@ _BURST_SECONDS = 0.004
 _BURST_GAIN = 5.0
 _BURST_FALL = 0.8
 _RUMBLE_HZ = 45.0
+
+
+@dataclass(frozen=True)
+class NoiseResponse(ResponseRecipe):
+    reverb: Reverb
+
+    @classmethod
+    def of(cls, reverb: Reverb) -> "NoiseResponse":
+        """Without the keys that only route it, so that its tail rings on through an edit of those."""
+        return cls(replace(reverb, gain=1.0, to=""))
+
+    def response(self, sample_rate: int) -> Samples:
+        return impulse_response(self.reverb, sample_rate)
 
 
 @lru_cache(maxsize=8)

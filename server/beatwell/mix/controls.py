@@ -1,0 +1,90 @@
+"""The conductor's copy of the core's controls: where each stands on a frame, and where it is bound."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from beatwell.renderer.graph import TermKind
+from beatwell.renderer.ops import FOLLOW_SPAN, Ramp
+
+
+class NamedTerm(NamedTuple):
+    """A `Term` whose control is a name."""
+
+    kind: TermKind
+    control: str
+    scale: float = 1.0
+    offset: float = 0.0
+    target: float = 0.0
+
+    def applied(self, value: float, control_value: float) -> float:
+        if self.kind == "times":
+            return value * control_value
+        amount = min(1.0, max(0.0, control_value * self.scale + self.offset))
+        if self.kind == "blend-octaves":
+            return float(value * (self.target / value) ** amount)
+        return value + (self.target - value) * amount
+
+
+def _final(ramp: Ramp) -> float:
+    return 1.0 if ramp.curve == "dip" else ramp.to
+
+
+def _along(ramp: Ramp, elapsed: int) -> float:
+    if elapsed >= ramp.frames:
+        return _final(ramp)
+    if ramp.curve == "follow":
+        return ramp.to + (ramp.start - ramp.to) * math.exp(-FOLLOW_SPAN * elapsed / ramp.frames)
+    if ramp.curve == "glide":
+        return float(ramp.start * (ramp.to / ramp.start) ** (elapsed / ramp.frames))
+    if ramp.curve == "dip" and elapsed >= ramp.attack:
+        return ramp.to + (1 - ramp.to) * (elapsed - ramp.attack) / (ramp.frames - ramp.attack)
+    return ramp.start + (ramp.to - ramp.start) * elapsed / (ramp.attack or ramp.frames)
+
+
+class Controls:
+    """A control that has never been moved stands at 1."""
+
+    def __init__(self) -> None:
+        self.formulas: Mapping[str, tuple[NamedTerm, ...]] = {}
+        self._ramps: dict[str, list[Ramp]] = {}
+
+    def add(self, control: str, ramp: Ramp, earliest_frame: int) -> None:
+        """Nothing before `earliest_frame` will be asked for again."""
+        self.drop(control, ramp.frame)
+        ramps = self._ramps.setdefault(control, [])
+        ramps.append(ramp)
+        while len(ramps) > 1 and ramps[1].frame < earliest_frame:
+            del ramps[0]
+
+    def drop(self, control: str, frame: int) -> bool:
+        """Cancels the ramps that start on or after that frame, and says whether there were any."""
+        ramps = self._ramps.get(control, [])
+        count = len(ramps)
+        while ramps and ramps[-1].frame >= frame:
+            ramps.pop()
+        return len(ramps) < count
+
+    def moved(self) -> list[str]:
+        return list(self._ramps)
+
+    def ramps(self) -> Iterator[tuple[str, Ramp]]:
+        return ((control, ramp) for control, ramps in self._ramps.items() for ramp in ramps)
+
+    def target(self, control: str) -> float:
+        ramps = self._ramps.get(control)
+        return _final(ramps[-1]) if ramps else 1.0
+
+    def at(self, control: str, frame: int, later_frames: int = 0) -> float:
+        """Its own value, so many frames later, by the ramps that have begun on `frame`."""
+        for ramp in reversed(self._ramps.get(control, ())):
+            if ramp.frame <= frame:
+                return _along(ramp, frame + later_frames - ramp.frame)
+        return 1.0
+
+    def heard(self, control: str, frame: int, later_frames: int = 0) -> float:
+        """The same with its formula applied, which is what the core uses."""
+        value = self.at(control, frame, later_frames)
+        for term in self.formulas.get(control, ()):
+            value = term.applied(value, self.heard(term.control, frame, later_frames))
+        return value

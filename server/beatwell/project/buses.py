@@ -1,0 +1,95 @@
+"""The mix: a tree of buses, each with its effects in order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from beatwell.project.keys import Entry, KeyPath, Name, Use, canonical, key, optional_id
+
+OUTPUT, MASTER, MUSIC, DUCKED, REVERB, MUSIC_REVERB = (
+    "output", "master", "music", "ducked", "reverb", "music-reverb",
+)  # fmt: skip
+MUFFLE = "master.muffle.hz"
+"""The setting that /muffle moves."""
+MAX_BUSES, MAX_EFFECTS = 80, 8
+TYPE_STEP = "[type "
+"""Begins the step that the schema library adds to an error's path, to say which type of effect it read."""
+
+Signal = Any
+"""A pyo object."""
+
+
+class Effect(Entry):
+    """What every effect has. Each type is a subclass in `mix/effects.py`, and is known from there on.
+
+    Its float keys are settings, which reach it as signals and move with no rebuilding. Its other keys are
+    fixed.
+    """
+
+    types: ClassVar[dict[str, type["Effect"]]] = {}
+    name: ClassVar[str]
+
+    type: Name = key("Which effect it is")
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        super().__init_subclass__()
+        if name:
+            cls.name = name
+            Effect.types[name] = cls
+
+    def settings(self) -> dict[str, float]:
+        return {each.name: value for each in fields(self) if type(value := getattr(self, each.name)) is float}
+
+    def uses(self, path: KeyPath) -> Iterator[Use]:
+        """The names that it refers to."""
+        yield from ()
+
+    @property
+    def tail_seconds(self) -> float:
+        """How long its output may go on after its input has ended."""
+        return 0.0
+
+    def wire(self, chain: Any, sides: Sequence[Signal], setting: Callable[[str], Signal]) -> Sequence[Signal]:
+        """Makes its pyo objects on the left and right signal, and returns the new ones. It adds no delay."""
+        return sides
+
+
+class _OfItsType:
+    """Reads an effect as the subclass that its `type` names."""
+
+    @staticmethod
+    def __get_pydantic_core_schema__(_source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        def step(value: Any) -> str:
+            name = value.get("type") if isinstance(value, dict) else getattr(value, "type", None)
+            return f"{TYPE_STEP}{canonical(str(name))}]"
+
+        return core_schema.tagged_union_schema(
+            {f"{TYPE_STEP}{name}]": handler.generate_schema(each) for name, each in Effect.types.items()},
+            step,
+            custom_error_type="effect_type",
+            custom_error_message=f"expected a `type`, one of: {', '.join(Effect.types)}",
+        )
+
+
+if TYPE_CHECKING:
+    AnyEffect = Effect
+else:
+    AnyEffect = Annotated[Effect, _OfItsType]
+
+
+class Bus(Entry):
+    """A sum of sounds and of other buses. It passes its effects, then its gain and pan."""
+
+    id: int | None = optional_id()
+    to: Name = key("The bus that it joins, or `output`", default=MASTER)
+    gain: float = key("Its gain", default=1.0, ge=0, le=4)
+    pan: float = key("Its balance, left to right", default=0.0, ge=-1, le=1)
+    send: float = key("Multiplies the reverb sends of the sounds that play on it", default=1.0, ge=0, le=8)
+    effects: dict[Name, AnyEffect] = key("In order", default_factory=dict, max_length=MAX_EFFECTS)
+    sends: dict[Name, float] = key("To reverbs, after its effects and gain", default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not all(0 <= level <= 4 for level in self.sends.values()):
+            raise ValueError("sends should have levels from 0 to 4")

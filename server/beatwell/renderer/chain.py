@@ -1,0 +1,96 @@
+"""A few pyo objects on a server of their own, which the core runs with no Python."""
+
+import ctypes
+from typing import Any, NamedTuple
+
+from beatwell.renderer.core import ffi, lib
+from beatwell.renderer.graph import ChainRecipe, Node
+from beatwell.renderer.pyo_server import PyoServer, Table, pyo
+from beatwell.renderer.samples import BLOCK
+
+_OBJECT_HEAD_BYTES = object.__basicsize__
+
+
+def python_function(name: str, signature: str) -> Any:
+    """A function of Python's own C API, for the core to call."""
+    return ffi.cast(signature, ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value)
+
+
+class Feed(NamedTuple):
+    """A block that the core fills for pyo: from a control, or else from a node. None is the chain's own."""
+
+    table: Table
+    control: int = -1
+    node: Node | None = None
+    side: int = 0
+
+
+class Chain:
+    """Built off the audio thread, by its recipe; after that, only the core touches its pyo objects."""
+
+    pyo = pyo
+
+    def __init__(self, recipe: ChainRecipe, sample_rate: int) -> None:
+        self.sample_rate = sample_rate
+        self.feeds: list[Feed] = []
+        self.tail_seconds = 0.0
+        """For a recipe to raise: the longest that it can be silent and still have something to give."""
+        self._tables: list[Table] = []
+        self._controls: dict[int, Any] = {}
+        self._server = PyoServer(sample_rate, BLOCK, channels=1)
+        self._server.select()
+        outputs = [self.table(BLOCK), self.table(BLOCK)]
+        sides = recipe.wire(self)
+        self._writers = [pyo.TableFill(side, table.pyo) for side, table in zip(sides, outputs, strict=True)]
+        if any(feed.control < 0 for feed in self.feeds):
+            self._server.process()  # or a pyo filter takes its first sample for all that came before
+        self.handle = self._hand_to_core(outputs)
+
+    def table(self, frames: int) -> Table:
+        """One that lives as long as the chain."""
+        self._tables.append(Table(frames))
+        return self._tables[-1]
+
+    def audio(self, node: Node | None = None) -> list[Any]:
+        """The left and right of the chain's input, or of another node, which then also keeps it awake."""
+        return [self._lane(Feed(self.table(BLOCK), node=node, side=side)) for side in (0, 1)]
+
+    def control(self, number: int) -> Any:
+        if number not in self._controls:
+            self._controls[number] = self._lane(Feed(self.table(BLOCK), number))
+        return self._controls[number]
+
+    def close(self) -> None:
+        """Call it once the core has let go of it. The objects must go before the tables that they read."""
+        lib.bw_chain_free(self.handle)
+        del self._wipers, self._writers, self._controls
+        self._server.release()
+
+    def _lane(self, feed: Feed) -> Any:
+        self.feeds.append(feed)
+        return pyo.TableScan(feed.table.pyo)
+
+    def _hand_to_core(self, outputs: list[Table]) -> Any:
+        # pyo cannot reset most of its objects, and building new ones is too slow for a /reset. Each keeps its
+        # state in its own structure, which the core copies back. Those with a delay line have a `reset`.
+        objects = self._server.objects()
+        self._wipers = [each.reset for each in objects if hasattr(each, "reset")]
+        spans = [
+            (ffi.cast("void *", id(each) + _OBJECT_HEAD_BYTES), type(each).__basicsize__ - _OBJECT_HEAD_BYTES)
+            for each in objects
+        ]
+        state = ffi.new("BwSpan[]", spans)
+        wipers = ffi.new("void *[]", [ffi.cast("void *", id(wiper)) for wiper in self._wipers])
+        process, server = self._server.callback()
+        spec = {
+            "process": ffi.cast("int (*)(void *)", process),
+            "server": ffi.cast("void *", server),
+            "output": [ffi.cast("float *", table.address) for table in outputs],
+            "tail_frames": round(self.tail_seconds * self.sample_rate),
+            "state": state,
+            "state_count": len(state),
+            "call": python_function("PyObject_CallNoArgs", "void *(*)(void *)"),
+            "wipers": wipers,
+            "wiper_count": len(wipers),
+        }
+        return lib.bw_chain_new(ffi.new("BwChainSpec *", spec))

@@ -1,0 +1,145 @@
+"""Turns a graph into a plan for the core, in which it takes over from the graph before with no click."""
+
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import numpy as np
+
+from beatwell.renderer.chain import Chain
+from beatwell.renderer.core import ffi, lib
+from beatwell.renderer.graph import ChainRecipe, Edge, Graph, Node, ResponseRecipe, Term
+
+_TERMS = {"times": lib.BW_TIMES, "blend": lib.BW_BLEND, "blend-octaves": lib.BW_BLEND_OCTAVES}
+_IN, _STEADY, _OUT = 1, 0, -1
+
+
+class _Convolver:
+    feeds = ()
+
+    def __init__(self, recipe: ResponseRecipe, sample_rate: int) -> None:
+        response = np.ascontiguousarray(recipe.response(sample_rate), np.float32)
+        self.handle = lib.bw_convolver_new(ffi.from_buffer("float[]", response), len(response))
+
+    def close(self) -> None:
+        lib.bw_convolver_free(self.handle)
+
+
+Processor = Chain | _Convolver
+
+
+def _nodes_of(edges: dict[Edge, int] | tuple[Edge, ...]) -> dict[Node, None]:
+    return dict.fromkeys(node for edge in edges for node in (edge.source, edge.target))
+
+
+def _has_a_tail(node: Node) -> bool:
+    return node.recipe is not None and node.gate < 0
+
+
+class Plan:
+    """A graph, with what is left of the plan before it.
+
+    Edges that came or went are faded. A filter or reverb that is replaced is faded at its input, and rings
+    out.
+    """
+
+    def __init__(self, graph: Graph, before: "Plan | None", sample_rate: int) -> None:
+        self.graph = graph
+        self._fades = dict.fromkeys(graph.edges, _STEADY)
+        if before:
+            self._fades = self._fades_from(before)
+        kept = before.processors if before else {}
+        self.processors: dict[Node, Processor] = {}
+        for node in _nodes_of(self._fades):
+            if node in kept:
+                self.processors[node] = kept[node]
+            elif isinstance(node.recipe, ChainRecipe):
+                self.processors[node] = Chain(node.recipe, sample_rate)
+            elif node.recipe:
+                self.processors[node] = _Convolver(node.recipe, sample_rate)
+        try:
+            order = self._order()
+        except CycleError:  # the edit turned two buses round, so the old routing cannot fade beside the new
+            self._fades = dict.fromkeys(graph.edges, _STEADY)
+            order = self._order()
+        self.handle = self._hand_to_core(order, before.graph if before else graph)
+
+    def close(self, successor: "Plan | None") -> None:
+        """Call it once the core has let go of it."""
+        lib.bw_plan_free(self.handle)
+        for node, processor in self.processors.items():
+            if not (successor and node in successor.processors):
+                processor.close()
+
+    def _fades_from(self, before: "Plan") -> dict[Edge, int]:
+        old_edges, old_nodes = set(before.graph.edges), _nodes_of(before.graph.edges)
+        new_nodes = _nodes_of(self.graph.edges)
+        fades = {
+            edge: _STEADY
+            if edge in old_edges or (_has_a_tail(edge.source) and edge.source not in old_nodes)
+            else _IN
+            for edge in self.graph.edges
+        }
+        for edge, fade in before._fades.items():
+            if edge not in fades and fade != _OUT:
+                rings_out = edge in old_edges and _has_a_tail(edge.source) and edge.source not in new_nodes
+                fades[edge] = _STEADY if rings_out else _OUT
+        return fades
+
+    def _keys_of(self, node: Node) -> dict[Node, None]:
+        """The other nodes that its chain listens to."""
+        feeds = self.processors[node].feeds if node in self.processors else ()
+        return dict.fromkeys(feed.node for feed in feeds if feed.node)
+
+    def _order(self) -> list[Node]:
+        sorter: TopologicalSorter[Node] = TopologicalSorter()
+        for edge in self._fades:
+            sorter.add(edge.target, edge.source, *self._keys_of(edge.target))
+        return list(sorter.static_order())
+
+    def _hand_to_core(self, order: list[Node], old_graph: Graph) -> Any:
+        index = {node: number for number, node in enumerate(order)}
+        leaving: dict[Node, list[tuple[int, ...]]] = defaultdict(list)
+        for edge, fade in self._fades.items():
+            leaving[edge.source].append((index[edge.target], edge.gain, edge.pan, fade, False))
+        for node in order:
+            for key in self._keys_of(node):
+                leaving[key].append((index[node], -1, -1, _STEADY, True))
+        present = _nodes_of(self.graph.edges)
+        nodes: list[dict[str, Any]] = []
+        edges: list[Any] = []
+        feeds: list[Any] = []
+        for node in order:
+            processor = self.processors.get(node)
+            own_feeds = [
+                (ffi.cast("float *", feed.table.address), feed.control, index[feed.node or node], feed.side)
+                for feed in (processor.feeds if processor else ())
+            ]
+            fields = {"bus": node.bus, "gate": node.gate, "meter": node.meter, "channels": node.channels}
+            fields |= {"retired": node not in present, "first_edge": len(edges), "first_feed": len(feeds)}
+            fields |= {"edge_count": len(leaving[node]), "feed_count": len(own_feeds)}
+            if processor:
+                fields["chain" if isinstance(processor, Chain) else "convolver"] = processor.handle
+            nodes.append(fields)
+            edges += leaving[node]
+            feeds += own_feeds
+        formulas, terms = self._formulas(old_graph)
+        lists = {"node": nodes, "edge": edges, "feed": feeds, "formula": formulas, "term": terms}
+        arrays = {f"{name}s": ffi.new(f"Bw{name.title()}[]", items) for name, items in lists.items()}
+        counts = {f"{name}_count": len(items) for name, items in lists.items()}
+        if not (handle := lib.bw_plan_new(ffi.new("BwPlanSpec *", arrays | counts))):
+            raise ValueError("the core refused the plan")
+        return handle
+
+    def _formulas(self, old_graph: Graph) -> tuple[list[Any], list[Any]]:
+        formulas: list[Any] = []
+        terms: list[Any] = []
+
+        def add(steps: tuple[Term, ...]) -> tuple[int, int]:
+            terms.extend((_TERMS[step.kind], *step[1:]) for step in steps)
+            return len(terms) - len(steps), len(steps)
+
+        for control, steps in (dict(old_graph.formulas) | dict(self.graph.formulas)).items():
+            old_steps = old_graph.formulas.get(control, steps)
+            formulas.append((control, *add(steps), *((-1, 0) if old_steps == steps else add(old_steps))))
+        return formulas, terms

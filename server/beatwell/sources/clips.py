@@ -1,0 +1,35 @@
+"""A sound that is ready for voices to play: where its samples lie, and how each strand of it is placed."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Strand(NamedTuple):
+    """What one voice plays."""
+
+    source: bytes
+    """From `ops.source`."""
+    pan: float = 0.0
+    send: float = 0.0
+    ducked: bool = False
+    level: float = 1.0
+    rate: float = 1.0
+    """Frames of the source for each frame of the clip."""
+    delay_frames: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Clip:
+    frames: int
+    strands: list[Strand]
+    job: "Future[Any] | None" = None
+    """The work of a thread that is still making its samples."""
+    busy_until: float = 0
+    """No voice reads it from this frame on. It may be later than that, until the voices are counted again."""
+    read_until: float = 0
+    """The same, exactly, for the voices that have ended."""
+
+    @property
+    def is_ready(self) -> bool:
+        return self.job is None or self.job.done()
