@@ -15,7 +15,7 @@ SOURCES = [
 ]
 
 
-@pytest.mark.parametrize("word", ["cave", "hunter", "tension"])
+@pytest.mark.parametrize("word", ["cave", "hunter", "tension", "terrain", "kick", "fever", "riser"])
 def test_nothing_below_the_packs_names_a_game(word):
     said = re.compile(rf"(?<![A-Za-z])({word}|{word.upper()})|{word.title()}")
     assert len(SOURCES) > 30

@@ -76,7 +76,7 @@ class Layer(Source):
     sustain: float = key("Share of the level that the fall settles on", default=0.0, ge=0, le=1)
     pan: float = key("Added to the pan that the sound is played with", default=0.0, ge=-1, le=1)
     send: float | None = key("Reverb send; the sound's if left out", default=None, ge=0, le=4)
-    ducked: bool = key("As music, it dips at each kick", default=False)
+    ducked: bool = key("As music, it goes through the `ducked` bus", default=False)
 
     def __post_init__(self) -> None:
         if self.file:

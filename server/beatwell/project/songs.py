@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from beatwell.errors import quoted
 from beatwell.project.buses import Effect
 from beatwell.project.files import File
-from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key, optional_id
+from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key
 
 if TYPE_CHECKING:
     from beatwell.project.song import Song
@@ -143,40 +143,6 @@ class Track(Entry):
         """Keys that do not go together, with paths from the track."""
         if not (self.bpm or self.tempo or self.midi):
             yield Mistake(("bpm",), "missing; expected a bpm, a tempo map or a MIDI file")
-
-
-PARTS = ("kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom")
-STEPS_PER_BAR = 16
-
-
-class Style(Entry):
-    """One bar of drums and bass, a character a sixteenth. Spaces are ignored."""
-
-    kick: str = key("x is a hit, o a soft one, . a rest")
-    snare: str = key("As kick")
-    hat: str = key("As kick")
-    open_hat: str = key("As kick")
-    bass: str = key("x is the chord's root, 5 its fifth, 8 the octave; - holds, . rests")
-
-    def __post_init__(self) -> None:
-        for name, written in vars(self).items():
-            steps, allowed = "".join(written.lower().split()), "x58-." if name == "bass" else "xo."
-            if len(steps) != STEPS_PER_BAR or not set(steps) <= set(allowed):
-                raise ValueError(
-                    f"{name} should be {STEPS_PER_BAR} steps, each one of {' '.join(allowed)}; "
-                    f"got {len(steps)}: {quoted(steps)}"
-                )
-            object.__setattr__(self, name, steps)
-
-
-class Terrain(Entry):
-    """A mix of the music."""
-
-    id: int | None = optional_id()
-    cutoff_hz: float = key("The music's low-pass", default=20_000.0, ge=40, le=20_000)
-    reverb: float = key("Gain of the music's reverb send", default=1.0, ge=0, le=8)
-    legato: bool = key("Each lead note lasts until the next", default=False)
-    parts: dict[Name, Voicing] = key("Changes to the parts", default_factory=dict)
 
 
 class Duck(Entry):

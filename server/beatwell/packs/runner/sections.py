@@ -16,11 +16,10 @@ from beatwell.project.keys import (
     check_span,
     each_use,
     key,
+    optional_id,
 )
 from beatwell.project.mistakes import MISSING
 from beatwell.project.model import Project
-from beatwell.project.songs import Style as Style
-from beatwell.project.songs import Terrain as Terrain
 from beatwell.project.songs import Voicing, instrument_uses
 
 PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom"]
@@ -37,6 +36,36 @@ Mode = Annotated[Literal["major", "minor"], AnyCase]
 
 _GENERATOR_KEYS = ("bpm", "root", "mode", "prog", "style", "bars", "plan")
 _OWN_MUSIC_KEYS = ("file", "stems", "midi", "tempo", "meter")
+
+
+class Style(Entry):
+    """One bar of drums and bass, a character a sixteenth. Spaces are ignored."""
+
+    kick: str = key("x is a hit, o a soft one, . a rest")
+    snare: str = key("As kick")
+    hat: str = key("As kick")
+    open_hat: str = key("As kick")
+    bass: str = key("x is the chord's root, 5 its fifth, 8 the octave; - holds, . rests")
+
+    def __post_init__(self) -> None:
+        for name, written in vars(self).items():
+            steps, allowed = "".join(written.lower().split()), "x58-." if name == "bass" else "xo."
+            if len(steps) != STEPS_PER_BAR or not set(steps) <= set(allowed):
+                raise ValueError(
+                    f"{name} should be {STEPS_PER_BAR} steps, each one of {' '.join(allowed)}; "
+                    f"got {len(steps)}: {quoted(steps)}"
+                )
+            object.__setattr__(self, name, steps)
+
+
+class Terrain(Entry):
+    """A mix of the music."""
+
+    id: int | None = optional_id()
+    cutoff_hz: float = key("The music's low-pass", default=20_000.0, ge=40, le=20_000)
+    reverb: float = key("Gain of the music's reverb send", default=1.0, ge=0, le=8)
+    legato: bool = key("Each lead note lasts until the next", default=False)
+    parts: dict[Name, Voicing] = key("Changes to the parts", default_factory=dict)
 
 
 class Track(songs.Track):
