@@ -16,7 +16,9 @@ def cache_of(seconds):
     memory = np.zeros(seconds * RATE, np.float32)
     cache = ClipCache(Synthesizer(RATE), memory, range(len(memory)), rendered=lambda: 100)
     cache.use(defaults().sounds)
-    return cache, lambda clip: memory[ffi.from_buffer("BwClip *", clip.strands[0].source).offset :][: clip.frames].copy()
+    return cache, lambda clip: memory[ffi.from_buffer("BwClip *", clip.strands[0].source).offset :][
+        : clip.frames
+    ].copy()
 
 
 def test_a_longer_clip_of_a_held_note_begins_with_the_shorter_one():
@@ -89,10 +91,12 @@ def test_a_sound_that_was_cut_leaves_room_in_the_cache(sheet, caplog):
     assert "was not played" not in caplog.text
 
 
-@pytest.mark.parametrize("track", range(1, 7))
-def test_a_tempo_that_eases_down_leaves_no_note_out(track, caplog):
-    easing = [f"{1 + n / 60} /beat/speed {1 - 0.75 * n / 120}" for n in range(121)]
-    heard = conduct([f"0 /beat/start {track}", *easing], 20)
+@pytest.mark.parametrize(
+    ("track", "start", "steps", "fever"), [*((track, 1, 120, 0) for track in range(1, 7)), (1, 0.3, 60, 1)]
+)
+def test_a_tempo_that_eases_down_leaves_no_note_out(track, start, steps, fever, caplog):
+    easing = [f"{start + n / 60} /beat/speed {1 - 0.75 * n / steps}" for n in range(steps + 1)]
+    heard = conduct([f"0 /beat/start {track}", f"0 /fever {fever}", *easing], 20)
     assert "was not played" not in caplog.text
     bars = int(heard.events(kind="note")[-1]["beat"] // 4) + 1
     assert len(heard.events("pad")) == 3 * bars

@@ -13,6 +13,7 @@ from beatwell.engine.faders import Faders
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
+from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
 from beatwell.engine.sounds import Sounds, clip_key
 from beatwell.engine.transport import Transport
 from beatwell.engine.voices import Voices
@@ -102,10 +103,12 @@ class Conductor:
             self._reach(frame)
 
     def _reach(self, frame: int) -> None:
-        scheduler = self.transport.scheduler
-        scheduler.schedule_to(frame)
-        self.clock.frame = frame
-        scheduler.top_up()
+        """In short steps, since a clip's memory is only freed once the clock has passed its notes."""
+        scheduler, step = self.transport.scheduler, self.clock.frames(LOOK_AHEAD_SECONDS)
+        for stop in (*range(self.clock.frame + step, frame, step), frame):
+            scheduler.schedule_to(stop)
+            self.clock.frame = stop
+            scheduler.top_up()
         self.events.commit(frame)
 
     def reset(self) -> None:

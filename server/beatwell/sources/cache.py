@@ -17,8 +17,6 @@ from beatwell.sources.synthesizer import Synthesizer, strands_of
 
 _STRETCH_STEPS_PER_OCTAVE = 8
 _HELD_STEPS_PER_OCTAVE = 4
-_LEAST_GROWTH = 1.5
-"""Of a clip that has proved too short. A tempo that eases down would otherwise fill the cache with copies."""
 
 ClipKey = tuple[str, int, int]
 """Patch name, cents of transposition, steps of stretch."""
@@ -58,7 +56,7 @@ class ClipCache:
         self._worker = worker
         self._patches: Mapping[str, Patch] = {}
         self._clips: OrderedDict[object, Clip] = OrderedDict()
-        self._addresses: dict[Clip, tuple[int, int]] = {}
+        self._addresses: dict[Clip, list[tuple[int, int]]] = {}
         self._newest: Clip | None = None
         self.synthesized_seconds = 0.0
 
@@ -93,12 +91,16 @@ class ClipCache:
             if clip.frames >= held_frames or clip.frames >= MAX_SOUND_SECONDS * rate:
                 self._clips.move_to_end(key)
                 return clip
-            held_frames = max(held_frames, round(_LEAST_GROWTH * clip.frames))
             self._retire(key)
         patch = self._patches[key[0]]
         stretch = 2 ** (key[2] / _STRETCH_STEPS_PER_OCTAVE)
         seconds = patch.seconds * stretch
-        if held_frames:
+        if clip is not None:
+            # It is the longest, or a half, a quarter... A tempo that eases down then makes few copies.
+            seconds = MAX_SOUND_SECONDS / 2 ** max(
+                0, math.floor(math.log2(MAX_SOUND_SECONDS * rate / held_frames))
+            )
+        elif held_frames:
             steps = math.ceil(math.log2(held_frames / rate) * _HELD_STEPS_PER_OCTAVE + 0.01)
             seconds = max(seconds, 2 ** (steps / _HELD_STEPS_PER_OCTAVE))
         frames = math.ceil(min(seconds, MAX_SOUND_SECONDS) * rate)
@@ -106,12 +108,11 @@ class ClipCache:
         return clip
 
     def _make(self, patch: Patch, ratio: float, stretch: float, frames: int) -> Clip:
-        """Its memory is one word that tells the core when it is ready, and then each strand in turn."""
+        """Its memory is one word that tells the core when it is ready, and a stretch for each strand."""
         strands = strands_of(patch)
-        size = 1 + len(strands) * frames
-        while (word := self._allocator.take(size)) is None:
-            self._evict()
-        addresses = range(word + 1, word + size, frames)
+        spans = self._allocate([1 + frames, *[frames] * (len(strands) - 1)])
+        word = spans[0][0]
+        addresses = [start + size - frames for start, size in spans][: len(strands)]
         ready = word if self._worker else ops.NONE
         clip = Clip(
             frames,
@@ -120,7 +121,7 @@ class ClipCache:
                 for address, placing in zip(addresses, strands, strict=True)
             ],
         )
-        self._addresses[clip] = (word, size)
+        self._addresses[clip] = spans
 
         def synthesize() -> None:
             for address, layers in zip(addresses, strands.values(), strict=True):
@@ -143,6 +144,23 @@ class ClipCache:
         self.synthesized_seconds += len(patch.layers) * frames / self._synthesizer.sample_rate
         return clip
 
+    def _allocate(self, sizes: list[int]) -> list[tuple[int, int]]:
+        """Each apart from the others, as the gaps between clips that are playing are often too short for all."""
+        spans: list[tuple[int, int]] = []
+        try:
+            for size in sizes:
+                while (start := self._allocator.take(size)) is None:
+                    self._evict()
+                spans.append((start, size))
+        except Refusal:
+            self._free(spans)
+            raise
+        return spans
+
+    def _free(self, spans: list[tuple[int, int]]) -> None:
+        for span in spans:
+            self._allocator.give_back(*span)
+
     def _retire(self, key: object) -> None:
         """Nobody will ask for it again, but voices may still be reading it."""
         clip = self._clips.pop(key)
@@ -156,7 +174,7 @@ class ClipCache:
                 self._recount()
             for key, clip in self._clips.items():
                 if clip.busy_until <= rendered and clip.is_ready:
-                    self._allocator.give_back(*self._addresses.pop(self._clips.pop(key)))
+                    self._free(self._addresses.pop(self._clips.pop(key)))
                     return
         raise Refusal("the clip cache is full of sounds that are playing; raise it in server.yaml")
 
