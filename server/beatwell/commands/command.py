@@ -124,7 +124,7 @@ class Command(ABC):
 
     def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
         """Has `perform` called on that tick, or now for None. Override it to be booked ahead instead."""
-        conductor.transport.at(tick, perform)
+        conductor.transport.at(tick, perform, words=tuple(self.words()))
 
 
 class Change(Command):

@@ -55,6 +55,10 @@ class Pack(Generic[P]):
         """Its keys in /status."""
         return {}
 
+    def feed(self) -> dict[str, Any]:
+        """Its share of the feed of state, as plain JSON that it does not change afterwards."""
+        return self.status()
+
 
 def project_type(packs: Sequence[type[Pack[Any]]], module: str) -> type[Project]:
     """The project with these packs' sections. Keep it as `Project` in that module, so that it can be pickled.

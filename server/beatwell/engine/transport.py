@@ -8,7 +8,7 @@ from dataclasses import replace
 from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.hits import Run, Target, judge
-from beatwell.engine.launches import Action, Launches
+from beatwell.engine.launches import Action, Launch, Launches, Words
 from beatwell.engine.notes import Notes
 from beatwell.engine.scheduler import Scheduler
 from beatwell.errors import Refusal
@@ -73,6 +73,10 @@ class Transport:
     def score(self) -> Score:
         """While stopped it has no track, but its cue still sets the mix."""
         return self.scheduler.score
+
+    @property
+    def waiting(self) -> list[Launch]:
+        return list(self._launches)
 
     def score_of(self, track_name: str | None) -> Score:
         """Of that track from its start, or for None the one that is playing."""
@@ -145,7 +149,7 @@ class Transport:
         turn_tick = self.leg.turn_tick
         return self.score.form.end_from(self._run_tick + 1) if turn_tick is None else turn_tick
 
-    def at(self, tick: int | None, action: Action, foresee: Action | None = None) -> None:
+    def at(self, tick: int | None, action: Action, foresee: Action | None = None, words: Words = ()) -> None:
         """Runs the action on that tick, or now if it has passed.
 
         If it has not passed, `foresee` is called at once, so that the score can lead into the change.
@@ -158,7 +162,7 @@ class Transport:
             return
         is_due = now == (tick, True) and (self.state == State.PLAYING or tick == self._fired_tick)
         if not is_due:
-            self._launches.add(tick, action)
+            self._launches.add(tick, action, words)
         if foresee:
             foresee()
         if is_due:

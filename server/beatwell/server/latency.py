@@ -87,6 +87,13 @@ class ListenerLatency:
         """A frame that a long /step has already passed counts as the one that it ends on."""
         return (max(frame, self._output.device_frame()) - self.frame()) / self._rate
 
+    @property
+    def taps(self) -> int | None:
+        """How many the calibration has so far, or None while its clicks are off."""
+        if (first_click := self._output.conductor.metronome.first_frame) is None:
+            return None
+        return len(self._taps) if first_click == self._taps_since else 0
+
     def is_last_tap(self, age_seconds: float) -> bool:
         first_click = self._output.conductor.metronome.first_frame
         if first_click is None:

@@ -25,7 +25,7 @@ class SetTerrain(Change, address="/terrain", method="set_terrain"):
         conductor.pack(Runner).change(self.name)
 
     def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
-        conductor.pack(Runner).book(tick, self.name, perform)
+        conductor.pack(Runner).book(tick, self.name, perform, tuple(self.words()))
 
 
 class SetZones(Change, address="/zones", method="set_zones"):
@@ -52,4 +52,4 @@ class SetFever(Change, address="/fever", method="set_fever"):
         conductor.pack(Runner).change(self.on)
 
     def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
-        conductor.pack(Runner).book(tick, self.on, perform)
+        conductor.pack(Runner).book(tick, self.on, perform, tuple(self.words()))

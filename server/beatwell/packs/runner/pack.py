@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from beatwell.engine.launches import Words
 from beatwell.engine.pack import Host, Pack
 from beatwell.packs.runner.course import Booking, Course, Zone
 from beatwell.packs.runner.score import CourseScore, runner_score
@@ -25,7 +26,9 @@ class Runner(Pack[RunnerProject]):
         course, now = self._course(), self._transport.now
         self._follow((course.rezoned if now.is_exact else course.with_zones)(now.tick, zones))
 
-    def book(self, tick: int | None, terrain_or_fever: str | bool, perform: Callable[[], None]) -> None:
+    def book(
+        self, tick: int | None, terrain_or_fever: str | bool, perform: Callable[[], None], words: Words
+    ) -> None:
         """Enters a change in the course, so that it is played into.
 
         On its beat it is performed like any command only if an earlier one of that beat has undone that.
@@ -36,7 +39,7 @@ class Runner(Pack[RunnerProject]):
             if booking not in self._course().bookings:
                 perform()
 
-        self._transport.at(tick, arrive, lambda: self._follow(self._course().booked(booking)))
+        self._transport.at(tick, arrive, lambda: self._follow(self._course().booked(booking)), words)
 
     def status(self) -> dict[str, Any]:
         course, tick = self._score().course, self._transport.now.sounding_tick

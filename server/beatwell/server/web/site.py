@@ -16,7 +16,7 @@ from cachetools import TTLCache
 from beatwell import DEFAULTS
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.osc.access import Access
-from beatwell.server.web import oscquery
+from beatwell.server.web import feed_socket, oscquery
 from beatwell.server.web.gate import Gate
 from beatwell.server.web.levels import measure_levels, window_frames
 from beatwell.server.web.origins import OriginRules
@@ -111,6 +111,7 @@ def _application(
     app = web.Application(middlewares=[guard])
     app.on_response_prepare.append(add_headers)
     app.router.add_get("/web/levels", levels)
+    app.router.add_get(feed_socket.PATH, websockets.converse)
     app.router.add_static("/web/client", DEFAULTS / "clients" / "web")
     app.router.add_static("/web", PAGES)
     app.router.add_get("/{address:.*}", address)

@@ -9,7 +9,9 @@ from typing import Self
 from aiohttp import WSMsgType, web
 
 from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.feed.feed import Feed
 from beatwell.server.osc.packets import encode
+from beatwell.server.web import feed_socket
 
 MOST_WEBSOCKETS = 64
 LARGEST_MESSAGE_BYTES = 1 << 16
@@ -60,6 +62,7 @@ class WebSockets:
 
     def __init__(self, dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
+        self._feed = Feed(dispatcher)
         self._peers: dict[web.RequestHandler, WebSocketPeer] = {}
 
     def holds(self, connection: web.RequestHandler) -> bool:
@@ -86,7 +89,10 @@ class WebSockets:
         writer = asyncio.create_task(peer.write_to(websocket))
         try:
             await websocket.prepare(request)
-            await self._read(websocket, peer)
+            if request.path == feed_socket.PATH:
+                await feed_socket.follow_feed(self._feed, websocket, request.query.get("parts"))
+            else:
+                await self._read(websocket, peer)
         finally:
             writer.cancel()
             del self._peers[request.protocol]

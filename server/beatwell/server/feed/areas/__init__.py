@@ -1,0 +1,1 @@
+"""Each module here adds its parts to the feed, with `@part`."""

@@ -1,0 +1,42 @@
+"""What a part of the feed is, and the table of them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.feed.merge_patch import State
+
+TURN_SECONDS = 0.05
+
+Reading = Callable[[Dispatcher], State]
+Stamp = Callable[[Dispatcher], object]
+
+
+class Part(NamedTuple):
+    read: Reading
+    turns: int
+    stamp: Stamp | None
+
+
+PARTS: dict[str, Part] = {}
+
+
+def part(
+    name: str, seconds: float = TURN_SECONDS, stamp: Stamp | None = None
+) -> Callable[[Reading], Reading]:
+    """Adds a function's result to the feed under that name.
+
+    It is called on the event loop every `seconds`, while someone follows the part, and with a `stamp` only
+    when that has changed. It must be quick, and return plain JSON that nothing changes afterwards.
+    """
+
+    def add(read: Reading) -> Reading:
+        PARTS[name] = Part(read, max(1, round(seconds / TURN_SECONDS)), stamp)
+        return read
+
+    return add
+
+
+def each_edit(dispatcher: Dispatcher) -> object:
+    """The stamp of a part that depends only on the project."""
+    return dispatcher.project.origin.digest

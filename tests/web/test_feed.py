@@ -1,0 +1,119 @@
+import asyncio
+import json
+from contextlib import closing
+
+import pytest
+import websocket
+
+from beatwell.server.feed import feed as feed_module
+from beatwell.server.feed.merge_patch import merge_patch
+from beatwell.server.feed.parts import Part
+from support.servers import PATIENCE_SECONDS
+
+
+def patched(target, patch):
+    """RFC 7386."""
+    if not isinstance(patch, dict):
+        return patch
+    result = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        result[key] = patched(result.get(key), value)
+    return {key: value for key, value in result.items() if value is not None}
+
+
+class Following:
+    def __init__(self, server, query=""):
+        url = f"ws://127.0.0.1:{server.server_port}/web/feed{query}"
+        self.raw = websocket.create_connection(url, PATIENCE_SECONDS, http_no_proxy=["127.0.0.1"])
+        self.state = {}
+        self.close = self.raw.shutdown
+
+    def next(self):
+        patch = json.loads(self.raw.recv())
+        self.state = patched(self.state, patch)
+        return patch
+
+    def until(self, condition):
+        while not (self.state and condition(self.state)):
+            self.next()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "patch"),
+    [
+        ({"a": 1, "b": {"c": 2, "d": 3}}, {"a": 1, "b": {"c": 2, "d": 4}}, {"b": {"d": 4}}),
+        ({"a": 1, "b": None}, {}, {"a": None}),
+        ({"a": {"b": 1}}, {"a": {}}, {"a": {"b": None}}),
+        ({"a": [1, 2]}, {"a": [1, 3], "b": {}}, {"a": [1, 3], "b": {}}),
+        ({"a": {"b": None}}, {"a": {}, "c": None}, {}),
+    ],
+)
+def test_a_patch_holds_only_what_changed(old, new, patch):
+    assert merge_patch(old, new) == patch
+
+
+def test_a_snapshot_comes_first_and_then_only_changes(stepped):
+    server = stepped()
+    server.send("/volume", "music", 0.5)
+    server.sync()
+    with closing(Following(server, "?parts=faders,transport")) as feed:
+        assert feed.next().keys() == {"faders", "transport"}
+        assert feed.state["faders"]["volumes"]["music"] == 0.5
+        server.send("/volume", "effects", 0.25)
+        assert feed.next() == {"faders": {"volumes": {"effects": 0.25}}}
+        feed.raw.send("transport, latency")
+        assert feed.next().keys() == {"faders", "latency"}
+        assert feed.state.keys() == {"transport", "latency"}
+
+
+def test_it_lists_what_waits_until_it_has_run(stepped):
+    server = stepped()
+    with closing(Following(server)) as feed:
+        server.send("/beat/start")
+        server.step(0.1)
+        server.send("/next/bar/terrain/sea")
+        server.send("/at", 2, "/beat/speed", 2.0)
+        feed.until(lambda state: len(state["transport"]["waiting"]) == 2)
+        assert feed.state["transport"]["waiting"] == [
+            {"beat": 2, "command": ["/beat/speed", 2]},
+            {"beat": 4, "command": ["/terrain", "sea"]},
+        ]
+        server.step(3)
+        feed.until(lambda state: state["packs"]["runner"]["terrain"] == "sea")
+        feed.until(lambda state: state["transport"]["waiting"] == [])
+    assert "fault" not in server.stderr()
+
+
+def test_an_unknown_part_closes_the_socket_with_the_reason(stepped):
+    with closing(Following(stepped(), "?parts=fader")) as feed:
+        assert b"unknown part 'fader'; expected some of: " in feed.raw.recv_frame().data
+
+
+def test_only_what_is_followed_is_read_and_a_slow_follower_skips_to_the_newest(monkeypatch):
+    reads = {"wanted": 0, "other": 0}
+
+    def counting(name):
+        def read(_):
+            reads[name] += 1
+            return {"reads": reads[name]}
+
+        return Part(read, 1, None)
+
+    async def turns(count):
+        for _ in range(count):
+            await asyncio.sleep(0)
+
+    async def follow():
+        feed = feed_module.Feed(None)
+        with feed.following(["wanted"]) as follower:
+            assert await anext(follower) == {"wanted": {"reads": 1}}
+            await turns(20)
+            assert await anext(follower) == {"wanted": {"reads": reads["wanted"]}} != {"wanted": {"reads": 2}}
+        before = reads["wanted"]
+        await turns(20)
+        assert reads == {"wanted": before, "other": 0}
+        assert len(asyncio.all_tasks()) == 1
+
+    monkeypatch.setattr(feed_module, "PARTS", {name: counting(name) for name in reads})
+    monkeypatch.setattr(feed_module, "TURN_SECONDS", 0)
+    asyncio.run(follow())
