@@ -4,9 +4,10 @@ import math
 import random
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
-from support.rendering import RATE, project_of
+from support.rendering import RATE, project_of, render
 from support.stepping import Caller, stepped_dispatcher
 
 BPM = {1: 240, 2: 300}
@@ -16,7 +17,12 @@ JUMPS = ("/beat/start", "/beat/seek", "/beat/stop", "/reset")
 
 @pytest.fixture(scope="module")
 def project():
-    return project_of("tracks: {sunrise hop: {bpm: 240, plan: [field]}, glass tide: {bpm: 300, plan: [sea]}}")
+    return project_of("""
+        tracks: {sunrise hop: {bpm: 240, plan: [field]}, glass tide: {bpm: 300, plan: [sea]}}
+        sounds:
+          under the kick: {bus: ducked, layers: [{tone: sine, hz: 300, seconds: 0.2, sustain: 1}]}
+          bright: {layers: [{noise: 1, seconds: 0.1}]}
+    """)
 
 
 class Model:
@@ -104,3 +110,64 @@ def test_the_server_agrees_with_the_model(project, seed):
     assert [event["frame"] for event in heard("impact")] == model.impacts
     assert [event["frame"] for event in heard("echo")] == model.echoes
     assert model.drips
+
+
+GRIDS = {0: "", 1: "/next/beat ", 4: "/next/bar "}
+
+
+def random_sheet(chance, count):
+    """Each command with its frame, its grid and whether the music is playing when it is sent."""
+    model, frame = Model(), 1
+    for number in range(1, count):
+        model.advance(frame := frame + 2 * chance.randrange(3000) + 2)
+        grid, command = chance.choice([0, 1, 1, 4, 4]), random_command(chance, number)
+        yield frame, grid, command, bool(model.bpm)
+        model.send(grid, command)
+
+
+def cue(frame, grid, *command):
+    return f"{frame / RATE} {GRIDS[grid]}{' '.join(map(str, command))}"
+
+
+TAKEN_BACK = [
+    ("/beat/pause", "/beat/resume"),
+    ("/beat/speed 0.5", "/beat/speed 1"),
+    ("/fever 1", "/fever 0"),
+    ("/beat/loop 0 64", "/beat/loop"),
+    ("/next/beat /fever 1", "/next/beat /fever 0"),
+    ("/next/bar /beat/pause", "/next/bar /beat/resume"),
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_changes_that_are_taken_back_alter_no_sample_and_no_note(project, seed):
+    chance, plain, wavering = random.Random(seed), [], []
+    for frame, grid, command, is_playing in random_sheet(chance, 70):
+        if is_playing:
+            wavering += [cue(frame, 0, each) for each in chance.choice(TAKEN_BACK)]
+        if command[0] == "/terrain":
+            wavering.append(cue(frame, grid, "/terrain", "mountain"))
+        for sheet in (plain, wavering):
+            sheet.append(cue(frame, grid, *command))
+    one, other = (render(sheet, 5.5, project=project, stems=False) for sheet in (plain, wavering))
+    assert len(wavering) > len(plain) + 40 and other.refusals == one.refusals
+    for kind in ("note", "sound", "terrain"):
+        assert other.events(kind=kind) == one.events(kind=kind)
+    assert np.array_equal(one.master, other.master)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_ending_leaves_no_duck_muffle_or_echo_behind(project, seed):
+    chance = random.Random(seed)
+    sheet = [cue(frame, grid, *command) for frame, grid, command, _ in random_sheet(chance, 30)]
+    sheet += ["4 /beat/start 1", "4 /ambience/start", "4 /ping 14", *["4.01 /death"] * (seed % 2)]
+    endings = (["/reset"], ["/beat/stop", "/ambience/stop"], ["/ambience/stop", "/beat/stop"])[seed % 3]
+    sheet += [f"4.02 {ending}" for ending in endings]  # while the first kick dips the music
+    probes = ["4.035 /play under-the-kick", "12 /play bright"]
+    after, fresh = (render(cues, 12.1, project=project) for cues in (sheet + probes, probes))
+    assert after.frames("kick")[-1] == 4 * RATE
+    assert not [frame for frame in after.frames("echo") if frame >= 4.02 * RATE]
+    ducked, tails_over = slice(round(4.035 * RATE), None), slice(12 * RATE, None)
+    assert np.allclose(after.stem("ducked")[ducked], fresh.stem("ducked")[ducked], atol=1e-6)
+    assert np.allclose(after.master[tails_over], fresh.master[tails_over], atol=1e-4)
+    assert np.abs(fresh.stem("ducked")).max() > 0.05

@@ -164,10 +164,10 @@ class Scheduler:
         notes.forget_finished()
         notes.restore()
         notes.cancel()
+        self._faders.cancel_notes()
         if start.jumped or (start.was_playing and not playing):
             self._paused_sounds = None if start.jumped else notes.partless_ticks()
             notes.cut_all()
-        self._faders.cancel_notes()
         for control in self._cued_controls:
             self._faders.cancel(control)
         if start.frame >= self._silent_from:
