@@ -21,6 +21,9 @@ from beatwell.project.model import Project
 from beatwell.renderer.ops import Sink
 from beatwell.renderer.samples import Samples
 from beatwell.sources.cache import ClipCache
+from beatwell.sources.file_clips import FileClips
+from beatwell.sources.layering import Layering
+from beatwell.sources.recordings import Recordings
 from beatwell.sources.synthesizer import Synthesizer
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Playhead, State
@@ -54,6 +57,8 @@ class Conductor:
         self.voices = Voices(self.clock, sink)
         self.faders = Faders(project, self.clock, sink, self.voices, taps)
         self._seed = seed
+        self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)
+        self.files = FileClips(self.recordings, sink, self.voices.recount, waits=not threaded)
         split = round(project.server.music_cache_seconds * sample_rate)
         self.music_clips, self.sound_clips = (
             ClipCache(
@@ -63,6 +68,7 @@ class Conductor:
                 sink.rendered,
                 self.voices.recount,
                 ThreadPoolExecutor(1, "synthesis") if threaded else None,
+                Layering(self.files, sample_rate, sink.rendered, is_music=not span.start),
             )
             for span in (range(split), range(split, len(memory)))
         )
@@ -148,6 +154,7 @@ class Conductor:
             patch = project.sounds[name]
             if (
                 patch.length == "fixed"
+                and not patch.recorded
                 and cache.synthesized_seconds + len(patch.layers) * patch.seconds <= until
             ):
                 cache.get(clip_key(name))
@@ -155,6 +162,7 @@ class Conductor:
     def close(self) -> None:
         self.music_clips.close()
         self.sound_clips.close()
+        self.recordings.close()
 
     def _use_patches(self) -> None:
         self.music_clips.use(self.project.sounds)

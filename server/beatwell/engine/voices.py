@@ -8,7 +8,7 @@ from typing import Protocol
 from beatwell.renderer import ops
 from beatwell.renderer.ops import NO_FADE, Fade, Sink
 from beatwell.renderer.samples import OPEN_HZ
-from beatwell.sources.clips import Clip
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip
 from beatwell.time.frames import FrameClock
 
 CUT_SECONDS = 0.01
@@ -123,16 +123,15 @@ class Sounding:
         position: float = 0,
         rate: float = 1.0,
         cutoff_hz: float = OPEN_HZ,
-        loop: tuple[int, int] | None = None,
         release: Fade | None = None,
         fade_in_frames: int | None = None,
     ) -> None:
-        """`position` and `loop` are in frames of the clip. One that joins mid-clip fades in, unless told."""
+        """`position` is in frames of the clip. One that joins mid-clip fades in, unless told."""
         self._voices, self.clip, self.route, self.start, self.release = voices, clip, route, start, release
         self.origin = start - position / rate
         """The frame on which the clip's first sample falls."""
-        self.end = self._end(FOREVER if loop else math.ceil(self.origin + clip.frames / rate))
-        self._first_op = (gain, pan, rate, cutoff_hz, loop or (0, 0))
+        self.end = self._end(rate)
+        self._first_op = (gain, pan, rate, cutoff_hz)
         if fade_in_frames is None:
             fade_in_frames = voices.clock.frames(JOIN_SECONDS) if position else 0
         self._send_start(start, position, fade_in_frames)
@@ -184,8 +183,7 @@ class Sounding:
 
     def uncut(self) -> None:
         """Takes back a cut that was made on the present frame, of one that had begun and has not been moved."""
-        rate, loop = self._first_op[2], self._first_op[4]
-        self.end = self._end(FOREVER if loop[1] else math.ceil(self.origin + self.clip.frames / rate))
+        self.end = self._end(self._first_op[2])
         self.clip.busy_until = max(self.clip.busy_until, self.end)
         self._send(ops.UNCUT, 0)
 
@@ -196,7 +194,7 @@ class Sounding:
             until = min(self.origin + self.clip.frames, now + voices.clock.frames(_SWAP_SECONDS))
             voices.add(_FormerReader(self.clip, self.route, self.start, until))
         self.clip, self.release = clip, release
-        self.end = self._end(math.ceil(self.origin + clip.frames))
+        self.end = self._end(1.0)
         clip.busy_until = max(clip.busy_until, self.end)
         for id, strand in zip(self._ids, clip.strands, strict=True):
             voices.send(ops.release(ops.RELEASE, id, now, 0, strand.source, *release))
@@ -210,7 +208,9 @@ class Sounding:
             self._send(ops.CUT, 0)
             self._send_start(start, (start - self.origin) * self._first_op[2], fade_in_frames)
 
-    def _end(self, clip_end: float) -> float:
+    def _end(self, rate: float) -> float:
+        frames = self.clip.frames
+        clip_end = FOREVER if frames == ENDLESS_FRAMES else math.ceil(self.origin + frames / rate)
         return min(clip_end, self.release[0] + self.release[1]) if self.release else clip_end
 
     def _keep_clip(self) -> None:
@@ -224,11 +224,11 @@ class Sounding:
 
     def _send_start(self, start: int, position: float, fade_in_frames: int) -> None:
         voices, route = self._voices, self.route
-        gain, pan, rate, cutoff_hz, (loop_from, loop_to) = self._first_op
+        gain, pan, rate, cutoff_hz = self._first_op
         release_frame, release_frames = self.release or NO_FADE
         ids: list[int] = []
         self._ids = ids
-        for source, own_pan, send, ducked, level, own_rate, delay_frames in self.clip.strands:
+        for source, own_pan, send, ducked, level, own_rate, delay_frames, loop in self.clip.strands:
             ids.append(id := next(voices.ids))
             frame, own_position = start, position - delay_frames
             if own_position < 0:
@@ -237,8 +237,7 @@ class Sounding:
                 ops.start(
                     ops.START, id, frame, fade_in_frames, source, release_frame, release_frames,
                     min(rate * own_rate, ops.FASTEST_RATE), gain * level, pan + own_pan, cutoff_hz,
-                    own_position * own_rate, loop_from and round(loop_from * own_rate),
-                    loop_to and round(loop_to * own_rate), route.ducked if ducked else route.plain,
+                    own_position * own_rate, *(loop or (0, 0)), route.ducked if ducked else route.plain,
                     send, route.is_ahead,
                 )
             )  # fmt: skip

@@ -151,6 +151,11 @@ class Patch(Entry):
         return [layer for layer in self.layers if layer.file]
 
     @property
+    def variations(self) -> int:
+        """A layer with fewer files than the others goes round its own."""
+        return max(len(layer.file) for layer in self.layers) or 1
+
+    @property
     def seconds(self) -> float:
         """Of its synthesized layers. A file's length is known only once it is decoded."""
         return max((layer.delay + layer.seconds for layer in self.layers if not layer.file), default=0.0)

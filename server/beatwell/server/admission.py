@@ -35,7 +35,7 @@ def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: Ra
 
 def _warm(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
     """Charges the sender for the clips that are new."""
-    clips = []
+    clips: list[Clip] = []
     for cache, key, held_frames, optional in command.clips(conductor):
         if not (cache.holds(key, held_frames) or rate_limiter.spend(sender, "new-clips", 0)):
             raise Refusal(
@@ -43,7 +43,7 @@ def _warm(command: Command, sender: Peer, conductor: Conductor, rate_limiter: Ra
             )
         before = cache.synthesized_seconds
         try:
-            clips.append(cache.get(key, held_frames))
+            clips += cache.prepare(key, held_frames)
         except Refusal:
             if not optional:
                 raise

@@ -13,6 +13,7 @@ from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import Samples
 from beatwell.sources.allocator import Allocator
 from beatwell.sources.clips import Clip, Strand
+from beatwell.sources.layering import Layering
 from beatwell.sources.synthesizer import Synthesizer, strands_of
 
 _STRETCH_STEPS_PER_OCTAVE = 8
@@ -46,6 +47,7 @@ class ClipCache:
         rendered: Callable[[], int],
         recount: Callable[[], None] = lambda: None,
         worker: Executor | None = None,
+        layering: Layering | None = None,
     ) -> None:
         """`recount` brings each clip's `busy_until` down to what is really playing."""
         self._synthesizer = synthesizer
@@ -54,6 +56,7 @@ class ClipCache:
         self._rendered = rendered
         self._recount = recount
         self._worker = worker
+        self._layering = layering
         self._patches: Mapping[str, Patch] = {}
         self._clips: OrderedDict[object, Clip] = OrderedDict()
         self._addresses: dict[Clip, list[tuple[int, int]]] = {}
@@ -74,15 +77,33 @@ class ClipCache:
             if patches.get(key[0]) != self._patches[key[0]]:
                 self._retire(key)
         self._patches = patches
+        if self._layering:
+            self._layering.use(patches)
 
     def holds(self, key: ClipKey, held_frames: int = 0) -> bool:
         """Whether `get` would return without synthesizing."""
         clip = self._clips.get(key)
         longest = MAX_SOUND_SECONDS * self._synthesizer.sample_rate
-        return clip is not None and clip.frames >= min(held_frames, longest)
+        return clip.frames >= min(held_frames, longest) if clip else not self._patches[key[0]].seconds
 
-    def get(self, key: ClipKey, held_frames: int = 0) -> Clip:
-        """The clip for this key. That of a held patch is at least `held_frames` long, up to the limit.
+    def prepare(self, key: ClipKey, held_frames: int = 0) -> list[Clip]:
+        """Begins to make all that `get` may need. Once these are ready, it waits for nothing."""
+        if not (self._layering and (files := self._layering.prepare(key[0]))):
+            return [self._synthesized(key, held_frames)]
+        return [*files, self._synthesized(key, held_frames)] if self._patches[key[0]].seconds else files
+
+    def get(self, key: ClipKey, held_frames: int = 0, variation: int = 0) -> Clip:
+        """Refuses if there is no room for it, or if its file is bad or, live, is still being decoded."""
+        name, cents, steps = key
+        if not (self._layering and self._layering.choices(name)):
+            return self._synthesized(key, held_frames)
+        synthesized = self._synthesized(key, held_frames) if self._patches[name].seconds else None
+        return self._layering.get(
+            name, cents, 2 ** (steps / _STRETCH_STEPS_PER_OCTAVE), variation, synthesized
+        )
+
+    def _synthesized(self, key: ClipKey, held_frames: int) -> Clip:
+        """The clip of its tones and noise. That of a held patch is `held_frames` long or more, up to the limit.
 
         The samples depend on the key alone, so a longer clip can stand in for a shorter one, even mid-note.
         """
@@ -172,8 +193,10 @@ class ClipCache:
         for is_recounted in (False, True):
             if is_recounted:
                 self._recount()
+                if self._layering:
+                    self._layering.let_go()
             for key, clip in self._clips.items():
-                if clip.busy_until <= rendered and clip.is_ready:
+                if clip.is_idle(rendered):
                     self._free(self._addresses.pop(self._clips.pop(key)))
                     return
         raise Refusal("the clip cache is full of sounds that are playing; raise it in server.yaml")
@@ -181,7 +204,7 @@ class ClipCache:
 
 def stretch_steps(patch: Patch, seconds: float) -> int:
     """Rounded down, so that a sweep arrives before its note ends."""
-    if patch.length != "stretched":
+    if patch.length != "stretched" or not patch.seconds:
         return 0
     seconds = min(max(seconds, 0.01), MAX_SOUND_SECONDS)
     return math.floor(math.log2(seconds / patch.seconds) * _STRETCH_STEPS_PER_OCTAVE)

@@ -4,6 +4,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+ENDLESS_FRAMES = 1 << 40
+"""The length of a clip that has a strand with a loop."""
+
 
 class Strand(NamedTuple):
     """What one voice plays."""
@@ -17,6 +20,8 @@ class Strand(NamedTuple):
     rate: float = 1.0
     """Frames of the source for each frame of the clip."""
     delay_frames: int = 0
+    loop: tuple[int, int] | None = None
+    """In frames of the source."""
 
 
 @dataclass(slots=True, eq=False)
@@ -29,7 +34,15 @@ class Clip:
     """No voice reads it from this frame on. It may be later than that, until the voices are counted again."""
     read_until: float = 0
     """The same, exactly, for the voices that have ended."""
+    peaks: tuple[float, ...] = ()
+    """Of its files. For each of some equal stretches: the highest level from its start to the clip's end."""
+    users: int = 0
+    """How many other clips have it as a part."""
 
     @property
     def is_ready(self) -> bool:
         return self.job is None or self.job.done()
+
+    def is_idle(self, rendered: int) -> bool:
+        """Whether its samples may be dropped, given the first frame that the renderer may still read for."""
+        return self.busy_until <= rendered and not self.users and self.is_ready

@@ -44,10 +44,12 @@ class Shaping:
             synthesizer.close()
 
 
-def decoding_of(patch: Patch, layer: Layer, file: ProjectFile) -> Decoding:
+def decoding_of(patch: Patch, layer: Layer, file: ProjectFile, is_music: bool = False) -> Decoding:
+    """As music, a file loops only if its sound is held, since only then does its note end it."""
     is_plain = not (layer.seconds or layer.attack or layer.filter) and layer.sustain == 1
     shaping = Shaping(layer.seconds, layer.attack, layer.decay, layer.sustain, layer.filter)
-    return Decoding(file, patch.loop, None if is_plain else shaping)
+    loop = False if is_music and patch.length == "fixed" else patch.loop
+    return Decoding(file, loop, None if is_plain else shaping)
 
 
 def decodings(project: Project) -> Iterator[Decoding]:

@@ -73,11 +73,11 @@ class Recordings:
     def ready(self, wanted: Decoding) -> Recording | None:
         """For playing it live. None while it is being decoded."""
         future = self.request(wanted)
-        return self._use(wanted, future.result()) if future.done() else None
+        return future.result() if future.done() else None
 
     def wait(self, wanted: Decoding) -> Recording:
         """For playing it stepped or offline."""
-        return self._use(wanted, self.request(wanted).result())
+        return self.request(wanted).result()
 
     def warm(
         self, every: Iterable[Decoding], progress: Progress | None = None, past_the_bound: bool = False
@@ -110,11 +110,10 @@ class Recordings:
             self._trim()
         shutil.rmtree(self._spare.folder, ignore_errors=True)
 
-    def _use(self, wanted: Decoding, recording: Recording) -> Recording:
+    def note_use(self, wanted: Decoding, recording: Recording) -> None:
         if self.on_first_use and (use := (wanted.file.name, recording.content_hash)) not in self._used:
             self._used.add(use)
             self.on_first_use(wanted, recording)
-        return recording
 
     def _future(self, wanted: Decoding) -> Future[Recording]:
         """It is done already if the cache has the file."""

@@ -1,0 +1,134 @@
+"""The clips of sounds that have files: a strand for each file, beside those of any synthesized layers."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from beatwell.errors import Refusal
+from beatwell.project.patches import Layer, Patch
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Strand
+from beatwell.sources.file_cache import Decoding
+from beatwell.sources.file_clips import FileClips, NotDecoded
+from beatwell.sources.file_layers import decoding_of
+
+_MOST_PREPARED = 256
+"""Of one layer's variations. Any others are mapped as they are drawn."""
+_LEAST_KEPT = 1024
+
+Choices = list[tuple[Layer, list[Decoding]]]
+"""Each layer that is a file, with its variations."""
+
+
+class Layering:
+    """A clip from here holds no samples. It keeps its parts from being dropped while a voice may read it."""
+
+    def __init__(
+        self, files: FileClips, sample_rate: int, rendered: Callable[[], int], is_music: bool
+    ) -> None:
+        self._files = files
+        self._rate = sample_rate
+        self._rendered = rendered
+        self._is_music = is_music
+        self._patches: Mapping[str, Patch] = {}
+        self._choices: dict[str, Choices] = {}
+        self._clips: dict[object, Clip] = {}
+        self._parts: dict[Clip, list[Clip]] = {}
+        self._let_go_at = _LEAST_KEPT
+        files.on_full.append(self.let_go)
+
+    def use(self, patches: Mapping[str, Patch]) -> None:
+        self._patches, self._choices, self._clips = patches, {}, {}
+
+    def choices(self, name: str) -> Choices:
+        if (choices := self._choices.get(name)) is None:
+            patch = self._patches[name]
+            choices = self._choices[name] = [
+                (layer, [decoding_of(patch, layer, file, self._is_music) for file in layer.file])
+                for layer in patch.recorded
+            ]
+        return choices
+
+    def prepare(self, name: str) -> list[Clip]:
+        """Every variation, since the draw is yet to be made. Refuses if a layer has none that can be played."""
+        clips: list[Clip] = []
+        for _, variations in self.choices(name):
+            refusals = []
+            for wanted in variations[:_MOST_PREPARED]:
+                try:
+                    clips.append(self._files.prepare(wanted))
+                except Refusal as refusal:
+                    refusals.append(refusal)
+            if len(refusals) == len(variations):
+                raise refusals[0]
+        return clips
+
+    def get(self, name: str, cents: int, stretch: float, variation: int, synthesized: Clip | None) -> Clip:
+        key = (name, cents, stretch, variation, synthesized)
+        if (clip := self._clips.get(key)) is not None:
+            return clip
+        if len(self._parts) >= self._let_go_at:
+            self.let_go()
+        patch, ratio = self._patches[name], 2 ** (cents / 1200)
+        parts: list[Clip] = []
+        strands: list[Strand] = []
+        try:
+            for layer, variations in self.choices(name):
+                parts.append(part := self._playable(variations, variation))
+                part.users += 1
+                send = patch.send if layer.send is None else layer.send
+                delay_frames = round(layer.delay * stretch * self._rate)
+                source, loop = part.strands[0].source, part.strands[0].loop
+                strands.append(
+                    Strand(source, layer.pan, send, layer.ducked, layer.level, ratio, delay_frames, loop)
+                )
+        except Refusal:
+            _release(parts)
+            raise
+        clip = _joined(parts, strands, synthesized.frames if synthesized else 0)
+        if synthesized:
+            parts.append(synthesized)
+            synthesized.users += 1
+            clip = replace(clip, strands=synthesized.strands + strands, job=synthesized.job)
+        self._clips[key], self._parts[clip] = clip, parts
+        return clip
+
+    def let_go(self) -> None:
+        """Forgets the clips that no voice reads, so that their parts may be dropped."""
+        rendered = self._rendered()
+        for clip in [clip for clip in self._parts if clip.busy_until <= rendered]:
+            _release(self._parts.pop(clip))
+        self._clips = {key: clip for key, clip in self._clips.items() if clip in self._parts}
+        self._let_go_at = 2 * len(self._parts) + _LEAST_KEPT
+
+    def _playable(self, variations: list[Decoding], drawn: int) -> Clip:
+        """The next variation stands in for one whose file is bad."""
+        refusals = []
+        for step in range(min(len(variations), _MOST_PREPARED)):
+            try:
+                return self._files.get(variations[(drawn + step) % len(variations)])
+            except NotDecoded:
+                raise
+            except Refusal as refusal:
+                refusals.append(refusal)
+        raise refusals[0]
+
+
+def _release(parts: list[Clip]) -> None:
+    for part in parts:
+        part.users -= 1
+
+
+def _joined(parts: list[Clip], strands: list[Strand], least_frames: int) -> Clip:
+    pairs = list(zip(parts, strands, strict=True))
+    if any(strand.loop for strand in strands):
+        peak = sum(strand.level * part.peaks[0] for part, strand in pairs)
+        return Clip(ENDLESS_FRAMES, strands, peaks=(peak,))
+    ends = (strand.delay_frames + math.ceil(part.frames / strand.rate) for part, strand in pairs)
+    frames = max(least_frames, *ends)
+    peaks = [0.0] * len(parts[0].peaks)
+    for part, strand in pairs:
+        for stretch in range(len(peaks)):
+            position = max(0, frames * stretch / len(peaks) - strand.delay_frames) * strand.rate
+            if position < part.frames:
+                peaks[stretch] += strand.level * part.peaks[int(position / part.frames * len(part.peaks))]
+    return Clip(frames, strands, peaks=tuple(peaks))
