@@ -117,3 +117,19 @@ def test_only_what_is_followed_is_read_and_a_slow_follower_skips_to_the_newest(m
     monkeypatch.setattr(feed_module, "PARTS", {name: counting(name) for name in reads})
     monkeypatch.setattr(feed_module, "TURN_SECONDS", 0)
     asyncio.run(follow())
+
+
+def test_each_bus_has_its_own_meter(stepped, tmp_path):
+    (patches := tmp_path / "project" / "patches").mkdir(parents=True)
+    (patches / "tone.yaml").write_text(
+        "version: 1\nsounds:\n"
+        "  {tone: {send: 0, layers: [{tone: sine, hz: 500, seconds: 1, sustain: 1, level: 0.5}]}}"
+    )
+    server = stepped("--project", patches.parent)
+    server.send("/volume", "master", 0.5)
+    server.send("/play", "tone", 1.0, -1.0)
+    server.step(0.5)
+    with closing(Following(server, "?parts=meters,project")) as feed:
+        feed.next()
+    assert [feed.state["meters"][bus] for bus in ("effects", "master", "music")] == [-6, -12, -96]
+    assert feed.state["project"]["own"]["sounds"] == ["tone"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from beatwell.server.web.levels import BANDS, FLOOR_DB, measure_levels, window_frames
+from beatwell.server.levels import BANDS, FLOOR_DB, measure_levels, window_frames
 
 
 @pytest.mark.parametrize("sample_rate", [22_050, 48_000, 96_000])

@@ -65,8 +65,14 @@ def read_project(model: type[Project], folder: Path | None) -> Project:
         (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
         finder.watched().joined(built_in_finder.watched()),
         tuple(map(canonical, own_values.get("sounds", ()))),
+        _own_names(own_values, samples.names) if folder else {},
     )
     return project
+
+
+def _own_names(sections: dict[str, Any], samples: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    own = {kind: tuple(map(canonical, entries)) for kind, entries in sections.items()}
+    return own | {"sounds": tuple(dict.fromkeys([*own.get("sounds", ()), *sorted(samples)]))}
 
 
 def fingerprint(project: Project) -> str:

@@ -51,6 +51,8 @@ class Origin(NamedTuple):
     watched: Watched = Watched()
     own_sounds: tuple[str, ...] = ()
     """Those that its own YAML adds or changes."""
+    own: Mapping[str, tuple[str, ...]] = {}
+    """The same for every section, with the sounds of `samples/`. Empty for the built-in project."""
 
 
 class Project(Entry):

@@ -12,6 +12,7 @@ from beatwell.engine.conductor import Conductor
 from beatwell.engine.engine import Engine
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
+from beatwell.renderer.core import ffi
 from beatwell.renderer.device import OtherRate
 from beatwell.renderer.messages import Playing
 from beatwell.renderer.samples import Samples
@@ -30,6 +31,13 @@ _log = logging.getLogger(__name__)
 
 def _counts(shared: Any) -> dict[str, int]:
     return {"voices": shared.voices, "late": shared.late, "limited": shared.limited, "faults": shared.refused}
+
+
+def _take_peaks(shared: Any) -> Samples:
+    """The peak of each of the core's meters since the last call."""
+    meters = np.frombuffer(ffi.buffer(shared.meters), np.float32)
+    peaks, meters[:] = meters.copy(), 0
+    return peaks
 
 
 class SteppedOutput:
@@ -63,6 +71,9 @@ class SteppedOutput:
 
     def recent_audio(self, frames: int) -> Samples:
         return np.concatenate(self._recent)[-frames:]
+
+    def take_peaks(self) -> Samples:
+        return _take_peaks(self._engine.counts)
 
     def status(self) -> dict[str, Any]:
         fixed = {"output_ok": True, "output_latency_ms": 0.0, "dsp_load": 0.0, "xruns": 0, "restarts": 0}
@@ -128,6 +139,9 @@ class LiveOutput:
 
     def recent_audio(self, frames: int) -> Samples:
         return self._history(self._taken_frames - frames, self._taken_frames)[:, :2]
+
+    def take_peaks(self) -> Samples:
+        return _take_peaks(self._supervisor.memory.core)
 
     def status(self) -> dict[str, Any]:
         supervisor, playing = self._supervisor, self._supervisor.playing

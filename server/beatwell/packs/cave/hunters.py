@@ -47,6 +47,9 @@ class Hunters:
     def __len__(self) -> int:
         return len(self._hunters)
 
+    def sightings(self) -> dict[HunterId, Sighting]:
+        return {id: hunter.sighting for id, hunter in self._hunters.items()}
+
     def threat(self) -> Threat:
         nearest, alert = math.inf, False
         for hunter in self._hunters.values():

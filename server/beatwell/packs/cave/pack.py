@@ -70,6 +70,28 @@ class Cave(Pack[CaveProject]):
             "flashlight": self.flashlight,
         }
 
+    def feed(self) -> dict[str, Any]:
+        sightings = self._living.hunters.sightings() if self._living else {}
+        own = self.project.origin.own
+        return {
+            "used": self.name is not None or not own.keys().isdisjoint(("ambiences", "hunters", "cave")),
+            "run": self._run_state(),
+            "ambience": self.name,
+            "default_ambience": self.project.cave.ambience,
+            "flashlight": self.flashlight,
+            "ping": self.project.cave.ping.sound,
+            "tiles_per_second": self.project.cave.ping.tiles_per_second,
+            "hunters": [{"id": id, **sighting._asdict()} for id, sighting in sightings.items()],
+        }
+
+    def _run_state(self) -> str:
+        """While it is `ready`, the first hunter or tension starts a run."""
+        if self._living:
+            return "paused" if self._paused else "running"
+        if self._muffled:
+            return "over"
+        return "ready" if self._may_start_itself else "stopped"
+
     def start(self, name: str | None) -> None:
         self._end_run()
         self._set_paused(False)

@@ -45,6 +45,12 @@ class Runner(Pack[RunnerProject]):
         course, tick = self._score().course, self._transport.now.sounding_tick
         return {"terrain": course.terrain_at(tick) or None, "fever": course.fever_at(tick)}
 
+    def feed(self) -> dict[str, Any]:
+        status, own = self.status(), self.project.origin.own
+        is_in_play = status["terrain"] is not None and self._transport.track_name is not None
+        has_plans = any(self.project.tracks[name].plan for name in own.get("tracks", ()))
+        return {"used": is_in_play or has_plans or "terrains" in own, **status}
+
     def _score(self) -> CourseScore:
         score = self._transport.score
         assert isinstance(score, CourseScore)

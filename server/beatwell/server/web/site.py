@@ -15,10 +15,10 @@ from cachetools import TTLCache
 
 from beatwell import DEFAULTS
 from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.levels import measure_levels, window_frames
 from beatwell.server.osc.access import Access
 from beatwell.server.web import feed_socket, oscquery
 from beatwell.server.web.gate import Gate
-from beatwell.server.web.levels import measure_levels, window_frames
 from beatwell.server.web.origins import OriginRules
 from beatwell.server.web.websockets import WebSockets
 

@@ -1,9 +1,14 @@
 """The transport, the commands that wait for a beat, and the shape of the song."""
 
+import math
+
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import part
 from beatwell.time.ticks import TICKS_PER_BEAT
+
+_MOST_TEMPOS = 512
+"""Of a longer tempo map, this many evenly chosen changes are enough to draw it."""
 
 
 @part("transport")
@@ -32,7 +37,8 @@ def song(dispatcher: Dispatcher) -> State:
         "repeats": form.repeats,
         "sections": [[tick / TICKS_PER_BEAT, name] for tick, name in form.sections],
         "tempos": [
-            [tick / TICKS_PER_BEAT, bpm] for tick, bpm in zip(form.tempo.ticks, form.tempo.bpms, strict=True)
+            [form.tempo.ticks[index] / TICKS_PER_BEAT, form.tempo.bpms[index]]
+            for index in range(0, len(form.tempo.ticks), math.ceil(len(form.tempo.ticks) / _MOST_TEMPOS))
         ],
         "meters": [[tick / TICKS_PER_BEAT, bar, *signature] for tick, bar, signature in form.meter.changes],
     }

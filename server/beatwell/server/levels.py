@@ -29,6 +29,10 @@ def measure_levels(audio: NDArray[np.float32], sample_rate: int) -> dict[str, li
     }
 
 
+def whole_decibels(amplitudes: NDArray[np.floating]) -> list[int]:
+    return [round(decibels) for decibels in _decibels(amplitudes)]
+
+
 def _decibels(amplitudes: NDArray[np.floating]) -> list[float]:
     decibels = 20 * np.log10(np.maximum(amplitudes.astype(float), 10 ** (FLOOR_DB / 20)))
     return list(decibels.round(1).tolist())

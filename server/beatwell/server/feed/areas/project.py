@@ -1,0 +1,39 @@
+"""The names in the project, which change only with a saved edit."""
+
+from beatwell.project.model import Project
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.feed.merge_patch import State
+from beatwell.server.feed.parts import each_edit, part
+
+_NAMED_ELSEWHERE = ("buses", "volumes", "settings")
+"""The kinds of /list that the part `routing` describes."""
+_MOST_PROBLEMS = 20
+
+
+@part("project", stamp=each_edit)
+def project(dispatcher: Dispatcher) -> State:
+    """`own` are the names that the user's project adds or changes, and `built_in` the rest."""
+    project = dispatcher.project
+    kinds = [kind for kind in project.list_kinds() if kind not in _NAMED_ELSEWHERE]
+    own = {kind: _own(project, kind) for kind in kinds}
+    return {
+        "is_built_in": not project.origin.own,
+        "own": {kind: list(names) for kind, names in own.items()},
+        "built_in": {kind: [name for name in project.names(kind) if name not in own[kind]] for kind in kinds},
+        "titles": {name: track.title for name, track in project.tracks.items()},
+        "params": {
+            name: {"range": list(param.range), "initial": param.value(param.share(param.initial))}
+            for name, param in project.params.items()
+        },
+        "problems": list(project.origin.problems[:_MOST_PROBLEMS]),
+    }
+
+
+def _own(project: Project, kind: str) -> dict[str, None]:
+    """A parameter is the project's own too if one of its own beds follows it."""
+    own = project.origin.own
+    names = dict.fromkeys(own.get(kind, ()))
+    if kind == "params":
+        layers = (layer for bed in own.get("beds", ()) for layer in project.beds[bed].layers)
+        names |= dict.fromkeys(move.param for layer in layers for move in layer.moves)
+    return names
