@@ -5,9 +5,10 @@ import platform
 import shutil
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import cffi
 import cffi.recompiler
@@ -20,6 +21,24 @@ FLAGS = ["-std=c11", "-D_DEFAULT_SOURCE", "-ffp-contract=off", "-fno-math-errno"
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wno-psabi"]
 
 _SUFFIXES = {"win32": ".dll", "darwin": ".dylib"}
+_OPTIONS = {"win32": [], "darwin": ["-fPIC"]}
+_ELF_OPTIONS = ["-fPIC", "-fno-semantic-interposition"]
+_ZIG = [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline"]
+
+
+class Target(NamedTuple):
+    """A platform that the `ziglang` package can compile for, from any other."""
+
+    system: str
+    triple: str
+    wheel_tag: str
+
+
+TARGETS = {
+    "linux": Target("linux", "x86_64-linux-gnu.2.17", "manylinux_2_17_x86_64"),
+    "windows": Target("win32", "x86_64-windows-gnu", "win_amd64"),
+    "macos": Target("darwin", "aarch64-macos.11.0", "macosx_11_0_arm64"),
+}
 
 
 def system_compiler() -> str | None:
@@ -29,42 +48,35 @@ def system_compiler() -> str | None:
 
 
 def compiler() -> list[str]:
-    if found := system_compiler():
-        return [found]
-    return [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline"]
+    return [found] if (found := system_compiler()) else _ZIG
 
 
 def sources() -> list[str]:
     return sorted(map(str, SOURCE.glob("*.c")))
 
 
-def build(
-    into: Path = BUILT,
-    command: list[str] | None = None,
-    system: str = sys.platform,
-    machine: str = platform.machine(),
-) -> None:
-    """On x86-64 there is a second library, for processors with AVX2."""
+def build(into: Path = BUILT, target: Target | None = None) -> None:
+    """For this machine, unless there is a `target`. x86-64 has a second library, for processors with AVX2."""
+    system, machine = (target.system, target.triple) if target else (sys.platform, platform.machine())
+    command = [*_ZIG, "-target", target.triple] if target else compiler()
     variants: dict[str, list[str]] = {"core": []}
-    if machine.lower() in ("x86_64", "amd64"):
+    if machine.lower().startswith(("x86_64", "amd64")):
         variants["core_avx2"] = ["-mavx2"]
-    options = [
-        "-O3",
-        "-shared",
-        "-s",
-        *(() if system == "win32" else ("-fPIC", "-fno-semantic-interposition")),
-    ]
+    options = [*FLAGS, *WARNINGS, "-O3", *_OPTIONS.get(system, _ELF_OPTIONS)]
     into.mkdir(parents=True, exist_ok=True)
 
-    def link(name: str) -> None:
-        with tempfile.TemporaryDirectory(dir=into) as scratch:
-            library = Path(scratch, name + _SUFFIXES.get(system, ".so"))
-            flags = [*FLAGS, *WARNINGS, *options, *variants[name]]
-            subprocess.run([*(command or compiler()), *flags, *sources(), "-o", library, "-lm"], check=True)
-            library.replace(into / library.name)  # a running server keeps the one that it loaded
+    def run(*arguments: str | Path) -> None:
+        subprocess.run([*command, *arguments], check=True)
 
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(link, variants))
+    for name, flags in variants.items():
+        with TemporaryDirectory(dir=into) as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+            objects = {source: Path(scratch, Path(source).stem + ".o") for source in sources()}
+            for job in [pool.submit(run, *options, *flags, "-c", c, "-o", o) for c, o in objects.items()]:
+                job.result()
+            # Linking is a step of its own, or Zig would spend minutes on a second C runtime for AVX2.
+            library = Path(scratch, name + _SUFFIXES.get(system, ".so"))
+            run("-O3", "-shared", "-s", *objects.values(), "-o", library, "-lm")
+            library.replace(into / library.name)  # a running server keeps the one that it loaded
     declarations = cffi.FFI()
     header = (SOURCE / "core.h").read_text(encoding="utf-8")
     declarations.cdef("\n".join(line for line in header.splitlines() if not line.startswith("#")))
