@@ -15,6 +15,9 @@ os.environ["PYO_GUI_WX"] = "0"
 with contextlib.redirect_stdout(io.StringIO()):  # it prints advice on GUI toolkits
     import pyo
 
+# On Windows every new server would write and delete one fixed file, so two processes at once would collide.
+pyo.lib.server.pa_get_default_devices_from_host = lambda _host: (-1, -1)
+
 __all__ = ["BIQUAD_TYPES", "PyoServer", "Table", "pyo"]
 
 BIQUAD_TYPES = {"lowpass": 0, "highpass": 1, "bandpass": 2}

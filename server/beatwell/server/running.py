@@ -16,6 +16,7 @@ from beatwell.project.loading import fingerprint
 from beatwell.project.model import Project
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.editing import follow_edits
+from beatwell.server.event_loop import EventLoop
 from beatwell.server.fair_queue import FairQueue
 from beatwell.server.osc.access import Access, Sockets
 from beatwell.server.osc.udp import UdpReader
@@ -70,8 +71,7 @@ class _Alarm:
 
 def run(plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]) -> None:
     """`on_ready` is given the kind of output. A live one needs its `supervisor`."""
-    # Windows' default loop cannot watch a socket, which reading packets in batches needs.
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+    with asyncio.Runner(loop_factory=EventLoop) as runner:
         runner.run(_serve(plan, sockets, supervisor, on_ready))
 
 
