@@ -291,6 +291,7 @@ typedef struct {
     int32_t buffer_frames;
     int32_t device_channels; /* With 1, the first pair is mixed down. */
     int32_t trusts_dac_time;
+    int32_t infers_underflow; /* For a host that never flags one, but whose DAC time is what it has queued. */
     int32_t is_new;   /* Set it before a stream starts. The sound then jumps ahead to `next_heard_at`. */
     int32_t stopping; /* Ends bw_stand_in. */
     double latency_seconds; /* For a device that gives no DAC time. */

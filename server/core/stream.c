@@ -85,10 +85,14 @@ int bw_device_callback(const void *input, void *output, unsigned long frames, co
     const double now = now_seconds();
     /* Only this difference can be used: the DAC time's origin varies by host, and some report none. */
     const double ahead = times->dac - times->now;
-    const bool from_dac = own->trusts_dac_time && ahead > 0 && ahead < LONGEST_DAC_SECONDS && times->now > 0;
+    /* PortAudio adds what it holds itself, which is less than a buffer, to what the host has queued. */
+    const bool ran_dry =
+        own->infers_underflow && ahead * own->core->settings.sample_rate < (double)frames - 0.5;
+    const bool from_dac =
+        own->trusts_dac_time && (ahead > 0 || ran_dry) && ahead < LONGEST_DAC_SECONDS && times->now > 0;
     const BwReport report = {
         .frames = (int32_t)frames,
-        .flags = (from_dac ? BW_FROM_DAC : 0) | (status & OUTPUT_UNDERFLOW ? BW_DROPOUT : 0),
+        .flags = (from_dac ? BW_FROM_DAC : 0) | (ran_dry || status & OUTPUT_UNDERFLOW ? BW_DROPOUT : 0),
         .called_at = now,
         .heard_at = now + (from_dac ? ahead : own->latency_seconds),
     };

@@ -71,6 +71,12 @@ def _network(text: str) -> IPv4Network | IPv6Network:
     metavar="FRAMES",
     help="The device's buffer. A smaller one answers sooner, and drops out more easily.",
 )
+@click.option(
+    "--device-latency",
+    type=click.FloatRange(1, 250),
+    metavar="MS",
+    help="The latency to ask of the device.  [default: what suits its host API and the buffer]",
+)
 @bits_option
 def serve(
     port: int,
@@ -89,6 +95,7 @@ def serve(
     folder: Path | None,
     sample_rate: int | None,
     buffer: int,
+    device_latency: float | None,
     bits: int,
 ) -> None:
     """Run the server until Ctrl-C."""
@@ -118,7 +125,8 @@ def serve(
         with ExitStack() as stack:
             supervisor = None
             if output != "stepped":
-                setup = Setup(DeviceRequest(device, rate, buffer), output != "null")
+                request = DeviceRequest(device, rate, buffer, latency_ms=device_latency)
+                setup = Setup(request, output != "null")
                 supervisor = Supervisor(setup, project.server.cache_frames(rate))
                 stack.callback(supervisor.close)
 

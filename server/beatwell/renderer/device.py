@@ -5,12 +5,15 @@ from typing import Any
 
 from beatwell.errors import Refusal, quoted
 from beatwell.renderer.core import lib
-from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest
+from beatwell.renderer.host_apis import WASAPI, host_api
+from beatwell.renderer.messages import DeviceRequest
 
 NO_DEVICE = "no audio device was found. To get sound, connect one or start your sound server"
 
-_LATENCY_SECONDS = 0.02
-"""What is asked of a device at the default buffer. It is in proportion for others."""
+VIA = " via "
+"""Joins the name of a sound server's sink to the label of the device that leads to it."""
+
+_SOUND_SERVERS = ("default, ALSA", "pulse, ALSA", "pipewire, ALSA")
 
 
 class LastingProblem(Refusal):
@@ -39,18 +42,21 @@ def _portaudio() -> Any:
 
 
 def list_outputs() -> list[dict[str, Any]]:
-    """PortAudio's entries, each with its `label`, and whether it is the `default`."""
+    """PortAudio's entries, each with its `host` and `label`, and whether it is the `default`."""
     audio = _portaudio()
+    hosts = audio.query_hostapis()
+    defaults = [host["default_output_device"] for host in hosts if host["name"] == WASAPI]
+    default = next((index for index in defaults if index >= 0), audio.default.device[1])
     return [
-        {**device, "label": f"{device['name']}, {audio.query_hostapis(device['hostapi'])['name']}",
-         "default": device["index"] == audio.default.device[1]}
+        {**device, "host": host, "label": f"{device['name']}, {host}", "default": device["index"] == default}
         for device in audio.query_devices()
+        for host in [hosts[device["hostapi"]]["name"]]
         if device["max_output_channels"] > 0
-    ]  # fmt: skip
+    ]
 
 
 def _choose(wanted: str | None) -> dict[str, Any]:
-    outputs = list_outputs()
+    outputs = sorted(list_outputs(), key=lambda device: device["host"] != WASAPI)
     if wanted is None:
         if not outputs:
             raise Refusal(NO_DEVICE)
@@ -77,7 +83,7 @@ def let_go() -> None:
 
 
 class Device:
-    """Opened, but not started. It plays until the process ends, since closing one can hang.
+    """Opened, but not started.
 
     The core is its callback. Without a `stream` of the core's, it only shows that the device would open.
     """
@@ -86,7 +92,17 @@ class Device:
         audio = _portaudio()
         device = _choose(request.name)
         self.label: str = device["label"]
+        self.is_sound_server = self.label in _SOUND_SERVERS
+        """It leads to PulseAudio or PipeWire, if one runs, which moves the sound to a new default sink."""
+        self._host = host_api(device["host"])
+        # Without this, WASAPI takes only the rate and the channels of Windows' own mixer.
+        settings = audio.WasapiSettings(auto_convert=True) if device["host"] == WASAPI else None
         self._channels = min(request.channels, device["max_output_channels"])
+        if request.channels > max(2, self._channels):  # stereo is mixed down for a mono device
+            raise LastingProblem(
+                f"the audio device {self.label} has {self._channels} output channels,"
+                f" and --channels asks for {request.channels}"
+            )
         self._core_stream = stream
         try:
             # sounddevice has no public way to take a C callback.
@@ -97,7 +113,8 @@ class Device:
                 device["index"],
                 self._channels,
                 "float32",
-                _LATENCY_SECONDS * request.buffer_frames / DEFAULT_BUFFER_FRAMES,
+                self._host.latency_seconds(request),
+                settings,
                 callback=lib.bw_device_callback,
                 userdata=stream,
             )
@@ -112,5 +129,11 @@ class Device:
     def start(self) -> None:
         stream = self._core_stream
         stream.device_channels, stream.latency_seconds = self._channels, self._stream.latency
-        stream.trusts_dac_time = stream.is_new = True
+        stream.trusts_dac_time = self._host.gives_dac_time
+        stream.infers_underflow = not self._host.flags_underflow
+        stream.is_new = True
         self._stream.start()
+
+    def close(self) -> None:
+        """It can hang if the device has gone. The supervisor then replaces this process."""
+        self._stream.close()

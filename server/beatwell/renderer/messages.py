@@ -11,6 +11,8 @@ class DeviceRequest(NamedTuple):
     sample_rate: int
     buffer_frames: int = DEFAULT_BUFFER_FRAMES
     channels: int = 2
+    latency_ms: float | None = None
+    """None for what suits its host API."""
 
 
 class Setup(NamedTuple):

@@ -9,6 +9,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from beatwell.errors import Refusal
+from beatwell.renderer.device import VIA
 from beatwell.server.outputs import Output
 from beatwell.takes.drafts import drafting
 from beatwell.time.calibration import LEAST_LATENCY_MS, MOST_LATENCY_MS, TAPS, Calibration, calibrate
@@ -74,9 +75,9 @@ class ListenerLatency:
     def follow_device(self) -> None:
         """Takes up the latency that was measured or set for the device, when that changes."""
         if (device := self._output.device) and device != self._device:
-            self.latency_ms = (remembered() | self._chosen_ms).get(
-                device, 0.0 if self._device else self.latency_ms
-            )
+            known, otherwise = remembered() | self._chosen_ms, 0.0 if self._device else self.latency_ms
+            # A sink with no figure of its own takes that of the device that leads to it.
+            self.latency_ms = known.get(device, known.get(device.rpartition(VIA)[2], otherwise))
             self._device = device
 
     def frame(self) -> float:
