@@ -5,7 +5,7 @@ BIN := $(CURDIR)/$(VENV)/bin
 CORE := $(wildcard server/core/*.[ch]) server/core/build.py
 C_FILES := $(wildcard server/core/*.[ch] server/core/tests/*.[ch] tests/core/*.c)
 
-.PHONY: demo test lint bench references
+.PHONY: demo test lint bench references wheels
 
 demo: $(VENV)/.base $(VENV)/.core
 	$(BIN)/beatwell demo
@@ -27,6 +27,9 @@ bench: $(VENV)/.bench $(VENV)/.core
 
 references: $(VENV)/.test $(VENV)/.core
 	cd tests && $(BIN)/python -m manual.references && $(BIN)/python -m manual.client_methods
+
+wheels: $(VENV)/.dev
+	$(BIN)/python server/core/wheels.py dist
 
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

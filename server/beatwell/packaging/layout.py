@@ -1,0 +1,18 @@
+"""What is where in a package."""
+
+import os
+
+PROGRAM = "beatwell.exe" if os.name == "nt" else "beatwell"
+RUNTIME = "runtime"
+PROJECT = "project"
+NOTICES = "NOTICES.txt"
+GODOT_IGNORE = ".gdignore"
+"""Keeps Godot from importing the folder, when it lies in a game's project."""
+
+ENTRIES = (PROGRAM, RUNTIME, PROJECT, NOTICES, GODOT_IGNORE)
+
+BUILT = "package"
+"""Its name while it is being built."""
+
+COMMANDS = ("serve", "send", "devices", "calibrate")
+"""Those that a player's machine has a use for."""

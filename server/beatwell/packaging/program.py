@@ -1,0 +1,38 @@
+"""The entry point of a package. It is the `beatwell` command, and also the Python of the server's workers."""
+
+import ctypes.util
+import runpy
+import sys
+from pathlib import Path
+
+from beatwell.packaging.layout import COMMANDS, PROJECT, RUNTIME
+
+_AS_PYTHON = ["-P", "-m"]
+"""How the server starts a module in a process of its own."""
+
+
+def _find_libraries_in(runtime: Path) -> None:
+    """On Linux, sounddevice looks for PortAudio only among the system's libraries."""
+    find_on_system = ctypes.util.find_library
+    ctypes.util.find_library = lambda name: (
+        str(next(runtime.glob(f"lib{name}.so*"), "")) or find_on_system(name)
+    )
+
+
+def main() -> None:
+    home = Path(sys.executable).resolve().parent
+    _find_libraries_in(home / RUNTIME)
+    if sys.argv[1:3] == _AS_PYTHON:
+        del sys.argv[:3]
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+        return
+
+    from beatwell import cli
+
+    cli.COMMANDS[:] = COMMANDS
+    cli.main.help = "Beatwell: the audio server of a game. `serve` plays the project beside this program."
+    cli.main(prog_name="beatwell", default_map={"serve": {"folder": str(home / PROJECT)}})
+
+
+if __name__ == "__main__":
+    main()
