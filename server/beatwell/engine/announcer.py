@@ -77,7 +77,9 @@ class Announcer:
         for event in news:
             self._events.add(event)
         for event in again:
-            if event not in standing:
+            if event in standing:
+                self._events.stand_in(event, standing[standing.index(event)])
+            else:
                 self._events.announce(event)
         for _, event in voided:
             event.void = True

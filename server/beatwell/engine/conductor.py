@@ -52,10 +52,10 @@ class Conductor:
         """With `threaded`, clips are synthesized by two workers, so that no sound holds up the music's."""
         self.project = project
         self.clock = FrameClock(sample_rate)
-        self.events = Events()
         self.playhead = Playhead(sample_rate)
         self.voices = Voices(self.clock, sink)
         self.faders = Faders(project, self.clock, sink, self.voices, taps)
+        self.events = Events(self.faders.heard_gain)
         self._seed = seed
         self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)
         self.files = FileClips(self.recordings, sink, self.voices.recount, waits=not threaded)
@@ -114,8 +114,8 @@ class Conductor:
         for stop in (*range(self.clock.frame + step, frame, step), frame):
             scheduler.schedule_to(stop)
             self.clock.frame = stop
-            scheduler.top_up()
-        self.events.commit(frame)
+            self.events.commit(frame)
+        scheduler.top_up()
 
     def reset(self) -> None:
         if self.transport.state != State.STOPPED:

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from beatwell.engine.faders import Faders
-from beatwell.engine.voices import Sounding, Voices
+from beatwell.engine.voices import Route, Sounding, Voices
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score
 from beatwell.project.buses import MUSIC
@@ -51,6 +51,9 @@ class Notes:
         held_frames = self._held_frames(note, round(frames))
         return ClipNeed(self._cache, self._key(note, timeline), held_frames, optional=True)
 
+    def route(self, note: Note, control: str = "") -> Route:
+        return self._faders.route(MUSIC, self.project.music.reverb, note.part, control)
+
     def play(self, note: Note, leg: Leg) -> bool:
         """A note from before the leg began joins at its offset. Says whether it will sound."""
         timeline = leg.timeline
@@ -68,7 +71,7 @@ class Notes:
             if sum(release) <= start:
                 return False
             control = note.control or ""
-        route = self._faders.route(MUSIC, self.project.music.reverb, note.part, control)
+        route = self.route(note, control)
         sounding = Sounding(
             self._voices, clip, route, start, gain, note.pan, position=start - origin, release=release
         )

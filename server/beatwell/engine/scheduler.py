@@ -222,4 +222,5 @@ class Scheduler:
             event = Event(frame, "note", note.part, details)
         else:
             event = Event(frame, "sound", note.sound, {"gain": gain, "pan": note.pan, "beat": beat})
+        event.route = self._notes.route(note)
         self._announcer.add(leg.run, event)

@@ -37,6 +37,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "sample_rate": clock.sample_rate,
         "frame": clock.frame,
         "dropped": conductor.voices.dropped,
+        "unheard": conductor.events.muted,
         "track": score.track and (score.track.title or transport.track_name),
         "section": score.form.section_at(transport.now.sounding_tick),
         "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],

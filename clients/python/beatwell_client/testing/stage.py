@@ -94,6 +94,10 @@ class Stage(SteppedClient):
             texts, self._refusals[:] = "\n".join(dict.fromkeys(self._refusals)), []
             raise ServerError(texts)
 
+    def _muted(self, start: int, end: int) -> list[str]:
+        spans = self.status()["unheard"]
+        return [name for name, (first, last) in spans.items() if first < end and last >= start]
+
     def _read_log(self) -> int:
         self._entries += self._studio.new_entries()
         return len(self._entries)
@@ -106,4 +110,5 @@ class Stage(SteppedClient):
             frame = entry["frame"] - start
             onsets.append(Onset(frame / self.sample_rate, frame, *map(entry.get, DETAILS)))  # type: ignore[arg-type]
         read_audio = partial(self._studio.read, start, end)
-        return Take(end - start, self.sample_rate, onsets, read_audio, self._studio.onset_names)
+        read_muted = partial(self._muted, start, end)
+        return Take(end - start, self.sample_rate, onsets, read_audio, self._studio.onset_names, read_muted)

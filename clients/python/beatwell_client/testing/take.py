@@ -27,6 +27,7 @@ class Onset:
     beat: float | None = None
     midi: float | None = None
     gain: float | None = None
+    """As it was heard: its own, times every fader on its way."""
     pan: float | None = None
     sound: str | None = None
     """That which played a note."""
@@ -46,12 +47,14 @@ class Take:
         onsets: Sequence[Onset],
         read_audio: Callable[[], Audio],
         read_names: Callable[[], Iterable[str]],
+        read_muted: Callable[[], Iterable[str]] = tuple,
     ) -> None:
         self.sample_rate = sample_rate
         self.seconds = frames / sample_rate
         self.onsets = list(onsets)
         self._read_audio = read_audio
         self._read_names = read_names
+        self._read_muted = read_muted
 
     @property
     def audio(self) -> Audio:
@@ -81,7 +84,8 @@ class Take:
         if not timely or times not in (None, len(found)):
             how_often = "" if times is None else f" {times} time{'s' * (times != 1)}"
             when = "" if at_seconds is None else f" at {at_seconds:g} s"
-            raise AssertionError(f"expected {name!r} to sound{how_often}{when}, but {self}")
+            muted = "it was muted; " if _key(name) in map(_key, self._read_muted()) else ""
+            raise AssertionError(f"expected {name!r} to sound{how_often}{when}, but {muted}{self}")
         return timely[0]
 
     def assert_not_sounded(self, name: str) -> None:
