@@ -20,7 +20,7 @@ from beatwell.mix.beds import BedChain, needed_params
 from beatwell.mix.controls import NamedTerm
 from beatwell.mix.effects import Pump
 from beatwell.mix.numbering import Numbering
-from beatwell.mix.responses import NoiseResponse
+from beatwell.mix.responses import Response
 from beatwell.project.buses import OUTPUT, Effect
 from beatwell.project.model import Project
 from beatwell.renderer.core import lib
@@ -87,7 +87,7 @@ class Routing:
         self._inputs[OUTPUT] = Node(OUTPUT, channels=(0, 1))
         self._outputs = {bus: Node(f"out/{bus}", meter=numbers.meters[bus]) for bus in project.buses}
         self._reverbs = {
-            name: Node(f"reverb/{name}", NoiseResponse.of(reverb)) for name, reverb in project.reverbs.items()
+            name: Node(f"reverb/{name}", Response.of(reverb)) for name, reverb in project.reverbs.items()
         }
         for name, reverb in project.reverbs.items():
             self.rest[f"return/{name}"] = reverb.gain

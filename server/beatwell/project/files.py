@@ -43,6 +43,15 @@ class ProjectFile(NamedTuple):
     def __str__(self) -> str:
         return escaped_path(self.name)
 
+    def seconds(self) -> float:
+        """As its header says. It is 0 for a file that cannot be read, whose decoding tells why."""
+        import soundfile  # slow to load, and few projects need it here
+
+        if os.path.isfile(self.path):
+            with suppress(OSError, TypeError, soundfile.SoundFileError), open(self.path, "rb") as stream:
+                return float(soundfile.info(stream).duration)
+        return 0.0
+
 
 class Watched(NamedTuple):
     """Where a change could change a project, as real paths."""

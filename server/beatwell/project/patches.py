@@ -2,11 +2,13 @@
 
 from typing import Annotated, Literal
 
-from beatwell.project.files import Files
+from beatwell.project.files import File, Files
 from beatwell.project.keys import AnyCase, Entry, MissingKey, Name, Span, key, optional_id
 from beatwell.project.playback import Falloff, Loop, Vary, check_loop
 
 MAX_SOUND_SECONDS = 10.0
+MAX_RESPONSE_SECONDS = 20
+_MAX_NOISE_RESPONSE_SECONDS = 6
 _TONES_ONLY = "should be left out, as noise has no pitch; give it a `filter` with that key"
 _VARIATIONS = "A pattern or a list gives variations, of which one is drawn each time"
 
@@ -233,9 +235,15 @@ class Bed(Entry):
 
 
 class Reverb(Entry):
-    """A stereo impulse response, made of noise."""
+    """A stereo impulse response, made of noise or read from a file."""
 
-    seconds: float = key("Length", ge=0.1, le=6)
+    file: File | None = key("A recorded response, in place of noise. Its own level is ignored", default=None)
+    seconds: float = key(
+        f"Length, which is at most {_MAX_NOISE_RESPONSE_SECONDS} for noise. A file's own if left out",
+        default=0.0,
+        ge=0.1,
+        le=MAX_RESPONSE_SECONDS,
+    )
     shape: Annotated[Literal["exponential", "power"], AnyCase] = key(
         "With t from 0 to 1: exp(-decay × t), or (1 - t) to the power of decay", default="exponential"
     )
@@ -248,3 +256,17 @@ class Reverb(Entry):
         "The bus of its return; `reverb` if left out, or `music-reverb` for the music's", default=""
     )
     gain: float = key("Return gain; at 1 it gives back as much energy as it is sent", default=0.3, ge=0, le=2)
+
+    def __post_init__(self) -> None:
+        if self.file is None:
+            if not self.seconds:
+                raise MissingKey("seconds")
+            if self.seconds > _MAX_NOISE_RESPONSE_SECONDS:
+                raise ValueError(f"seconds should be at most {_MAX_NOISE_RESPONSE_SECONDS}, without a `file`")
+        elif not self.seconds:
+            if (seconds := self.file.seconds()) > MAX_RESPONSE_SECONDS:
+                raise ValueError(
+                    f"{self.file} is longer than the limit of {MAX_RESPONSE_SECONDS} s for a response; "
+                    "give `seconds` to cut it"
+                )
+            object.__setattr__(self, "seconds", max(seconds, 0.1))

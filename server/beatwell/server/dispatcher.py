@@ -24,6 +24,7 @@ from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output, SteppedOutput
 from beatwell.server.pending import Commands, Pending
 from beatwell.server.rate_limits import RateLimiter
+from beatwell.server.sound_files import SoundFiles
 from beatwell.server.status import conductor_status, output_status
 from beatwell.server.timetags import Timed, check_ahead
 from beatwell.sources.clips import Clip
@@ -56,6 +57,7 @@ class Dispatcher:
         self.wake_in: Callable[[float], None] = lambda _seconds: None
         """Asks for `tick` to be called no later than that."""
         self.project_error: str | None = None
+        self.sound_files = SoundFiles(self.conductor, recorder, self.outbox)
         self._recorder = recorder
         self._reloads = 0
         self._timed = Timed()
@@ -97,6 +99,7 @@ class Dispatcher:
             raise Refusal(f"time moves by itself with output {self.output.kind}; serve with --output stepped")
         self._advance(self.output.step(seconds))
         self.output.flush()
+        self.sound_files.tend()
         self._report_failures()
 
     def tick(self) -> None:
@@ -104,6 +107,7 @@ class Dispatcher:
         assert not isinstance(self.output, SteppedOutput)
         self.wake_in(_IDLE_TICK_SECONDS)
         self.output.tend()
+        self.sound_files.tend()
         self._release_pending()
         stamp = self._move_to_now()
         while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
@@ -119,6 +123,7 @@ class Dispatcher:
         if project != self.project:
             self._move_to_now()
             self.conductor.reload(project)
+            self.sound_files.follow_project()
             self._reloads += 1
             self._recorder.note(lambda: reloaded_line(self._seconds()))
 
@@ -140,6 +145,7 @@ class Dispatcher:
             **output_status(self.output, self.latency, self.outbox),
             "reloads": self._reloads,
             "project_error": self.project_error and self.project_error[:1000],
+            **self.sound_files.status(),
             **conductor_status(self.conductor),
         }
 

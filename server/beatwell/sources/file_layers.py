@@ -56,4 +56,5 @@ def decodings(project: Project) -> Iterator[Decoding]:
     for patch in project.sounds.values():
         for layer in patch.recorded:
             yield from (decoding_of(patch, layer, file) for file in layer.file)
+    yield from (Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file)
     yield from map(Decoding, project.recorded_files())

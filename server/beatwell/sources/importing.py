@@ -22,8 +22,7 @@ def import_file(wanted: Decoding, caches: Sequence[FileCache]) -> Recording:
     with open_file(wanted.file.path) as stream:
         try:
             Decoder(stream)  # so that a huge file is refused before it is hashed
-            stream.seek(0)
-            content_hash = hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+            content_hash = _hash(stream)
         except OSError as error:
             raise Refusal(error.strerror) from None
         _check_unchanged(wanted.file)
@@ -35,6 +34,17 @@ def import_file(wanted: Decoding, caches: Sequence[FileCache]) -> Recording:
         except OSError:
             continue
     return recording
+
+
+def hash_of(file: ProjectFile) -> str:
+    """Of its content. Refuses with the cause alone."""
+    with open_file(file.path) as stream:
+        return _hash(stream)
+
+
+def _hash(stream: FileIO) -> str:
+    stream.seek(0)
+    return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
 
 
 def _check_unchanged(file: ProjectFile) -> None:

@@ -49,7 +49,7 @@ class Layering:
         return choices
 
     def prepare(self, name: str) -> list[Clip]:
-        """Every variation, since the draw is yet to be made. Refuses if a layer has none that can be played."""
+        """Every variation, as the draw is yet to be made. Refuses if a layer has none that can play."""
         clips: list[Clip] = []
         for _, variations in self.choices(name):
             refusals = []

@@ -1,5 +1,6 @@
 """Cue sheets: one command a line, after its time in seconds. A journal is one with a header and an end."""
 
+import json
 import re
 import shlex
 from collections.abc import Iterable
@@ -10,18 +11,22 @@ from typing import NamedTuple
 from beatwell.commands.command import Command
 from beatwell.commands.reading import read_command
 from beatwell.commands.typed import value_of
-from beatwell.errors import Refusal, quoted
+from beatwell.errors import Refusal, escaped_path, is_plain_text, quoted
 from beatwell.project.model import Project
 
 JOURNAL_VERSION = 1
 MAX_SHEET_BYTES = 512 << 20
 MAX_LINE_CHARACTERS = 32_768
 MAX_SECONDS = 24 * 3600
+MAX_JOURNAL_SECONDS = 10 * 366 * MAX_SECONDS
+"""A server may run for far longer than anyone would write a sheet for."""
 
 _HEADER = "# beatwell journal"
 _END = "# end"
 _RELOADED = "# reloaded"
 _INEXACT = "# inexact"
+_FILE = "# file"
+_FILE_LINE = re.compile(rf'{_FILE} ([0-9a-f]{{32}}) ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")')
 _FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
 _WORD_PROCESSOR = str.maketrans("“”\xa0−", '"" -')
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
@@ -51,6 +56,8 @@ class Sheet:
     header: JournalHeader | None = None
     end_seconds: float | None = None
     warnings: list[str] = field(default_factory=list)
+    files: dict[str, set[str]] = field(default_factory=dict)
+    """For each sound file that a journal's take played: the hashes that its content had."""
 
 
 def cue_line(seconds: float, words: Iterable[str | float]) -> str:
@@ -64,6 +71,10 @@ def end_line(seconds: float) -> str:
 
 def reloaded_line(seconds: float) -> str:
     return f"{_RELOADED} {seconds:.6f}\n"
+
+
+def file_line(content_hash: str, name: str) -> str:
+    return f"{_FILE} {content_hash} {json.dumps(name)}\n"
 
 
 def inexact_line(late: int, restarts: int) -> str:
@@ -89,11 +100,12 @@ def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
                 number += 1
                 _read_line(sheet, line, number, project)
     except OSError as error:
-        raise Refusal(f"{path}: {error.strerror}") from None
+        raise Refusal(f"{escaped_path(path)}: {error.strerror}") from None
     except Refusal as refusal:
         other = sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint)
         hint = ". This journal was made with other patches or config: give its --project" if other else ""
-        raise Refusal(f"{path}: line {number}: {refusal}{hint}" if number else f"{path}: {refusal}") from None
+        where = f"{escaped_path(path)}: line {number}" if number else escaped_path(path)
+        raise Refusal(f"{where}: {refusal}{hint}") from None
     if sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint):
         sheet.warnings.append("this journal was made with other patches or config, so it may sound different")
     elif sheet.header and "_" in sheet.header.project and sheet.header.project != fingerprint:
@@ -117,7 +129,7 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
         _read_comment(sheet, text, whole=line.endswith("\n"))
     elif text and (line.endswith("\n") or not sheet.header or sheet.end_seconds is not None):
         words = _words(text if sheet.header or text.isascii() else text.translate(_WORD_PROCESSOR))
-        seconds = _seconds(words[0])
+        seconds = _seconds(words[0], MAX_JOURNAL_SECONDS if sheet.header else MAX_SECONDS)
         if len(words) < 2 or not words[1].startswith("/"):
             raise Refusal("expected an address after the time, as in `4.5 /ping 3`")
         command = read_command(words[1], [value_of(word) for word in words[2:]], project)
@@ -135,17 +147,15 @@ def _words(text: str) -> list[str]:
             raise Refusal("a quote is not closed") from None
     else:
         words = text.split()
-    if not "".join(words).isprintable():
+    if not is_plain_text("".join(words)):
         raise Refusal("not UTF-8 text; save the sheet as UTF-8")
     return words or [""]
 
 
-def _seconds(word: str) -> float:
+def _seconds(word: str, most: int) -> float:
     seconds = value_of(word)
-    if isinstance(seconds, str) or not 0 <= seconds <= MAX_SECONDS:
-        raise Refusal(
-            f"expected a time in seconds from 0 to {MAX_SECONDS:,}, such as 4.5, got {quoted(word)}"
-        )
+    if isinstance(seconds, str) or not 0 <= seconds <= most:
+        raise Refusal(f"expected a time in seconds from 0 to {most:,}, such as 4.5, got {quoted(word)}")
     return seconds
 
 
@@ -161,7 +171,9 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
             raise Refusal("the journal's header is damaged")
         sheet.header = JournalHeader(int(match[1]), int(match[2]), match[3])
     elif sheet.header and re.fullmatch(rf"{_END} \d+\.\d{{6}}", text):
-        sheet.end_seconds = _seconds(text.split()[-1])
+        sheet.end_seconds = _seconds(text.split()[-1], MAX_JOURNAL_SECONDS)
+    elif sheet.header and (match := _FILE_LINE.fullmatch(text)):
+        sheet.files.setdefault(json.loads(match[2]), set()).add(match[1])
     elif sheet.header and text.startswith(f"{_INEXACT} "):
         sheet.warnings.append("the live take had late commands or a restart, which are not replayed")
     elif sheet.header and whole and text.startswith(f"{_RELOADED} "):

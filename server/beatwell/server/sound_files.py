@@ -1,0 +1,57 @@
+"""A running server's sound files: decoded ahead of their use, reported when bad, and noted in its journal."""
+
+from concurrent.futures import Future
+from typing import Any
+
+from beatwell.engine.conductor import Conductor
+from beatwell.server.outbox import Outbox
+from beatwell.sources.file_cache import Decoding, Recording
+from beatwell.sources.file_layers import decodings
+from beatwell.sources.recordings import Progress
+from beatwell.takes.cues import file_line
+from beatwell.takes.recorder import Recorder
+
+_ERRORS_SHOWN, _ERROR_CHARACTERS = 20, 300
+"""So that /status fits one datagram."""
+
+
+class SoundFiles:
+    def __init__(self, conductor: Conductor, recorder: Recorder, outbox: Outbox) -> None:
+        self.progress: Progress | None = None
+        self._conductor = conductor
+        self._recordings = conductor.recordings
+        self._outbox = outbox
+        self._told: tuple[str, ...] = ()
+        self._responses: dict[Decoding, Future[Recording]] = {}
+        """The renderer reads a reverb's file for itself, so it counts as played once it is decoded."""
+        self._recordings.on_first_use = lambda wanted, recording: recorder.note(
+            lambda: file_line(recording.content_hash, wanted.file.name)
+        )
+
+    def follow_project(self) -> None:
+        """At the start, and after each edit."""
+        project = self._conductor.project
+        for problem in project.origin.problems[:_ERRORS_SHOWN]:
+            if problem not in self._told:
+                self._outbox.complain(problem)
+        self._told = project.origin.problems
+        responses = [Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file]
+        self._responses = {wanted: self._recordings.request(wanted) for wanted in responses}
+        self._recordings.warm(decodings(project), self.progress)
+
+    def tend(self) -> None:
+        self._conductor.files.tend()
+        for wanted in [wanted for wanted, decoding in self._responses.items() if decoding.done()]:
+            if not (decoding := self._responses.pop(wanted)).exception():
+                self._recordings.note_use(wanted, decoding.result())
+        while self._recordings.new_problems:
+            self._outbox.complain(self._recordings.new_problems.popleft())
+
+    def status(self) -> dict[str, Any]:
+        left = self._recordings.files_to_decode  # read first, so that with 0 the errors are complete
+        errors = [*self._conductor.project.origin.problems, *self._recordings.problems()]
+        return {
+            "files_to_decode": left,
+            "bad_files": len(errors),
+            "file_errors": [error[:_ERROR_CHARACTERS] for error in errors[:_ERRORS_SHOWN]],
+        }
