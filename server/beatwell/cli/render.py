@@ -17,15 +17,18 @@ from beatwell.cli.options import (
     bits_option,
     project_option,
 )
+from beatwell.cli.terminal import say, warn
 from beatwell.engine.engine import Engine
 from beatwell.engine.events import Event
-from beatwell.errors import Refusal
+from beatwell.errors import Refusal, escaped_path
 from beatwell.mix.routing import STEMS
 from beatwell.packs import load_project
 from beatwell.project.loading import fingerprint
 from beatwell.renderer.samples import Samples
-from beatwell.takes.cues import MAX_SECONDS, read_sheet
+from beatwell.takes.cues import MAX_JOURNAL_SECONDS, read_sheet
+from beatwell.takes.drafts import drafting, has_twins
 from beatwell.takes.offline import play_cues
+from beatwell.takes.played_files import changed_files, warning_of_new_files
 from beatwell.takes.recorder import event_line
 from beatwell.takes.wav import WavWriter, most_frames
 
@@ -60,11 +63,13 @@ def render(
     bits: int,
 ) -> None:
     """Play a cue sheet or a journal into a WAV, offline."""
-    if seconds is not None and not 0 < seconds <= MAX_SECONDS:
-        raise click.BadParameter(f"expected more than 0 and at most {MAX_SECONDS:,}", param_hint="--seconds")
+    if seconds is not None and not 0 < seconds <= MAX_JOURNAL_SECONDS:
+        raise click.BadParameter(
+            f"expected more than 0 and at most {MAX_JOURNAL_SECONDS:,}", param_hint="--seconds"
+        )
     stem_paths = [stems / f"{stem}.wav" for stem in STEMS] if stems else []
-    paths = [path.resolve() for path in (sheet_path, out, events, plot, *stem_paths) if path]
-    if len(set(paths)) < len(paths):
+    paths = [path for path in (out, events, plot, *stem_paths) if path]
+    if has_twins([sheet_path, *paths]):
         raise click.UsageError("the sheet and each output need a file of their own")
     project = load_project(folder)
     sheet = read_sheet(sheet_path, project, fingerprint(project))
@@ -72,26 +77,31 @@ def render(
     rate = sample_rate or SAMPLE_RATES(sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE)
     seconds = sheet.end_seconds if seconds is None else seconds
     at_least_seconds = (sheet.cues[-1].seconds if sheet.cues else 0) if seconds is None else seconds
-    if at_least_seconds * rate > most_frames(bits):
+    if (is_long := at_least_seconds * rate > most_frames(bits)) and not sheet.header:
         raise Refusal(
             f"a WAV holds {most_frames(bits) // rate:,} s at this rate; use --seconds, or --bits 16"
         )
-    for warning in sheet.warnings:
-        click.echo(f"warning: {sheet_path}: {warning}", err=True)
 
-    with ExitStack() as stack:
+    def warn_of_sheet(text: str) -> None:
+        warn(f"{escaped_path(sheet_path)}: {text}")
+
+    for warning in (*sheet.warnings, *changed_files(sheet.files, project)):
+        warn_of_sheet(warning)
+
+    with drafting(paths, {path.parent for path in stem_paths}) as drafts, ExitStack() as stack:
         listeners: list[Callable[[Event], object]] = []
         if plot:
             from beatwell.takes.plot import Plot
 
             picture = Plot(plot, rate)
             listeners.append(picture.add_event)
-        if stems:
-            stems.mkdir(parents=True, exist_ok=True)
         if events:
-            log = stack.enter_context(events.open("w", encoding="utf-8"))
+            log = stack.enter_context(drafts[events].open("w", encoding="utf-8"))
             listeners.append(lambda event: log.write(event_line(event)))
-        writers = [stack.enter_context(closing(WavWriter(path, rate, bits))) for path in (out, *stem_paths)]
+        writers = [
+            stack.enter_context(closing(WavWriter(drafts[path], rate, bits, is_long)))
+            for path in (out, *stem_paths)
+        ]
         console = Console(stderr=True)
         progress = stack.enter_context(
             Progress(console=console, transient=True, disable=not console.is_terminal)
@@ -112,12 +122,13 @@ def render(
             for listener in listeners:
                 listener(event)
 
-        def refuse(line: int, text: str) -> None:
-            click.echo(f"warning: {sheet_path}: line {line}: {text}", err=True)
-
         engine = Engine(project, rate, seed, write, stems=bool(stems))
         engine.conductor.events.on_sounded = tell if listeners else None
-        play_cues(engine, sheet.cues, seconds, refuse)
-    if plot:
-        picture.draw(out)
-    click.echo(f"wrote {out} ({engine.conductor.clock.frame / rate:.2f} s)")
+        recordings = stack.enter_context(closing(engine.conductor.recordings))
+        if sheet.header:
+            recordings.on_first_use = warning_of_new_files(sheet.files, warn_of_sheet)
+        play_cues(engine, sheet.cues, seconds, lambda line, text: warn_of_sheet(f"line {line}: {text}"))
+        stack.close()
+        if plot:
+            picture.draw(drafts[out], drafts[plot])
+    say(f"wrote {escaped_path(out)} ({engine.conductor.clock.frame / rate:.2f} s)")

@@ -3,6 +3,7 @@
 import logging
 import secrets
 from contextlib import ExitStack
+from functools import partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from beatwell.cli.options import (
     bits_option,
     project_option,
 )
+from beatwell.cli.terminal import say, show_progress
 from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest, Setup
 from beatwell.server.osc.access import Access, bind
 
@@ -107,12 +109,12 @@ def serve(
     sockets = bind(access, port, http)
 
     def announce(kind: str) -> None:
-        click.echo(f"beatwell ready port={sockets.port} output={kind}")
+        say(f"beatwell ready port={sockets.port} output={kind}")
         if http:
             name = (
                 "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in str(host) else host
             )
-            click.echo(f"console: http://{name}:{sockets.port}/")
+            say(f"console: http://{name}:{sockets.port}/")
 
     # Imports come in stages, so that the renderer starts up while this process loads the rest.
     from beatwell.packs import load_project
@@ -135,7 +137,19 @@ def serve(
 
             files = TakeFiles(record, events, journal, force, bits)
             files.check()
-            plan = Plan(project, folder, rate, other_rates, seed, output, device, files, access, exit_on_eof)
+            plan = Plan(
+                project,
+                folder,
+                rate,
+                other_rates,
+                seed,
+                output,
+                device,
+                files,
+                access,
+                exit_on_eof,
+                partial(show_progress, "Decoding"),
+            )
             run(plan, sockets, supervisor, announce)
 
     with logging_to_stderr():

@@ -21,7 +21,9 @@ from beatwell.server.fair_queue import FairQueue
 from beatwell.server.osc.access import Access, Sockets
 from beatwell.server.osc.udp import UdpReader
 from beatwell.server.outputs import LiveOutput, Output, SteppedOutput
+from beatwell.server.signals import stop_signals
 from beatwell.server.supervisor import Supervisor
+from beatwell.sources.recordings import Progress
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.recorder import Recorder, TakeFiles
 
@@ -43,6 +45,7 @@ class Plan(NamedTuple):
     files: TakeFiles
     access: Access
     exit_on_eof: bool
+    on_decoded: Progress | None = None
 
 
 class _Alarm:
@@ -129,11 +132,10 @@ def _stop_when_told(stop: asyncio.Event, exit_on_eof: bool) -> None:
         with suppress(RuntimeError):  # the loop has already closed
             loop.call_soon_threadsafe(stop.set)
 
-    if sys.platform == "win32":
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGBREAK):
+    for number in stop_signals():
+        if sys.platform == "win32":
             signal.signal(number, from_outside)
-    else:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        else:
             loop.add_signal_handler(number, stop.set)
     if exit_on_eof:
         on_end_of_input(from_outside)
@@ -160,5 +162,7 @@ async def _serve(
         await asyncio.sleep(0)  # lets it begin to watch
         gc.freeze()  # later collections then take microseconds, and not a poll's worth of time
         on_ready(dispatcher.output.kind)
+        dispatcher.sound_files.progress = plan.on_decoded
+        dispatcher.sound_files.follow_project()
         await stop.wait()
         await editing

@@ -10,7 +10,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from beatwell.engine.events import Event
-from beatwell.errors import Refusal
+from beatwell.errors import Refusal, escaped_path
 from beatwell.renderer.samples import Samples
 
 _COLUMNS = 1400
@@ -23,10 +23,9 @@ _MOST_LABELS = 40
 class Plot:
     def __init__(self, path: Path, sample_rate: int) -> None:
         if path.suffix.lower().lstrip(".") not in FigureCanvasBase.get_supported_filetypes():
-            raise Refusal(f"--plot {path}: expected a name that ends in .png, .svg or .pdf")
+            raise Refusal(f"--plot {escaped_path(path)}: expected a name that ends in .png, .svg or .pdf")
         if not path.parent.is_dir():
-            raise Refusal(f"--plot {path}: there is no folder {path.parent}")
-        self._path = path
+            raise Refusal(f"--plot {escaped_path(path)}: there is no folder {escaped_path(path.parent)}")
         self._rate = sample_rate
         self._rows: dict[str, list[float]] = defaultdict(list)
         self._lines: list[tuple[float, str]] = []
@@ -38,7 +37,7 @@ class Plot:
         elif event.name not in ("speed", "start"):
             self._lines.append((seconds, event.name))
 
-    def draw(self, wav: Path) -> None:
+    def draw(self, wav: Path, into: Path) -> None:
         seconds, lows, highs, spectra = self._columns(wav)
         marks_height = 0.4 + 0.16 * len(self._rows)
         figure = Figure(figsize=(12, 4.8 + marks_height), layout="constrained")
@@ -59,7 +58,7 @@ class Plot:
             for axes in (wave, marks):
                 axes.axvline(at, color="#d1495b", linewidth=0.8)
             wave.annotate(f" {name}", (at, 0.92), va="top", color="#d1495b", fontsize=9)
-        figure.savefig(self._path, dpi=100)
+        figure.savefig(into, dpi=100)
 
     def _columns(self, wav: Path) -> tuple[Samples, Samples, Samples, Samples]:
         """Reads a column at a time, so that a render of hours needs no more memory than a short one."""
