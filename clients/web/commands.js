@@ -130,6 +130,78 @@ export class Commands {
   }
 
   /**
+   * Plays a sound on an emitter, which exists from its first mention. A loop that it already plays goes on.
+   * @param {Name} id
+   * @param {Name} name
+   * @param {number} [gain]
+   * @param {number} [semitones]
+   */
+  playEmitter(id, name, gain = 1, semitones = 0) {
+    this.send("/emitter/play", id, name, gain, semitones);
+  }
+
+  /**
+   * Places an emitter. Fine at frame rate. Until its first move it plays flat.
+   * @param {Name} id
+   * @param {number} x
+   * @param {number} y
+   * @param {number} [z]
+   */
+  moveEmitter(id, x, y, z = 0) {
+    this.send("/emitter/move", id, x, y, z);
+  }
+
+  /**
+   * Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1). The value
+   * is clamped.
+   * @param {Name} id
+   * @param {string} key
+   * @param {number} value
+   * @param {number} [seconds]
+   */
+  setEmitter(id, key, value, seconds = 0) {
+    this.send("/emitter/set", id, key, value, seconds);
+  }
+
+  /**
+   * Holds an emitter's sounds, which later go on from where they were.
+   * @param {Name} id
+   * @param {boolean} on
+   */
+  pauseEmitter(id, on) {
+    this.send("/emitter/pause", id, Boolean(on));
+  }
+
+  /**
+   * Fades out all of an emitter's sounds.
+   * @param {Name} id
+   * @param {number} [seconds]
+   */
+  stopEmitter(id, seconds = 0) {
+    this.send("/emitter/stop", id, seconds);
+  }
+
+  /**
+   * Stops and forgets one emitter, or all.
+   * @param {Name | null} [id]
+   */
+  removeEmitter(id) {
+    this.send("/emitter/remove", ...given(id));
+  }
+
+  /**
+   * Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in degrees,
+   * clockwise.
+   * @param {number} x
+   * @param {number} y
+   * @param {number} [z]
+   * @param {number} [heading]
+   */
+  moveListener(x, y, z = 0, heading = 0) {
+    this.send("/listener", x, y, z, heading);
+  }
+
+  /**
    * Sets the gain of a bus, or of a part of the music.
    * @param {Name} name
    * @param {number} gain

@@ -79,6 +79,37 @@ class Commands(ABC):
         """Closes the muffle. No hunters or scares until /ambience/start."""
         self.send("/death")
 
+    def play_emitter(self, id: Name, name: Name, gain: float = 1, semitones: float = 0) -> None:
+        """Plays a sound on an emitter, which exists from its first mention. A loop that it already plays
+        goes on."""
+        self.send("/emitter/play", id, name, gain, semitones)
+
+    def move_emitter(self, id: Name, x: float, y: float, z: float = 0) -> None:
+        """Places an emitter. Fine at frame rate. Until its first move it plays flat."""
+        self.send("/emitter/move", id, x, y, z)
+
+    def set_emitter(self, id: Name, key: str, value: float, seconds: float = 0) -> None:
+        """Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1).
+        The value is clamped."""
+        self.send("/emitter/set", id, key, value, seconds)
+
+    def pause_emitter(self, id: Name, on: bool) -> None:
+        """Holds an emitter's sounds, which later go on from where they were."""
+        self.send("/emitter/pause", id, bool(on))
+
+    def stop_emitter(self, id: Name, seconds: float = 0) -> None:
+        """Fades out all of an emitter's sounds."""
+        self.send("/emitter/stop", id, seconds)
+
+    def remove_emitter(self, id: Name | None = None) -> None:
+        """Stops and forgets one emitter, or all."""
+        self.send("/emitter/remove", *_given(id))
+
+    def move_listener(self, x: float, y: float, z: float = 0, heading: float = 0) -> None:
+        """Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in
+        degrees, clockwise."""
+        self.send("/listener", x, y, z, heading)
+
     def set_volume(self, name: Name, gain: float) -> None:
         """Sets the gain of a bus, or of a part of the music."""
         self.send("/volume", name, gain)

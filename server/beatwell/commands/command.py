@@ -13,7 +13,7 @@ from beatwell.sources.cache import ClipNeed
 if TYPE_CHECKING:
     from beatwell.commands.queries import Query
 
-Budget = Literal["music", "sounds", "pings", "charts"]
+Budget = Literal["music", "sounds", "moves", "pings", "charts"]
 
 
 class Context(NamedTuple):

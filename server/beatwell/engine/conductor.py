@@ -6,15 +6,16 @@ on a wall clock, or on how time is cut into calls of `advance`.
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
+from beatwell.engine.emitters import Emitters
 from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
-from beatwell.engine.sounds import Sounds, clip_key
+from beatwell.engine.sounds import Sounds
 from beatwell.engine.transport import Transport
 from beatwell.engine.voices import Voices
 from beatwell.project.model import Project
@@ -33,6 +34,12 @@ _WARM_SECONDS = 60
 _WARM_CACHE_SHARE = 0.9
 
 PackT = TypeVar("PackT", bound=Pack[Any])
+
+
+class _Timed(Protocol):
+    def next_frame(self) -> float: ...
+
+    def fire(self) -> None: ...
 
 
 class Conductor:
@@ -77,14 +84,16 @@ class Conductor:
 
     def _begin(self) -> None:
         project, clock = self.project, self.clock
-        self.sounds = Sounds(project, self.voices, self.events, self.faders, self.sound_clips)
+        self.sounds = Sounds(project, self._seed, self.voices, self.events, self.faders, self.sound_clips)
+        self.emitters = Emitters(clock, self.events, self.sounds, project.emitters)
         self._notes = Notes(project, self.voices, self.faders, self.music_clips)
         self.transport = Transport(project, clock, self.events, self.faders, self._notes, self.playhead)
         self.metronome = Metronome(project, clock, self.sounds)
         host = Host(clock, self._seed, self.sounds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
-        self._timed: list[Transport | Pack[Any] | Metronome] = [self.transport, *self.packs, self.metronome]
+        self._timed: list[_Timed] = [self.transport, *self.packs, self.metronome]
         """All that have timers, in the order in which they fire on one frame."""
+        self._timed += [self.emitters, self.sounds]
 
     def pack(self, kind: type[PackT]) -> PackT:
         return next(pack for pack in self.packs if isinstance(pack, kind))
@@ -120,6 +129,7 @@ class Conductor:
     def reset(self) -> None:
         if self.transport.state != State.STOPPED:
             self.transport.stop()
+        self.emitters.remove(None)
         self.sounds.cut_all()
         self.voices.clear()
         self.faders.reset()
@@ -128,8 +138,10 @@ class Conductor:
     def reload(self, project: Project) -> None:
         """Swaps the project at the present frame. The beat, the packs and every fader go on."""
         self.faders.reload(project)
-        self.project = self.sounds.project = self._notes.project = self.metronome.project = project
+        self.project = self._notes.project = self.metronome.project = project
         self._use_patches()
+        self.sounds.reload(project)
+        self.emitters.reload(project.emitters)
         self.transport.reload(project)
         for pack in self.packs:
             pack.project = project
@@ -157,7 +169,8 @@ class Conductor:
                 and not patch.recorded
                 and cache.synthesized_seconds + len(patch.layers) * patch.seconds <= until
             ):
-                cache.get(clip_key(name))
+                for need in self.sounds.clips(name):
+                    cache.get(need.key, need.held_frames)
 
     def close(self) -> None:
         self.music_clips.close()

@@ -12,6 +12,7 @@ RATES = {
     "shared-errors": 20,
     "log-lines": 10,
     "sounds": 1000,
+    "moves": 20_000,
     "pings": 100,
     "charts": 100,
     "music": 200,

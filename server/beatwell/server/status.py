@@ -3,6 +3,7 @@
 from typing import Any
 
 from beatwell.engine.conductor import Conductor
+from beatwell.engine.sounds import RECENT
 from beatwell.project.buses import MUFFLE
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.outbox import Outbox
@@ -37,6 +38,10 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "sample_rate": clock.sample_rate,
         "frame": clock.frame,
         "dropped": conductor.voices.dropped,
+        "emitters": len(conductor.emitters),
+        "sounds": conductor.sounds.counts(),
+        "sounding": conductor.sounds.sounding(RECENT),
+        "left_out": list(conductor.sounds.left_out),
         "unheard": conductor.events.muted,
         "track": score.track and (score.track.title or transport.track_name),
         "section": score.form.section_at(transport.now.sounding_tick),

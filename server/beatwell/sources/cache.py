@@ -12,8 +12,9 @@ from beatwell.renderer import ops
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import Samples
 from beatwell.sources.allocator import Allocator
-from beatwell.sources.clips import Clip, Strand
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Strand
 from beatwell.sources.layering import Layering
+from beatwell.sources.seams import Seam, add_looped_layer
 from beatwell.sources.synthesizer import Synthesizer, strands_of
 
 _STRETCH_STEPS_PER_OCTAVE = 8
@@ -82,7 +83,7 @@ class ClipCache:
 
     def holds(self, key: ClipKey, held_frames: int = 0) -> bool:
         """Whether `get` would return without synthesizing."""
-        clip = self._clips.get(key)
+        clip = self._clips.get((*key, "looped") if held_frames == ENDLESS_FRAMES else key)
         longest = MAX_SOUND_SECONDS * self._synthesizer.sample_rate
         return clip.frames >= min(held_frames, longest) if clip else not self._patches[key[0]].seconds
 
@@ -103,10 +104,13 @@ class ClipCache:
         )
 
     def _synthesized(self, key: ClipKey, held_frames: int) -> Clip:
-        """The clip of its tones and noise. That of a held patch is `held_frames` long or more, up to the limit.
+        """The clip of its tones and noise. A held patch's is `held_frames` long or more, up to the limit.
 
         The samples depend on the key alone, so a longer clip can stand in for a shorter one, even mid-note.
+        With ENDLESS_FRAMES it loops.
         """
+        if held_frames == ENDLESS_FRAMES:
+            return self._looped(key)
         rate = self._synthesizer.sample_rate
         if (clip := self._clips.get(key)) is not None:
             if clip.frames >= held_frames or clip.frames >= MAX_SOUND_SECONDS * rate:
@@ -128,7 +132,17 @@ class ClipCache:
         clip = self._clips[key] = self._make(patch, 2 ** (key[1] / 1200), stretch, frames)
         return clip
 
-    def _make(self, patch: Patch, ratio: float, stretch: float, frames: int) -> Clip:
+    def _looped(self, key: ClipKey) -> Clip:
+        if (clip := self._clips.get(own_key := (*key, "looped"))) is None:
+            patch, ratio = self._patches[key[0]], 2 ** (key[1] / 1200)
+            seam = Seam.of(patch, ratio, self._synthesizer.sample_rate)
+            clip = self._clips[own_key] = self._make(patch, ratio, 1.0, seam.loop[1], seam)
+        self._clips.move_to_end(own_key)
+        return clip
+
+    def _make(
+        self, patch: Patch, ratio: float, stretch: float, frames: int, seam: Seam | None = None
+    ) -> Clip:
         """Its memory is one word that tells the core when it is ready, and a stretch for each strand."""
         strands = strands_of(patch)
         spans = self._allocate([1 + frames, *[frames] * (len(strands) - 1)])
@@ -136,9 +150,9 @@ class ClipCache:
         addresses = [start + size - frames for start, size in spans][: len(strands)]
         ready = word if self._worker else ops.NONE
         clip = Clip(
-            frames,
+            ENDLESS_FRAMES if seam else frames,
             [
-                Strand(ops.source(0, 1, address, frames, ready), *placing)
+                Strand(ops.source(0, 1, address, frames, ready), *placing, loop=seam.loop if seam else None)
                 for address, placing in zip(addresses, strands, strict=True)
             ],
         )
@@ -149,7 +163,10 @@ class ClipCache:
                 into = self._memory[address : address + frames]
                 into.fill(0)
                 for layer in layers:
-                    self._synthesizer.add_layer(into, layer, ratio, stretch, held=patch.length != "fixed")
+                    if seam:
+                        add_looped_layer(self._synthesizer, into, patch, layer, ratio, seam)
+                    else:
+                        self._synthesizer.add_layer(into, layer, ratio, stretch, held=patch.length != "fixed")
 
         def synthesize_and_publish() -> None:
             synthesize()
@@ -166,7 +183,7 @@ class ClipCache:
         return clip
 
     def _allocate(self, sizes: list[int]) -> list[tuple[int, int]]:
-        """Each apart from the others, as the gaps between clips that are playing are often too short for all."""
+        """Each by itself, as the gaps between clips that are playing are often too short for all."""
         spans: list[tuple[int, int]] = []
         try:
             for size in sizes:

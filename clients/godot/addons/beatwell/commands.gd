@@ -103,6 +103,44 @@ func death() -> void:
 	send("/death")
 
 
+## Plays a sound on an emitter, which exists from its first mention. A loop that it already plays
+## goes on.
+func play_emitter(id, sound, gain: float = 1.0, semitones: float = 0.0) -> void:
+	send("/emitter/play", [id, sound, gain, semitones])
+
+
+## Places an emitter. Fine at frame rate. Until its first move it plays flat.
+func move_emitter(id, x: float, y: float, z: float = 0.0) -> void:
+	send("/emitter/move", [id, x, y, z])
+
+
+## Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1). The
+## value is clamped.
+func set_emitter(id, key: String, value: float, seconds: float = 0.0) -> void:
+	send("/emitter/set", [id, key, value, seconds])
+
+
+## Holds an emitter's sounds, which later go on from where they were.
+func pause_emitter(id, on: bool) -> void:
+	send("/emitter/pause", [id, on])
+
+
+## Fades out all of an emitter's sounds.
+func stop_emitter(id, seconds: float = 0.0) -> void:
+	send("/emitter/stop", [id, seconds])
+
+
+## Stops and forgets one emitter, or all.
+func remove_emitter(id = null) -> void:
+	send("/emitter/remove", _given([id]))
+
+
+## Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in
+## degrees, clockwise.
+func move_listener(x: float, y: float, z: float = 0.0, heading: float = 0.0) -> void:
+	send("/listener", [x, y, z, heading])
+
+
 ## Sets the gain of a bus, or of a part of the music.
 func set_volume(bus_or_part, gain: float) -> void:
 	send("/volume", [bus_or_part, gain])

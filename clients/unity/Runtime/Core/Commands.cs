@@ -64,6 +64,33 @@ namespace Beatwell
         /// <summary>Closes the muffle. No hunters or scares until /ambience/start.</summary>
         public void Death() => Send("/death");
 
+        /// <summary>Plays a sound on an emitter, which exists from its first mention. A loop that it already
+        /// plays goes on.</summary>
+        public void PlayEmitter(Name id, Name name, double gain = 1, double semitones = 0) =>
+            Send("/emitter/play", id, name, gain, semitones);
+
+        /// <summary>Places an emitter. Fine at frame rate. Until its first move it plays flat.</summary>
+        public void MoveEmitter(Name id, double x, double y, double z = 0) => Send("/emitter/move", id, x, y, z);
+
+        /// <summary>Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to
+        /// 1). The value is clamped.</summary>
+        public void SetEmitter(Name id, string key, double value, double seconds = 0) =>
+            Send("/emitter/set", id, key, value, seconds);
+
+        /// <summary>Holds an emitter's sounds, which later go on from where they were.</summary>
+        public void PauseEmitter(Name id, bool on) => Send("/emitter/pause", id, on);
+
+        /// <summary>Fades out all of an emitter's sounds.</summary>
+        public void StopEmitter(Name id, double seconds = 0) => Send("/emitter/stop", id, seconds);
+
+        /// <summary>Stops and forgets one emitter, or all.</summary>
+        public void RemoveEmitter(Name id = default(Name)) => Send("/emitter/remove", Given(id.Value));
+
+        /// <summary>Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The
+        /// heading is in degrees, clockwise.</summary>
+        public void MoveListener(double x, double y, double z = 0, double heading = 0) =>
+            Send("/listener", x, y, z, heading);
+
         /// <summary>Sets the gain of a bus, or of a part of the music.</summary>
         public void SetVolume(Name name, double gain) => Send("/volume", name, gain);
 

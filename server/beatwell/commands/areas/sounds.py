@@ -6,7 +6,6 @@ from typing import Annotated
 from beatwell.commands.arguments import Argument, Gain, Named, Number, Sound
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
-from beatwell.engine.sounds import clip_key
 from beatwell.packs.cave.pack import Cave
 from beatwell.sources.cache import ClipNeed
 
@@ -23,7 +22,7 @@ class Play(Change, address="/play", method="play"):
     stands_alone = True
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
-        return (ClipNeed(conductor.sound_clips, clip_key(self.name, self.semitones)),)
+        return conductor.sounds.clips(self.name, self.semitones)
 
     def run(self, conductor: Conductor) -> None:
         conductor.sounds.play(self.name, self.gain, self.pan, self.semitones)
@@ -40,7 +39,7 @@ class Place(Change, address="/place", method="place"):
     stands_alone = True
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
-        return (ClipNeed(conductor.sound_clips, clip_key(self.name)),)
+        return conductor.sounds.clips(self.name)
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).place(self.name, self.dx, self.dy)

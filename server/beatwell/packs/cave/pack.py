@@ -18,7 +18,7 @@ from beatwell.project.buses import MUFFLE
 from beatwell.renderer.samples import OPEN_HZ
 
 if TYPE_CHECKING:
-    from beatwell.engine.voices import Sounding
+    from beatwell.engine.playing import Playing
 
 TENSION = "tension"
 _OPEN_SECONDS = 0.15
@@ -51,8 +51,8 @@ class Cave(Pack[CaveProject]):
         self._hunter_streams: LRUCache[str, Stream] = LRUCache(4 * MAX_HUNTERS)
         self._living: _Living | None = None
         self._beds: tuple[str, ...] = ()
-        self._own: list[Sounding] = []
-        self._echoes: list[tuple[int, Sounding]] = []
+        self._own: list[Playing] = []
+        self._echoes: list[tuple[int, Playing]] = []
         """Those that may not have begun, each with its frame."""
         self._muffled: _Muffled | None = None
         self._dark_param: str | None = None
@@ -210,7 +210,7 @@ class Cave(Pack[CaveProject]):
         self._echoes = []
         self._feel(None)
 
-    def _echoes_to_come(self) -> list[tuple[int, "Sounding"]]:
+    def _echoes_to_come(self) -> list[tuple[int, "Playing"]]:
         return [(frame, echo) for frame, echo in self._echoes if frame >= self._clock.frame]
 
     def _muffle_without_death(self) -> float:

@@ -1,0 +1,177 @@
+"""One play of a sound: how it is heard and how far it has got, whether or not it has a voice just now."""
+
+import math
+from collections.abc import Callable
+
+from beatwell.engine.cursor import Cursor
+from beatwell.engine.events import Event
+from beatwell.engine.variation import Draw
+from beatwell.engine.voices import FOREVER, Route, Sounding, Voices
+from beatwell.project.patches import Layer, Patch
+from beatwell.renderer.ops import FASTEST_RATE, Fade
+from beatwell.renderer.samples import OPEN_HZ
+from beatwell.sources.clips import Clip
+
+Shape = tuple[float, float, float, float]
+"""Gain, pan, playback rate, and the low-pass's cut-off in Hz."""
+FLAT: Shape = (1.0, 0.0, 1.0, OPEN_HZ)
+
+
+def loops(patch: Patch, until_released: bool) -> bool:
+    """A note that is held down loops a stretch of its sustain."""
+    is_held = until_released and patch.length == "held"
+    return bool(patch.loop) or (is_held and any(layer.sustain for layer in patch.synthesized))
+
+
+class Playing:
+    """`Sounds` decides when it has a voice. Without one it keeps its place, so that it can join in step."""
+
+    bus: str
+    route: Route
+    emitter: str | None = None
+    booked_end = FOREVER
+    announced_frame = 0
+    on_earlier_end: Callable[[float], None] | None = None
+    sounding: Sounding | None = None
+    event: Event | None = None
+    is_announced = False
+    is_far = False
+    is_paused = False
+    """By its emitter."""
+    is_held = False
+    """It stands still, because its emitter or its bus is paused."""
+    is_stopping = False
+
+    def __init__(
+        self,
+        voices: Voices,
+        name: str,
+        patch: Patch,
+        start_frame: int,
+        gain: float,
+        trim: float,
+        semitones: float,
+        draw: Draw,
+        until_released: bool,
+    ) -> None:
+        """`trim` scales the sound, but not the gain in its event."""
+        self._voices, self._clock = voices, voices.clock
+        self.name, self.patch, self.start_frame = name, patch, start_frame
+        self.semitones, self.draw = semitones, draw
+        self.order = next(voices.ids)
+        self.is_sustained = until_released and patch.length == "held"
+        """It is a note that lasts until it is released."""
+        self.loops = loops(patch, until_released)
+        self.gain = gain * draw.gain
+        self._level = self.gain * trim
+        self._rate = 2 ** (draw.semitones / 12)
+
+    def begin(self, shape: Shape, clip: Clip) -> None:
+        self.first_shape = self.shape = shape
+        self._peaks, self.length = clip.peaks, clip.frames
+        """In frames of its clip. For a loop, up to the end of its first turn."""
+        if self.loops:
+            self.length = max(round(strand.loop[1] / strand.rate) for strand in clip.strands if strand.loop)
+        elif self.patch.length != "fixed" and not self.patch.recorded:
+            self.length = self._clock.frames(self.patch.seconds)
+        self._cursor = Cursor(self.start_frame, 0.0, self._present_rate())
+        self.end = FOREVER if self.loops else self._cursor.frame_at(self.length)
+
+    @property
+    def repeats(self) -> bool:
+        return self.loops and not self.is_stopping
+
+    @property
+    def wants_voice(self) -> bool:
+        return self.shape[0] > 0 and not (self.sounding or self.is_held or self.is_stopping)
+
+    def peak_left(self) -> float:
+        """The highest that it gets from now on, before its shape, its random level and any fader."""
+        position = 0.0 if self.loops else max(0.0, self._cursor.at(self._clock.frame))
+        peak = self._peaks[int(position / (self.length + 1) * len(self._peaks))] if self._peaks else 0.0
+        seconds = position / self._clock.sample_rate
+        peak += sum(_peak_left(layer, seconds) for layer in self.patch.layers if not layer.file)
+        return peak * self._level / self.draw.gain
+
+    def sound(self, clip: Clip, fade_in_frames: int) -> None:
+        """Starts a voice: on its first frame, or else with that fade from where it has got to."""
+        now, cursor = max(self._clock.frame, self.start_frame), self._cursor
+        gain, pan, _, cutoff_hz = self.shape
+        position = cursor.at(now)
+        self.sounding = sounding = Sounding(
+            self._voices,
+            clip,
+            self.route,
+            now,
+            self._level * gain,
+            pan,
+            position=position,
+            rate=cursor.rate_at(now),
+            cutoff_hz=cutoff_hz,
+            release=self._release(),
+            fade_in_frames=fade_in_frames if position else 0,
+        )
+        if ramp_frames := cursor.ramp_left(now):
+            sounding.move(self._level * gain, pan, cursor.rate, cutoff_hz, ramp_frames)
+        self._hold_clip(sounding)
+
+    def reshape(self, shape: Shape, frames: int) -> None:
+        """Ramps to it. A voice that has become silent is left for `Sounds` to fade out."""
+        gain, pan, rate, cutoff_hz = self.shape = shape
+        if self.is_held:
+            return
+        now, cursor, sounding = self._clock.frame, self._cursor, self.sounding
+        if (rate := rate * self._rate) > FASTEST_RATE:
+            rate = FASTEST_RATE
+        if cursor.ramp(now, rate, frames) and not (self.loops or self.is_stopping):
+            self.end_at(cursor.frame_at(self.length))
+            if sounding and (release := self._release()) and release[0] > now:
+                sounding.release_at(release, sounding.clip)
+        if sounding and gain:
+            sounding.move(self._level * gain, pan, rate, cutoff_hz, frames)
+            self._hold_clip(sounding)
+
+    def hold(self, held: bool) -> None:
+        now, self.is_held = self._clock.frame, held
+        position = max(0.0, self._cursor.at(now))
+        self._cursor = Cursor(max(now, self.start_frame), position, self._present_rate())
+        self.end_at(FOREVER if self.loops else self._cursor.frame_at(self.length))
+
+    def fade_out(self, frames: int) -> None:
+        """It keeps its voice, and follows its emitter, until the fade is over."""
+        self.is_stopping = True
+        self.end_at(min(self.end, self._clock.frame + frames))
+        if self.sounding:
+            self.sounding.end = FOREVER  # or a sound that ends within the fade would not be faded
+            self.sounding.cut(frames)
+            self.sounding.end = self.end
+
+    def end_at(self, frame: float) -> None:
+        is_earlier, self.end = frame < self.end, frame
+        if is_earlier and self.on_earlier_end:
+            self.on_earlier_end(frame)
+
+    def _hold_clip(self, sounding: Sounding) -> None:
+        sounding.end = end = self.end
+        if end > sounding.clip.busy_until:
+            sounding.clip.busy_until = end
+
+    def _present_rate(self) -> float:
+        return 0.0 if self.is_held else min(self._rate * self.shape[2], FASTEST_RATE)
+
+    def _release(self) -> Fade | None:
+        """A held or stretched sound that is not a note fades over the last part of its written length."""
+        if self.loops or self.is_sustained or self.patch.length == "fixed":
+            return None
+        frames = min(self._clock.frames(self.patch.release), self.length)
+        begins = int(self._cursor.frame_at(self.length - frames))
+        return begins, int(self._cursor.frame_at(self.length)) - begins
+
+
+def _peak_left(layer: Layer, seconds: float) -> float:
+    """The highest that a synthesized layer's envelope gets from that time in its sound on."""
+    if (seconds := seconds - layer.delay) >= layer.seconds:
+        return 0.0
+    decay = layer.decay or (layer.seconds - layer.attack) / 4
+    fall = math.exp((layer.attack - seconds) / decay) if seconds > layer.attack else 1.0
+    return layer.level * (layer.sustain + (1 - layer.sustain) * fall)
