@@ -1,6 +1,7 @@
 """The music's voices: notes turned into clips on frames."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass
 
 from beatwell.engine.faders import Faders
@@ -25,6 +26,7 @@ class _Played:
     run: int
     patch: Patch
     key: ClipKey
+    variation: int
     sounding: Sounding
     origin: int
     start: int
@@ -42,6 +44,8 @@ class Notes:
         self._faded: list[_Played] = []
         """Those that had begun, and were cut on `_faded_frame`."""
         self._faded_frame = -1
+        self._counts: Counter[str] = Counter()
+        """Of each sound's notes, as an instrument's variations take turns. Cancelled ones do not count."""
 
     def is_sustained(self, note: Note) -> bool:
         return self.project.sounds[note.sound].length != "fixed"
@@ -60,8 +64,8 @@ class Notes:
         patch = self.project.sounds[note.sound]
         origin, end = timeline.frame_at(note.tick), _end_frame(note, leg)
         start = max(origin, timeline.origin_frame)
-        key = self._key(note, timeline)
-        if (clip := self._clip(note, key, end - origin)) is None:
+        key, variation = self._key(note, timeline), self._counts[note.sound] % patch.variations
+        if (clip := self._clip(note, key, end - origin, variation)) is None:
             return False
         gain, release, control = note.gain, None, ""
         if patch.length == "fixed":
@@ -75,7 +79,8 @@ class Notes:
         sounding = Sounding(
             self._voices, clip, route, start, gain, note.pan, position=start - origin, release=release
         )
-        self._played.append(_Played(note, leg.run, patch, key, sounding, origin, start, release))
+        self._played.append(_Played(note, leg.run, patch, key, variation, sounding, origin, start, release))
+        self._counts[note.sound] += 1
         return True
 
     def forget_finished(self) -> None:
@@ -113,7 +118,7 @@ class Notes:
                 note, origin, end = played.note, played.origin, _end_frame(played.note, leg)
                 edited = self.project.sounds.get(note.sound) != played.patch
                 clip = (
-                    None if edited else self._clip(note, played.key, end - origin)
+                    None if edited else self._clip(note, played.key, end - origin, played.variation)
                 ) or played.sounding.clip
                 played.release = self._release(played.patch, clip, origin, end, earliest=self._clock.frame)
                 played.sounding.release_at(played.release, clip)
@@ -129,7 +134,8 @@ class Notes:
         self._faded_frame = frame = self._clock.frame
         self._faded += (played for played in unwanted if played.start < frame)
         for played in unwanted:
-            played.sounding.cut()
+            if played.sounding.cut():
+                self._counts[played.note.sound] -= 1
         gone = {played.sounding for played in unwanted}
         self._played = [played for played in self._played if played.sounding not in gone]
 
@@ -145,9 +151,9 @@ class Notes:
         patch = self.project.sounds[note.sound]
         return 0 if patch.length == "fixed" else frames + self._clock.frames(patch.release)
 
-    def _clip(self, note: Note, key: ClipKey, frames: int) -> Clip | None:
+    def _clip(self, note: Note, key: ClipKey, frames: int, variation: int) -> Clip | None:
         try:
-            return self._cache.get(key, self._held_frames(note, frames))
+            return self._cache.get(key, self._held_frames(note, frames), variation)
         except Refusal as refusal:
             self._voices.leave_out()
             _log.warning("a note of %s was not played: %s", note.sound, refusal)

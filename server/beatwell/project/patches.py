@@ -1,5 +1,6 @@
 """How things sound: one-shot patches, beds, their parameters, and reverbs."""
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from beatwell.project.files import File, Files
@@ -152,7 +153,7 @@ class Patch(Entry):
     def recorded(self) -> list[Layer]:
         return [layer for layer in self.layers if layer.file]
 
-    @property
+    @cached_property
     def variations(self) -> int:
         """A layer with fewer files than the others goes round its own."""
         return max(len(layer.file) for layer in self.layers) or 1

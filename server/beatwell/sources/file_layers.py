@@ -53,8 +53,10 @@ def decoding_of(patch: Patch, layer: Layer, file: ProjectFile, is_music: bool = 
 
 
 def decodings(project: Project) -> Iterator[Decoding]:
-    for patch in project.sounds.values():
+    instruments = {part.sound for track in project.tracks.values() for part in track.parts.values()}
+    for name, patch in project.sounds.items():
         for layer in patch.recorded:
-            yield from (decoding_of(patch, layer, file) for file in layer.file)
+            for is_music in {False, name in instruments}:
+                yield from (decoding_of(patch, layer, file, is_music) for file in layer.file)
     yield from (Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file)
     yield from map(Decoding, project.recorded_files())
