@@ -208,6 +208,10 @@ bool convolver_run(BwConvolver *convolver, Stereo *audio, bool is_fed) {
             add_output(stage, audio, block);
         }
     }
+    /* The transforms leave a faint noise all through the block, which must not come before the first sound. */
+    for (int i = 0; !convolver->blocks && i < BW_BLOCK && !input.sides[0][i] && !input.sides[1][i]; i++) {
+        audio->sides[0][i] = audio->sides[1][i] = 0;
+    }
     convolver->blocks++;
     if (--convolver->blocks_left <= 0) {
         convolver_clear(convolver);

@@ -281,6 +281,8 @@ void bw_touch(const BwRegion *region, int64_t offset);
 /* Audio thread. These do not allocate, and wait for nothing but the lock. */
 int bw_render(BwCore *core, float *interleaved, int64_t frames); /* 0 if all of it is known to be silent. */
 void bw_skip(BwCore *core, int64_t blocks);
+/* The frames that the limiters hold back after a whole block, as they will be unless a peak follows. */
+void bw_peek(const BwCore *core, float *interleaved);
 
 /* ---- Streams: what paces the core in real time ---- */
 

@@ -110,6 +110,15 @@ bool limiter_run(Limiter *limiter, Stereo *audio, float peak) {
     return true;
 }
 
+void limiter_peek(const Limiter *limiter, float *into, ptrdiff_t stride) {
+    for (int side = 0; side < 2; side++) {
+        const float *held = limiter->input[side] + (2 * BW_BLOCK - limiter->delay_frames);
+        for (ptrdiff_t i = 0; i < limiter->delay_frames; i++) {
+            into[i * stride + side] = clamped(held[i] * limiter->envelope[BW_BLOCK - 1], -CEILING, CEILING);
+        }
+    }
+}
+
 void limiter_restart(Limiter *limiter, Stereo *coming, int blocks) {
     const float peak = fmaxf(peak_of((const float *)coming, 2 * BW_BLOCK * blocks), limiter->last_peak);
     if (limiter->is_tap || !(limiter->is_active || peak > CEILING)) {

@@ -24,6 +24,8 @@ typedef struct {
 void limiter_init(Limiter *limiter, int sample_rate, bool is_tap);
 /* Audio thread. In place, on finite samples with that peak. True if it turned the block down. */
 bool limiter_run(Limiter *limiter, Stereo *audio, float peak);
+/* Audio thread. What it still holds, at its present gain, with so many samples from one frame to the next. */
+void limiter_peek(const Limiter *limiter, float *into, ptrdiff_t stride);
 /* Audio thread. Forgets its gain. What it still holds, and these blocks that it will be given, are turned
  * down now instead. */
 void limiter_restart(Limiter *limiter, Stereo *coming, int blocks);

@@ -36,10 +36,10 @@ def test_a_riser_that_never_began_is_not_joined_on_resume():
 
 
 def test_a_reset_within_a_block_fades_up_to_its_frame():
-    frame = 200 * 256 + 200
+    frame = 800 * 64 + 50
     whole = render("0 /beat/start", 1.2).master
     reset = render(f"0 /beat/start\n{frame / RATE} /reset", 1.2).master
-    assert np.array_equal(reset[: frame - 200], whole[: frame - 200])
-    fade = np.linspace(1, 0, 200, endpoint=False)[:, None]
-    assert np.allclose(reset[frame - 200 : frame], whole[frame - 200 : frame] * fade, atol=1e-6)
+    assert np.array_equal(reset[: frame - 50], whole[: frame - 50])
+    fade = np.linspace(1, 0, 50, endpoint=False)[:, None]
+    assert np.allclose(reset[frame - 50 : frame], whole[frame - 50 : frame] * fade, atol=1e-6)
     assert not cut(reset, frame / RATE).any()

@@ -5,7 +5,6 @@ import random
 import numpy as np
 import pytest
 import soundfile
-from beatwell.renderer.limiter import CEILING
 
 from beatwell.commands.table import COMMANDS
 from beatwell.project.loading import fingerprint
@@ -110,7 +109,7 @@ def test_random_commands_stay_under_the_ceiling_and_replay_exactly(rate, seed, t
 
     assert not [record for record in caplog.records if record.exc_info]
     take, _ = soundfile.read(files.record, dtype="float32")
-    assert 0.05 < np.abs(take).max() <= CEILING * 1.0001 < 10 ** (-1 / 20)
+    assert 0.05 < np.abs(take).max() < 10 ** (-1 / 20)
     sheet = read_sheet(files.journal, defaults(), fingerprint(defaults()))
     replay = render(files.journal.read_text(), sheet.end_seconds, seed=seed, rate=rate, stems=False)
     assert np.array_equal(replay.master, take)

@@ -76,6 +76,12 @@ class Engine:
         if self._is_playing and (frames := (self.conductor.clock.frame - self._frame) // BLOCK * BLOCK) > 0:
             self._give_out(frames, frames)
 
+    def peek(self) -> Samples:
+        """What follows the audio that was given out, up to a block's end. A peak to come may yet turn it down."""
+        audio = np.empty((self._delay_frames, self.renderer.channels), np.float32)
+        lib.bw_peek(self.renderer.core, ffi.from_buffer("float[]", audio))
+        return audio
+
     def finish(self) -> None:
         """Gives out the rest, up to the present frame, and frees the engine."""
         self.flush()

@@ -17,6 +17,7 @@ from beatwell.project.model import Project
 from beatwell.renderer.samples import Samples
 from beatwell.server.admission import admit, check_slow
 from beatwell.server.bursts import MERGE_SECONDS, Bursts
+from beatwell.server.inexact import InexactMarks
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.osc.packets import Message, decode
 from beatwell.server.osc.replies import event_packet
@@ -28,7 +29,7 @@ from beatwell.server.sound_files import SoundFiles
 from beatwell.server.status import conductor_status, output_status
 from beatwell.server.timetags import Timed, check_ahead
 from beatwell.sources.clips import Clip
-from beatwell.takes.cues import cue_line, end_line, inexact_line, reloaded_line
+from beatwell.takes.cues import cue_line, end_line, reloaded_line
 from beatwell.takes.recorder import Recorder
 from beatwell.time.wall import unix_seconds
 
@@ -59,6 +60,7 @@ class Dispatcher:
         self.project_error: str | None = None
         self.sound_files = SoundFiles(self.conductor, recorder, self.outbox)
         self._recorder = recorder
+        self._inexact = InexactMarks(output, recorder)
         self._reloads = 0
         self._timed = Timed()
         self._bursts = Bursts()
@@ -77,7 +79,7 @@ class Dispatcher:
             commands, clips = self._accept(decode(packet), peer)
             if len(commands) == 1 and commands[0][1] is None:
                 command = commands[0][0]
-                if not command.needs_frame:
+                if not (command.needs_frame or self._pending.has_music_from(peer)):
                     return self._answer(peer, cast(Query, command))
                 if command.merges_by is not None and self._hold(command, peer):
                     return
@@ -100,6 +102,7 @@ class Dispatcher:
         self._advance(self.output.step(seconds))
         self.output.flush()
         self.sound_files.tend()
+        self._inexact.look()
         self._report_failures()
 
     def tick(self) -> None:
@@ -108,6 +111,7 @@ class Dispatcher:
         self.wake_in(_IDLE_TICK_SECONDS)
         self.output.tend()
         self.sound_files.tend()
+        self._inexact.look()
         self._release_pending()
         stamp = self._move_to_now()
         while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
@@ -130,9 +134,7 @@ class Dispatcher:
     def finish(self) -> None:
         self._move_to_now()
         self.output.finish()
-        status = self.output.status()
-        if status["late"] or status["restarts"]:
-            self._recorder.note(lambda: inexact_line(status["late"], status["restarts"]))
+        self._inexact.look()
         self._recorder.note(lambda: end_line(self._seconds()))
         self._recorder.close()
         self._report_failures()
@@ -262,7 +264,7 @@ class Dispatcher:
         return self.conductor.clock.frame / self.sample_rate
 
     def _publish(self, event: Event) -> None:
-        if self.outbox.subscribers:
+        if self.outbox.subscribers and (event.kind != "sound" or self.output.is_playing):
             self.outbox.publish(event_packet(event, self.latency.seconds_until(event.frame)))
 
     def _report_failures(self) -> None:

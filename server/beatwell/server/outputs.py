@@ -10,6 +10,7 @@ import numpy as np
 
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.engine import Engine
+from beatwell.engine.events import AUDIBLE, Event
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
 from beatwell.renderer.core import ffi
@@ -25,6 +26,9 @@ _QUICK_SECONDS, _SLOW_SECONDS = 0.0004, 0.004
 _START_SECONDS = 30
 _FINISH_SECONDS = 0.5
 _GAP_PIECE_FRAMES = 1 << 20
+_TOO_LATE_SECONDS = 0.1
+_STEPPED_FRAMES = 256
+"""After each step, the recording is as long as the last multiple of this."""
 
 _log = logging.getLogger(__name__)
 
@@ -45,15 +49,19 @@ class SteppedOutput:
 
     kind = "stepped"
     device = None
-    is_building = False
+    is_building, is_playing = False, True
+    gaps = late = 0
 
     def __init__(self, project: Project, sample_rate: int, seed: int) -> None:
         self.on_audio: Callable[[Samples], None] | None = None
+        self.on_draft_audio: Callable[[Samples], None] | None = None
+        """Given frames that `on_audio` will be given again, once the limiter has seen what follows them."""
         self._engine = Engine(project, sample_rate, seed, self._rendered)
         self._engine.memory.fill(0)  # claims every page, so that memory does not grow in play
         self.conductor = self._engine.conductor
         self.advance = self._engine.advance
-        self.flush = self._engine.flush
+        self._held: list[Samples] = []
+        self._given_frames = 0
         self._seconds = 0.0
         self._recent = deque([np.zeros((RECENT_FRAMES, 2), np.float32)])
         self._recent_frames = RECENT_FRAMES
@@ -62,6 +70,16 @@ class SteppedOutput:
         """The frame to advance to. Events on the way count their delay from there."""
         self._seconds += seconds
         return self.conductor.clock.frames(self._seconds)
+
+    def flush(self) -> None:
+        self._engine.flush()
+        end = self.conductor.clock.frame // _STEPPED_FRAMES * _STEPPED_FRAMES
+        self._give_out(end)
+        if self._given_frames < end and self.on_draft_audio:
+            self.on_draft_audio(self._engine.peek())
+
+    def log_to(self, on_sounded: Callable[[Event], None]) -> None:
+        self.conductor.events.on_sounded = on_sounded
 
     def stamp(self, slow: bool = False) -> int:
         return self.conductor.clock.frame
@@ -81,14 +99,24 @@ class SteppedOutput:
 
     def finish(self) -> None:
         self._engine.finish()
+        self._give_out(self.conductor.clock.frame)
 
     def _rendered(self, audio: Samples) -> None:
         self._recent.append(audio)
         self._recent_frames += len(audio)
         while self._recent_frames - len(self._recent[0]) >= RECENT_FRAMES:
             self._recent_frames -= len(self._recent.popleft())
-        if self.on_audio:
-            self.on_audio(audio)
+        self._give_out(self.conductor.clock.frame - _STEPPED_FRAMES)
+        self._held.append(audio)
+
+    def _give_out(self, end: int) -> None:
+        while self._held and (wanted := end - self._given_frames) > 0:
+            audio = self._held.pop(0)
+            if len(audio) > wanted:
+                self._held.insert(0, audio[wanted:])
+            self._given_frames += min(wanted, len(audio))
+            if self.on_audio:
+                self.on_audio(audio[:wanted])
 
 
 class LiveOutput:
@@ -110,7 +138,16 @@ class LiveOutput:
         self._known: Playing | None = None
         self._unwritten: list[Samples | int] = []
         """Audio, and the lengths of gaps, which are written as silence so that frames stay in place."""
-        self._taken_frames = self._written_frames = 0
+        self._taken_frames = self._queued_frames = self._written_frames = 0
+        self.gaps = 0
+        """Stretches of time that the renderer skipped."""
+        self._on_sounded: Callable[[Event], None] | None = None
+        self._unplayed: deque[Event] = deque()
+        self._too_late_frames = supervisor.buffer_frames + self.conductor.clock.frames(_TOO_LATE_SECONDS)
+
+    def log_to(self, on_sounded: Callable[[Event], None]) -> None:
+        """It is given each event once the renderer has played its frame, and no sound that fell in a gap."""
+        self._on_sounded, self.conductor.events.on_sounded = on_sounded, self._unplayed.append
 
     def wait_until_playing(self, device_named: bool, other_rates: Container[int]) -> None:
         """Raises OtherRate if the device will not take our rate, and has one of those."""
@@ -132,7 +169,9 @@ class LiveOutput:
     def stamp(self, slow: bool = False) -> int:
         """The first frame that a command carried out now can reach: the next callback's, if there is time."""
         is_slow = slow or self.conductor.is_synthesizing  # a worker thread may take the GIL meanwhile
-        return self._supervisor.first_open_frame(_SLOW_SECONDS if is_slow else _QUICK_SECONDS)
+        frame = self._supervisor.first_open_frame(_SLOW_SECONDS if is_slow else _QUICK_SECONDS)
+        self.conductor.events.too_late_before = frame - self._too_late_frames
+        return frame
 
     def device_frame(self) -> float:
         return self._supervisor.clock.frame_at(time.perf_counter())
@@ -155,6 +194,15 @@ class LiveOutput:
         }
 
     @property
+    def late(self) -> int:
+        return int(self._supervisor.memory.core.late)
+
+    @property
+    def is_playing(self) -> bool:
+        """False while a renderer is being replaced."""
+        return self._supervisor.playing is not None
+
+    @property
     def is_silent(self) -> bool:
         """The renderer is playing, and has nothing to play."""
         return self._supervisor.playing is not None and self._supervisor.is_silent
@@ -174,10 +222,13 @@ class LiveOutput:
     def finish(self) -> None:
         """Lets the recording catch up with the last command, so that it is as long as its replay."""
         end, deadline = self.conductor.clock.frame, time.perf_counter() + _FINISH_SECONDS
-        while self.on_audio and self._taken_frames < end and time.perf_counter() < deadline:
+        while (
+            (self.on_audio or self._unplayed) and self._taken_frames < end and time.perf_counter() < deadline
+        ):
             time.sleep(0.002)
             self._supervisor.read_reports(self._take)
         self._write(end)
+        self._log(end, end)
         self.conductor.close()
 
     def _notice_stream(self) -> None:
@@ -199,12 +250,21 @@ class LiveOutput:
     def _take(self, first: int, end: int) -> None:
         if end <= self._taken_frames:
             return
+        self.gaps += first > self._taken_frames
+        self._log(first, end)
         if self.on_audio:
             memory = self._supervisor.memory
             oldest_kept = memory.core.next_callback_frame - len(memory.history) + RECENT_FRAMES
             first = min(max(first, self._taken_frames, oldest_kept), end)
-            self._unwritten += [first - self._taken_frames, self._history(first, end)]
+            self._unwritten += [first - self._queued_frames, self._history(first, end)]
+            self._queued_frames = end
         self._taken_frames = end
+
+    def _log(self, first: int, end: int) -> None:
+        while self._on_sounded and self._unplayed and self._unplayed[0].frame < end:
+            event = self._unplayed.popleft()
+            if not (event.kind in AUDIBLE and self._taken_frames <= event.frame < first):
+                self._on_sounded(event)
 
     def _write(self, end: int) -> None:
         pieces, self._unwritten = self._unwritten, []

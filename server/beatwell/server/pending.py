@@ -34,6 +34,13 @@ class Pending:
     def __bool__(self) -> bool:
         return bool(self._packets)
 
+    def has_music_from(self, peer: Peer) -> bool:
+        """Its polls then wait too, or they would tell of the run that it has just replaced."""
+        return self.is_blocking and any(
+            packet.peer == peer and any(command.budget == "music" for command, _ in packet.commands)
+            for packet in self._packets
+        )
+
     def hold(self, commands: Commands, peer: Peer, clips: Sequence[Clip], is_building: bool) -> bool:
         """False if it need not wait. While the renderer `is_building`, what sounds may have no route yet."""
         if not (self._packets or (clips and (is_building or not all(clip.is_ready for clip in clips)))):

@@ -91,8 +91,10 @@ def _open_dispatcher(plan: Plan, supervisor: Supervisor | None) -> Dispatcher:
     recorder = Recorder(plan.files, header, threaded=supervisor is not None)
     if plan.files.record:
         output.on_audio = recorder.add_audio
+        if isinstance(output, SteppedOutput):
+            output.on_draft_audio = recorder.add_draft_audio
     if plan.files.events:
-        output.conductor.events.on_sounded = recorder.add_event
+        output.log_to(recorder.add_event)
     return Dispatcher(output, recorder)
 
 

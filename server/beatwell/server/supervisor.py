@@ -48,6 +48,7 @@ class Supervisor:
         self.is_silent = True
         self.reported_frame = 0
         """The end of what is known to have been given out."""
+        self.buffer_frames = setup.device.buffer_frames
         self._setup = setup
         self._delay_frames: int = lib.bw_delay_frames(setup.device.sample_rate)
         self._graph: Graph | None = None
@@ -82,7 +83,7 @@ class Supervisor:
 
     def first_open_frame(self, in_seconds: float) -> int:
         """The first frame of the first callback that will not have begun by then."""
-        buffer_frames, next_frame = self._setup.device.buffer_frames, self.memory.core.next_callback_frame
+        buffer_frames, next_frame = self.buffer_frames, self.memory.core.next_callback_frame
         at_risk = self.clock.frame_at(time.perf_counter() + self.clock.lead_seconds + in_seconds)
         if at_risk > next_frame:
             next_frame += math.ceil((at_risk - next_frame) / buffer_frames) * buffer_frames
@@ -123,7 +124,7 @@ class Supervisor:
         now = time.perf_counter()
         self._quiet_seconds += min(now - self._checked_at, _LONGEST_COUNTED_WAIT_SECONDS)
         self._checked_at = now
-        buffer_seconds = self._setup.device.buffer_frames / self._setup.device.sample_rate
+        buffer_seconds = self.buffer_frames / self._setup.device.sample_rate
         if self.has_exited and (self.playing or self._quiet_seconds > _RETRY_SECONDS):
             why = f"exited with code {self._process.returncode}"
         elif self._quiet_seconds > (_FROZEN_SECONDS + buffer_seconds if self.playing else _STARTING_SECONDS):

@@ -25,6 +25,12 @@ _HEADER = "# beatwell journal"
 _END = "# end"
 _RELOADED = "# reloaded"
 _INEXACT = "# inexact"
+_INEXACT_CAUSES = {
+    "gap": "a gap, as when the server is suspended or its renderer restarts, which is not replayed",
+    "late": "late commands, which are replayed on time",
+    "full-cache": "sounds that were left out because the clip cache was full, which a replay may play",
+}
+_INEXACT_IN_0_1 = "late commands or a restart, which are not replayed"
 _FILE = "# file"
 _FILE_LINE = re.compile(rf'{_FILE} ([0-9a-f]{{32}}) ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")')
 _FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
@@ -77,8 +83,8 @@ def file_line(content_hash: str, name: str) -> str:
     return f"{_FILE} {content_hash} {json.dumps(name)}\n"
 
 
-def inexact_line(late: int, restarts: int) -> str:
-    return f"{_INEXACT} late={late} restarts={restarts}\n"
+def inexact_line(cause: str, seconds: float) -> str:
+    return f"{_INEXACT} {cause} {seconds:.6f}\n"
 
 
 def _written(word: str | float) -> str:
@@ -175,7 +181,7 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
     elif sheet.header and (match := _FILE_LINE.fullmatch(text)):
         sheet.files.setdefault(json.loads(match[2]), set()).add(match[1])
     elif sheet.header and text.startswith(f"{_INEXACT} "):
-        sheet.warnings.append("the live take had late commands or a restart, which are not replayed")
+        sheet.warnings.append(f"the live take had {_INEXACT_CAUSES.get(text.split()[2], _INEXACT_IN_0_1)}")
     elif sheet.header and whole and text.startswith(f"{_RELOADED} "):
         sheet.warnings.append(
             f"the project was edited at {quoted(text.split()[-1])} s, which is not replayed"

@@ -74,6 +74,13 @@ class Recorder:
     def add_audio(self, audio: Samples) -> None:
         self._put(self._files.record, audio)
 
+    def add_draft_audio(self, audio: Samples) -> None:
+        """Frames that `add_audio` will give again, for good. Not for one that is threaded."""
+        if path := self._files.record:
+            self._put(path, audio)
+            if path not in self._ended:
+                self._open[path].take_back(len(audio))
+
     def add_event(self, event: Event) -> None:
         self._put(self._files.events, event_line(event))
 

@@ -47,6 +47,11 @@ class WavWriter:
         except (soundfile.SoundFileError, AssertionError):  # soundfile asserts that a write was whole
             raise OSError(errno.ENOSPC, "a write failed; is the disk full?", self._file.name) from None
 
+    def take_back(self, frames: int) -> None:
+        """The next write replaces so many of the last frames. Until then they stay in the file."""
+        self._room += frames
+        self._sound.seek(-frames, soundfile.SEEK_CUR)
+
     def close(self) -> None:
         with self._file:
             self._sound.close()
