@@ -324,7 +324,8 @@ export class Commands {
   }
 
   /**
-   * Multiplies the whole tempo map, and leaves pitch alone.
+   * Multiplies the whole tempo map, and leaves pitch alone. A recording takes 0.5 to 1.5, unless it has
+   * `keep_pitch: false`.
    * @param {number} multiplier
    */
   setSpeed(multiplier) {

@@ -24,6 +24,7 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell.packs import load_project
     from beatwell.project.notation import read_notes
     from beatwell.project.song import read_songs
+    from beatwell.sources.lengths import seconds_of
     from beatwell.sources.containers import inspect, with_mp3_header
     from beatwell.takes.cues import read_sheet
     from beatwell.time.meter import Meter, Signature
@@ -104,7 +105,7 @@ def midi(scratch):
 
     def one(data):
         (scratch / "a.mid").write_bytes(data)
-        list(read_songs(project.tracks))
+        list(read_songs(project.tracks, seconds_of))
 
     return one, [songs.midi_file(marks, keys), songs.midi_file(keys, songs.chunk(b"Junk", b"1"), kind=0)]
 

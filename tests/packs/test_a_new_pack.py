@@ -12,6 +12,7 @@ from beatwell.errors import Refusal
 from beatwell.packs import PACKS
 from beatwell.project.keys import Entry, Name, key, optional_id
 from beatwell.project.loading import read_project
+from beatwell.sources.lengths import seconds_of
 from beatwell.project.model import Project
 from support.rendering import RATE, defaults, project_of, write_project
 
@@ -56,7 +57,7 @@ WithLighthouse = project_type((*PACKS, Lighthouse), __name__)
 
 
 def read(folder, horn):
-    return read_project(WithLighthouse, write_project(folder, f"horns:\n  fog: {horn}"))
+    return read_project(WithLighthouse, write_project(folder, f"horns:\n  fog: {horn}"), seconds_of)
 
 
 def test_its_timers_and_state_follow_edits_and_resets(tmp_path):

@@ -1,9 +1,11 @@
 """Projects with a composer's own music, and the MIDI files for them."""
 
+import io
 import struct
 from fractions import Fraction
 
 import numpy as np
+import soundfile
 
 from beatwell.packs import load_project
 from support.rendering import write_project
@@ -79,3 +81,28 @@ def track(*events, pulses=480):
 def midi_file(*chunks, kind=1, pulses=480):
     tracks = sum(each.startswith(b"MTrk") for each in chunks)
     return chunk(b"MThd", struct.pack(">HHH", kind, tracks, pulses)) + b"".join(chunks)
+
+
+def wav(samples, rate):
+    stream = io.BytesIO()
+    soundfile.write(stream, samples, rate, "FLOAT", format="WAV")
+    return stream.getvalue()
+
+
+def click_track(times, seconds, rate, channels=1):
+    """A millisecond of square wave at each time."""
+    samples = np.zeros((round(seconds * rate), channels), np.float32)
+    for at in times:
+        samples[round(at * rate) :][: rate // 1000] = 0.5
+    return wav(samples, rate)
+
+
+def click_frames(audio, quiet_frames=2400):
+    """Where each click first passes a third of the loudest."""
+    level = np.abs(audio[:, 0])
+    loud = np.flatnonzero(level > level.max() / 3)
+    return loud[np.diff(loud, prepend=-quiet_frames - 1) > quiet_frames]
+
+
+def tone(hz, seconds, rate):
+    return wav(0.3 * np.sin(2 * np.pi * hz * np.arange(round(seconds * rate)) / rate), rate)

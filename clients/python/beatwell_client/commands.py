@@ -173,7 +173,8 @@ class Commands(ABC):
         self.send("/beat/loop", *_given(from_, to))
 
     def set_speed(self, multiplier: float) -> None:
-        """Multiplies the whole tempo map, and leaves pitch alone."""
+        """Multiplies the whole tempo map, and leaves pitch alone. A recording takes 0.5 to 1.5, unless it
+        has `keep_pitch: false`."""
         self.send("/beat/speed", multiplier)
 
     def set_bpm(self, bpm: float) -> None:

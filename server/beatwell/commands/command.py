@@ -9,6 +9,7 @@ from beatwell.commands.arguments import Argument, Inner, Repeated
 from beatwell.engine.conductor import Conductor
 from beatwell.errors import Refusal
 from beatwell.sources.cache import ClipNeed
+from beatwell.sources.clips import Clip
 
 if TYPE_CHECKING:
     from beatwell.commands.queries import Query
@@ -100,7 +101,7 @@ class Command(ABC):
             for argument, value in zip(self.args, group, strict=True):
                 yield from argument.written(value)
 
-    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         """What it plays on its first frame. A live server has these ready before it gives it that frame."""
         return ()
 

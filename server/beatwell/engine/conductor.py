@@ -16,6 +16,8 @@ from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
 from beatwell.engine.sounds import Sounds
+from beatwell.engine.stem_files import StemFiles
+from beatwell.engine.stems import Stems
 from beatwell.engine.transport import Transport
 from beatwell.engine.voices import Voices
 from beatwell.project.model import Project
@@ -66,6 +68,7 @@ class Conductor:
         self._seed = seed
         self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)
         self.files = FileClips(self.recordings, sink, self.voices.recount, waits=not threaded)
+        self.stem_files = StemFiles(self.files, self.clock, waits=not threaded)
         split = round(project.server.music_cache_seconds * sample_rate)
         self.music_clips, self.sound_clips = (
             ClipCache(
@@ -87,7 +90,10 @@ class Conductor:
         self.sounds = Sounds(project, self._seed, self.voices, self.events, self.faders, self.sound_clips)
         self.emitters = Emitters(clock, self.events, self.sounds, project.emitters)
         self._notes = Notes(project, self.voices, self.faders, self.music_clips)
-        self.transport = Transport(project, clock, self.events, self.faders, self._notes, self.playhead)
+        self._stems = Stems(self.voices, self._notes, self.stem_files)
+        self.transport = Transport(
+            project, clock, self.events, self.faders, self._notes, self._stems, self.playhead
+        )
         self.metronome = Metronome(project, clock, self.sounds)
         host = Host(clock, self._seed, self.sounds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
@@ -123,7 +129,7 @@ class Conductor:
         for stop in (*range(self.clock.frame + step, frame, step), frame):
             scheduler.schedule_to(stop)
             self.clock.frame = stop
-            self.events.commit(frame)
+            self.events.commit(stop)
         scheduler.top_up()
 
     def reset(self) -> None:
@@ -151,6 +157,7 @@ class Conductor:
         """Hands the present state to a renderer that has just started."""
         self.faders.rejoin()
         self._notes.rejoin()
+        self._stems.rejoin()
         self.sounds.rejoin()
 
     @property

@@ -8,6 +8,7 @@ from beatwell.engine.announcer import Announcer
 from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.notes import Notes
+from beatwell.engine.stems import Stems
 from beatwell.music.score import Note, Now, Score
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Leg, State
@@ -40,10 +41,13 @@ class _FrameStart(NamedTuple):
 class Scheduler:
     """Plays `score` on `leg`. They change only through `rewrite` and `turn`."""
 
-    def __init__(self, clock: FrameClock, events: Events, faders: Faders, notes: Notes, leg: Leg) -> None:
+    def __init__(
+        self, clock: FrameClock, events: Events, faders: Faders, notes: Notes, stems: Stems, leg: Leg
+    ) -> None:
         self._clock = clock
         self._faders = faders
         self._notes = notes
+        self._stems = stems
         self._announcer = Announcer(events, leg.run)
         self.leg, self.score = leg, Score()
         self.tail_seconds = 0.0
@@ -93,6 +97,7 @@ class Scheduler:
                 self._horizon = math.inf
                 return
             leg, score, start = leg.after_turn(), score.after_loop(loop), loop.start
+            self._play_stems(leg, score, leg.timeline.origin_frame)
             self._cue(leg, score, leg.timeline.origin_frame, start)
             self._join(leg, score, start, None)
             self._name_section(leg, score, start)
@@ -142,6 +147,7 @@ class Scheduler:
             if start.ended:
                 self._announcer.add(leg.run, Event(frame, "end"))
             now = self.now
+            self._play_stems(leg, score, frame)
             self._cue(leg, score, frame, now.sounding_tick if playing else now.tick)
             if playing and (start.jumped or start.turned):
                 self._name_section(leg, score, now.tick)
@@ -179,6 +185,8 @@ class Scheduler:
             self._cue(leg, score, frame_at(tick), tick)
         for note in score.notes(start, end):
             if note.sound and self._notes.play(note, leg):
+                if note.part:
+                    self._faders.note_sounds(note.part, frame_at(note.tick))
                 self._sounded(leg, note)
         for tick in range(round_up(start, TICKS_PER_BEAT), math.ceil(end), TICKS_PER_BEAT):
             add(leg.run, Event(frame_at(tick), "beat", details={"beat": tick // TICKS_PER_BEAT}))
@@ -189,6 +197,10 @@ class Scheduler:
                 add(leg.run, Event(frame_at(bar.tick), "end"))
         for tick, name in form.sections_in(start, end):
             add(leg.run, Event(frame_at(tick), "section", name))
+
+    def _play_stems(self, leg: Leg, score: Score, frame: int) -> None:
+        for note in self._stems.play(leg, score, frame):
+            self._sounded(leg, note)
 
     def _name_section(self, leg: Leg, score: Score, tick: int) -> None:
         """For a run that begins within a section."""
@@ -217,7 +229,6 @@ class Scheduler:
         frame, gain = leg.timeline.frame_at(note.tick), note.gain * note.control_gain
         beat, beats = note.tick / TICKS_PER_BEAT, note.ticks / TICKS_PER_BEAT
         if note.part:
-            self._faders.note_sounds(note.part, frame)
             details = {"beat": beat, "midi": note.midi, "beats": beats, "gain": gain, "sound": note.sound}
             event = Event(frame, "note", note.part, details)
         else:

@@ -11,19 +11,19 @@ from beatwell.engine.hits import Run, Target, judge
 from beatwell.engine.launches import Action, Launch, Launches, Words
 from beatwell.engine.notes import Notes
 from beatwell.engine.scheduler import Scheduler
+from beatwell.engine.stems import Stems
 from beatwell.errors import Refusal
 from beatwell.music.judgement import Targets
+from beatwell.music.recorded import own_score
 from beatwell.music.score import Now, Score, ScoreOf
-from beatwell.music.written import written_score
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
+from beatwell.sources.clips import Clip
 from beatwell.time.form import Form, Loop, Place
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Leg, Playhead, State
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 from beatwell.time.timeline import Timeline
-
-SLOWEST, FASTEST = 0.25, 4.0
 
 _OPENING_TICKS = TICKS_PER_BEAT // 4
 
@@ -38,17 +38,23 @@ class Transport:
         events: Events,
         faders: Faders,
         notes: Notes,
+        stems: Stems,
         playhead: Playhead,
     ) -> None:
         self._clock = clock
         self._events = events
         self._notes = notes
+        self._stems = stems
         self._playhead = playhead
-        self._score_of: ScoreOf = written_score
-        self.scheduler = Scheduler(clock, events, faders, notes, playhead.leg)
+        self._score_of: ScoreOf = own_score
+        self.scheduler = Scheduler(clock, events, faders, notes, stems, playhead.leg)
         self._use(project)
         self.track_name: str | None = None
         self.speed = 1.0
+        self.awaited_speed: float | None = None
+        """One that a live server was asked for, and whose audio it is still making."""
+        self.resumes_when_ready = False
+        """It is paused only because a live server is still making its audio."""
         self.loop: Loop | None = None
         self._launches = Launches()
         self._fired_tick: int | None = None
@@ -78,6 +84,10 @@ class Transport:
     def waiting(self) -> list[Launch]:
         return list(self._launches)
 
+    @property
+    def is_preparing(self) -> bool:
+        return self.awaited_speed is not None or self.resumes_when_ready or self._stems.is_outdated
+
     def score_of(self, track_name: str | None) -> Score:
         """Of that track from its start, or for None the one that is playing."""
         if track_name is not None:
@@ -97,35 +107,54 @@ class Transport:
 
     def start(self, track_name: str, place: Place, speed: float) -> None:
         score = self.score_of(track_name)
-        tick = score.form.tick_of(place)
+        tick, speed = score.form.tick_of(place), _allowed(score, speed)
+        is_ready = self._stems.files.is_ready(score, speed)
         self.track_name, self.speed, self.loop = track_name, speed, score.form.loop
-        self._jump("start", State.PLAYING, tick, score)
+        self.awaited_speed, self.resumes_when_ready = None, not is_ready
+        self._jump("start", State.PLAYING if is_ready else State.PAUSED, tick, score)
 
     def seek(self, place: Place) -> None:
         tick = self.score_of(None).form.tick_of(place)
         self._jump("seek", self.state, tick, self.score.after_seek(self.now))
 
     def stop(self) -> None:
-        self.track_name = self.loop = None
+        self._unload()
         self._jump("stop", State.STOPPED, 0, self.score.after_stop(self.now))
 
     def pause(self) -> None:
+        self.resumes_when_ready = False
         if self.state == State.PLAYING:
             self._go_on("pause", State.PAUSED, self.score)
 
     def resume(self) -> None:
         if self.state == State.PAUSED:
-            self._go_on("resume", State.PLAYING, self.score)
+            self.resumes_when_ready = False  # so that a refusal ends the wait
+            if self._stems.files.is_ready(self.score, self.speed):
+                self._go_on("resume", State.PLAYING, self.score)
+            else:
+                self.resumes_when_ready = True
 
     def set_speed(self, speed: float) -> None:
-        if self.state != State.STOPPED and speed != self.speed:
-            self.speed = speed
-            self._go_on("speed", self.state, self.score)
+        """Until a recording has been stretched to it, the music plays on as it is."""
+        speed, self.awaited_speed = _allowed(self.score, speed), None
+        if self.state == State.STOPPED or speed == self.speed:
+            return
+        if self.state == State.PLAYING and not self._stems.files.is_ready(self.score, speed):
+            self.awaited_speed = speed
+            return
+        self.speed = speed
+        self._go_on("speed", self.state, self.score)
+        if self.state == State.PAUSED:
+            self.expect_speed(speed)
+
+    def expect_speed(self, speed: float) -> None:
+        """Begins on the audio for a speed that is yet to be heard."""
+        self._stems.files.expect(self.score, _allowed(self.score, speed))
 
     def set_bpm(self, bpm: float) -> None:
         """Sets the speed that gives this tempo at the present beat."""
         written = self.score.form.tempo.bpm_at(self.now.sounding_tick)
-        self.set_speed(max(SLOWEST, min(FASTEST, bpm / written)))
+        self.set_speed(bpm / written)
 
     def set_loop(self, places: tuple[Place, Place] | None) -> None:
         if places or self.loop:
@@ -194,13 +223,14 @@ class Transport:
         run = Run(self._playhead, self.score, self._run_frame)
         return judge(run, self._run_before, frame, targets, self._clock.sample_rate)
 
-    def opening_clips(self, track_name: str | None, place: Place, speed: float) -> list[ClipNeed]:
+    def opening_clips(self, track_name: str | None, place: Place, speed: float) -> list[ClipNeed | Clip]:
         """What sounds first after a start or a seek, which has no look-ahead to synthesize it in."""
         score = self.score_of(track_name)
-        tick = score.form.tick_of(place)
+        tick, speed = score.form.tick_of(place), _allowed(score, speed)
         timeline = Timeline(score.form.tempo, speed, self._clock.sample_rate, tick, 0, tick)
         notes = [*score.held(tick), *score.notes(tick, tick + _OPENING_TICKS)]
-        return [self._notes.need(note, timeline) for note in notes if note.sound]
+        needs = (self._notes.need(note, timeline) for note in notes if note.sound)
+        return [*self._stems.files.expect(score, speed), *needs]
 
     def reload(self, project: Project) -> None:
         """Goes on from the same beat with an edited project."""
@@ -211,15 +241,20 @@ class Transport:
         except Refusal:
             _log.warning("the track %s is no longer in the project, so it was stopped", self.track_name)
             silence = before.after_edit(self.now, self._score_of(project, None))
-            self.track_name = self.loop = None
+            self._unload()
             self._jump("stop", State.STOPPED, 0, silence.after_stop(self.now))
             return
         if score.form.loop != before.form.loop:
             self.loop = score.form.loop
-        if score.form.tempo == before.form.tempo:
+        speed, self.speed = self.speed, _allowed(score, self.speed)
+        if (score.form.tempo, self.speed) == (before.form.tempo, speed):
             self._enter(self._with_turn(self.leg, score.form), score)
         else:
             self._go_on("speed", self.state, score)
+
+    def _unload(self) -> None:
+        self.track_name = self.loop = self.awaited_speed = None
+        self.resumes_when_ready = False
 
     def _use(self, project: Project) -> None:
         self._project = project
@@ -287,7 +322,7 @@ class Transport:
         else:
             score = self.score.after_stop(self.now)
             self._run_before = Run(copy(self._playhead), self.score, self._run_frame, frame - 1)
-            self.track_name = self.loop = None
+            self._unload()
             self._run_tick, self._run_frame = 0, frame
             self._launches.clear()
         self._fired_tick = None
@@ -301,3 +336,8 @@ class Transport:
         beat, bpm, state, run = leg.reading_of(tick)
         details = {"beat": beat, "bpm": bpm, "state": int(state), "run": run}
         return Event(self._clock.frame, "transport", name, details)
+
+
+def _allowed(score: Score, speed: float) -> float:
+    slowest, fastest = score.speeds
+    return max(slowest, min(fastest, speed))

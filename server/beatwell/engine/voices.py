@@ -182,22 +182,22 @@ class Sounding:
         return False
 
     def uncut(self) -> None:
-        """Takes back a cut that was made on the present frame, of one that had begun and has not been moved."""
+        """Takes back a cut made on the present frame, of one that had begun and has not been moved."""
         self.end = self._end(self._first_op[2])
         self.clip.busy_until = max(self.clip.busy_until, self.end)
         self._send(ops.UNCUT, 0)
 
-    def release_at(self, release: Fade, clip: Clip) -> None:
+    def release_at(self, release: Fade | None, clip: Clip) -> None:
         """Moves a release that has not begun. The clip is the same one, or a longer one of the same key."""
         voices, now = self._voices, self._voices.clock.frame
         if clip is not self.clip:
             until = min(self.origin + self.clip.frames, now + voices.clock.frames(_SWAP_SECONDS))
             voices.add(_FormerReader(self.clip, self.route, self.start, until))
         self.clip, self.release = clip, release
-        self.end = self._end(1.0)
+        self.end = self._end(self._first_op[2])
         clip.busy_until = max(clip.busy_until, self.end)
         for id, strand in zip(self._ids, clip.strands, strict=True):
-            voices.send(ops.release(ops.RELEASE, id, now, 0, strand.source, *release))
+            voices.send(ops.release(ops.RELEASE, id, now, 0, strand.source, *(release or NO_FADE)))
 
     def rejoin(self) -> None:
         """Tells a new renderer of it, as it was started. One that has been moved must be started anew."""

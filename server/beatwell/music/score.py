@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from beatwell.project.files import ProjectFile
 from beatwell.project.model import Project
 from beatwell.project.songs import Track
 from beatwell.renderer.ops import Curve
@@ -12,6 +13,7 @@ from beatwell.time.tempo import TempoMap
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 
 ANY_PITCH = -1
+SLOWEST, FASTEST = 0.25, 4.0
 
 Around = tuple[float | None, float | None]
 """The last tick before a position, and the first on or after it."""
@@ -32,6 +34,16 @@ class Note(NamedTuple):
     """A control that cues move, and that the note follows for as long as it is held."""
     control_gain: float = 1.0
     """What the cue in force sets that control to. A note of fixed length keeps this gain."""
+
+
+class Stem(NamedTuple):
+    """A recording that lasts the whole track. The track says where beat 0 falls in it."""
+
+    part: str
+    file: ProjectFile
+    gain: float = 1.0
+    control: str = ""
+    """As a note's."""
 
 
 class Move(NamedTuple):
@@ -69,6 +81,9 @@ class Score:
 
     track: Track | None = None
     form = Form(TempoMap.of({0: 120}), Meter(), 4 * TICKS_PER_BEAT, repeats=True)
+    stems: tuple[Stem, ...] = ()
+    speeds = (SLOWEST, FASTEST)
+    """The slowest and the fastest that it can be played at."""
 
     def notes(self, start: float, end: float) -> list[Note]:
         """Those that begin in the span, in order."""

@@ -76,7 +76,7 @@ class WrittenScore(Score):
             part = track.parts.get(name, _AS_WRITTEN)
             gain = track.gain * part.gain * velocity / FULL_VELOCITY
             is_tuned = midi >= 0 and not is_drum
-            if not (sound := part.sound or "") and not (track.file or track.stems):
+            if not (sound := part.sound or "") and not track.recordings:
                 sound, is_tuned = self._drum(midi) if is_drum else (self._instrument(name), is_tuned)
             semitones = part.transpose + (midi - project.sounds[sound].note if is_tuned and sound else 0.0)
             if midi < 0:
@@ -85,9 +85,3 @@ class WrittenScore(Score):
             elif not is_drum:
                 midi += part.transpose
             yield Note(tick, ticks, name, sound, midi, semitones, gain)
-
-
-def written_score(project: Project, track_name: str | None) -> Score:
-    if track_name is None:
-        return Score()
-    return WrittenScore(project, project.tracks[project.find("tracks", track_name)])

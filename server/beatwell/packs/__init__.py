@@ -8,6 +8,7 @@ from beatwell.packs.cave.pack import Cave
 from beatwell.packs.runner.pack import Runner
 from beatwell.project import model
 from beatwell.project.loading import read_project
+from beatwell.sources.lengths import seconds_of
 
 PACKS = (Runner, Cave)
 
@@ -16,4 +17,4 @@ Project = project_type(PACKS, __name__)
 
 def load_project(folder: Path | None = None) -> model.Project:
     """The defaults, with what `folder` adds or overrides, and with the sections of every pack."""
-    return read_project(Project, folder)
+    return read_project(Project, folder, seconds_of)

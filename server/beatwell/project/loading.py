@@ -23,7 +23,7 @@ from beatwell.project.model import Origin, Project
 from beatwell.project.name_index import NameIndex
 from beatwell.project.references import broken_references
 from beatwell.project.samples import SampleFolder, sample_folders
-from beatwell.project.song import read_songs
+from beatwell.project.song import Measure, read_songs
 
 FORMAT_VERSION = 1
 FOLDERS = ("patches", "config")
@@ -32,7 +32,7 @@ MAX_FILES = 256
 adapter: Callable[[type], TypeAdapter[Project]] = cache(TypeAdapter)
 
 
-def read_project(model: type[Project], folder: Path | None) -> Project:
+def read_project(model: type[Project], folder: Path | None, measure: Measure) -> Project:
     """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line."""
     built_in_finder, finder = Finder(DEFAULTS), Finder(folder or DEFAULTS)
     built_in = _read_folder(DEFAULTS, built_in_finder)
@@ -53,7 +53,11 @@ def read_project(model: type[Project], folder: Path | None) -> Project:
         for (kind, name), id in _ids(built_in_values, model.list_kinds()).items()
         if getattr(project, kind)[name].id != id
     ]
-    if mistakes := [*read_songs(project.tracks), *changed_ids, *broken_references(project, samples.names)]:
+    if mistakes := [
+        *read_songs(project.tracks, measure),
+        *changed_ids,
+        *broken_references(project, samples.names),
+    ]:
         raise _refusal(tree, mistakes)
     for track in project.tracks.values():
         vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands

@@ -117,7 +117,7 @@ class Project(Entry):
 
     def recorded_files(self) -> Iterator[ProjectFile]:
         """The sound files that are played as they are, other than those of `sounds`."""
-        yield from ()
+        yield from (file for track in self.tracks.values() for file in track.recordings.values())
 
     def _section(self, kind: str) -> Mapping[str, Any]:
         section: Mapping[str, Any] = getattr(self, kind)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -27,6 +27,11 @@ _SIGNATURE = re.compile(r"\s*(\d{1,3})\s*/\s*(1|2|4|8|16|32|64|128)\s*", re.ASCI
 _NOT_IN_A_NAME = re.compile(r"[^\w\x80-\U0010ffff]|\ufffd")
 _LONGEST_NAME = 58
 """Leaves room for the number that tells two of one name apart."""
+_OVERHANG_SECONDS = 0.05
+"""A recording may pass a bar line by this much and still end there, as rounding and encoders add a little."""
+
+Measure = Callable[[ProjectFile], float]
+"""Gives a sound file's length in seconds, or refuses with the cause."""
 
 
 class SongMistake(Exception):
@@ -39,10 +44,11 @@ class SongMistake(Exception):
 class Song:
     form: Form
     notes: NoteTable
+    stems: tuple[str, ...] = ()
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return self.notes.parts
+        return tuple(dict.fromkeys((*self.stems, *self.notes.parts)))
 
 
 _NO_SONG = Song(Form(TempoMap.of({0: _MIDI_BPM}), Meter(), 1, repeats=False), NoteTable.of({}, 1))
@@ -56,19 +62,35 @@ def _at(*path: str) -> Iterator[None]:
         raise SongMistake(path, str(refusal)) from None
 
 
-def read_songs(tracks: Mapping[str, Track]) -> Iterator[Mistake]:
+def read_songs(tracks: Mapping[str, Track], measure: Measure) -> Iterator[Mistake]:
     """Gives each track its `song`. After a mistake that is an empty one, so that other checks can go on."""
     for name, track in tracks.items():
         vars(track)["song"] = _NO_SONG
         if not (mistakes := list(track.mistakes())):
             try:
-                vars(track)["song"] = read_song(track)
+                vars(track)["song"] = read_song(track, _recorded_seconds(track, measure))
             except SongMistake as error:
                 mistakes.append(error.mistake)
         yield from (Mistake(("tracks", name, *path), text) for path, text in mistakes)
 
 
-def read_song(track: Track) -> Song:
+def _recorded_seconds(track: Track, measure: Measure) -> float:
+    """From beat 0 to the end of its longest recording."""
+    lengths = []
+    for part, file in track.recordings.items():
+        try:
+            lengths.append(measure(file))
+        except Refusal as cause:
+            raise SongMistake(
+                ("file",) if track.file else ("stems", part), f"cannot read {file}: {cause}"
+            ) from None
+    if lengths and max(lengths) <= track.offset_seconds:
+        text = f"{track.offset_seconds:g} is past the end of the audio, which lasts {max(lengths):g} s"
+        raise SongMistake(("offset_seconds",), text)
+    return max(lengths) - track.offset_seconds if lengths else 0.0
+
+
+def read_song(track: Track, recorded_seconds: float = 0.0) -> Song:
     """Raises `SongMistake`, with the path of the key from the track."""
     midi = MidiFile()
     if track.midi is not None:
@@ -84,11 +106,12 @@ def read_song(track: Track) -> Song:
                 if name in rows:
                     raise Refusal("should be left out, as the MIDI file has a part of this name")
                 phrases[name] = read_notes(part.notes, part.step, meter)
-        elif name not in rows and not track.repeats:
-            known = f"; its parts are: {', '.join(rows)}" if rows else ""
-            raise SongMistake(("parts", name), f"expected `notes` for it{suggestion(name, rows)}{known}")
+        elif name not in (given := [*track.recordings, *rows]) and not track.repeats:
+            known = f"; its parts are: {', '.join(given)}" if given else ""
+            raise SongMistake(("parts", name), f"expected `notes` for it{suggestion(name, given)}{known}")
     ends = [midi.end_beat, *(phrase.steps * track.parts[name].step for name, phrase in phrases.items())]
-    end_tick = _end_tick(track, meter, tempo, fine_tick_of(max(ends)))
+    recorded_ticks = max(1, tempo.tick_at(recorded_seconds - _OVERHANG_SECONDS)) if recorded_seconds else 0
+    end_tick = _end_tick(track, meter, tempo, max(fine_tick_of(max(ends)), recorded_ticks))
     for name, phrase in phrases.items():
         with _at("parts", name, "notes"):
             others = sum(len(part) for part in rows.values())
@@ -98,7 +121,7 @@ def read_song(track: Track) -> Song:
     form = Form(tempo, meter, end_tick, track.repeats, _sections(track, midi, end_tick))
     with _at("loop"):
         loop = form.loop_between(*map(_place, track.loop)) if track.loop else None
-    return Song(replace(form, loop=loop), notes)
+    return Song(replace(form, loop=loop), notes, tuple(track.recordings))
 
 
 def _read_midi_file(file: ProjectFile) -> MidiFile:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from beatwell.errors import quoted
 from beatwell.project.buses import Effect
-from beatwell.project.files import File
+from beatwell.project.files import File, ProjectFile
 from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 SLOWEST_BPM, FASTEST_BPM = 4, 1000
 MAX_PARTS = 256
 MAX_STEMS = 32
+WHOLE_SONG = "song"
+"""The part of a track's one `file`."""
 MAX_SECTIONS = 1024
 MAX_CHANGES = 50_000
 """Of tempo, and of meter."""
@@ -132,6 +134,11 @@ class Track(Entry):
     def repeats(self) -> bool:
         """Past its end it goes round again, and the beat keeps counting."""
         return False
+
+    @property
+    def recordings(self) -> dict[str, ProjectFile]:
+        """For each part that is recorded."""
+        return {WHOLE_SONG: self.file} if self.file else self.stems
 
     @property
     def song(self) -> "Song":

@@ -36,7 +36,11 @@ def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: Ra
 def _warm(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
     """Charges the sender for the clips that are new."""
     clips: list[Clip] = []
-    for cache, key, held_frames, optional in command.clips(conductor):
+    for need in command.clips(conductor):
+        if isinstance(need, Clip):
+            clips.append(need)
+            continue
+        cache, key, held_frames, optional = need
         if not (cache.holds(key, held_frames) or rate_limiter.spend(sender, "new-clips", 0)):
             raise Refusal(
                 f"over the limit of {RATES['new-clips']} s of new clips a second; use fewer different pitches"

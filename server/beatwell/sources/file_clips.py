@@ -59,6 +59,10 @@ class FileClips:
             self._sink.map_file(region, Path(recording.path), from_frame * recording.channels)
         return clip
 
+    def recording(self, wanted: Decoding) -> Recording:
+        """Of one that `get` has just given."""
+        return self._mapped[wanted][2]
+
     def tend(self) -> None:
         """Maps the files that have been decoded since they were asked for, and ends the wait for them."""
         for wanted, (stand_in, decoding) in list(self._awaited.items()):

@@ -20,6 +20,7 @@ Progress = Callable[[int, int], None]
 
 _TRIM_SHARE = 8
 """The cache is trimmed each time that it has grown by this part of its bound."""
+_SLOW_WORKERS = max(1, min(4, (os.cpu_count() or 1) // 2))
 
 _log = logging.getLogger(__name__)
 
@@ -54,6 +55,10 @@ class Recordings:
         self._lock = threading.Lock()
         self._urgent, self._urgent_worker = ThreadPoolExecutor(1, "decode"), Worker()
         self._ahead, self._ahead_worker = ThreadPoolExecutor(1, "warm"), Worker()
+        self._slow = ThreadPoolExecutor(_SLOW_WORKERS, "slow")
+        self._slow_work: dict[Worker, Future[Recording] | None] = {
+            Worker(): None for _ in range(_SLOW_WORKERS)
+        }
         self._warming: list[Decoding] = []
         self._untrimmed_bytes = 0
         self._is_closed = False
@@ -69,6 +74,20 @@ class Recordings:
         if not (future.done() or future.running()):
             self._urgent.submit(self._make, wanted, future, self._urgent_worker)
         return future
+
+    def offer(self, wanted: Decoding) -> bool:
+        """For work that takes many seconds, and has workers of its own. Says whether it is done.
+
+        It is begun only if one of those is free, so offer it again for as long as it is wanted.
+        """
+        future = self._future(wanted)
+        if not (future.done() or future in self._slow_work.values()):
+            for worker, work in self._slow_work.items():
+                if work is None or work.done():
+                    self._slow_work[worker] = future
+                    self._slow.submit(self._make, wanted, future, worker)
+                    break
+        return future.done()
 
     def ready(self, wanted: Decoding) -> Recording | None:
         """For playing it live. None while it is being decoded."""
@@ -103,8 +122,9 @@ class Recordings:
 
     def close(self) -> None:
         self._warming, self._is_closed = [], True
-        for threads, worker in ((self._urgent, self._urgent_worker), (self._ahead, self._ahead_worker)):
+        for worker in (self._urgent_worker, self._ahead_worker, *self._slow_work):
             worker.close()
+        for threads in (self._urgent, self._ahead, self._slow):
             threads.shutdown(cancel_futures=True)
         if self._untrimmed_bytes:
             self._trim()

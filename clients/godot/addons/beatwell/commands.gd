@@ -218,7 +218,8 @@ func set_loop(from = null, to = null) -> void:
 	send("/beat/loop", _given([from, to]))
 
 
-## Multiplies the whole tempo map, and leaves pitch alone.
+## Multiplies the whole tempo map, and leaves pitch alone. A recording takes 0.5 to 1.5, unless it
+## has `keep_pitch: false`.
 func set_speed(multiplier: float) -> void:
 	send("/beat/speed", [multiplier])
 

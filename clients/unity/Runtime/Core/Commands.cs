@@ -149,7 +149,8 @@ namespace Beatwell
         public void SetLoop(Mark from = default(Mark), Mark to = default(Mark)) =>
             Send("/beat/loop", Given(from.Value, to.Value));
 
-        /// <summary>Multiplies the whole tempo map, and leaves pitch alone.</summary>
+        /// <summary>Multiplies the whole tempo map, and leaves pitch alone. A recording takes 0.5 to 1.5,
+        /// unless it has `keep_pitch: false`.</summary>
         public void SetSpeed(double multiplier) => Send("/beat/speed", multiplier);
 
         /// <summary>Sets the speed that gives this tempo at the present beat, within the range of speeds.</summary>

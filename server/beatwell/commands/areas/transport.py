@@ -1,6 +1,6 @@
 """The music's transport, and the poll for its beat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 from beatwell.commands.arguments import PLACE, Argument, Beat, Port, Token, TrackName
@@ -8,9 +8,10 @@ from beatwell.commands.command import Change
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server, split_beat
 from beatwell.engine.conductor import Conductor
-from beatwell.engine.transport import FASTEST, SLOWEST
 from beatwell.errors import Refusal
+from beatwell.music.score import FASTEST, SLOWEST
 from beatwell.sources.cache import ClipNeed
+from beatwell.sources.clips import Clip
 from beatwell.time.form import Place
 
 Speed = Annotated[float, Argument(SLOWEST, FASTEST, clamped=True)]
@@ -26,7 +27,7 @@ class Start(Change, address="/beat/start", method="start"):
 
     budget = "music"
 
-    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         return conductor.transport.opening_clips(self.track, self.beat, self.speed)
 
     def run(self, conductor: Conductor) -> None:
@@ -67,7 +68,7 @@ class Seek(Change, address="/beat/seek", method="seek"):
 
     budget = "music"
 
-    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         transport = conductor.transport
         return transport.opening_clips(None, self.beat, transport.speed) if transport.track_name else ()
 
@@ -94,7 +95,8 @@ class SetLoop(Change, address="/beat/loop", method="set_loop"):
 
 
 class SetSpeed(Change, address="/beat/speed", method="set_speed"):
-    """Multiplies the whole tempo map, and leaves pitch alone."""
+    """Multiplies the whole tempo map, and leaves pitch alone. A recording takes 0.5 to 1.5, unless it has
+    `keep_pitch: false`."""
 
     multiplier: Speed
 
@@ -104,6 +106,9 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_speed(self.multiplier)
+
+    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+        conductor.transport.at(tick, perform, lambda: conductor.transport.expect_speed(self.multiplier))
 
 
 class SetBpm(Change, address="/beat/bpm", method="set_bpm"):

@@ -6,8 +6,8 @@ from logging import getLogger
 from operator import attrgetter
 from typing import Self
 
+from beatwell.music.recorded import own_score
 from beatwell.music.score import ANY_PITCH, Around, Cue, Move, Note, Now, Score, closest
-from beatwell.music.written import written_score
 from beatwell.packs.runner.arrangement import (
     LONGEST_NOTE_TICKS,
     NO_TERRAIN,
@@ -122,7 +122,11 @@ class OverlaidScore(_TrackScore):
 
     def __init__(self, project: RunnerProject, track: Track, own: Score) -> None:
         super().__init__(project, track)
-        self._own = own
+        self._own, self.speeds = own, own.speeds
+        self.stems = tuple(
+            stem._replace(control=gain_control(stem.part)) if stem.part in PARTS else stem
+            for stem in own.stems
+        )
 
     def notes(self, start: float, end: float) -> list[Note]:
         return self._led_in([self._in_terrain(note) for note in self._own.notes(start, end)], start, end)
@@ -152,4 +156,4 @@ def runner_score(project: Project, track_name: str | None) -> CourseScore:
     track = track_named(project, track_name)
     if track.is_generated:
         return GeneratedScore(project, track)
-    return OverlaidScore(project, track, written_score(project, track_name))
+    return OverlaidScore(project, track, own_score(project, track_name))

@@ -1,0 +1,124 @@
+"""The audio of recorded tracks at each speed, and whether it is ready to be played."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from beatwell.errors import Refusal
+from beatwell.music.score import Score, Stem
+from beatwell.renderer.samples import Samples
+from beatwell.sources.clips import Clip
+from beatwell.sources.file_cache import Decoding
+from beatwell.sources.file_clips import FileClips
+from beatwell.sources.stretching import Stretch, nearest_stretch
+from beatwell.time.frames import FrameClock
+
+_MOST_OPEN = 64
+"""Each holds a file descriptor."""
+_MOST_EXPECTED = 4
+
+
+class Unready(NamedTuple):
+    """A live server found on this frame that a track could not yet be played at this speed."""
+
+    frame: int
+    track_id: int
+    speed: float
+
+
+class StemAudio(NamedTuple):
+    clip: Clip
+    samples: Samples
+    stretch: float
+    """The speed that the samples already have. The voice's rate gives the rest."""
+
+
+class StemFiles:
+    """Stepped and offline time waits for the audio. A live server does not, and its journal says where."""
+
+    def __init__(self, files: FileClips, clock: FrameClock, waits: bool) -> None:
+        self.unready: set[Unready] = set()
+        """A replay enters the journal's here, so that it waits just where the live server did."""
+        self.on_unready: Callable[[Unready], None] = lambda _unready: None
+        self.is_mapping: Callable[[], bool] = lambda: False
+        """Whether the renderer has yet to take up a file that it was told of."""
+        self._files = files
+        self._clock = clock
+        self._waits = waits
+        self._audio: dict[Decoding, StemAudio] = {}
+        """What the renderer is known to have mapped."""
+        self._expected: deque[tuple[Score, float]] = deque(maxlen=_MOST_EXPECTED)
+
+    def is_ready(self, score: Score, speed: float) -> bool:
+        """The one answer that the music's course depends on. Refuses if a stem cannot be decoded."""
+        if not (score.stems and score.track):
+            return True
+        asked = Unready(self._clock.frame, score.track.id, speed)
+        if asked in self.unready:
+            return False
+        if self.prepare(score, speed):
+            return True
+        self.unready = {asked, *(other for other in self.unready if other.frame >= asked.frame)}
+        self.on_unready(asked)
+        return False
+
+    def prepare(self, score: Score, speed: float) -> bool:
+        """Takes the work a step further, and says whether it is done."""
+        return None not in [self.get(score, stem, speed) for stem in self._offered(score, speed)]
+
+    def get(self, score: Score, stem: Stem, speed: float) -> StemAudio | None:
+        """None until it is ready."""
+        wanted, stretch = _decoding(score, stem, speed)
+        if not (self._waits or wanted in self._audio or self._is_made(wanted)):
+            return None
+        if not (clip := self._files.prepare(wanted)).is_ready:
+            return None
+        if (audio := self._audio.pop(wanted, None)) is None or audio.clip is not clip:
+            if self.is_mapping():
+                return None
+            self._files.get(wanted)
+            try:
+                audio = StemAudio(clip, np.asarray(self._files.recording(wanted).samples()), stretch)
+            except OSError as error:
+                raise Refusal(f"{wanted.file}: {error.strerror}") from None
+        self._audio[wanted] = audio
+        if len(self._audio) > _MOST_OPEN:
+            del self._audio[next(iter(self._audio))]
+        return audio
+
+    def expect(self, score: Score, speed: float) -> list[Clip]:
+        """Has a live server begin on what a command will need. Returns the clips that need only be mapped."""
+        if self._waits or not score.stems:
+            return []
+        self._expected.append((score, speed))
+        wanted = (_decoding(score, stem, speed)[0] for stem in score.stems)
+        clips = (self._files.prepare(each) for each in wanted if each in self._audio or self._is_made(each))
+        return [clip for clip in clips if clip.is_ready]
+
+    def tend(self) -> bool:
+        """Goes on with what is expected, and says whether any is left."""
+        self._files.tend()
+        for _ in range(len(self._expected)):
+            with suppress(Refusal):  # the command itself is refused when its time comes
+                if not self.prepare(*(expected := self._expected.popleft())):
+                    self._expected.append(expected)
+        return bool(self._expected)
+
+    def _offered(self, score: Score, speed: float) -> tuple[Stem, ...]:
+        """The stems, once their stretches have been shared out among the workers."""
+        for stem in score.stems if self._waits else ():
+            if (wanted := _decoding(score, stem, speed)[0]) not in self._audio:
+                self._is_made(wanted)
+        return score.stems
+
+    def _is_made(self, wanted: Decoding) -> bool:
+        """A stretch is begun only while a worker is free, so that a sweep of the speed queues none."""
+        return not wanted.process or self._files.recordings.offer(wanted)
+
+
+def _decoding(score: Score, stem: Stem, speed: float) -> tuple[Decoding, float]:
+    stretch = nearest_stretch(speed) if score.track and score.track.keep_pitch else 1.0
+    return Decoding(stem.file, process=None if stretch == 1 else Stretch(stretch)), stretch
