@@ -57,6 +57,15 @@ def test_after_a_reset_it_plays_as_a_new_server_does():
     assert np.array_equal(again[4 * RATE :], render(SCENE, 4).master)
 
 
+@pytest.mark.parametrize("before", ["/beat/start 3 0 2", "/tension 1", "/volume master 0.1"])
+def test_what_is_sent_on_the_frame_of_a_reset_finds_every_control_at_rest(before):
+    def start(at):
+        return [f"{at} /beat/start", f"{at} /ambience/start", f"{at} /ping 3 7"]
+
+    again = render([f"0 {before}", "1.6 /reset", *start(1.6)], 2.6).master
+    assert np.array_equal(again[round(1.6 * RATE) :], render(start(0), 1).master)
+
+
 def test_a_reset_is_silent_at_once():
     assert not render(f"{SCENE}2.501 /reset", 3).master[round(2.501 * RATE) :].any()
 

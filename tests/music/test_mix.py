@@ -101,13 +101,14 @@ def test_fever_opens_the_filter_and_adds_a_fifth_and_an_arpeggio():
 STEADY = """
     sounds:
       steady: {length: held, layers: [{tone: sine, hz: 4000, seconds: 1, sustain: 1, ducked: %s}]}
-    music: {parts: {pad: {sound: steady}}}
+      inaudible: {layers: [{tone: sine, hz: 50, seconds: 0.01, level: 0.000001}]}
+    music: {parts: {pad: {sound: steady}, kick: {sound: inaudible}}}
 """
 
 
 def steady_pad(ducked, more=""):
     project = project_of(STEADY % ducked)
-    return render(f"{solo('pad')}0 /beat/start\n{more}", 2, project=project)
+    return render(f"{solo('pad', 'kick')}0 /beat/start\n{more}", 2, project=project)
 
 
 def test_the_ducked_bus_falls_at_the_kick_and_is_back_in_time():
@@ -127,6 +128,13 @@ def test_the_ducked_bus_falls_at_the_kick_and_is_back_in_time():
     assert np.abs(np.diff(gains)).max() < 0.1  # no click
     assert gain(kick + round(0.24 * RATE)) < 0.97
     assert gain(kick + round(0.261 * RATE)) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("muted", ["/volume kick 0"])
+def test_a_kick_that_is_not_heard_ducks_nothing(muted):
+    ducked, plain = (steady_pad(flag, f"0 {muted}").stem("music") for flag in ("true", "false"))
+    assert rms(plain) > 0.01
+    assert np.allclose(ducked, plain, atol=1e-6)
 
 
 def test_the_filter_glides_in_a_quarter_of_a_second():

@@ -37,18 +37,15 @@ class Faders:
 
     def reset(self) -> None:
         """Puts every control back where the project has it, at once."""
-        rest = self.routing.rest
-        for control in dict.fromkeys([*self._controls.moved(), *rest]):
+        self._reset_frame = self._clock.frame
+        for control in dict.fromkeys([*self._controls.moved(), *self.routing.rest]):
             self.cancel(control)
-            if not self.value(control) == self.target(control) == rest.get(control, 1.0):
-                self._ramp(control, self._clock.frame, 0, rest.get(control, 1.0), "linear")
         for route in self._routes.values():
             route.ended_at = -FOREVER
         self._beds_paused = False
         self._zeroed_at: dict[str, int] = {}
         self._beds_heard: dict[str, tuple[int, float]] = {}
         """For each bed that has been on: from which frame, and until which."""
-        self._reset_frame = self._clock.frame
         self.beds: dict[str, float] = {}
         """Each bed's gain, whether or not they are paused."""
 
@@ -138,9 +135,13 @@ class Faders:
             self._ramp(control, self._clock.frame if frame is None else frame, seconds, to, curve)
 
     def cancel(self, control: str) -> None:
-        """Drops the ramps of a control that have not begun."""
-        if self._controls.drop(control, self._clock.frame):
-            self._sink.send(ops.plain(ops.DROP_RAMPS, self.numbers.controls[control], self._clock.frame, 0))
+        """Drops the ramps of a control that have not begun. On the frame of a reset, that puts it at rest."""
+        frame = self._clock.frame
+        if self._controls.drop(control, frame):
+            self._sink.send(ops.plain(ops.DROP_RAMPS, self.numbers.controls[control], frame, 0))
+        rest = self.routing.rest.get(control, 1.0)
+        if frame == self._reset_frame and not self.value(control) == self.target(control) == rest:
+            self._ramp(control, frame, 0, rest, "linear")
 
     def note_sounds(self, part: str, frame: int) -> None:
         """The scheduler tells of each note as it schedules it."""
