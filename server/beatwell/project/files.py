@@ -6,6 +6,7 @@ Letter case, the two Unicode spellings of an accent and the direction of a slash
 import fnmatch
 import os
 import re
+import time
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -26,6 +27,8 @@ AUDIO_SUFFIXES = frozenset(
 )
 """It has formats that cannot be read too, so that such a file is reported and not passed over."""
 
+_CLOCK_TICK_NS = 20_000_000
+"""A file's time may lag the clock by this much."""
 _WILDCARD = re.compile(r"[*?\[]")
 
 Stamp = tuple[int, int, int]
@@ -59,9 +62,16 @@ class Watched(NamedTuple):
     folders: frozenset[str] = frozenset()
     """What is added to these or removed from them matters, and so does the YAML in them."""
     files: frozenset[str] = frozenset()
+    read_at_ns: int = 0
 
     def joined(self, other: "Watched") -> "Watched":
-        return Watched(self.folders | other.folders, self.files | other.files)
+        return Watched(self.folders | other.folders, self.files | other.files, self.read_at_ns)
+
+    def may_have_changed(self) -> bool:
+        """Since they were read. It looks at every file's time, and opens none."""
+        yaml = (file for folder in self.folders for file in Path(folder).glob("*.[yY]*[lL]"))
+        stamps = filter(None, map(stamp_of, map(str, (*self.folders, *self.files, *yaml))))
+        return any(max(times) >= self.read_at_ns - _CLOCK_TICK_NS for _, *times in stamps)
 
 
 def stamp_of(path: str) -> Stamp | None:
@@ -82,6 +92,7 @@ class Finder:
     def __init__(self, root: Path) -> None:
         self.files: dict[str, ProjectFile] = {}
         """All that were asked for, by name."""
+        self._begun_ns = time.time_ns()
         self._links: set[str] = set()
         self._root = os.path.abspath(root)
         self._listings: dict[str, list[tuple[str, str, bool]]] = {}
@@ -92,7 +103,9 @@ class Finder:
         places = (name.rpartition("/") for name in self.files)
         files = (os.path.join(listed[folder], name) for folder, _, name in places if folder in listed)
         return Watched(
-            frozenset((*listed.values(), *map(os.path.dirname, linked))), frozenset((*files, *linked))
+            frozenset((*listed.values(), *map(os.path.dirname, linked))),
+            frozenset((*files, *linked)),
+            self._begun_ns,
         )
 
     def listing(self, folder: str) -> list[tuple[str, str, bool]]:

@@ -39,8 +39,14 @@ class _Editor:
             await asyncio.gather(
                 watch(lambda: self._roots, True, self._matters, self._changed, stop),
                 watch(lambda: self._elsewhere, False, self._matters, self._changed, stop),
+                self._catch_up(),
             )
             checking.cancel()
+
+    async def _catch_up(self) -> None:
+        """With what was saved while the server started, before it began to watch."""
+        if await asyncio.to_thread(self._watched.may_have_changed):
+            self._changed.set()
 
     def _look_at(self, watched: Watched) -> None:
         inside = tuple(os.path.join(os.path.realpath(root), "") for root in self._roots)
