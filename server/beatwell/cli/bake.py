@@ -1,23 +1,26 @@
 """`beatwell bake`."""
 
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import click
 
+from beatwell.cli.check import checked_project
 from beatwell.cli.options import FOLDER, bits_option, project_option, sample_rate_option
 from beatwell.cli.terminal import say, show_progress
 from beatwell.errors import Refusal, escaped_path
-from beatwell.packs import load_project
 from beatwell.packs.runner.daily import track_name
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
-from beatwell.takes.baking import bake_sound, bake_track
+from beatwell.takes.baking import Write, bake_sound, bake_track
 from beatwell.takes.drafts import drafting
 from beatwell.takes.wav import WavWriter
 
-_BAKERS = {"sounds": bake_sound, "tracks": bake_track}
+Baker = Callable[[int, Write], None]
+"""Takes the sample rate."""
 
 
 def _find(project: Project, name: str) -> tuple[str, str]:
@@ -29,6 +32,17 @@ def _find(project: Project, name: str) -> tuple[str, str]:
         raise Refusal(f"{project.unknown('sounds', name)}\n{no_track}") from None
 
 
+def _bakers(project: Project, kind: str, name: str) -> Iterator[tuple[str, Baker]]:
+    """Each with its file. A sound's variations get a folder, as they have in `samples/`."""
+    if kind == "tracks":
+        yield f"tracks/{name}.wav", partial(bake_track, project, name)
+        return
+    variations = project.sounds[name].variations
+    for variation in range(variations):
+        stem = f"{name}/{variation + 1}" if variations > 1 else name
+        yield f"sounds/{stem}.wav", partial(bake_sound, project, name, variation)
+
+
 @click.command()
 @click.argument("names", nargs=-1)
 @click.option("-o", "--out", type=FOLDER, default="baked", help="Gets a sounds and a tracks folder.")
@@ -37,14 +51,14 @@ def _find(project: Project, name: str) -> tuple[str, str]:
 @bits_option
 def bake(names: tuple[str, ...], out: Path, folder: Path | None, sample_rate: int, bits: int) -> None:
     """Write sounds and tracks as WAV files: those with these NAMES, or all."""
-    project = load_project(folder)
+    project = checked_project(folder, sample_rate)
     wanted = [_find(project, name) for name in names]
-    everything = [(section, name) for section in _BAKERS for name in project.names(section)]
-    paths = {(kind, name): out / kind / f"{name}.wav" for kind, name in wanted or everything}
-    with drafting(paths.values(), {path.parent for path in paths.values()}) as drafts:
-        for done, ((kind, name), path) in enumerate(paths.items(), 1):
+    everything = [(section, name) for section in ("sounds", "tracks") for name in project.names(section)]
+    bakers = {out / file: baker for each in wanted or everything for file, baker in _bakers(project, *each)}
+    with drafting(bakers, {path.parent for path in bakers}) as drafts:
+        for done, (path, baker) in enumerate(bakers.items(), 1):
             with closing(WavWriter(drafts[path], sample_rate, bits)) as wav:
-                _BAKERS[kind](project, name, sample_rate, wav.write)
-            show_progress("Baking", done, len(paths))
-    for path in paths.values():
+                baker(sample_rate, wav.write)
+            show_progress("Baking", done, len(bakers))
+    for path in bakers:
         say(f"wrote {escaped_path(path)}")

@@ -37,10 +37,10 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
     say(f"{escaped_path(folder or 'the defaults')}: ok ({', '.join(counts)})")
 
 
-def checked_project(folder: Path | None) -> model.Project:
+def checked_project(folder: Path | None, sample_rate: int = DEFAULT_SAMPLE_RATE) -> model.Project:
     """Refuses a sound file that cannot be played too, which a server would only report."""
     project = load_project(folder)
-    with closing(Recordings(DEFAULT_SAMPLE_RATE, project.server.file_cache_megabytes << 20)) as recordings:
+    with closing(Recordings(sample_rate, project.server.file_cache_megabytes << 20)) as recordings:
         recordings.warm(decodings(project), partial(show_progress, "Decoding"), past_the_bound=True).result()
         if problems := [*project.origin.problems, *recordings.problems()]:
             raise Refusal(first_lines(problems))

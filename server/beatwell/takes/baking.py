@@ -1,6 +1,8 @@
 """Sounds and tracks as finished audio, for platforms that cannot run a server."""
 
 from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,29 +11,72 @@ from beatwell.commands.areas.transport import SetLoop, Start
 from beatwell.commands.command import Command
 from beatwell.engine.engine import Engine
 from beatwell.project.model import Project
+from beatwell.project.playback import Vary
 from beatwell.renderer.samples import Samples
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip
 from beatwell.takes.cues import Cue
 from beatwell.takes.offline import play_cues
 
 _INAUDIBLE = 10 ** (-80 / 20)
 
-
-def _play(
-    project: Project, sample_rate: int, commands: list[Command], on_audio: Callable[[Samples], None]
-) -> None:
-    cues = [Cue(0, 1, command) for command in commands]
-    play_cues(Engine(project, sample_rate, 0, on_audio), cues, None, lambda *_: None)
+Write = Callable[[Samples], None]
 
 
-def bake_sound(project: Project, name: str, sample_rate: int, write: Callable[[Samples], None]) -> None:
-    """With its reverb, up to where that can no longer be heard."""
-    chunks: list[Samples] = []
-    _play(project, sample_rate, [Play(name)], chunks.append)
-    audio = np.concatenate(chunks)
-    audible = np.flatnonzero(np.abs(audio).max(axis=1) > _INAUDIBLE)
-    write(audio[: max(round(project.sounds[name].seconds * sample_rate), audible.max(initial=0) + 1)])
+class _Trimmer:
+    """Passes on the frames of a span and, with `rings_out`, any after it up to the last that is audible."""
+
+    def __init__(self, write: Write) -> None:
+        self.span, self.rings_out = range(0), True
+        self._write = write
+        self._frame = 0
+        self._held: list[Samples] = []
+
+    def add(self, audio: Samples) -> None:
+        first, end = (max(0, frame - self._frame) for frame in (self.span.start, self.span.stop))
+        self._frame += len(audio)
+        if self.rings_out:
+            end = max(end, int(np.flatnonzero(np.abs(audio).max(axis=1) > _INAUDIBLE).max(initial=-1)) + 1)
+        if end > first:
+            for piece in (*self._held, audio[first:end]):
+                self._write(piece)
+            self._held = []
+        self._held.append(audio[end:] if self.rings_out else audio[:0])
 
 
-def bake_track(project: Project, name: str, sample_rate: int, write: Callable[[Samples], None]) -> None:
+def _play(engine: Engine, commands: list[Command], seconds: float | None = None) -> None:
+    play_cues(engine, [Cue(0, 1, command) for command in commands], seconds, lambda *_: None)
+
+
+def _with_one_variation(project: Project, name: str, variation: int) -> Project:
+    patch, chosen = project.sounds[name], copy(project)
+    layers = tuple(
+        replace(layer, file=(layer.file[variation % len(layer.file)],)) if layer.file else layer
+        for layer in patch.layers
+    )
+    vars(chosen)["sounds"] = project.sounds | {name: replace(patch, layers=layers, vary=Vary())}
+    return chosen
+
+
+def _second_turn(clip: Clip) -> range:
+    """Of its longest loop. By then the first turn's seam and reverb are in it."""
+    turns = (range(*strand.loop) for strand in clip.strands if strand.loop)
+    turn = max(turns, key=len)
+    start = turn.stop + max(strand.delay_frames for strand in clip.strands)
+    return range(start, start + len(turn))
+
+
+def bake_sound(project: Project, name: str, variation: int, sample_rate: int, write: Write) -> None:
+    """With its reverb, up to where that can no longer be heard. A loop is one turn, which has no seam."""
+    patch, trimmer = project.sounds[name], _Trimmer(write)
+    engine = Engine(_with_one_variation(project, name, variation), sample_rate, 0, trimmer.add)
+    clip = engine.conductor.sound_clips.get((name, 0, 0), ENDLESS_FRAMES if patch.loop else 0)
+    if patch.loop:
+        trimmer.span, trimmer.rings_out = _second_turn(clip), False
+    else:
+        trimmer.span = range(clip.frames if patch.recorded else round(patch.seconds * sample_rate))
+    _play(engine, [Play(name)], trimmer.span.stop / sample_rate if patch.loop else None)
+
+
+def bake_track(project: Project, name: str, sample_rate: int, write: Write) -> None:
     """Once through, without its loop, from beat 0 on the first frame, and the tail."""
-    _play(project, sample_rate, [Start(name), SetLoop()], write)
+    _play(Engine(project, sample_rate, 0, write), [Start(name), SetLoop()])
