@@ -64,6 +64,7 @@ static void clear(BwCore *core, Pass *pass, const Due *due) {
     routing_clear(&core->routing);
     core->first_valid_id = due->id;
     *pass = begin_pass(core, core->frame);
+    core->routing.cleared_frames = (int)larger(due->when.frame - core->frame, 0);
 }
 
 static void apply_to_voice(BwCore *core, const Pass *pass, const Due *due) {

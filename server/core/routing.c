@@ -36,6 +36,7 @@ void routing_begin_pass(Routing *routing, int64_t frame) {
     for (int word = 0; word < words_of(plan); word++) {
         plan->filled[word] = plan->keyed[word] = 0;
     }
+    routing->cleared_frames = 0;
     Signal fade = {.steady = 1};
     if (frame - routing->plan_frame < BW_PLAN_FADE) {
         for (int i = 0; i < BW_BLOCK; i++) {
@@ -135,6 +136,9 @@ static void run_node(Routing *routing, int number, Outputs *outputs) {
     if ((node->chain || node->convolver) && !process(routing, number, audio)) {
         return;
     }
+    for (int i = 0; i < routing->cleared_frames && node->gate != BW_NONE; i++) {
+        audio->sides[0][i] = audio->sides[1][i] = 0;
+    }
     if (node->meter != BW_NONE) {
         float *meter = &routing->shared->meters[node->meter];
         const float peak = stereo_peak(audio);
@@ -155,8 +159,9 @@ void routing_end_pass(Routing *routing, Outputs *outputs) {
         const BwNode *node = &plan->nodes[plan->gated[i]];
         const Signal gate = controls_read(routing->controls, node->gate);
         const bool is_gone = node->retired && !routing->controls->plan_fade.moving;
-        set_bit(plan->keyed, plan->gated[i],
-                !is_gone && (gate.moving ? peak_of(gate.moving, BW_BLOCK) : gate.steady) > 0);
+        const int first = routing->cleared_frames;
+        const float peak = gate.moving ? peak_of(gate.moving + first, BW_BLOCK - first) : gate.steady;
+        set_bit(plan->keyed, plan->gated[i], !is_gone && peak > 0);
     }
     for (int word = 0; word < words_of(plan); word++) {
         uint64_t done = 0;

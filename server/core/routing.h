@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     BwPlan *plan;
+    int cleared_frames; /* Of this pass, before a BW_CLEAR. A gate that was open in them counts as closed. */
     int64_t plan_frame; /* When it began to take over. */
     float fade[BW_BLOCK];
     Controls *controls;

@@ -75,4 +75,6 @@ def test_at_a_gain_of_1_a_short_reverb_gives_back_what_it_is_sent_from_the_first
     """)
     heard = render("0.1 /play hiss", 2.5, project=project)
     assert decibels(rms(heard.stem("reverb")) / rms(heard.stem("effects"))) == pytest.approx(0, abs=0.3)
-    assert rms(heard.stem("reverb"), 0.1, 0.106) > 0.4 * rms(heard.stem("effects"), 0.1, 0.106)
+    built_up = np.mean(1 - 10 ** (-6 * np.linspace(0, 0.006) / seconds))  # it decays by 60 dB
+    early = rms(heard.stem("reverb"), 0.1, 0.106) / rms(heard.stem("effects"), 0.1, 0.106)
+    assert early == pytest.approx(np.sqrt(built_up), rel=0.2)
