@@ -73,6 +73,7 @@ class Stems:
             each for each in self._played if each.sounding.start < frame and each.sounding.end > now
         ]
         going = [played for played in self._played if played.until >= frame]
+        self.is_outdated = False
         audios, begun = self._audios(score, leg.timeline.speed) if leg.state == State.PLAYING else {}, []
         for stem, audio in audios.items():
             reading = self._reading(leg.timeline, score, stem, audio)
@@ -91,7 +92,7 @@ class Stems:
             played.sounding.rejoin()
 
     def _audios(self, score: Score, speed: float) -> dict[Stem, StemAudio]:
-        audios, self.is_outdated = {}, False
+        audios = {}
         for stem in score.stems:
             try:
                 if (audio := self.files.get(score, stem, speed)) is None:

@@ -24,6 +24,7 @@ from beatwell.server.osc.replies import event_packet
 from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output, SteppedOutput
 from beatwell.server.pending import Commands, Pending
+from beatwell.server.preparing import Preparing
 from beatwell.server.rate_limits import RateLimiter
 from beatwell.server.sound_files import SoundFiles
 from beatwell.server.status import conductor_status, output_status
@@ -60,6 +61,7 @@ class Dispatcher:
         self.project_error: str | None = None
         self.sound_files = SoundFiles(self.conductor, recorder, self.outbox)
         self._recorder = recorder
+        self._preparing = Preparing(output, recorder, self.act, lambda: self._move_to_now(slow=True))
         self._inexact = InexactMarks(output, recorder)
         self._reloads = 0
         self._timed = Timed()
@@ -113,6 +115,7 @@ class Dispatcher:
         self.sound_files.tend()
         self._inexact.look()
         self._release_pending()
+        self._preparing.tend(self.wake_in)
         stamp = self._move_to_now()
         while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
             self._advance(int(due))

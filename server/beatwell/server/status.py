@@ -47,6 +47,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "section": score.form.section_at(transport.now.sounding_tick),
         "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],
         "speed": transport.speed,
+        "preparing": transport.is_preparing,
         **{key: value for pack in conductor.packs for key, value in pack.status().items()},
         "muffle_hz": round(faders.value(MUFFLE), 1),
         "volumes": {name: faders.target(f"volume/{name}") for name in project.names("volumes")},

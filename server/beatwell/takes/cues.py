@@ -13,6 +13,7 @@ from beatwell.commands.reading import read_command
 from beatwell.commands.typed import value_of
 from beatwell.errors import Refusal, escaped_path, is_plain_text, quoted
 from beatwell.project.model import Project
+from beatwell.takes.unready import WasUnready
 
 JOURNAL_VERSION = 1
 MAX_SHEET_BYTES = 512 << 20
@@ -180,6 +181,8 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
         sheet.end_seconds = _seconds(text.split()[-1], MAX_JOURNAL_SECONDS)
     elif sheet.header and (match := _FILE_LINE.fullmatch(text)):
         sheet.files.setdefault(json.loads(match[2]), set()).add(match[1])
+    elif sheet.header and whole and (unready := WasUnready.read(text)):
+        sheet.cues.append(Cue(-1.0, 0, unready))  # before all others
     elif sheet.header and text.startswith(f"{_INEXACT} "):
         sheet.warnings.append(f"the live take had {_INEXACT_CAUSES.get(text.split()[2], _INEXACT_IN_0_1)}")
     elif sheet.header and whole and text.startswith(f"{_RELOADED} "):

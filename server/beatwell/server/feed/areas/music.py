@@ -22,6 +22,7 @@ def transport(dispatcher: Dispatcher) -> State:
         "title": track and (track.title or transport.track_name),
         "section": transport.score.form.section_at(transport.now.sounding_tick),
         "speed": transport.speed,
+        "preparing": transport.is_preparing,
         "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],
         "waiting": [
             {"beat": launch.tick / TICKS_PER_BEAT, "command": launch.words} for launch in transport.waiting
