@@ -124,6 +124,7 @@ def render(
 
         engine = Engine(project, rate, seed, write, stems=bool(stems))
         engine.conductor.events.on_sounded = tell if listeners else None
+        engine.conductor.events.on_bar = picture.add_bar if plot else None
         recordings = stack.enter_context(closing(engine.conductor.recordings))
         if sheet.header:
             recordings.on_first_use = warning_of_new_files(sheet.files, warn_of_sheet)

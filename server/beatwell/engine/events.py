@@ -43,6 +43,8 @@ class Events:
     def __init__(self, heard_gain: Callable[[Route, int], float]) -> None:
         self.on_scheduled: Callable[[Event], None] | None = None
         self.on_sounded: Callable[[Event], None] | None = None
+        self.on_bar: Callable[[Event], None] | None = None
+        """The log has no bar lines. This hears of each as it is scheduled, so it may yet become void."""
         self.muted: dict[str, tuple[int, int]] = {}
         """Names that were last kept out of the log by a fader: on which frame first, and on which last."""
         self.too_late_before = 0
@@ -83,6 +85,8 @@ class Events:
         """`ahead` marks the music's, so that the log's order does not depend on when they were scheduled."""
         if self._is_too_late(event):
             self.missed += event.kind in AUDIBLE
+        elif self.on_bar and event.kind == "bar":
+            self.on_bar(event)
         elif self.on_sounded and event.kind not in _UNLOGGED:
             rank = _LOG_ORDER.get(event.kind, 1)
             heappush(self._pending, (event.frame, rank, ahead, next(self._order), event))

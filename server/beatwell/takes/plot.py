@@ -1,4 +1,4 @@
-"""A picture of a render: waveform, spectrogram, and a row of marks for each thing that sounded."""
+"""A picture of a render: waveform with bar lines, spectrogram, and a row of marks for each sound or part."""
 
 from collections import defaultdict
 from itertools import pairwise
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
@@ -18,6 +19,12 @@ _WINDOW_SECONDS = 0.06
 _LOWEST_HZ = 25
 _RANGE_DB = (-100, -20)
 _MOST_LABELS = 40
+_MOST_BAR_LINES = 200
+_MOST_BAR_NUMBERS = 50
+
+
+def _stride(count: int, most: int) -> int:
+    return 1 << (max(0, count - 1) // most).bit_length()
 
 
 class Plot:
@@ -29,13 +36,20 @@ class Plot:
         self._rate = sample_rate
         self._rows: dict[str, list[float]] = defaultdict(list)
         self._lines: list[tuple[float, str]] = []
+        self._sections: list[tuple[float, str]] = []
+        self._bars: list[Event] = []
 
     def add_event(self, event: Event) -> None:
         seconds = event.frame / self._rate
         if event.kind in ("note", "sound"):
             self._rows[event.name].append(seconds)
-        elif event.name not in ("speed", "start"):
+        elif event.kind == "section":
+            self._sections.append((seconds, event.name))
+        elif event.name not in ("speed", "tempo", "start"):
             self._lines.append((seconds, event.name))
+
+    def add_bar(self, event: Event) -> None:
+        self._bars.append(event)
 
     def draw(self, wav: Path, into: Path) -> None:
         seconds, lows, highs, spectra = self._columns(wav)
@@ -58,7 +72,20 @@ class Plot:
             for axes in (wave, marks):
                 axes.axvline(at, color="#d1495b", linewidth=0.8)
             wave.annotate(f" {name}", (at, 0.92), va="top", color="#d1495b", fontsize=9)
+        self._draw_form(wave, seconds)
         figure.savefig(into, dpi=100)
+
+    def _draw_form(self, wave: Axes, seconds: float) -> None:
+        """Where there are too many bars to tell apart, it draws every second one, or fourth, and so on."""
+        heard = (bar for bar in self._bars if not bar.void and bar.frame < seconds * self._rate)
+        bars = [(bar.frame / self._rate, bar.details["bar"]) for bar in heard]
+        lines, numbered = (bars[:: _stride(len(bars), most)] for most in (_MOST_BAR_LINES, _MOST_BAR_NUMBERS))
+        wave.vlines([at for at, _ in lines], -1, 1, color="#444444", linewidth=0.5, gid="bars")
+        numbers = wave.secondary_xaxis("top")
+        numbers.set_xticks([at for at, _ in numbered], [str(bar) for _, bar in numbered], fontsize=7)
+        for at, name in self._sections[:_MOST_LABELS]:
+            wave.axvline(at, color="#2a9d3f", linewidth=1.2)
+            wave.annotate(f" {name}", (at, -0.92), color="#2a9d3f", fontsize=9, parse_math=False)
 
     def _columns(self, wav: Path) -> tuple[Samples, Samples, Samples, Samples]:
         """Reads a column at a time, so that a render of hours needs no more memory than a short one."""
