@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from beatwell.mix.responses import impulse_response
 from scipy.signal import fftconvolve
 
+from beatwell.mix.responses import impulse_response
 from support.listening import decibels, last_frame, rms
 from support.rendering import RATE, defaults, project_of, render
+from support.stepping import Caller, stepped_dispatcher
 
 
 def response(name):
@@ -78,3 +79,17 @@ def test_at_a_gain_of_1_a_short_reverb_gives_back_what_it_is_sent_from_the_first
     built_up = np.mean(1 - 10 ** (-6 * np.linspace(0, 0.006) / seconds))  # it decays by 60 dB
     early = rms(heard.stem("reverb"), 0.1, 0.106) / rms(heard.stem("effects"), 0.1, 0.106)
     assert early == pytest.approx(np.sqrt(built_up), rel=0.2)
+
+
+def test_the_tail_of_one_reverb_rings_on_through_an_edit_of_another():
+    def tail(edit):
+        game = Caller(stepped_dispatcher())
+        game("/play", "drip")
+        game.step(0.6)
+        game.dispatcher.reload(project_of(edit))
+        game.step(1)
+        return np.concatenate(game.dispatcher.audio)[round(0.6 * RATE) :]
+
+    edited = tail("reverbs: {hall: {seconds: 3}}")
+    assert rms(edited, 0.5) > 1e-5
+    assert np.array_equal(edited, tail(""))
