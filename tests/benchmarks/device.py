@@ -1,4 +1,4 @@
-"""On a JACK dummy device at 256 frames: the beat against the recorded kick, polls, latency and CPU."""
+"""On a JACK dummy device: latency, the beat against the recorded kick, polls, CPU and memory."""
 
 import random
 import re
@@ -8,13 +8,15 @@ import time
 from pathlib import Path
 
 import numpy as np
+from supriya import synthdef
+from supriya.ugens import Line, Out
 
-from benchmarks import scsynth
-from benchmarks.live import cpu_rows
+from benchmarks import released, scsynth
+from benchmarks.live import idle_and_busy_percent, megabytes
 from benchmarks.recorder import onset_times, recording
 from benchmarks.report import show
 from support.rendering import RATE, defaults, write_project
-from support.servers import Served
+from support.servers import BEATWELL, Served
 from support.sound_servers import Jack
 
 PROJECT = """
@@ -23,7 +25,21 @@ PROJECT = """
       kick: {layers: [{noise: 1, seconds: 0.05, attack: 0}]}
 """
 PORT = "PortAudio:out_0"
-PLAYS, POLLS = 2000, 3000
+PLAYS, POLLS = 600, 2000
+ROWS = [
+    ("Polled beat against the recorded kick, p95", " ms", "no worse"),
+    ("Poll round trip, median", " ms", "no worse"),
+    ("The same, p99", " ms", "no worse"),
+    ("Idle CPU, all processes", "%", "0.5 ×"),
+    ("Live CPU, music and cave, all processes", "%", "0.6 ×"),
+    ("Memory, all processes", " MB", "250 MB"),
+]
+
+
+@synthdef()
+def blip():
+    """It is at full level on its first frame, as ours is."""
+    Out.ar(bus=0, source=Line.ar(start=0.2, stop=0, duration=0.005, done_action=2))
 
 
 def playback_latency_seconds(env):
@@ -56,9 +72,9 @@ def play_to_sound_ms(env, port, play, count, gap_seconds):
     return 1000 * np.median(onsets[after[after < len(onsets)]] - sent[after < len(onsets)])
 
 
-def beat_error(server, env, seconds=45):
-    for part in defaults().names("volumes")[5:]:
-        server.send("/volume", part, 0)
+def beat_error(server, env, seconds=20):
+    for name in {*defaults().names("parts"), "reverb"} - {"kick"}:
+        server.send("/volume", name, 0)
     server.send("/beat/start", 5)  # a kick on every beat
     server.send("/terrain", "field")
     time.sleep(2)
@@ -74,43 +90,45 @@ def beat_error(server, env, seconds=45):
     clean = [at for at in kicks if not any(-0.1 < at - xrun < 0.5 for xrun in take.xruns)]
     polled = np.interp(clean, times, beats)
     errors_ms = np.abs(polled - polled.round()) * 60_000 / 136
-    return f"{np.percentile(errors_ms, 95):.2f} ms at p95 ({len(clean)} of {len(kicks)} outside dropouts)"
+    return np.percentile(errors_ms, 95)
+
+
+def play_row(period):
+    with tempfile.TemporaryDirectory() as name, Jack(Path(name), period=period).start() as jack:
+        project = write_project(Path(name), PROJECT)
+        with Served("--output", "device", "--buffer", period, "--project", project, env=jack.env) as server:
+            ours = play_to_sound_ms(jack.env, PORT, lambda: server.send("/play", "blip"), PLAYS, 0.025)
+            late = server.status()["late"]
+        with scsynth.live(jack.env) as wire:
+            wire.ask("/done", "/d_recv", blip.compile())
+            theirs = play_to_sound_ms(
+                jack.env, "SuperCollider:out_1", lambda: wire.send("/s_new", "blip", -1, 0, 0), PLAYS, 0.025
+            )
+    result = f"{ours:.2f} ms, {late} of {PLAYS:,} late; scsynth {theirs:.2f} ms"
+    return f"/play to sound at {period} frames, median", result, "within 1.5 ms, 0.5% late" * (period == 256)
+
+
+def figures(program, jack, project):
+    with Served("--output", "device", "--project", project, env=jack.env, program=program) as server:
+        error = beat_error(server, jack.env)
+        server.send("/reset")
+        server.send("/beat/start")
+        server.send("/tension", 0.5)
+        polls = round_trips_ms(server.beat)
+    with Served("--output", "device", env=jack.env, program=program) as server:
+        return error, *polls, *idle_and_busy_percent(server), megabytes(server)
 
 
 def measure():
+    yield from map(play_row, (256, 64))
     with tempfile.TemporaryDirectory() as name, Jack(Path(name)).start() as jack:
-        with Served(
-            "--output", "device", "--project", write_project(Path(name), PROJECT), env=jack.env
-        ) as server:
-            ours = play_to_sound_ms(jack.env, PORT, lambda: server.send("/play", "blip"), PLAYS, 0.025)
-            late = server.status()["late"]
-            error = beat_error(server, jack.env)
-            server.send("/reset")
-            server.send("/beat/start")
-            server.send("/tension", 0.5)
-            poll, poll_p99 = round_trips_ms(server.beat)
-        with Served("--output", "device", env=jack.env) as server:
-            cpu = cpu_rows(server, "JACK")
+        project = write_project(Path(name), PROJECT)
+        ours, theirs = (figures(program, jack, project) for program in (BEATWELL, released.program()))
         with scsynth.live(jack.env) as wire:
-            status, status_p99 = round_trips_ms(lambda: wire.ask("/status.reply", "/status"))
-            theirs = play_to_sound_ms(
-                jack.env, "SuperCollider:out_1", lambda: wire.send(*scsynth.play(440, -1)), 40, 0.55
-            )
-    return [
-        ("Polled beat against the recorded kick", error, "1 ms"),
-        (
-            "Poll round trip, median",
-            f"{poll:.2f} ms; scsynth's /status {status:.2f} ms: {poll / status:.2f} ×",
-            "0.2 ×",
-        ),
-        ("The same, p99", f"{poll_p99:.2f} ms; scsynth {status_p99:.2f} ms", "3 ms"),
-        (
-            "/play to sound, median",
-            f"{ours:.1f} ms, {late} of {PLAYS:,} late; scsynth {theirs:.1f} ms",
-            "14 ms, 0.1% late",
-        ),
-        *cpu,
-    ]
+            status, _ = round_trips_ms(lambda: wire.ask("/status.reply", "/status"))
+    for (name, unit, target), us, them in zip(ROWS, ours, theirs, strict=True):
+        yield name, f"{us:.2f}{unit}; 0.1.0 {them:.2f}{unit}: {us / them:.2f} ×", target
+    yield "scsynth's /status round trip, median", f"{status:.2f} ms", ""
 
 
 if __name__ == "__main__":

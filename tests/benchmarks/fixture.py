@@ -7,6 +7,8 @@ from statistics import median
 
 from beatwell_client.testing import Stage
 from beatwell_client.testing.studio import Settings, Studio
+from benchmarks import released
+from benchmarks.report import show
 
 RUNS = 3
 
@@ -38,29 +40,30 @@ def play_scene(stage, frames_per_second):
     assert stage.heard.peak_db > -20
 
 
-def measure() -> list[tuple[str, str, str]]:
-    ready, resets, scenes = [], [], {10: [], 60: []}
+def measure():
+    ready, resets = [], []
     for _ in range(RUNS):
         seconds, studio = timed(start)
         ready.append(seconds)
         with closing(studio):
             stage = Stage(studio)
-            for frames_per_second, results in scenes.items():
-                results.append(timed(play_scene, stage, frames_per_second)[0])
-                leaving = timed(stage.leave)[0]
-                seconds, stage = timed(Stage, studio)
-                resets.append(leaving + seconds)
+            play_scene(stage, 10)
+            leaving = timed(stage.leave)[0]
+            seconds, stage = timed(Stage, studio)
+            resets.append(leaving + seconds)
             stage.leave()
+    scene = "(studio := start()) and (timed(play_scene, Stage(studio), 60)[0], studio.close())[0]"
+    ours, theirs = map(median, zip(*(released.both("fixture", scene) for _ in range(RUNS)), strict=True))
     return [
         ("Test fixture ready", f"{median(ready):.2f} s", "1.5 s"),
         ("Fixture reset between tests", f"{1000 * median(resets):.0f} ms", "100 ms"),
-        *(
-            (f"A 60 s game scene tested, {rate} updates a second", f"{median(results):.2f} s", "4 s")
-            for rate, results in scenes.items()
+        (
+            "A 60 s game scene tested, 60 updates a second",
+            f"{ours:.2f} s; 0.1.0 {theirs:.2f} s: {ours / theirs:.2f} ×",
+            "0.7 ×",
         ),
     ]
 
 
 if __name__ == "__main__":
-    for row in measure():
-        print(*row, sep=" | ")
+    show(measure())

@@ -10,9 +10,10 @@ from statistics import median
 import numpy as np
 import psutil
 
+from benchmarks import released
 from benchmarks.report import median_of, show
 from support.rendering import write_project
-from support.servers import Served, Wire, bundle, packet
+from support.servers import BEATWELL, Served, Wire, bundle, packet
 
 FLOOD_PER_SECOND, FLOOD_SECONDS = 20_000, 5
 FADERS = [packet("/tension", n / 100) for n in range(100)]
@@ -27,16 +28,24 @@ COSTLY = [
         packet("/play", "drip", 0.1, 0, n),
     )
 ]
+STORM = "sounds:\n  storm:\n    layers:\n" + "".join(
+    f"      - {{noise: {n}, seconds: 10, level: 0.01, filter: {{hz: 200, to_hz: 4000}}}}\n"
+    for n in range(1, 17)
+)
 
 
-def both(server):
+def processes(server):
     conductor = psutil.Process(server.process.pid)
-    return [conductor, *conductor.children()]
+    return [conductor, *conductor.children(recursive=True)]
 
 
 def cpu_percent(server, action):
     def used():
-        return sum(sum(process.cpu_times()[:2]) for process in both(server))
+        """The scheduler's own count, in nanoseconds. `cpu_times` is sampled, and misses short wake-ups."""
+        stats = (
+            stat for each in processes(server) for stat in Path(f"/proc/{each.pid}/task").glob("*/schedstat")
+        )
+        return sum(int(stat.read_text().split()[0]) for stat in stats) / 1e9
 
     before, start = used(), time.perf_counter()
     action()
@@ -53,21 +62,22 @@ def play_a_game(server, seconds=5):
         time.sleep(0.1)
 
 
-def cpu_rows(server, output):
-    time.sleep(1)
-    idle = median_of(3, lambda: cpu_percent(server, lambda: time.sleep(4)))
+def idle_and_busy_percent(server):
+    time.sleep(2)
+    idle = median_of(3, lambda: cpu_percent(server, lambda: time.sleep(2)))
     server.send("/beat/start")
     play_a_game(server, 9)
-    busy = median_of(5, lambda: cpu_percent(server, lambda: play_a_game(server)))
-    return [
-        (f"Live CPU, both processes, music and cave, {output}", f"{busy:.1f}% of a core", "12%"),
-        ("The same when nothing plays", f"{idle:.1f}%", "3%"),
-    ]
+    return idle, median_of(3, lambda: cpu_percent(server, lambda: play_a_game(server, 4)))
 
 
-def start_seconds():
+def megabytes(server):
+    """PSS: a page that its processes share counts once."""
+    return sum(process.memory_full_info().pss for process in processes(server)) / 1e6
+
+
+def start_seconds(program=BEATWELL):
     start = time.perf_counter()
-    with Served("--output", "null"):
+    with Served("--output", "null", program=program):
         return time.perf_counter() - start
 
 
@@ -118,6 +128,33 @@ def after_a_costly_bundle(server):
     return f"a poll waited {waited:.2f} s; {server.status()['late'] - late} ops late"
 
 
+def during_a_slow_sound(server):
+    server.send("/reset")
+    server.send("/beat/start")
+    time.sleep(1)
+    late, trips = server.status()["late"], []
+    server.send("/play", "storm", 1, 0, 3)
+    for _ in range(300):
+        start = time.perf_counter()
+        server.beat()
+        trips.append(time.perf_counter() - start)
+        time.sleep(0.005)
+    return f"the slowest poll took {1000 * max(trips):.1f} ms; {server.status()['late'] - late} ops late"
+
+
+def through_edits_of_a_reverb(folder, server):
+    before = server.status()
+    for count, seconds in enumerate((1, 2, 3, 4, 5), 1):
+        write_project(folder, f"reverbs: {{hall: {{seconds: {seconds}}}}}")
+        server.until(lambda status, count=count: status["reloads"] >= before["reloads"] + count)
+        time.sleep(0.5)
+        server.send("/reset")
+        server.send("/beat/start")
+        time.sleep(0.5)
+    after = server.status()
+    return f"{after['late'] - before['late']} ops late, {after['xruns'] - before['xruns']} dropouts"
+
+
 def edit_seconds(folder, server, hz):
     """Until the new patch can be played and heard."""
     reloads = server.status()["reloads"]
@@ -129,17 +166,11 @@ def edit_seconds(folder, server, hz):
 
 
 def measure():
-    rows = [("Start to ready", f"{median_of(7, start_seconds):.2f} s", "1 s")]
+    starts = [(start_seconds(), start_seconds(released.program())) for _ in range(7)]
+    ours, theirs = map(median, zip(*starts, strict=True))
+    rows = [("Start to ready", f"{ours:.2f} s; 0.1.0 {theirs:.2f} s", "no worse")]
     with Served("--output", "null") as server:
-        rows += cpu_rows(server, "null output")
-        memory = [process.memory_full_info() for process in both(server)]
-        pss, rss = (sum(getattr(info, kind) for info in memory) / 1e6 for kind in ("pss", "rss"))
         rows += [
-            (
-                "Memory, both processes",
-                f"{pss:.0f} MB (PSS); {rss:.0f} MB with shared pages counted twice",
-                "250 MB",
-            ),
             ("A bundle of 256 new clips", after_a_costly_bundle(server), "none late"),
             ("Flood of tension", under_flood(server, FADERS), "none lost; 0.25"),
             (
@@ -149,10 +180,17 @@ def measure():
             ),
         ]
     with tempfile.TemporaryDirectory() as name:
-        folder = write_project(Path(name), "")
+        folder = write_project(Path(name), STORM)
         with Served("--output", "null", "--project", folder) as server:
+            rows.append(("A sound with 160 s of layers, uncached", during_a_slow_sound(server), "none late"))
+            rows.append(
+                (
+                    "Five edits of a reverb, each with a reset",
+                    through_edits_of_a_reverb(folder, server),
+                    "none",
+                )
+            )
             server.send("/subscribe")
-            server.send("/beat/start")
             seconds = median(edit_seconds(folder, server, hz) for hz in range(200, 900, 100))
     return [*rows, ("A saved patch sounds after", f"{seconds:.2f} s", "0.5 s")]
 

@@ -4,10 +4,11 @@ import math
 import time
 from statistics import median
 
+from benchmarks import released
 from benchmarks.report import show
 from support.rendering import defaults, render
 
-SECONDS, RUNS = 60, 15
+SECONDS, ROUNDS, RUNS = 60, 3, 3
 
 
 def hunters(count, per_second):
@@ -21,9 +22,9 @@ def hunters(count, per_second):
 
 PINGS = [f"{at} /ping {2 + at % 3} {6 + at % 7 / 3} 9.5 14" for at in range(SECONDS)]
 SCENES = [
-    ("music and cave", ["0 /beat/start", "0 /ambience/start", *hunters(2, 10), *PINGS[::2]], 40),
-    ("fever at 200% speed", ["0 /beat/start 6 0 2", "0 /fever 1"], 20),
-    ("16 hunters at 60 Hz, a ping each second", [*hunters(16, 60), *PINGS], 15),
+    ("music and cave", ["0 /beat/start", "0 /ambience/start", *hunters(2, 10), *PINGS[::2]], "1.6 ×"),
+    ("fever at 200% speed", ["0 /beat/start 6 0 2", "0 /fever 1"], ""),
+    ("16 hunters at 60 Hz, a ping each second", [*hunters(16, 60), *PINGS], ""),
 ]
 
 
@@ -34,13 +35,17 @@ def times_real_time(sheet):
     return SECONDS / (time.perf_counter() - start)
 
 
-def speed(sheet):
-    speeds = [times_real_time(sheet) for _ in range(RUNS)]
-    return f"{median(speeds):.1f} × real time ({min(speeds):.0f} to {max(speeds):.0f})"
+def speeds(scene):
+    rounds = [
+        released.both("offline", f"[times_real_time(SCENES[{scene}][1]) for _ in range({RUNS})]")
+        for _ in range(ROUNDS)
+    ]
+    ours, theirs = (median(speed for runs in side for speed in runs) for side in zip(*rounds, strict=True))
+    return f"{ours:.0f} × real time; 0.1.0 {theirs:.0f}: {ours / theirs:.2f} ×"
 
 
 def measure():
-    return [(f"Offline, {name}", speed(sheet), f"{target} ×") for name, sheet, target in SCENES]
+    return [(f"Offline, {name}", speeds(scene), target) for scene, (name, _, target) in enumerate(SCENES)]
 
 
 if __name__ == "__main__":

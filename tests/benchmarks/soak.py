@@ -13,6 +13,7 @@ from statistics import median
 import numpy as np
 import psutil
 
+from beatwell.renderer.core import lib
 from benchmarks.report import show
 from support.rendering import RATE, defaults
 from support.stepping import Caller, stepped_dispatcher
@@ -69,7 +70,7 @@ def hourly(values):
 
 def last_kick_error(game, beats_so_far, bpm):
     """In frames: the onset of one more kick on the output, against the sum of every tempo played."""
-    for name in ("effects", "ambience", *defaults().names("volumes")[5:]):
+    for name in ("effects", "ambience", "reverb", *defaults().names("parts")):
         game("/volume", name, 0)
     for command in (["/beat/speed", 0.25], ["/terrain", "field"], ["/ambience/stop"], ["/volume", "kick", 0]):
         game(*command)
@@ -80,7 +81,7 @@ def last_kick_error(game, beats_so_far, bpm):
     game("/volume", "kick", 1)
     game.step(0.2)
     audio = game.dispatcher.recent_audio(8192)[:, 0]
-    first = game.status()["frame"] // 256 * 256 - len(audio)
+    first = game.status()["frame"] // 64 * 64 - lib.bw_delay_frames(RATE) - len(audio)
     return first + int(np.flatnonzero(np.abs(audio) > 1e-5)[0]) - due
 
 

@@ -81,9 +81,9 @@ class Wire:
 class Served(Wire):
     """A server process. Its port is `server_port`; later flags override `--port 0`."""
 
-    def __init__(self, *flags, env=None, prefix=(), **popen):
+    def __init__(self, *flags, env=None, prefix=(), program=BEATWELL, **popen):
         self.log = tempfile.TemporaryFile("a+")  # noqa: SIM115 - lives as long as the process
-        command = [*prefix, *BEATWELL, "serve", "--port", "0", *map(str, flags)]
+        command = [*prefix, *program, "serve", "--port", "0", *map(str, flags)]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=self.log, text=True, env=env, **popen
         )

@@ -56,7 +56,7 @@ class SoundServer:
 class Jack(SoundServer):
     """When `synchronous`, it waits for a slow client, and a killed one holds it up for 10 s."""
 
-    def __init__(self, folder, synchronous=False, rate=48_000):
+    def __init__(self, folder, synchronous=False, rate=48_000, period=256):
         self.env = isolated_env(folder)
         name = self.env["JACK_DEFAULT_SERVER"]
         self.command = [
@@ -65,7 +65,7 @@ class Jack(SoundServer):
             name,
             "-r",
             *["-S"] * synchronous,
-            *["-d", "dummy", "-r", str(rate), "-p", "256"],
+            *["-d", "dummy", "-r", str(rate), "-p", str(period)],
         ]
         self.probe = [need("jack_lsp")]
 
