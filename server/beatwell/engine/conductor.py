@@ -12,6 +12,7 @@ from beatwell.engine.emitters import Emitters
 from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.metronome import Metronome
+from beatwell.engine.mixer import Mixer
 from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
@@ -34,6 +35,8 @@ from beatwell.time.playhead import Playhead, State
 _WARM_SECONDS = 60
 """Of synthesized layers. It bounds the start-up of a large project; the built-in sounds take 36."""
 _WARM_CACHE_SHARE = 0.9
+_PANIC_FRAMES = 256
+"""The longest fade that the core allows when it ends every tail."""
 
 PackT = TypeVar("PackT", bound=Pack[Any])
 
@@ -95,11 +98,12 @@ class Conductor:
             project, clock, self.events, self.faders, self._notes, self._stems, self.playhead
         )
         self.metronome = Metronome(project, clock, self.sounds)
+        self.mixer = Mixer(project, clock, self.faders, self.sounds, self.transport)
         host = Host(clock, self._seed, self.sounds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
         self._timed: list[_Timed] = [self.transport, *self.packs, self.metronome]
         """All that have timers, in the order in which they fire on one frame."""
-        self._timed += [self.emitters, self.sounds]
+        self._timed += [self.emitters, self.sounds, self.mixer]
 
     def pack(self, kind: type[PackT]) -> PackT:
         return next(pack for pack in self.packs if isinstance(pack, kind))
@@ -141,6 +145,17 @@ class Conductor:
         self.faders.reset()
         self._begin()
 
+    def panic(self) -> None:
+        """Ends all that sounds or waits, tails too. Faders, settings and snapshots stay."""
+        if self.transport.state != State.STOPPED:
+            self.transport.stop()
+        for pack in self.packs:
+            pack.panic()
+        self.metronome.stop()
+        self.sounds.cut_all(_PANIC_FRAMES)
+        self.faders.stop_beds(self.project.buses.keys(), _PANIC_FRAMES / self.clock.sample_rate)
+        self.voices.clear(_PANIC_FRAMES)
+
     def reload(self, project: Project) -> None:
         """Swaps the project at the present frame. The beat, the packs and every fader go on."""
         self.faders.reload(project)
@@ -149,6 +164,7 @@ class Conductor:
         self.sounds.reload(project)
         self.emitters.reload(project.emitters)
         self.transport.reload(project)
+        self.mixer.reload(project)
         for pack in self.packs:
             pack.project = project
             pack.reload()

@@ -1,10 +1,11 @@
 """Every control that moves: settings, volumes, beds and parameters. `mix/routing.py` lists their names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 
 from beatwell.engine.voices import FOREVER, Route, Voices
+from beatwell.mix.bus_chain import BEAT_SECONDS
 from beatwell.mix.controls import Controls
-from beatwell.mix.routing import Numbers, Routing, part_faders
+from beatwell.mix.routing import Numbers, Routing, gate_control, part_faders
 from beatwell.project.buses import DUCKED, MUFFLE, MUSIC
 from beatwell.project.model import Project
 from beatwell.renderer import ops
@@ -12,6 +13,9 @@ from beatwell.renderer.ops import FOLLOW_SPAN, Curve, Ramp, Sink
 from beatwell.time.frames import FrameClock
 
 _VOLUME_SECONDS = 0.02
+_SHORTEST_SECONDS = 0.005
+"""A gain that jumps clicks, and a filter that jumps rings."""
+_TEMPO_SECONDS = 0.05
 _EDIT_SECONDS = 0.02
 _PAUSE_SECONDS = 0.15
 _ZERO_SECONDS = 0.03
@@ -31,6 +35,12 @@ class Faders:
         self._controls = Controls()
         self.numbers = Numbers()
         self._routes: dict[tuple[str, str, str | None, str], Route] = {}
+        self.gates: dict[tuple[str, str | None], str] = {}
+        """The `open` controls that are in use, by bus and part."""
+        self.is_open: Callable[[str, str | None], bool] = lambda _bus, _part: True
+        """Says where a new one of those stands."""
+        self.changes = 0
+        """It goes up whenever a control is sent on its way."""
         self._use(project)
         sink.set_graph(self.routing.graph)
         self.reset()
@@ -43,6 +53,7 @@ class Faders:
         for route in self._routes.values():
             route.ended_at = -FOREVER
         self._beds_paused = False
+        self._held_buses: Set[str] = set()
         self._zeroed_at: dict[str, int] = {}
         self._beds_heard: dict[str, tuple[int, float]] = {}
         """For each bed that has been on: from which frame, and until which."""
@@ -80,31 +91,41 @@ class Faders:
         """
         if (route := self._routes.get((bus, reverb, part, control))) is None:
             routing, numbers = self.routing, self.numbers
-            own = part_faders(part) if part else []
-            faders = [numbers.controls[name] for name in (*own, control) if name]
+            routing, numbers, lineage = self.routing, self.numbers, self._project.lineage(bus)
+            # A name may be both a part and its bus. Its volume is then applied once, on the bus.
+            own = part_faders(part)[: 1 if part in lineage else 2] if part else []
             ducked, send_bus = (
                 DUCKED if bus == MUSIC and part is not None else bus,
                 routing.send_bus(bus, reverb),
             )
-            tails = routing.tails(ducked, reverb) | routing.tails(bus, reverb) | ({part: 0} if part else {})
+
+            def packed(name: str) -> bytes:
+                faders = [numbers.controls[each] for each in (*own, self._gate(name, part), control) if each]
+                return ops.route(numbers.buses[name], send_bus, faders)
+
+            tails = self._tails(ducked, reverb) | self._tails(bus, reverb)
             route = self._routes[bus, reverb, part, control] = Route(
-                ops.route(numbers.buses[bus], send_bus, faders),
-                ops.route(numbers.buses[ducked], send_bus, faders),
-                (*own, *(f"fader/{name}" for name in routing.lineage(bus))),
-                {name: self._clock.frames(seconds) for name, seconds in tails.items()},
+                packed(bus),
+                packed(ducked),
+                (*own, self._gate(bus, part), *(f"fader/{name}" for name in lineage)),
+                ({part: 0} if part else {})
+                | {name: self._clock.frames(each) for name, each in tails.items()},
                 is_ahead=part is not None,
             )
         return route
 
     def heard_gain(self, route: Route, frame: int | None = None) -> float:
-        """What the faders multiply a sound by that begins on that frame, or now, once a quick glide is over."""
+        """The faders' gain for a sound that begins on that frame, or now, once a quick glide is over."""
         frame, gain = self._clock.frame if frame is None else frame, 1.0
         for control in route.faders:
             gain *= self._controls.heard(control, frame, self._clock.frames(_VOLUME_SECONDS))
         return gain
 
-    def is_silent(self, name: str) -> bool:
-        """Whether nothing that began before the present frame can still be heard through a bus or a part."""
+    def is_silent(self, name: str | None) -> bool:
+        """Whether nothing that began before the present frame can still be heard through a bus or a part.
+
+        None stands for all of them.
+        """
         now = self._clock.frame
         if now == self._reset_frame:
             return True
@@ -115,14 +136,23 @@ class Faders:
                 (self.route(self._project.beds[bed].bus, self._project.beds[bed].reverb), start, end)
             )
         return not any(
-            name in route.tails
-            and start < now < end + route.tails[name]
+            (name is None or name in route.tails)
+            and start < now < end + (route.tails[name] if name else max(route.tails.values(), default=0))
             and max(start, self._reset_frame) < end
             for route, start, end in spans
         )
 
     def value(self, control: str) -> float:
         return self._controls.at(control, self._clock.frame)
+
+    def heard(self, control: str) -> float:
+        """Its value with snapshots and the rest of its formula applied."""
+        return self._controls.heard(control, self._clock.frame)
+
+    def tail_seconds(self) -> float:
+        """The longest that the buses which have been played on may ring, as their settings stand."""
+        used = {key[:2] for key in self._routes}
+        return max((max(self.routing.tails(*key, self.heard).values(), default=0) for key in used), default=0)
 
     def target(self, control: str) -> float:
         return self._controls.target(control)
@@ -162,13 +192,33 @@ class Faders:
             if self.value(dip) != 1:
                 self._ramp(dip, self._clock.frame, _DIP_END_SECONDS, 1.0, "linear")
 
-    def set_volume(self, name: str, gain: float) -> None:
-        self.move(f"volume/{name}", gain, 0 if self.is_silent(name) else _VOLUME_SECONDS)
+    def fade(
+        self, control: str, to: float, seconds: float | None, owner: str = "", curve: Curve = "linear"
+    ) -> None:
+        """A move that never clicks. A fade under way to the same value goes on, unless this is quicker.
+
+        With no `seconds` it is quick. It jumps only if its owner, a bus or a part, is silent.
+        """
+        now = self._clock.frame
+        asked = max(_VOLUME_SECONDS if seconds is None else seconds, _SHORTEST_SECONDS)
+        if to != self.target(control) or now + self._clock.frames(asked) < self._controls.end_frame(control):
+            jumps = not seconds and self.is_silent(owner or None)
+            self._ramp(control, now, 0 if jumps else asked, to, curve)
+
+    def switch(self, control: str, on: bool, owner: str) -> None:
+        if float(on) != self.target(control):
+            self.fade(control, float(on), None, owner)
+
+    def set_volume(self, name: str, gain: float, seconds: float | None = None) -> None:
+        self.fade(f"volume/{name}", gain, seconds, name)
+
+    def set_tempo(self, bpm: float) -> None:
+        """For effects that count in beats."""
+        self.move(BEAT_SECONDS, 60 / bpm, _TEMPO_SECONDS)
 
     def set_muffle(self, hz: float, seconds: float) -> None:
         if self.target(MUFFLE) != hz or self.value(MUFFLE) != hz:
-            # A filter that jumps rings, so it always has a few milliseconds.
-            self._ramp(MUFFLE, self._clock.frame, max(seconds, 0.005), hz, "glide")
+            self._ramp(MUFFLE, self._clock.frame, max(seconds, _SHORTEST_SECONDS), hz, "glide")
 
     def set_param(self, name: str, share: float) -> None:
         """`share` is from 0 to 1, whatever the parameter's range."""
@@ -185,20 +235,46 @@ class Faders:
 
     def set_bed(self, name: str, gain: float) -> None:
         self.beds[name] = gain
-        if not self._beds_paused:
-            self._fade_bed(name, gain, self._project.beds[name].fade_seconds)
+        self._fade_bed(name, self._project.beds[name].fade_seconds)
 
     def pause_beds(self, paused: bool) -> None:
         self._beds_paused = paused
-        for name, gain in self.beds.items():
-            self._fade_bed(name, 0.0 if paused else gain, _PAUSE_SECONDS)
+        for name in self.beds:
+            self._fade_bed(name, _PAUSE_SECONDS)
 
-    def _fade_bed(self, name: str, gain: float, seconds: float) -> None:
-        now = self._clock.frame
+    def hold_beds(self, buses: Set[str]) -> None:
+        """The beds on these buses are silent until it is called again without them."""
+        self._held_buses = buses
+        for name in self.beds:
+            self._fade_bed(name, _VOLUME_SECONDS)
+
+    def stop_beds(self, buses: Set[str], seconds: float) -> None:
+        for name in self.beds:
+            if self._project.beds[name].bus in buses:
+                self.beds[name] = 0.0
+                self._fade_bed(name, seconds)
+                self.fade(f"bed/{name}", 0.0, seconds)  # it may have been fading out more slowly
+
+    def _fade_bed(self, name: str, seconds: float) -> None:
+        now, is_held = self._clock.frame, self._project.beds[name].bus in self._held_buses
+        gain = 0.0 if self._beds_paused or is_held else self.beds[name]
         if gain != self.target(f"bed/{name}"):
             start = self._beds_heard.get(name, (now, 0))[0]
             self._beds_heard[name] = (start, FOREVER if gain else now + self._clock.frames(seconds))
             self.move(f"bed/{name}", gain, seconds)
+
+    def _gate(self, bus: str, part: str | None) -> str:
+        if (bus, part) not in self.gates:
+            self.gates[bus, part] = gate_control(bus, part)
+            self.move(self.gates[bus, part], float(self.is_open(bus, part)), 0)
+        return self.gates[bus, part]
+
+    def _tails(self, bus: str, reverb: str) -> dict[str, float]:
+        """At their longest: a filter rings longest at its lowest frequency, and with all else at the top."""
+        settings = self._project.settings
+        return self.routing.tails(
+            bus, reverb, lambda name: settings[name].low if settings[name].in_octaves else settings[name].high
+        )
 
     def _dips(self) -> list[str]:
         return [f"{pump}.dip" for pumps in self.routing.pumps.values() for pump in pumps]
@@ -206,6 +282,7 @@ class Faders:
     def _use(self, project: Project) -> None:
         self.routing = Routing(project, self.numbers, taps=self._taps)
         self._project, self._controls.formulas = project, self.routing.formulas
+        self.gates |= self.routing.gates
         ended_at = max((route.ended_at for route in self._routes.values()), default=-FOREVER)
         old_keys, self._routes = list(self._routes), {}
         for key in old_keys:
@@ -215,5 +292,6 @@ class Faders:
         self, control: str, frame: int, seconds: float, to: float, curve: Curve, attack: int = 0
     ) -> None:
         ramp = Ramp(frame, self._clock.frames(seconds), self._controls.at(control, frame), to, curve, attack)
+        self.changes += 1
         self._sink.send(ramp.op(self.numbers.controls[control]))
         self._controls.add(control, ramp, self._clock.frame)

@@ -8,9 +8,9 @@ from beatwell.engine.faders import Faders
 from beatwell.engine.voices import Route, Sounding, Voices
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score
-from beatwell.project.buses import MUSIC
 from beatwell.project.model import Project
 from beatwell.project.patches import Patch
+from beatwell.project.songs import Track
 from beatwell.renderer.ops import Fade
 from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed, stretch_steps
 from beatwell.sources.clips import Clip
@@ -36,6 +36,8 @@ class _Played:
 class Notes:
     def __init__(self, project: Project, voices: Voices, faders: Faders, cache: ClipCache) -> None:
         self.project = project
+        self.track: Track | None = None
+        """The one that is being scheduled."""
         self._clock = voices.clock
         self._voices = voices
         self._faders = faders
@@ -56,7 +58,8 @@ class Notes:
         return ClipNeed(self._cache, self._key(note, timeline), held_frames, optional=True)
 
     def route(self, note: Note, control: str = "") -> Route:
-        return self._faders.route(MUSIC, self.project.music.reverb, note.part, control)
+        bus = self.project.part_bus(self.track, note.part)
+        return self._faders.route(bus, self.project.music.reverb, note.part, control)
 
     def play(self, note: Note, leg: Leg) -> bool:
         """A note from before the leg began joins at its offset. Says whether it will sound."""

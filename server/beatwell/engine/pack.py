@@ -47,6 +47,9 @@ class Pack(Generic[P]):
     def reload(self) -> None:
         """Follows a saved edit, which `project` already holds."""
 
+    def panic(self) -> None:
+        """Ends all of its timers, and moves no fader. The conductor silences what sounds."""
+
     def set_param(self, name: str, share: float) -> bool:
         """Offers a /param to the pack. It returns True for a parameter that it moves itself."""
         return False

@@ -135,7 +135,7 @@ class Scheduler:
         )
         playing = leg.state == State.PLAYING
         self._take_back(playing)
-        self.leg, self.score = leg, score
+        self.leg, self.score, self._notes.track = leg, score, score.track
         tick = leg.timeline.tick_from(frame) if playing else leg.timeline.first_tick
         self._cursor, self._horizon = _Cursor(leg, score, tick), frame if playing else math.inf
         moved = before.state == State.PLAYING and (leg.timeline, leg.run, leg.state) != (

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 
@@ -43,6 +44,7 @@ class Transport:
     ) -> None:
         self._clock = clock
         self._events = events
+        self._faders = faders
         self._notes = notes
         self._stems = stems
         self._playhead = playhead
@@ -56,6 +58,10 @@ class Transport:
         self.resumes_when_ready = False
         """It is paused only because a live server is still making its audio."""
         self.loop: Loop | None = None
+        self.is_held: Callable[[Score], bool] = lambda _score: False
+        """Whether the mixer has paused the buses of a score. The beat then stands still too."""
+        self.on_start: Callable[[], None] = lambda: None
+        self._is_paused = False
         self._launches = Launches()
         self._fired_tick: int | None = None
         self._tempo_tick: float | None = None
@@ -110,8 +116,11 @@ class Transport:
         tick, speed = score.form.tick_of(place), _allowed(score, speed)
         is_ready = self._stems.files.is_ready(score, speed)
         self.track_name, self.speed, self.loop = track_name, speed, score.form.loop
-        self.awaited_speed, self.resumes_when_ready = None, not is_ready
-        self._jump("start", State.PLAYING if is_ready else State.PAUSED, tick, score)
+        self.awaited_speed, self.resumes_when_ready, self._is_paused = None, not is_ready, False
+        self._jump(
+            "start", State.PLAYING if is_ready and not self.is_held(score) else State.PAUSED, tick, score
+        )
+        self.on_start()
 
     def seek(self, place: Place) -> None:
         tick = self.score_of(None).form.tick_of(place)
@@ -122,12 +131,20 @@ class Transport:
         self._jump("stop", State.STOPPED, 0, self.score.after_stop(self.now))
 
     def pause(self) -> None:
-        self.resumes_when_ready = False
-        if self.state == State.PLAYING:
-            self._go_on("pause", State.PAUSED, self.score)
+        self._is_paused = True
+        self.follow_hold()
 
     def resume(self) -> None:
-        if self.state == State.PAUSED:
+        self._is_paused = False
+        self.follow_hold()
+
+    def follow_hold(self) -> None:
+        """The beat goes on only while neither a /beat/pause nor the mixer holds it."""
+        if self._is_paused or self.is_held(self.score):
+            self.resumes_when_ready = False
+            if self.state == State.PLAYING:
+                self._go_on("pause", State.PAUSED, self.score)
+        elif self.state == State.PAUSED:
             self.resumes_when_ready = False  # so that a refusal ends the wait
             if self._stems.files.is_ready(self.score, self.speed):
                 self._go_on("resume", State.PLAYING, self.score)
@@ -334,6 +351,8 @@ class Transport:
         """The event that gives subscribers the beat and tempo from this frame on, up to `_tempo_tick`."""
         self._tempo_tick = leg.timeline.tempo.change_after(tick) if leg.state == State.PLAYING else None
         beat, bpm, state, run = leg.reading_of(tick)
+        if bpm:
+            self._faders.set_tempo(bpm)
         details = {"beat": beat, "bpm": bpm, "state": int(state), "run": run}
         return Event(self._clock.frame, "transport", name, details)
 

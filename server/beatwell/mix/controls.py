@@ -75,6 +75,11 @@ class Controls:
         ramps = self._ramps.get(control)
         return _final(ramps[-1]) if ramps else 1.0
 
+    def end_frame(self, control: str) -> int:
+        """When it reaches its target."""
+        ramps = self._ramps.get(control)
+        return ramps[-1].frame + ramps[-1].frames if ramps else 0
+
     def at(self, control: str, frame: int, later_frames: int = 0) -> float:
         """Its own value, so many frames later, by the ramps that have begun on `frame`."""
         for ramp in reversed(self._ramps.get(control, ())):

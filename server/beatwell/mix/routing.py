@@ -5,33 +5,38 @@ Controls have names. A setting's is the setting's own, such as `world.gain`. The
 | Name | Is |
 |---|---|
 | `volume/NAME` | The player's volume of a bus or part |
-| `fader/BUS` | All that scales a bus: its `gain` and the player's volume |
+| `fader/BUS` | All that scales a bus: its `gain`, the player's volume and `mute/BUS` |
+| `open/BUS`, `open/BUS/PART` | 0 while a bus's own sounds, or a part on it, are silenced, as by a solo |
+| `joins/BUS` | 0 while a solo cuts a bus off from the next |
+| `snapshot/NAME` | A snapshot's amount |
 | `send/BUS/REVERB`, `sends/BUS/REVERB` | The gain of its sounds' own sends, and of the bus's send |
 | `return/REVERB` | A reverb's return gain |
 | `bed/NAME`, `bed-send/NAME`, `gate/NAME` | A bed's gain and send, and whether it can be heard |
 | `param/NAME` | How far up its range a parameter is, from 0 to 1 |
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields, replace
+from functools import cache
+from typing import Any
 
 from beatwell.mix.beds import BedChain, needed_params
+from beatwell.mix.bus_chain import BEAT_SECONDS, DRY, WET, BusChain, Slot
 from beatwell.mix.controls import NamedTerm
 from beatwell.mix.effects import Pump
 from beatwell.mix.numbering import Numbering
 from beatwell.mix.responses import Response
+from beatwell.mix.snapshots import amount_control, snapshot_formulas
 from beatwell.project.buses import OUTPUT, Effect
 from beatwell.project.model import Project
+from beatwell.project.settings import part_gain
 from beatwell.renderer.core import lib
-from beatwell.renderer.graph import ChainRecipe, Edge, Graph, Node, Term
-
-if TYPE_CHECKING:
-    from beatwell.renderer.chain import Chain
+from beatwell.renderer.graph import Edge, Graph, Node, Term
 
 STEMS = ("music", "effects", "ambience", "reverb")
 """The buses that add up to the built-in mix."""
 
+_FIRST_BEAT_SECONDS = 0.5
 _QUIETEST_PUMPING = 0.1
 """Below this gain of its part, a pump's dip gets shallower, down to none."""
 
@@ -45,39 +50,19 @@ class Numbers:
         self.meters = Numbering("bus names", lib.BW_METERS)
 
 
-@dataclass(frozen=True)
-class _Slot:
-    """An effect on a bus.
-
-    Two that differ only in their settings are equal, as they make the same pyo objects.
-    """
-
-    effect: Effect = field(compare=False)
-    fixed: tuple[Any, ...]
-    controls: tuple[tuple[str, int], ...]
-
-
-@dataclass(frozen=True)
-class _BusChain(ChainRecipe):
-    slots: tuple[_Slot, ...]
-
-    def wire(self, chain: "Chain") -> Sequence[Any]:
-        sides: Sequence[Any] = chain.audio()
-        for slot in self.slots:
-            numbers = dict(slot.controls)
-            sides = slot.effect.wire(chain, sides, lambda key: chain.control(numbers[key]))  # noqa: B023
-        return sides
-
-
 class Routing:
-    """With `taps`, each of those buses is also given out, in a pair of channels after the first `channels`."""
+    """With `taps`, each of those buses is also given out, in a pair after the first `channels`."""
 
     def __init__(
         self, project: Project, numbers: Numbers, channels: int = 2, taps: Sequence[str] = ()
     ) -> None:
-        self.rest: dict[str, float] = {}
+        self.rest = {name: setting.value for name, setting in project.settings.items()}
         """Where controls stand until they are moved. Those not here stand at 1."""
-        self.formulas: dict[str, tuple[NamedTerm, ...]] = {}
+        self.rest |= {amount_control(name): float(bool(s.follows)) for name, s in project.snapshots.items()}
+        self.rest[BEAT_SECONDS] = _FIRST_BEAT_SECONDS
+        self.formulas = snapshot_formulas(project)
+        self.gates: dict[tuple[str, str | None], str] = {}
+        """The `open` controls that its formulas use, by bus and part."""
         self.pumps: dict[str, list[str]] = {}
         """For each part, the pumps that follow it, as BUS.EFFECT."""
         self._project = project
@@ -108,29 +93,34 @@ class Routing:
         }
         self.graph = Graph(tuple(self._edges), formulas)
 
-    def lineage(self, bus: str) -> list[str]:
-        """The bus, and each that it passes on its way to the output."""
-        buses = []
-        while bus in self._project.buses:
-            buses.append(bus)
-            bus = self._project.buses[bus].to
-        return buses
-
     def send_bus(self, bus: str, reverb: str) -> int:
         """The number by which sounds on that bus reach that reverb."""
         return self._numbers.buses[f"{bus}/{reverb}"]
 
-    def tails(self, bus: str, reverb: str | None = None) -> dict[str, float]:
-        """Each bus that a sound reaches, with how many seconds after its end it may still be heard there."""
+    def tails(self, bus: str, reverb: str, value_of: Callable[[str], float]) -> dict[str, float]:
+        """Each bus that a sound reaches, with how many seconds after its end it may still be heard there.
+
+        `value_of` gives the value of a setting.
+        """
         project = self._project
         tails: dict[str, float] = {}
+
+        @cache
+        def effect_seconds(name: str) -> float:
+            seconds = 0.0
+            for key, effect in project.buses[name].effects.items():
+                values: dict[str, Any] = {
+                    each: value_of(f"{name}.{key}.{each}") for each in effect.settings()
+                }
+                seconds += replace(effect, **values).tail_seconds
+            return seconds
 
         def through(name: str, seconds: float) -> None:
             reach(project.return_bus(name), seconds + project.reverbs[name].seconds)
 
         def reach(name: str, seconds: float) -> None:
             if name in project.buses:
-                seconds += sum(effect.tail_seconds for effect in project.buses[name].effects.values())
+                seconds += effect_seconds(name)
                 if seconds > tails.get(name, -1):
                     tails[name] = seconds
                     reach(project.buses[name].to, seconds)
@@ -139,7 +129,7 @@ class Routing:
 
         reach(bus, 0)
         if reverb in project.reverbs:
-            through(str(reverb), 0)
+            through(reverb, 0)
         return tails
 
     def _connect(self, source: Node, target: Node, gain: str = "", pan: str = "") -> None:
@@ -150,30 +140,24 @@ class Routing:
         self.formulas[name] = tuple(NamedTerm("times", factor) for factor in factors)
         return name
 
-    def _setting(self, name: str, value: float) -> str:
-        self.rest[name] = value
-        return name
-
     def _faders_before(self, bus: str, reverb: str) -> list[str]:
-        """Those of a bus and above it that a reverb's return does not pass, and so must scale the send to it."""
-        shared = self.lineage(self._project.return_bus(reverb))
-        return [f"fader/{name}" for name in self.lineage(bus) if name not in shared]
+        """Those of a bus and above it that a reverb's return does not pass. They scale the send to it."""
+        shared = self._project.lineage(self._project.return_bus(reverb))
+        return [f"fader/{name}" for name in self._project.lineage(bus) if name not in shared]
 
     def _add_bus(self, name: str) -> None:
-        bus, last = self._project.buses[name], self._inputs[name]
+        bus, own_sends = self._project.buses[name], f"{name}.send"
+        fader = self._product(f"fader/{name}", [f"{name}.gain", f"volume/{name}", f"mute/{name}"])
         if bus.effects:
-            slots = tuple(self._slot(f"{name}.{key}", effect) for key, effect in bus.effects.items())
-            last = Node(f"effects/{name}", _BusChain(slots))
-            self._connect(self._inputs[name], last)
-        fader = self._product(f"fader/{name}", [self._setting(f"{name}.gain", bus.gain), f"volume/{name}"])
-        self._connect(last, self._outputs[name], fader, self._setting(f"{name}.pan", bus.pan))
-        self._connect(self._outputs[name], self._inputs[bus.to])
-        own_sends = self._setting(f"{name}.send", bus.send)
+            self._add_effects(name, fader)
+        else:
+            self._connect(self._inputs[name], self._outputs[name], fader, f"{name}.pan")
+        self._connect(self._outputs[name], self._inputs[bus.to], f"joins/{name}")
         for reverb, node in self._reverbs.items():
             gain = self._product(f"send/{name}/{reverb}", [own_sends, *self._faders_before(name, reverb)])
             self._connect(self._send_node(name, reverb), node, gain)
-        for reverb, level in bus.sends.items():
-            factors = [self._setting(f"{name}.sends.{reverb}", level), *self._faders_before(bus.to, reverb)]
+        for reverb in bus.sends:
+            factors = [f"{name}.sends.{reverb}", *self._faders_before(bus.to, reverb)]
             self._connect(
                 self._outputs[name], self._reverbs[reverb], self._product(f"sends/{name}/{reverb}", factors)
             )
@@ -181,30 +165,56 @@ class Routing:
     def _send_node(self, bus: str, reverb: str) -> Node:
         return Node(f"send/{bus}/{reverb}", bus=self.send_bus(bus, reverb))
 
-    def _slot(self, prefix: str, effect: Effect) -> _Slot:
-        keys = list(settings := effect.settings())
-        for key, value in settings.items():
-            self._setting(f"{prefix}.{key}", value)
-        if isinstance(effect, Pump):
-            keys.append("dip")
-            self._add_pump(prefix, effect.part)
-        fixed = tuple(
-            value for each in fields(effect) if type(value := getattr(effect, each.name)) is not float
-        )
-        return _Slot(effect, fixed, tuple((key, self._numbers.controls[f"{prefix}.{key}"]) for key in keys))
+    def _add_effects(self, bus: str, fader: str) -> None:
+        """The sound goes round a lone effect that is bypassed, so that its chain sleeps."""
+        effects, source, target = self._project.buses[bus].effects, self._inputs[bus], self._outputs[bus]
+        is_alone, pan = len(effects) == 1, f"{bus}.pan"
+        slots = tuple(self._slot(f"{bus}.{key}", effect, is_alone) for key, effect in effects.items())
+        chain = Node(f"effects/{bus}", BusChain(slots))
+        if is_alone and slots[0].effect.bypass:
+            prefix = f"{bus}.{next(iter(effects))}"
+            self._connect(source, chain, f"{prefix}.{WET}")
+            self._connect(source, target, self._product(f"bypass/{prefix}", [f"{prefix}.{DRY}", fader]), pan)
+        else:
+            self._connect(source, chain)
+        self._connect(chain, target, fader, pan)
 
-    def _add_pump(self, prefix: str, part: str) -> None:
-        unheard = tuple(
-            NamedTerm("blend", fader, -1 / _QUIETEST_PUMPING, 1, 1) for fader in part_faders(part)
+    def _slot(self, prefix: str, effect: Effect, is_alone: bool) -> Slot:
+        controls = {key: f"{prefix}.{key}" for key in effect.settings()} | {BEAT_SECONDS: BEAT_SECONDS}
+        if isinstance(effect, Pump):
+            controls["dip"] = self._add_pump(prefix, effect.part)
+        if effect.bypass:
+            key, start, end = effect.bypass
+            dry, wet, scale = f"{prefix}.{DRY}", f"{prefix}.{WET}", 1 / (end - start)
+            self.formulas[wet] = (NamedTerm("blend", controls[key], scale, -start * scale),)
+            self.formulas[dry] = (NamedTerm("blend", wet),)
+            controls |= {} if is_alone else {DRY: dry, WET: wet}
+        values = (getattr(effect, each.name) for each in fields(effect))
+        return Slot(
+            effect,
+            tuple(value for value in values if type(value) is not float),
+            tuple((key, self._numbers.controls[control]) for key, control in controls.items()),
+            tuple((name, self._outputs[name]) for _, kind, name in effect.uses(()) if kind == "buses"),
+            self._numbers.meters[prefix] if effect.has_gauge else -1,
         )
+
+    def _add_pump(self, prefix: str, part: str) -> str:
+        faders = [*part_faders(part), self._gate(self._project.part_bus(None, part), part)]
+        unheard = tuple(NamedTerm("blend", fader, -1 / _QUIETEST_PUMPING, 1, 1) for fader in faders)
         self.formulas[f"{prefix}.dip"] = unheard
         self.pumps.setdefault(part, []).append(prefix)
+        return f"{prefix}.dip"
+
+    def _gate(self, bus: str, part: str | None) -> str:
+        self.gates[bus, part] = gate_control(bus, part)
+        return self.gates[bus, part]
 
     def _add_bed(self, name: str) -> None:
         bed, gain, gate = self._project.beds[name], f"bed/{name}", f"gate/{name}"
         needed = [NamedTerm("blend", f"param/{param}", target=1) for param in needed_params(bed)]
         self.rest |= {gain: 0.0, gate: 0.0 if needed else 1.0, f"bed-send/{name}": bed.send}
         self.formulas[gate] = (*needed, NamedTerm("times", gain))
+        self._product(gain, [self._gate(bed.bus, None)])
         self._product(f"bed-send/{name}", [gain])
         recipe = BedChain.of(bed, self._numbers.controls)
         node = Node(f"bed/{name}", recipe, gate=self._numbers.controls[gate])
@@ -214,4 +224,9 @@ class Routing:
 
 def part_faders(part: str) -> list[str]:
     """The controls that scale each note of a part."""
-    return [f"parts.{part}.gain", f"volume/{part}"]
+    return [part_gain(part), f"volume/{part}"]
+
+
+def gate_control(bus: str, part: str | None) -> str:
+    """Of a part on a bus, or with None of the bus's sounds and beds."""
+    return f"open/{bus}" if part is None else f"open/{bus}/{part}"

@@ -1,5 +1,6 @@
 """The built-in games. Each is a folder here and an entry in `PACKS`, and uses only what any game could."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from beatwell.engine.pack import project_type
@@ -7,6 +8,7 @@ from beatwell.mix import effects  # noqa: F401 - the types of effect must be kno
 from beatwell.packs.cave.pack import Cave
 from beatwell.packs.runner.pack import Runner
 from beatwell.project import model
+from beatwell.project.keys import Mistake
 from beatwell.project.loading import read_project
 from beatwell.sources.lengths import seconds_of
 
@@ -17,4 +19,13 @@ Project = project_type(PACKS, __name__)
 
 def load_project(folder: Path | None = None) -> model.Project:
     """The defaults, with what `folder` adds or overrides, and with the sections of every pack."""
-    return read_project(Project, folder, seconds_of)
+    return read_project(Project, folder, seconds_of, _command_mistakes)
+
+
+def _command_mistakes(project: model.Project) -> Iterable[Mistake]:
+    """The command table is built on the packs and is slow to import, so it is loaded only if needed."""
+    if not project.actions:
+        return ()
+    from beatwell.commands.checks import command_mistakes
+
+    return command_mistakes(project)

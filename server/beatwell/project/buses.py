@@ -1,8 +1,8 @@
 """The mix: a tree of buses, each with its effects in order."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
 
 from beatwell.project.keys import Entry, KeyPath, Name, Use, canonical, key, optional_id
 
@@ -12,6 +12,9 @@ OUTPUT, MASTER, MUSIC, DUCKED, REVERB, MUSIC_REVERB = (
 MUFFLE = "master.muffle.hz"
 """The setting that /muffle moves."""
 MAX_BUSES, MAX_EFFECTS = 80, 8
+MAX_GAUGES = 160
+"""Effects that show how far they turn their bus down. Each takes one of the core's meters, as a bus does."""
+MOST_SEND = 4
 TYPE_STEP = "[type "
 """Begins the step that the schema library adds to an error's path, to say which type of effect it read."""
 
@@ -19,7 +22,38 @@ Signal = Any
 """A pyo object."""
 
 
-class Effect(Entry):
+class Wiring(Protocol):
+    """All that an effect may use to make its pyo objects."""
+
+    pyo: Any
+    sample_rate: int
+
+    def setting(self, key: str) -> Signal:
+        """One of its float keys, as /set and snapshots move it."""
+
+    def beat_seconds(self) -> Signal:
+        """The length of a beat: at the last tempo that played, or at 120 bpm before any."""
+
+    def listen(self, bus: str) -> Sequence[Signal]:
+        """The left and right of a bus that its `uses` names."""
+
+    def sine(self) -> Any:
+        """A table of one cycle. pyo's own Sine is off by a percent at an LFO's rate."""
+
+    def stay_awake(self, seconds: float) -> None:
+        """The longest that it may be silent and still hold something. After that it is reset, and sleeps."""
+
+    def show(self, share: Signal) -> None:
+        """If it `has_gauge`: the share of the gain that it takes away, for the console."""
+
+
+class Adjustable(Entry):
+    def settings(self) -> dict[str, float]:
+        """Its float keys. Each needs the limits `ge` and `le`, which are the setting's range."""
+        return {each.name: value for each in fields(self) if type(value := getattr(self, each.name)) is float}
+
+
+class Effect(Adjustable):
     """What every effect has. Each type is a subclass in `mix/effects.py`, and is known from there on.
 
     Its float keys are settings, which reach it as signals and move with no rebuilding. Its other keys are
@@ -28,6 +62,9 @@ class Effect(Entry):
 
     types: ClassVar[dict[str, type["Effect"]]] = {}
     name: ClassVar[str]
+    bypass: ClassVar[tuple[str, float, float] | None] = None
+    """A setting, and the two values between which the effect fades from the whole sound to none of it."""
+    has_gauge: ClassVar[bool] = False
 
     type: Name = key("Which effect it is")
 
@@ -37,19 +74,16 @@ class Effect(Entry):
             cls.name = name
             Effect.types[name] = cls
 
-    def settings(self) -> dict[str, float]:
-        return {each.name: value for each in fields(self) if type(value := getattr(self, each.name)) is float}
-
     def uses(self, path: KeyPath) -> Iterator[Use]:
         """The names that it refers to."""
         yield from ()
 
     @property
     def tail_seconds(self) -> float:
-        """How long its output may go on after its input has ended."""
+        """How long its output may go on after its input has ended, with these values of its settings."""
         return 0.0
 
-    def wire(self, chain: Any, sides: Sequence[Signal], setting: Callable[[str], Signal]) -> Sequence[Signal]:
+    def wire(self, wiring: Wiring, sides: Sequence[Signal]) -> Sequence[Signal]:
         """Makes its pyo objects on the left and right signal, and returns the new ones. It adds no delay."""
         return sides
 
@@ -79,7 +113,7 @@ else:
     AnyEffect = Annotated[Effect, _OfItsType]
 
 
-class Bus(Entry):
+class Bus(Adjustable):
     """A sum of sounds and of other buses. It passes its effects, then its gain and pan."""
 
     id: int | None = optional_id()
@@ -91,5 +125,5 @@ class Bus(Entry):
     sends: dict[Name, float] = key("To reverbs, after its effects and gain", default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not all(0 <= level <= 4 for level in self.sends.values()):
-            raise ValueError("sends should have levels from 0 to 4")
+        if not all(0 <= level <= MOST_SEND for level in self.sends.values()):
+            raise ValueError(f"sends should have levels from 0 to {MOST_SEND}")

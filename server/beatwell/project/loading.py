@@ -32,8 +32,16 @@ MAX_FILES = 256
 adapter: Callable[[type], TypeAdapter[Project]] = cache(TypeAdapter)
 
 
-def read_project(model: type[Project], folder: Path | None, measure: Measure) -> Project:
-    """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line."""
+def read_project(
+    model: type[Project],
+    folder: Path | None,
+    measure: Measure,
+    last_check: Callable[[Project], Iterable[Mistake]] = lambda _project: (),
+) -> Project:
+    """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line.
+
+    `last_check` is given a project in which nothing else is wrong.
+    """
     built_in_finder, finder = Finder(DEFAULTS), Finder(folder or DEFAULTS)
     built_in = _read_folder(DEFAULTS, built_in_finder)
     own = Node({}, DEFAULTS, 1) if folder is None else _read_folder(folder, finder)
@@ -58,6 +66,8 @@ def read_project(model: type[Project], folder: Path | None, measure: Measure) ->
         *changed_ids,
         *broken_references(project, samples.names),
     ]:
+        raise _refusal(tree, mistakes)
+    if mistakes := list(last_check(project)):
         raise _refusal(tree, mistakes)
     for track in project.tracks.values():
         vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands

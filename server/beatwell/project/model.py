@@ -1,20 +1,23 @@
 """A whole project: everything that its YAML files say."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, get_origin
 
 from beatwell.errors import Refusal, escaped, quoted
-from beatwell.project.buses import DUCKED, MAX_BUSES, MUSIC_REVERB, REVERB, Bus
+from beatwell.project.buses import DUCKED, MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
 from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, Param, Patch, Reverb
 from beatwell.project.playback import EmitterRules
+from beatwell.project.settings import Setting, settings_of
+from beatwell.project.snapshots import MAX_SNAPSHOTS, Snapshot
 from beatwell.project.songs import Music, Track
 
 MAX_SOUNDS = 16_384
+MAX_ACTIONS = 1024
 
 _MAIN_BUSES = 4
 _NAMES_IN_A_MESSAGE = 60
@@ -60,16 +63,22 @@ class Project(Entry):
 
     packs: ClassVar[tuple[Any, ...]] = ()
     """The packs whose sections this type of project has."""
-    lists: ClassVar[tuple[str, ...]] = ("tracks", "sounds", "beds", "params", "volumes", "parts", "buses")
-    """The kinds that this class adds to /list. Their entries have an `id`."""
+    lists: ClassVar[tuple[str, ...]] = (
+        "tracks", "sounds", "beds", "params", "volumes", "parts", "buses", "snapshots", "settings", "actions",
+    )  # fmt: skip
+    """The kinds that this class adds to /list. Their entries may have an `id`."""
     origin: ClassVar[Origin] = Origin()
     """Loading gives each project its own."""
 
     sounds: dict[Name, Patch] = key("One-shot sounds and instruments", max_length=MAX_SOUNDS)
     beds: dict[Name, Bed] = key("Continuous sounds", max_length=32)
-    params: dict[Name, Param] = key("Values that beds follow", max_length=32)
+    params: dict[Name, Param] = key("Values that beds and snapshots follow", max_length=32)
     reverbs: dict[Name, Reverb] = key("Rooms", max_length=6)
     buses: dict[Name, Bus] = key("The mix", max_length=MAX_BUSES)
+    snapshots: dict[Name, Snapshot] = key("States of the mix", default_factory=dict, max_length=MAX_SNAPSHOTS)
+    actions: dict[Name, tuple[str, ...]] = key(
+        "Lists of commands, which /action runs", default_factory=dict, max_length=MAX_ACTIONS
+    )
     tracks: dict[Name, Track] = key("Songs", max_length=256)
     music: Music = key("Rules that all tracks share")
     emitters: EmitterRules = key("Rules that all emitters share")
@@ -93,6 +102,32 @@ class Project(Entry):
     def volumes(self) -> dict[str, Bus | None]:
         """What the player's faders may name: the four main buses, the parts, and then the other buses."""
         return dict(list(self.buses.items())[:_MAIN_BUSES]) | self.parts | self.buses
+
+    @cached_property
+    def settings(self) -> dict[str, Setting]:
+        return settings_of(self.buses, dict.fromkeys(self.parts, 1.0))
+
+    def lineage(self, bus: str) -> list[str]:
+        """The bus, and each that it passes on its way to the output."""
+        buses = []
+        while bus in self.buses:
+            buses.append(bus)
+            bus = self.buses[bus].to
+        return buses
+
+    def buses_under(self, buses: Set[str]) -> set[str]:
+        """With themselves."""
+        return {bus for bus in self.buses if not buses.isdisjoint(self.lineage(bus))}
+
+    def part_bus(self, track: Track | None, part: str) -> str:
+        """What a track plays besides its parts, such as a count-in, has the part ""."""
+        voicings = (track and track.parts.get(part), self.music.parts.get(part))
+        return next((each.bus for each in voicings if each and each.bus), track.bus if track else MUSIC)
+
+    def buses_of(self, track: Track | None) -> set[str]:
+        """Those of its parts."""
+        parts = track.song.parts if track and track.song.parts else self.music.parts
+        return {self.part_bus(track, part) for part in parts}
 
     def return_bus(self, reverb: str) -> str:
         return self.reverbs[reverb].to or (MUSIC_REVERB if reverb == self.music.reverb else REVERB)
@@ -127,7 +162,7 @@ class Project(Entry):
         return list(self._section(kind))
 
     def ids(self, kind: str) -> dict[str, int | None]:
-        return {name: entry and entry.id for name, entry in self._section(kind).items()}
+        return {name: getattr(entry, "id", None) for name, entry in self._section(kind).items()}
 
     def find(self, kind: str, wanted: str | int) -> str:
         """The canonical name of the entry with this name or id."""
@@ -136,14 +171,24 @@ class Project(Entry):
             if wanted in section:
                 return wanted
             name = canonical(wanted[:200])
-            if name in section:
-                return name
+            if spelled := self.spelled(kind, name):
+                return spelled
             if not (name.isascii() and name.isdigit()):
                 raise self.unknown(kind, wanted)
             wanted = int(name)
         if (found := self._index(kind).by_id.get(wanted)) is None:
             raise self.unknown(kind, wanted)
         return found
+
+    def spelled(self, kind: str, name: str) -> str | None:
+        """The entry that a canonical name stands for. A setting keeps the `_` of its key."""
+        if kind == "settings":
+            return self._settings_by_canonical_name.get(name)
+        return name if name in self._section(kind) else None
+
+    @cached_property
+    def _settings_by_canonical_name(self) -> dict[str, str]:
+        return {name.replace("_", "-"): name for name in self.settings}
 
     def _index(self, kind: str) -> NameIndex:
         indexes: dict[str, NameIndex] = vars(self).setdefault("_indexes", {})
@@ -160,7 +205,8 @@ class Project(Entry):
         known = ", ".join(map(escaped, names[:_NAMES_IN_A_MESSAGE])) + ", ..." * (
             len(names) > _NAMES_IN_A_MESSAGE
         )
-        rest = "" if hint and kind == "sounds" else f"; expected one of: {known}"
+        rest = "" if hint and kind in ("sounds", "settings") else f"; expected one of: {known}"
+        rest = rest if names else f"; the project has no {kind}"
         return Refusal(f"unknown {_singular(kind)} {quoted(wanted)}{hint}{rest}")
 
 

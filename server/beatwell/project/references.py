@@ -3,10 +3,11 @@
 import re
 from collections.abc import Container, Iterator
 from functools import partial
+from itertools import chain
 
 from beatwell.errors import escaped
-from beatwell.project.buses import OUTPUT
 from beatwell.project.keys import Mistake, Use, canonical
+from beatwell.project.mix_checks import mix_mistakes, mix_uses
 from beatwell.project.model import Project
 from beatwell.project.songs import instrument_uses
 
@@ -31,13 +32,19 @@ def broken_references(project: Project, samples: Container[str]) -> Iterator[Mis
         for key in ("parts", "stems", "sections"):
             bad_names = (each for each in getattr(track, key) if not _is_name(each))
             yield from (Mistake(("tracks", name, key, each), _NAME_RULE) for each in bad_names)
+    for name, bus in project.buses.items():
+        bad_names = (each for each in bus.effects if not _is_name(each))
+        yield from (Mistake(("buses", name, "effects", each), _NAME_RULE) for each in bad_names)
     for kind in project.list_kinds():
         owners: dict[int, str] = {}
         for name, id in project.ids(kind).items():
             if id is not None and owners.setdefault(id, name) != name:
                 yield Mistake((kind, name, "id"), f"{id} is already the id of {escaped(owners[id])}")
     yield from project.mistakes()
-    for path, kind, name in (*_patch_uses(project), *_music_uses(project), *project.uses()):
+    yield from mix_mistakes(project)
+    for path, kind, name in chain(
+        _patch_uses(project), mix_uses(project), _music_uses(project), project.uses()
+    ):
         if name not in getattr(project, kind):
             yield Mistake(path, partial(_unknown, project, kind, name))
 
@@ -57,15 +64,6 @@ def _patch_uses(project: Project) -> Iterator[Use]:
         for row, layer in enumerate(bed.layers):
             for column, move in enumerate(layer.moves):
                 yield ("beds", name, "layers", row, "moves", column, "param"), "params", move.param
-    for name, reverb in project.reverbs.items():
-        if reverb.to:
-            yield ("reverbs", name, "to"), "buses", reverb.to
-    for name, bus in project.buses.items():
-        if bus.to != OUTPUT:
-            yield ("buses", name, "to"), "buses", bus.to
-        yield from ((("buses", name, "sends", each), "reverbs", each) for each in bus.sends)
-        for key, effect in bus.effects.items():
-            yield from effect.uses(("buses", name, "effects", key))
     yield ("server", "calibration_click"), "sounds", project.server.calibration_click
 
 
@@ -73,6 +71,7 @@ def _music_uses(project: Project) -> Iterator[Use]:
     music = project.music
     for name, track in project.tracks.items():
         yield from instrument_uses(("tracks", name), track.parts)
+        yield ("tracks", name, "bus"), "buses", track.bus
     yield from instrument_uses(("music",), music.parts)
     yield ("music", "reverb"), "reverbs", music.reverb
     yield ("music", "count_in"), "sounds", music.count_in

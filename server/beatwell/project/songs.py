@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
 
 from beatwell.errors import quoted
-from beatwell.project.buses import Effect
+from beatwell.project.buses import MUSIC, Effect
 from beatwell.project.files import File, ProjectFile
 from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key
 
@@ -72,6 +72,7 @@ class Voicing(Entry):
     sound: Name | None = key("The sound that plays it", default=None)
     gain: float = key("Its gain", default=1.0, ge=0, le=4)
     transpose: int = key("Semitones", default=0, ge=-24, le=24)
+    bus: Name | None = key("Its bus; its track's if left out", default=None)
 
 
 class Part(Voicing):
@@ -117,6 +118,7 @@ class Track(Entry):
     keep_pitch: bool = key("At another speed the recordings keep their pitch", default=True)
     difficulty: Span = key("Easiest and hardest, handed on to the game", default=(0.0, 1.0))
     gain: float = key("Gain of all its parts", default=1.0, ge=0, le=4)
+    bus: Name = key("The bus of those of its parts that name none", default=MUSIC)
     parts: dict[Name, Part] = key(
         "Its written notes, instruments and balance", default_factory=dict, max_length=MAX_PARTS
     )
@@ -193,4 +195,8 @@ class Music(Entry):
 
 
 def instrument_uses(path: KeyPath, parts: Mapping[str, Voicing]) -> Iterator[Use]:
-    return (((*path, "parts", part, "sound"), "sounds", v.sound) for part, v in parts.items() if v.sound)
+    for part, voicing in parts.items():
+        if voicing.sound:
+            yield (*path, "parts", part, "sound"), "sounds", voicing.sound
+        if voicing.bus:
+            yield (*path, "parts", part, "bus"), "buses", voicing.bus

@@ -35,13 +35,16 @@ class Chain:
         self.feeds: list[Feed] = []
         self.tail_seconds = 0.0
         """For a recipe to raise: the longest that it can be silent and still have something to give."""
+        self.gauges: dict[int, Table] = {}
+        """For each meter that shows one of its signals: the last block of that."""
         self._tables: list[Table] = []
+        self._writers: list[Any] = []
         self._controls: dict[int, Any] = {}
         self._server = PyoServer(sample_rate, BLOCK, channels=1)
         self._server.select()
         outputs = [self.table(BLOCK), self.table(BLOCK)]
         sides = recipe.wire(self)
-        self._writers = [pyo.TableFill(side, table.pyo) for side, table in zip(sides, outputs, strict=True)]
+        self._writers += [pyo.TableFill(side, table.pyo) for side, table in zip(sides, outputs, strict=True)]
         if any(feed.control < 0 for feed in self.feeds):
             self._server.process()  # or a pyo filter takes its first sample for all that came before
         self.handle = self._hand_to_core(outputs)
@@ -58,7 +61,12 @@ class Chain:
     def control(self, number: int) -> Any:
         if number not in self._controls:
             self._controls[number] = self._lane(Feed(self.table(BLOCK), number))
+            self._tables[-1].samples[:] = 1  # for the block that it runs first: a Q of 0 would leave a NaN
         return self._controls[number]
+
+    def gauge(self, meter: int, signal: Any) -> None:
+        self.gauges[meter] = self.table(BLOCK)
+        self._writers.append(pyo.TableFill(signal, self.gauges[meter].pyo))
 
     def close(self) -> None:
         """Call it once the core has let go of it. The objects must go before the tables that they read."""
@@ -75,6 +83,7 @@ class Chain:
         # state in its own structure, which the core copies back. Those with a delay line have a `reset`.
         objects = self._server.objects()
         self._wipers = [each.reset for each in objects if hasattr(each, "reset")]
+        self._wipers += [table.pyo.getBaseObjects()[0].reset for table in self.gauges.values()]
         spans = [
             (ffi.cast("void *", id(each) + _OBJECT_HEAD_BYTES), type(each).__basicsize__ - _OBJECT_HEAD_BYTES)
             for each in objects

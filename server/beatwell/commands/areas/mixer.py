@@ -2,22 +2,116 @@
 
 from typing import Annotated
 
-from beatwell.commands.arguments import Argument, Gain, Named
+from beatwell.commands.arguments import Argument, Gain, Named, Number, On
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
 
+Fader = Annotated[str, Named(kind="volumes")]
+Bus = Annotated[str, Named(kind="buses")]
+Seconds = Annotated[float | None, Argument(0, 600)]
+
+
+class Set(Change, address="/set", method="set_setting"):
+    """Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it."""
+
+    setting: Annotated[str, Named(kind="settings")]
+    value: Number
+    seconds: Seconds = None
+
+    merges_by = 1
+    status_key = "settings"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.set(self.setting, self.value, self.seconds)
+
+
+class SetSnapshot(Change, address="/snapshot", method="set_snapshot"):
+    """Fades a snapshot to an amount, in its own time unless told. 0 takes it off."""
+
+    name: Annotated[str, Named(kind="snapshots")]
+    amount: Annotated[float, Argument(0, 1, clamped=True)] = 1.0
+    seconds: Seconds = None
+
+    merges_by = 1
+    status_key = "snapshots"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.snapshot(self.name, self.amount, self.seconds)
+
 
 class SetVolume(Change, address="/volume", method="set_volume"):
-    """Sets the gain of a bus, or of a part of the music."""
+    """Sets the player's volume of a bus, or of a part of the music. No setting or snapshot overrides it."""
 
-    name: Annotated[str, Named(kind="volumes")]
+    name: Fader
     gain: Gain
+    seconds: Seconds = None
 
     merges_by = 1
     status_key = "volumes"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.faders.set_volume(self.name, self.gain)
+        conductor.faders.set_volume(self.name, self.gain, self.seconds)
+
+
+class Mute(Change, address="/mute", method="mute"):
+    """Silences a bus or a part, and keeps its volume."""
+
+    name: Fader
+    on: On
+
+    status_key = "mutes"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.mute(self.name, self.on)
+
+
+class Solo(Change, address="/solo", method="solo"):
+    """While any bus or part is soloed, only those are heard, with their reverb."""
+
+    name: Fader
+    on: On
+
+    budget = "music"
+    status_key = "solos"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.solo(self.name, self.on)
+
+
+class PauseBus(Change, address="/bus/pause", method="pause_bus"):
+    """Holds the sounds on a bus and below it, which later go on from where they were. So does the beat, if
+    the music is there."""
+
+    name: Bus
+    on: On
+
+    budget = "music"
+    status_key = "paused_buses"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.pause(self.name, self.on)
+
+
+class StopBus(Change, address="/bus/stop", method="stop_bus"):
+    """Fades out the sounds, beds and music on a bus and below it, for good."""
+
+    name: Bus
+    seconds: Annotated[float, Argument(0, 600)] = 0.02
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.stop(self.name, self.seconds)
+
+
+class Panic(Change, address="/panic", method="panic"):
+    """Silence at once, tails too, and nothing waits any longer. Faders, settings and snapshots stay."""
+
+    budget = "music"
+    drops_timetags = True
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.panic()
 
 
 class Muffle(Change, address="/muffle", method="muffle"):

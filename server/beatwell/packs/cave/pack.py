@@ -109,6 +109,12 @@ class Cave(Pack[CaveProject]):
             self._faders.set_muffle(hz, _OPEN_SECONDS)
         self.name = self._muffled = None
 
+    def panic(self) -> None:
+        self._end_run()
+        self._set_beds(())
+        self._set_paused(False)
+        self.name = None
+
     def pause(self) -> None:
         self._set_paused(True)
         self._hush()

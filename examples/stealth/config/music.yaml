@@ -1,0 +1,23 @@
+version: 1
+
+tracks:
+  night shift:
+    id: 100
+    bpm: 104
+    bars: 4
+    loop: true
+    gain: 0.8
+    parts:
+      pad: {sound: pad-hollow, step: 4, notes: d3+f3+a3 | d3+f3+a3 | bb2+d3+f3 | a2+c#3+e3}
+      lead:
+        sound: lead-pluck
+        bus: echoes
+        gain: 0.6
+        step: 1/2
+        notes: d5 . . a4 . . f4 . | . . e4 . d4 . . . | d5 . . bb4 . . f4 . | . . e4 . c#4 . . .
+      bass:
+        step: 1/2
+        notes: d2 d2 . d2 d2 . f2 d2 | d2 d2 . d2 d2 . c2 d2 | bb1 bb1 . bb1 bb1 . d2 bb1 | a1 a1 . a1 a1 . e2 a1
+      kick: {step: 1/2, notes: x . . x x . . .}
+      snare: {step: 1, notes: . x . x}
+      hat: {step: 1/2, notes: . o, gain: 0.6}

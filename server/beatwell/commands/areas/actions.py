@@ -1,0 +1,67 @@
+"""Actions: a project's own lists of commands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any
+
+from beatwell.commands.arguments import Named
+from beatwell.commands.command import Command, Context
+from beatwell.commands.lines import read_line
+from beatwell.engine.conductor import Conductor
+from beatwell.project.model import Project
+from beatwell.sources.cache import ClipNeed
+from beatwell.sources.clips import Clip
+
+
+class Action(str):
+    """The name of an action, which also knows its commands in the project where it was looked up."""
+
+    project: Project
+
+    @classmethod
+    def of(cls, project: Project, name: str) -> "Action":
+        action = cls(name)
+        action.project = project
+        return action
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        return [each for line in self.project.actions[self] if (each := read_line(line, self.project))]
+
+
+@dataclass(frozen=True)
+class _ActionName(Named):
+    def read(self, value: Any, project: Project) -> Action:
+        return Action.of(project, super().read(value, project))
+
+    def written(self, value: Any) -> tuple[str | float, ...]:
+        return (str(value),)
+
+
+class RunAction(Command, address="/action", method="run_action"):
+    """Runs a list of commands from the project, in order and on one frame."""
+
+    name: Annotated[Action, _ActionName(kind="actions")]
+
+    budget = "music"
+    journaled = True
+
+    @property
+    def drops_timetags(self) -> bool:  # type: ignore[override]
+        return any(command.drops_timetags for command in self.name.commands)
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
+        """A clip that cannot be had leaves its own sound out, and the other commands run."""
+        needs = (need for command in self.name.commands for need in command.clips(conductor))
+        return [need._replace(optional=True) if isinstance(need, ClipNeed) else need for need in needs]
+
+    def handle(self, context: Context) -> None:
+        """One command that is refused does not stop the others."""
+        action, conductor = self.name, context.conductor
+        if action.project is not conductor.project:  # it waited, and an edit came first
+            action = Action.of(conductor.project, action)
+        within = context._replace(refuse=lambda text: context.refuse(f"{self.address}: {action}: {text}"))
+        for command in action.commands:
+            conductor.advance(conductor.clock.frame)  # timers that the last one set for this very frame
+            command.perform(within)

@@ -1,0 +1,144 @@
+"""What a game does to the mix: settings, snapshots, mutes, solos, and pausing or stopping a bus."""
+
+import math
+from typing import Any
+
+from beatwell.engine.faders import Faders
+from beatwell.engine.sounds import Sounds
+from beatwell.engine.transport import Transport
+from beatwell.mix.snapshots import amount_control
+from beatwell.mix.solo import Solo
+from beatwell.music.score import Score
+from beatwell.project.model import Project
+from beatwell.time.frames import FrameClock
+from beatwell.time.playhead import State
+
+_SHORTEST_STOP_SECONDS = 0.005
+
+
+class Mixer:
+    """The conductor makes one at the start, and again at each /reset."""
+
+    def __init__(
+        self, project: Project, clock: FrameClock, faders: Faders, sounds: Sounds, transport: Transport
+    ) -> None:
+        self._project = project
+        self._clock = clock
+        self._faders = faders
+        self._sounds = sounds
+        self._transport = transport
+        self.muted: set[str] = set()
+        self.soloed: set[str] = set()
+        self.paused: set[str] = set()
+        self._held: set[str] = set()
+        """The paused buses, and all below them."""
+        self._stopped: set[str] = set()
+        """The buses whose parts are silent until a track is started."""
+        self._music_stop_frame = math.inf
+        self._solo = Solo(project, self.soloed)
+        faders.is_open = self._is_open
+        transport.is_held, transport.on_start = self._holds, self._track_starts
+
+    def set(self, name: str, value: float, seconds: float | None = None) -> None:
+        setting = self._project.settings[name]
+        curve: Any = "glide" if setting.in_octaves else "linear"
+        self._faders.fade(name, setting.clamped(value), seconds, setting.owner, curve)
+
+    def snapshot(self, name: str, amount: float, seconds: float | None = None) -> None:
+        fade_seconds = self._project.snapshots[name].fade_seconds if seconds is None else seconds
+        self._faders.fade(amount_control(name), amount, fade_seconds)
+
+    def mute(self, name: str, on: bool) -> None:
+        (self.muted.add if on else self.muted.discard)(name)
+        self._settle()
+
+    def solo(self, name: str, on: bool) -> None:
+        if on != (name in self.soloed):
+            self.soloed ^= {name}
+            self._solo = Solo(self._project, self.soloed)
+            self._settle()
+
+    def pause(self, bus: str, on: bool) -> None:
+        (self.paused.add if on else self.paused.discard)(bus)
+        self._hold()
+
+    def stop(self, bus: str, seconds: float) -> None:
+        buses, transport = self._project.buses_under({bus}), self._transport
+        seconds = max(seconds, _SHORTEST_STOP_SECONDS)
+        self._sounds.stop_buses(buses, seconds)
+        self._faders.stop_beds(buses, seconds)
+        if transport.state == State.STOPPED:
+            return
+        self._stopped |= buses
+        for (on_bus, part), control in self._faders.gates.items():
+            if on_bus in buses and part is not None:
+                self._faders.fade(control, 0.0, seconds)
+        if self._project.buses_of(transport.score.track) <= self._stopped:
+            frames = self._clock.frames(seconds) if transport.state == State.PLAYING else 0
+            self._music_stop_frame = min(self._music_stop_frame, self._clock.frame + frames)
+
+    def next_frame(self) -> float:
+        return self._music_stop_frame
+
+    def fire(self) -> None:
+        self._music_stop_frame = math.inf
+        if self._transport.state != State.STOPPED:
+            self._transport.stop()
+
+    def reload(self, project: Project) -> None:
+        """Names that are gone are forgotten, so that no solo is left that cannot be taken off."""
+        self._project = project
+        for names in (self.muted, self.soloed):
+            names.intersection_update(project.volumes)
+        self.paused.intersection_update(project.buses)
+        self._solo = Solo(project, self.soloed)
+        self._hold()
+
+    def status(self) -> dict[str, Any]:
+        project, faders = self._project, self._faders
+        settings = {name: round(faders.target(name), 5) for name in project.settings}
+        heard = {name: round(faders.heard(name), 5) for name in settings}
+        return {
+            "buses": {name: bus.to for name, bus in project.buses.items()},
+            "settings": settings,
+            "heard_settings": {name: value for name, value in heard.items() if value != settings[name]},
+            "snapshots": {name: round(faders.heard(amount_control(name)), 5) for name in project.snapshots},
+            "mutes": {name: name in self.muted for name in project.volumes},
+            "solos": {name: name in self.soloed for name in project.volumes},
+            "paused_buses": {name: name in self.paused for name in project.buses},
+        }
+
+    def _hold(self) -> None:
+        if (held := self._project.buses_under(self.paused)) != self._held:
+            self._held = held
+            self._sounds.hold_buses(held)
+        self._faders.hold_beds(held)
+        self._transport.follow_hold()
+        self._settle()
+
+    def _holds(self, score: Score) -> bool:
+        """The beat stands still while all that plays it is held."""
+        return bool(self._held) and self._project.buses_of(score.track) <= self._held
+
+    def _track_starts(self) -> None:
+        self._music_stop_frame = math.inf
+        if self._stopped or self._held:
+            self._stopped = set()
+            self._settle()
+
+    def _is_open(self, bus: str, part: str | None) -> bool:
+        """A part that is held while others play on has to keep time with them, so it is only silenced."""
+        if part is not None:
+            is_left_behind = bus in self._held and not self._holds(self._transport.score)
+            if part in self.muted or bus in self._stopped or is_left_behind:
+                return False
+        return self._solo.lets_start(bus, part)
+
+    def _settle(self) -> None:
+        faders = self._faders
+        faders.changes += 1
+        for bus in self._project.buses:
+            faders.switch(f"mute/{bus}", bus not in self.muted, bus)
+            faders.switch(f"joins/{bus}", self._solo.lets_join(bus), bus)
+        for (bus, part), control in faders.gates.items():
+            faders.switch(control, self._is_open(bus, part), part or bus)

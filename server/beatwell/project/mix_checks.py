@@ -1,0 +1,101 @@
+"""Checks of the mix as a whole: its names, its limits, and that no sound depends on itself."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from beatwell.errors import escaped
+from beatwell.project.buses import MAX_GAUGES, OUTPUT
+from beatwell.project.keys import KeyPath, Mistake, Use
+from beatwell.project.model import Project
+from beatwell.project.settings import PARTS, SENDS
+from beatwell.project.snapshots import MAX_SNAPSHOT_VALUES
+
+
+def mix_uses(project: Project) -> Iterator[Use]:
+    for name, reverb in project.reverbs.items():
+        if reverb.to:
+            yield ("reverbs", name, "to"), "buses", reverb.to
+    for name, bus in project.buses.items():
+        if bus.to != OUTPUT:
+            yield ("buses", name, "to"), "buses", bus.to
+        yield from ((("buses", name, "sends", each), "reverbs", each) for each in bus.sends)
+        for key, effect in bus.effects.items():
+            yield from effect.uses(("buses", name, "effects", key))
+    for name, snapshot in project.snapshots.items():
+        if snapshot.follows:
+            yield ("snapshots", name, "follows", "param"), "params", snapshot.follows.param
+
+
+def mix_mistakes(project: Project) -> Iterator[Mistake]:
+    yield from _reserved_names(project)
+    yield from _circle_of_buses(project)
+    yield from _snapshot_mistakes(project)
+    gauges = [
+        ("buses", name, "effects", key)
+        for name, bus in project.buses.items()
+        for key, effect in bus.effects.items()
+        if effect.has_gauge
+    ]
+    if len(gauges) > MAX_GAUGES:
+        yield Mistake(gauges[MAX_GAUGES], f"more than the limit of {MAX_GAUGES} ducks and compressors")
+
+
+def circle_in(leads_to: Mapping[str, Mapping[str, object]]) -> list[str]:
+    """Names that each lead to the next, with the first again at the end. Empty if there is no circle."""
+    try:
+        TopologicalSorter(leads_to).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
+
+
+def _reserved_names(project: Project) -> Iterator[Mistake]:
+    for name, bus in project.buses.items():
+        if name in (OUTPUT, PARTS):
+            yield Mistake(("buses", name), f"`{name}` has another meaning, so a bus needs another name")
+        if SENDS in bus.effects:
+            text = f"`{SENDS}` is a key of the bus, beside `effects`; an effect needs another name"
+            yield Mistake(("buses", name, "effects", SENDS), text)
+
+
+def _circle_of_buses(project: Project) -> Iterator[Mistake]:
+    """A bus feeds the one that it joins, the returns of its sends, and each whose effects listen to it."""
+    feeds: dict[str, dict[str, tuple[KeyPath, str]]] = {name: {} for name in project.buses}
+    for name, bus in project.buses.items():
+        for key, effect in bus.effects.items():
+            for path, kind, other in effect.uses(("buses", name, "effects", key)):
+                if kind == "buses" and other in feeds:
+                    feeds[other].setdefault(name, (path, "is the key of"))
+        for reverb in bus.sends.keys() & project.reverbs.keys():
+            path = ("buses", name, "sends", reverb)
+            feeds[name][project.return_bus(reverb)] = (path, f"sends through {escaped(reverb)} to")
+        feeds[name][bus.to] = (("buses", name, "to"), "joins")
+    if circle := circle_in(feeds):
+        steps = [(name, *feeds[name][other], other) for name, other in pairwise(circle)]
+        # A key or a send is the likelier slip. Among joins, the last one written is the project's own.
+        order = list(project.buses)
+        _, path, how, _ = max(steps, key=lambda step: (step[2] != "joins", order.index(step[0])))
+        problem = "this effect would depend on itself" if how == "is the key of" else "a circle of buses"
+        told = ", ".join(f"{escaped(name)} {how} {escaped(other)}" for name, _, how, other in steps)
+        yield Mistake(path, f"{problem}: {told}")
+
+
+def _snapshot_mistakes(project: Project) -> Iterator[Mistake]:
+    count = 0
+    for name, snapshot in project.snapshots.items():
+        if (count := count + len(snapshot.set)) > MAX_SNAPSHOT_VALUES:
+            text = f"more than the limit of {MAX_SNAPSHOT_VALUES:,} values in all snapshots"
+            yield Mistake(("snapshots", name, "set"), text)
+            return
+        for written, value in snapshot.set.items():
+            path = ("snapshots", name, "set", written)
+            if (found := project.spelled("settings", written)) is None:
+                yield Mistake(path, partial(_unknown_setting, project, written))
+            elif value != (setting := project.settings[found]).clamped(value):
+                yield Mistake(path, f"expected {setting.low:g} to {setting.high:g}, got {value:g}")
+
+
+def _unknown_setting(project: Project, name: str) -> str:
+    return str(project.unknown("settings", name))
