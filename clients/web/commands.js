@@ -47,6 +47,14 @@ export class Commands {
   // generated: methods, by `make references`
 
   /**
+   * Runs a list of commands from the project, in order and on one frame.
+   * @param {Name} name
+   */
+  runAction(name) {
+    this.send("/action", name);
+  }
+
+  /**
    * Extra delay between device and ear. Moves polls, events and judgement, never the audio.
    * @param {number} ms
    */
@@ -202,12 +210,75 @@ export class Commands {
   }
 
   /**
-   * Sets the gain of a bus, or of a part of the music.
+   * Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it.
+   * @param {Name} setting
+   * @param {number} value
+   * @param {number | null} [seconds]
+   */
+  setSetting(setting, value, seconds) {
+    this.send("/set", ...given(setting, value, seconds));
+  }
+
+  /**
+   * Fades a snapshot to an amount, in its own time unless told. 0 takes it off.
+   * @param {Name} name
+   * @param {number} [amount]
+   * @param {number | null} [seconds]
+   */
+  setSnapshot(name, amount = 1, seconds) {
+    this.send("/snapshot", ...given(name, amount, seconds));
+  }
+
+  /**
+   * Sets the player's volume of a bus, or of a part of the music. No setting or snapshot overrides it.
    * @param {Name} name
    * @param {number} gain
+   * @param {number | null} [seconds]
    */
-  setVolume(name, gain) {
-    this.send("/volume", name, gain);
+  setVolume(name, gain, seconds) {
+    this.send("/volume", ...given(name, gain, seconds));
+  }
+
+  /**
+   * Silences a bus or a part, and keeps its volume.
+   * @param {Name} name
+   * @param {boolean} on
+   */
+  mute(name, on) {
+    this.send("/mute", name, Boolean(on));
+  }
+
+  /**
+   * While any bus or part is soloed, only those are heard, with their reverb.
+   * @param {Name} name
+   * @param {boolean} on
+   */
+  solo(name, on) {
+    this.send("/solo", name, Boolean(on));
+  }
+
+  /**
+   * Holds the sounds on a bus and below it, which later go on from where they were. So does the beat, if the
+   * music is there.
+   * @param {Name} name
+   * @param {boolean} on
+   */
+  pauseBus(name, on) {
+    this.send("/bus/pause", name, Boolean(on));
+  }
+
+  /**
+   * Fades out the sounds, beds and music on a bus and below it, for good.
+   * @param {Name} name
+   * @param {number} [seconds]
+   */
+  stopBus(name, seconds = 0.02) {
+    this.send("/bus/stop", name, seconds);
+  }
+
+  /** Silence at once, tails too, and nothing waits any longer. Faders, settings and snapshots stay. */
+  panic() {
+    this.send("/panic");
   }
 
   /**

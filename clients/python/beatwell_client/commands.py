@@ -30,6 +30,10 @@ class Commands(ABC):
 
     # generated: methods, by `make references`
 
+    def run_action(self, name: Name) -> None:
+        """Runs a list of commands from the project, in order and on one frame."""
+        self.send("/action", name)
+
     def set_latency(self, ms: float) -> None:
         """Extra delay between device and ear. Moves polls, events and judgement, never the audio."""
         self.send("/latency", ms)
@@ -110,9 +114,39 @@ class Commands(ABC):
         degrees, clockwise."""
         self.send("/listener", x, y, z, heading)
 
-    def set_volume(self, name: Name, gain: float) -> None:
-        """Sets the gain of a bus, or of a part of the music."""
-        self.send("/volume", name, gain)
+    def set_setting(self, setting: Name, value: float, seconds: float | None = None) -> None:
+        """Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it."""
+        self.send("/set", *_given(setting, value, seconds))
+
+    def set_snapshot(self, name: Name, amount: float = 1, seconds: float | None = None) -> None:
+        """Fades a snapshot to an amount, in its own time unless told. 0 takes it off."""
+        self.send("/snapshot", *_given(name, amount, seconds))
+
+    def set_volume(self, name: Name, gain: float, seconds: float | None = None) -> None:
+        """Sets the player's volume of a bus, or of a part of the music. No setting or snapshot overrides
+        it."""
+        self.send("/volume", *_given(name, gain, seconds))
+
+    def mute(self, name: Name, on: bool) -> None:
+        """Silences a bus or a part, and keeps its volume."""
+        self.send("/mute", name, bool(on))
+
+    def solo(self, name: Name, on: bool) -> None:
+        """While any bus or part is soloed, only those are heard, with their reverb."""
+        self.send("/solo", name, bool(on))
+
+    def pause_bus(self, name: Name, on: bool) -> None:
+        """Holds the sounds on a bus and below it, which later go on from where they were. So does the
+        beat, if the music is there."""
+        self.send("/bus/pause", name, bool(on))
+
+    def stop_bus(self, name: Name, seconds: float = 0.02) -> None:
+        """Fades out the sounds, beds and music on a bus and below it, for good."""
+        self.send("/bus/stop", name, seconds)
+
+    def panic(self) -> None:
+        """Silence at once, tails too, and nothing waits any longer. Faders, settings and snapshots stay."""
+        self.send("/panic")
 
     def muffle(self, hz: float, seconds: float | None = None) -> None:
         """Moves the low-pass over everything."""

@@ -24,7 +24,7 @@ def words_of(text: str) -> list[str]:
     else:
         words = text.split()
     if not is_plain_text("".join(words)):
-        raise Refusal("not UTF-8 text; save the file as UTF-8")
+        raise Refusal("not UTF-8 text; save the sheet as UTF-8")
     return words or [""]
 
 

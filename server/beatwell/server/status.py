@@ -51,6 +51,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         **{key: value for pack in conductor.packs for key, value in pack.status().items()},
         "muffle_hz": round(faders.value(MUFFLE), 1),
         "volumes": {name: faders.target(f"volume/{name}") for name in project.names("volumes")},
+        **conductor.mixer.status(),
         "params": params,
         "beds": {name: faders.beds.get(name, 0.0) for name in project.beds},
     }

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from beatwell.commands.command import Command
 from beatwell.commands.reading import read_command
-from beatwell.commands.typed import value_of
-from beatwell.errors import Refusal, escaped_path, is_plain_text, quoted
+from beatwell.commands.typed import straightened, value_of, words_of
+from beatwell.errors import Refusal, escaped_path, quoted
 from beatwell.project.model import Project
 from beatwell.takes.unready import WasUnready
 
@@ -35,7 +35,6 @@ _INEXACT_IN_0_1 = "late commands or a restart, which are not replayed"
 _FILE = "# file"
 _FILE_LINE = re.compile(rf'{_FILE} ([0-9a-f]{{32}}) ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")')
 _FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
-_WORD_PROCESSOR = str.maketrans("“”\xa0−", '"" -')
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
 _PLAIN = re.compile(r"[\w/.+-]+")
 
@@ -135,7 +134,7 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
     if text.startswith("#"):
         _read_comment(sheet, text, whole=line.endswith("\n"))
     elif text and (line.endswith("\n") or not sheet.header or sheet.end_seconds is not None):
-        words = _words(text if sheet.header or text.isascii() else text.translate(_WORD_PROCESSOR))
+        words = words_of(text if sheet.header else straightened(text))
         seconds = _seconds(words[0], MAX_JOURNAL_SECONDS if sheet.header else MAX_SECONDS)
         if len(words) < 2 or not words[1].startswith("/"):
             raise Refusal("expected an address after the time, as in `4.5 /ping 3`")
@@ -144,19 +143,6 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
             raise Refusal(f"{command.address} has no place in a cue sheet, where each line has its own time")
         if command:
             sheet.cues.append(Cue(seconds, number, command))
-
-
-def _words(text: str) -> list[str]:
-    if "#" in text or '"' in text or "'" in text:
-        try:
-            words = shlex.split(text, comments=True)
-        except ValueError:
-            raise Refusal("a quote is not closed") from None
-    else:
-        words = text.split()
-    if not is_plain_text("".join(words)):
-        raise Refusal("not UTF-8 text; save the sheet as UTF-8")
-    return words or [""]
 
 
 def _seconds(word: str, most: int) -> float:

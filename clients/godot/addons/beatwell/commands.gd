@@ -42,6 +42,11 @@ func ping_walls(walls: Array) -> void:
 # generated: methods, by `make references`
 
 
+## Runs a list of commands from the project, in order and on one frame.
+func run_action(action) -> void:
+	send("/action", [action])
+
+
 ## Extra delay between device and ear. Moves polls, events and judgement, never the audio.
 func set_latency(ms: float) -> void:
 	send("/latency", [ms])
@@ -141,9 +146,46 @@ func move_listener(x: float, y: float, z: float = 0.0, heading: float = 0.0) -> 
 	send("/listener", [x, y, z, heading])
 
 
-## Sets the gain of a bus, or of a part of the music.
-func set_volume(bus_or_part, gain: float) -> void:
-	send("/volume", [bus_or_part, gain])
+## Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it.
+func set_setting(setting, value: float, seconds = null) -> void:
+	send("/set", _given([setting, value, seconds]))
+
+
+## Fades a snapshot to an amount, in its own time unless told. 0 takes it off.
+func set_snapshot(snapshot, amount: float = 1.0, seconds = null) -> void:
+	send("/snapshot", _given([snapshot, amount, seconds]))
+
+
+## Sets the player's volume of a bus, or of a part of the music. No setting or snapshot overrides
+## it.
+func set_volume(bus_or_part, gain: float, seconds = null) -> void:
+	send("/volume", _given([bus_or_part, gain, seconds]))
+
+
+## Silences a bus or a part, and keeps its volume.
+func mute(volume, on: bool) -> void:
+	send("/mute", [volume, on])
+
+
+## While any bus or part is soloed, only those are heard, with their reverb.
+func solo(volume, on: bool) -> void:
+	send("/solo", [volume, on])
+
+
+## Holds the sounds on a bus and below it, which later go on from where they were. So does the beat,
+## if the music is there.
+func pause_bus(bus, on: bool) -> void:
+	send("/bus/pause", [bus, on])
+
+
+## Fades out the sounds, beds and music on a bus and below it, for good.
+func stop_bus(bus, seconds: float = 0.02) -> void:
+	send("/bus/stop", [bus, seconds])
+
+
+## Silence at once, tails too, and nothing waits any longer. Faders, settings and snapshots stay.
+func panic() -> void:
+	send("/panic")
 
 
 ## Moves the low-pass over everything.

@@ -26,6 +26,9 @@ namespace Beatwell
 
         // generated: methods, by `make references`
 
+        /// <summary>Runs a list of commands from the project, in order and on one frame.</summary>
+        public void RunAction(Name name) => Send("/action", name);
+
         /// <summary>Extra delay between device and ear. Moves polls, events and judgement, never the audio.</summary>
         public void SetLatency(double ms) => Send("/latency", ms);
 
@@ -91,8 +94,35 @@ namespace Beatwell
         public void MoveListener(double x, double y, double z = 0, double heading = 0) =>
             Send("/listener", x, y, z, heading);
 
-        /// <summary>Sets the gain of a bus, or of a part of the music.</summary>
-        public void SetVolume(Name name, double gain) => Send("/volume", name, gain);
+        /// <summary>Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it.</summary>
+        public void SetSetting(Name setting, double value, double? seconds = null) =>
+            Send("/set", Given(setting, value, seconds));
+
+        /// <summary>Fades a snapshot to an amount, in its own time unless told. 0 takes it off.</summary>
+        public void SetSnapshot(Name name, double amount = 1, double? seconds = null) =>
+            Send("/snapshot", Given(name, amount, seconds));
+
+        /// <summary>Sets the player's volume of a bus, or of a part of the music. No setting or snapshot
+        /// overrides it.</summary>
+        public void SetVolume(Name name, double gain, double? seconds = null) =>
+            Send("/volume", Given(name, gain, seconds));
+
+        /// <summary>Silences a bus or a part, and keeps its volume.</summary>
+        public void Mute(Name name, bool on) => Send("/mute", name, on);
+
+        /// <summary>While any bus or part is soloed, only those are heard, with their reverb.</summary>
+        public void Solo(Name name, bool on) => Send("/solo", name, on);
+
+        /// <summary>Holds the sounds on a bus and below it, which later go on from where they were. So does
+        /// the beat, if the music is there.</summary>
+        public void PauseBus(Name name, bool on) => Send("/bus/pause", name, on);
+
+        /// <summary>Fades out the sounds, beds and music on a bus and below it, for good.</summary>
+        public void StopBus(Name name, double seconds = 0.02) => Send("/bus/stop", name, seconds);
+
+        /// <summary>Silence at once, tails too, and nothing waits any longer. Faders, settings and snapshots
+        /// stay.</summary>
+        public void Panic() => Send("/panic");
 
         /// <summary>Moves the low-pass over everything.</summary>
         public void Muffle(double hz, double? seconds = null) => Send("/muffle", Given(hz, seconds));
