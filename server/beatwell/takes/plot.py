@@ -72,12 +72,12 @@ class Plot:
             for axes in (wave, marks):
                 axes.axvline(at, color="#d1495b", linewidth=0.8)
             wave.annotate(f" {name}", (at, 0.92), va="top", color="#d1495b", fontsize=9)
-        self._draw_form(wave, seconds)
+        self._draw_form(wave, soundfile.info(wav).frames)
         figure.savefig(into, dpi=100)
 
-    def _draw_form(self, wave: Axes, seconds: float) -> None:
+    def _draw_form(self, wave: Axes, frames: int) -> None:
         """Where there are too many bars to tell apart, it draws every second one, or fourth, and so on."""
-        heard = (bar for bar in self._bars if not bar.void and bar.frame < seconds * self._rate)
+        heard = (bar for bar in self._bars if not bar.void and bar.frame < frames)
         bars = [(bar.frame / self._rate, bar.details["bar"]) for bar in heard]
         lines, numbered = (bars[:: _stride(len(bars), most)] for most in (_MOST_BAR_LINES, _MOST_BAR_NUMBERS))
         wave.vlines([at for at, _ in lines], -1, 1, color="#444444", linewidth=0.5, gid="bars")
