@@ -131,5 +131,5 @@ def test_each_bus_has_its_own_meter(stepped, tmp_path):
     server.step(0.5)
     with closing(Following(server, "?parts=meters,project")) as feed:
         feed.next()
-    assert [feed.state["meters"][bus] for bus in ("effects", "master", "music")] == [-6, -12, -96]
+    assert [feed.state["meters"]["buses"][bus] for bus in ("effects", "master", "music")] == [-6, -12, -96]
     assert feed.state["project"]["own"]["sounds"] == ["tone"]

@@ -105,8 +105,11 @@ class Emitters:
     def __len__(self) -> int:
         return len(self._all)
 
-    def places(self) -> list[dict[str, Any]]:
-        """Those that have a place. `reach` is how far the furthest of an emitter's sounds carries."""
+    def places(self, most: int = MAX_EMITTERS) -> list[dict[str, Any]]:
+        """Those that have a place, or the nearest of them. `reach` is how far an emitter's sounds carry."""
+        placed = [(emitter, motion) for emitter in self._all.values() if (motion := emitter.motion)]
+        if len(placed) > most:
+            placed.sort(key=lambda each: self._listener.distance_to(each[1].x, each[1].y, each[1].z))
         return [
             {
                 "id": emitter.id,
@@ -118,8 +121,7 @@ class Emitters:
                 "paused": emitter.paused,
                 "reach": emitter.reach,
             }
-            for emitter in self._all.values()
-            if (motion := emitter.motion)
+            for emitter, motion in placed[:most]
         ]
 
     def listener_place(self) -> dict[str, float]:

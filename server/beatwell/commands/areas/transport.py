@@ -108,7 +108,9 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
         conductor.transport.set_speed(self.multiplier)
 
     def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
-        conductor.transport.at(tick, perform, lambda: conductor.transport.expect_speed(self.multiplier))
+        conductor.transport.at(
+            tick, perform, lambda: conductor.transport.expect_speed(self.multiplier), tuple(self.words())
+        )
 
 
 class SetBpm(Change, address="/beat/bpm", method="set_bpm"):

@@ -19,7 +19,20 @@ def levels(dispatcher: Dispatcher) -> State:
 
 @part("meters", stamp=_device_frame)
 def meters(dispatcher: Dispatcher) -> State:
-    """Each bus's peak after its fader since the last reading, in whole dBFS."""
+    """In whole decibels, since the last reading.
+
+    `buses` has each one's peak after its fader, and `ducks` the lowest gain of each ducker and compressor.
+    """
     peaks, numbers = dispatcher.output.take_peaks(), dispatcher.conductor.faders.numbers.meters
     buses = dispatcher.project.buses
-    return dict(zip(buses, whole_decibels(peaks[[numbers[bus] for bus in buses]]), strict=True))
+    ducks = [
+        f"{name}.{key}"
+        for name, bus in buses.items()
+        for key, effect in bus.effects.items()
+        if effect.has_gauge
+    ]
+    bus_peaks, taken = (peaks[[numbers[name] for name in names]] for names in (buses, ducks))
+    return {
+        "buses": dict(zip(buses, whole_decibels(bus_peaks), strict=True)),
+        "ducks": dict(zip(ducks, whole_decibels(1 - taken), strict=True)),
+    }

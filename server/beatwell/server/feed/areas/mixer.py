@@ -1,8 +1,12 @@
-"""Where the faders are bound."""
+"""The mix: how it is routed, and where its faders and settings are bound."""
 
+from dataclasses import MISSING, fields
+
+from beatwell.mix.snapshots import amount_control
+from beatwell.project.buses import MUFFLE, Bus, Effect
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
-from beatwell.server.feed.parts import part
+from beatwell.server.feed.parts import each_edit, part
 
 
 @part("faders")
@@ -13,9 +17,82 @@ def faders(dispatcher: Dispatcher) -> State:
         "beds": {name: faders.beds.get(name, 0.0) for name in project.beds},
         "params": {
             name: {
-                "target": round(param.value(faders.target(f"param/{name}")), 5),
+                "target": param.value(faders.target(f"param/{name}")),
                 "value": round(param.value(faders.value(f"param/{name}")), 3),
             }
             for name, param in project.params.items()
         },
+    }
+
+
+@part("routing", stamp=each_edit)
+def routing(dispatcher: Dispatcher) -> State:
+    """`settings` are by bus or part. `keys` are what the YAML says, where that is not the default."""
+    project = dispatcher.project
+    settings: dict[str, list[State]] = {}
+    for name, setting in project.settings.items():
+        row = {"name": name, "range": [setting.low, setting.high], "rest": setting.value}
+        settings.setdefault(setting.owner, []).append(row)
+    return {
+        "buses": [
+            {
+                "name": name,
+                "to": bus.to,
+                "keys": _keys(bus),
+                "effects": [{"name": key, "keys": _keys(effect)} for key, effect in bus.effects.items()],
+            }
+            for name, bus in project.buses.items()
+        ],
+        "settings": settings,
+        "snapshots": [
+            {"name": name, "follows": snapshot.follows and snapshot.follows.param}
+            for name, snapshot in project.snapshots.items()
+        ],
+    }
+
+
+def _keys(entry: Bus | Effect) -> State:
+    return {
+        field.name: value
+        for field in fields(entry)
+        if (value := getattr(entry, field.name)) not in (field.default, MISSING, {})
+        and field.name != "effects"
+    }
+
+
+@part("mix")
+def mix(dispatcher: Dispatcher) -> State:
+    """`settings` are those that differ from the YAML, and `heard` where a snapshot or a fade has them now.
+
+    `driven` are those that the music or /muffle moves, so that the YAML has no say in them.
+    """
+    project, conductor = dispatcher.project, dispatcher.conductor
+    faders, mixer, transport = conductor.faders, conductor.mixer, conductor.transport
+    target_of, formulas = faders.target, faders.routing.formulas
+    settings = {
+        name: target
+        for name, setting in project.settings.items()
+        if (target := target_of(name)) != setting.value
+    }
+    heard = {
+        name: float(f"{value:.4g}")
+        for name in settings.keys() | (formulas.keys() & project.settings.keys())
+        if (value := faders.heard(name)) != target_of(name)
+    }
+    return {
+        "settings": settings,
+        "heard": heard,
+        "driven": [MUFFLE, *(move.control for move in transport.score.cue_at(0).moves)],
+        "snapshots": {
+            name: {
+                "target": round(
+                    (faders.heard if snapshot.follows else faders.target)(amount_control(name)), 5
+                ),
+                "amount": round(faders.heard(amount_control(name)), 2),
+            }
+            for name, snapshot in project.snapshots.items()
+        },
+        "muted": sorted(mixer.muted),
+        "soloed": sorted(mixer.soloed),
+        "paused": sorted(mixer.paused),
     }

@@ -4,7 +4,7 @@ import math
 
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
-from beatwell.server.feed.parts import part
+from beatwell.server.feed.parts import each_edit, part
 from beatwell.time.ticks import TICKS_PER_BEAT
 
 _MOST_TEMPOS = 512
@@ -30,11 +30,23 @@ def transport(dispatcher: Dispatcher) -> State:
     }
 
 
-@part("song", stamp=lambda dispatcher: dispatcher.conductor.transport.score.form)
+def _each_song(dispatcher: Dispatcher) -> object:
+    transport = dispatcher.conductor.transport
+    return transport.track_name, transport.score.form, each_edit(dispatcher)
+
+
+@part("song", stamp=_each_song)
 def song(dispatcher: Dispatcher) -> State:
-    form = dispatcher.conductor.transport.score.form
+    """`parts` gives the bus of each."""
+    project, score = dispatcher.project, dispatcher.conductor.transport.score
+    form, own_parts = score.form, score.track.song.parts if score.track else ()
     return {
         "end": form.end_tick / TICKS_PER_BEAT,
+        "parts": {
+            name: project.part_bus(score.track, name)
+            for name in project.parts
+            if name in own_parts or score.has_part(name)
+        },
         "repeats": form.repeats,
         "sections": [[tick / TICKS_PER_BEAT, name] for tick, name in form.sections],
         "tempos": [

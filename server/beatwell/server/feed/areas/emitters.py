@@ -1,0 +1,38 @@
+"""Where the emitters and the listener are, what sounds, and what was left out."""
+
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.feed.merge_patch import State
+from beatwell.server.feed.parts import part
+
+_MOST_EMITTERS = 512
+_MOST_SOUNDS = 40
+_DETAILS = ("sounds", "occlusion", "paused", "reach")
+
+
+@part("emitters", seconds=0.1)
+def emitters(dispatcher: Dispatcher) -> State:
+    """The places are apart from the details, so that a move changes only three numbers."""
+    emitters = dispatcher.conductor.emitters
+    nearest, listener = emitters.places(_MOST_EMITTERS), emitters.listener_place()
+    return {
+        "count": len(emitters),
+        "is_partial": len(nearest) == _MOST_EMITTERS < len(emitters),
+        "listener": [listener["x"], listener["y"], listener["z"]],
+        "heading": listener["heading"],
+        "places": {each["id"]: [each["x"], each["y"], each["z"]] for each in nearest},
+        "details": {each["id"]: {key: each[key] for key in _DETAILS} for each in nearest},
+    }
+
+
+@part("sounds", seconds=0.2)
+def sounds(dispatcher: Dispatcher) -> State:
+    """Both lists have the newest first."""
+    sounds, now = dispatcher.conductor.sounds, dispatcher.conductor.clock.frame
+    return {
+        "count": sounds.counts()["voices"],
+        "sounding": sounds.sounding(_MOST_SOUNDS),
+        "left_out": [
+            {**each, "seconds_ago": (now - each["frame"]) // dispatcher.sample_rate}
+            for each in reversed(sounds.left_out)
+        ],
+    }
