@@ -63,8 +63,8 @@ static void clear(BwCore *core, Pass *pass, const Due *due) {
     voices_end_all(&core->voices);
     routing_clear(&core->routing);
     core->first_valid_id = due->id;
+    core->routing.cleared_until = end;
     *pass = begin_pass(core, core->frame);
-    core->routing.cleared_frames = (int)larger(due->when.frame - core->frame, 0);
 }
 
 static void apply_to_voice(BwCore *core, const Pass *pass, const Due *due) {

@@ -36,7 +36,7 @@ void routing_begin_pass(Routing *routing, int64_t frame) {
     for (int word = 0; word < words_of(plan); word++) {
         plan->filled[word] = plan->keyed[word] = 0;
     }
-    routing->cleared_frames = 0;
+    routing->cleared_frames = (int)smaller(BW_BLOCK, larger(routing->cleared_until - frame, 0));
     Signal fade = {.steady = 1};
     if (frame - routing->plan_frame < BW_PLAN_FADE) {
         for (int i = 0; i < BW_BLOCK; i++) {

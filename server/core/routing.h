@@ -15,8 +15,9 @@ typedef struct {
 
 typedef struct {
     BwPlan *plan;
-    int cleared_frames; /* Of this pass, before a BW_CLEAR. A gate that was open in them counts as closed. */
-    int64_t plan_frame; /* When it began to take over. */
+    int64_t plan_frame;    /* When it began to take over. */
+    int64_t cleared_until; /* The end of the last BW_CLEAR's fade. Before it, every gate counts as closed. */
+    int cleared_frames;    /* Those of this pass that lie before it. */
     float fade[BW_BLOCK];
     Controls *controls;
     BwShared *shared;

@@ -4,6 +4,7 @@ import inspect
 import math
 from dataclasses import FrozenInstanceError
 from datetime import UTC, datetime
+from functools import cache
 
 import pytest
 
@@ -12,9 +13,15 @@ from beatwell.commands.arguments import Opaque
 from beatwell.commands.reading import read_command
 from beatwell.commands.table import AREAS, COMMANDS
 from beatwell.errors import Refusal
-from support.rendering import defaults
+from support.rendering import project_of
 
 EXAMPLES = {"address": "/ping"}
+
+
+@cache
+def defaults():
+    """With an entry of each kind that has no built-in one."""
+    return project_of("snapshots: {menu: {}}\nactions: {knock: [/play drip]}")
 
 
 def words(address, *args):

@@ -1,6 +1,8 @@
 """`beatwell render`."""
 
-from collections.abc import Callable
+import os
+import re
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -33,6 +35,16 @@ from beatwell.takes.recorder import event_line
 from beatwell.takes.wav import WavWriter, most_frames
 
 _PROGRESS_AFTER_SECONDS = 20
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+def _stem_paths(folder: Path, buses: Iterable[str]) -> dict[Path, str]:
+    """Each file, with its bus. Windows has no file named as one of its devices."""
+    paths = {folder / f"{bus}.wav": bus for bus in STEMS}
+    for bus in buses:
+        is_taken = os.name == "nt" and _WINDOWS_DEVICE.fullmatch(bus)
+        paths[folder / "buses" / f"{bus}{'_' if is_taken else ''}.wav"] = bus
+    return paths
 
 
 @click.command()
@@ -40,7 +52,9 @@ _PROGRESS_AFTER_SECONDS = 20
 @click.option("-o", "--out", type=FILE, required=True, help="The WAV to write.")
 @click.option("--seconds", type=float, help="Length.  [default: to the last cue or last bar, and the tail]")
 @click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
-@click.option("--stems", type=FOLDER, help="Write the dry buses and the reverb returns to this folder.")
+@click.option(
+    "--stems", type=FOLDER, help="Write the four main stems to this folder, and each bus to buses/ in it."
+)
 @click.option("--plot", type=FILE, help="Draw waveform, spectrogram and events in this PNG.")
 @click.option(
     "--seed", type=SEEDS, metavar="N", help="For random choices.  [default: a journal's own, else 0]"
@@ -67,11 +81,11 @@ def render(
         raise click.BadParameter(
             f"expected more than 0 and at most {MAX_JOURNAL_SECONDS:,}", param_hint="--seconds"
         )
-    stem_paths = [stems / f"{stem}.wav" for stem in STEMS] if stems else []
+    project = load_project(folder)
+    stem_paths = _stem_paths(stems, project.buses) if stems else {}
     paths = [path for path in (out, events, plot, *stem_paths) if path]
     if has_twins([sheet_path, *paths]):
         raise click.UsageError("the sheet and each output need a file of their own")
-    project = load_project(folder)
     sheet = read_sheet(sheet_path, project, fingerprint(project))
     seed = (sheet.header.seed if sheet.header else 0) if seed is None else seed
     rate = sample_rate or SAMPLE_RATES(sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE)
@@ -108,7 +122,7 @@ def render(
         )
         bar = progress.add_task("Rendering", total=None, visible=False)
 
-        pairs = [0, *(1 + list(project.buses).index(stem) for stem in STEMS if stems)]
+        pairs = [0, *(1 + list(project.buses).index(bus) for bus in stem_paths.values())]
 
         def write(audio: Samples) -> None:
             for pair, writer in zip(pairs, writers, strict=True):

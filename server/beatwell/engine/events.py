@@ -34,7 +34,8 @@ class Event:
     announced_gain: float = field(default=0.0, compare=False)
 
     def as_json(self) -> dict[str, Any]:
-        return {"frame": self.frame, "kind": self.kind, "name": self.name, **self.details}
+        bus = {"bus": self.route.bus} if self.route else {}
+        return {"frame": self.frame, "kind": self.kind, "name": self.name, **self.details, **bus}
 
 
 class Events:

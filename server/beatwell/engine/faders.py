@@ -105,6 +105,7 @@ class Faders:
 
             tails = self._tails(ducked, reverb) | self._tails(bus, reverb)
             route = self._routes[bus, reverb, part, control] = Route(
+                bus,
                 packed(bus),
                 packed(ducked),
                 (*own, self._gate(bus, part), *(f"fader/{name}" for name in lineage)),

@@ -24,6 +24,7 @@ _SWAP_SECONDS = 0.25
 class Route:
     """Where a sound goes, and what scales it on the way. `Faders.route` makes them."""
 
+    bus: str
     plain: bytes
     ducked: bytes
     """For the strands that are marked so."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
+from inspect import get_annotations
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol
 
-from beatwell.project.keys import Entry, KeyPath, Name, Use, canonical, key, optional_id
+from beatwell.project.keys import AnyCase, Entry, KeyPath, Name, Use, canonical, key, optional_id
 
 OUTPUT, MASTER, MUSIC, DUCKED, REVERB, MUSIC_REVERB = (
     "output", "master", "music", "ducked", "reverb", "music-reverb",
@@ -69,10 +70,14 @@ class Effect(Adjustable):
     type: Name = key("Which effect it is")
 
     def __init_subclass__(cls, name: str = "") -> None:
-        super().__init_subclass__()
         if name:
             cls.name = name
             Effect.types[name] = cls
+            # Each has its own one value of `type`, by which an editor knows which keys to offer.
+            own_type = Annotated[Literal[name], AnyCase]  # type: ignore[valid-type]
+            cls.__annotations__ = {"type": own_type, **get_annotations(cls)}
+            cls.type = key("Which effect it is")
+        super().__init_subclass__()
 
     def uses(self, path: KeyPath) -> Iterator[Use]:
         """The names that it refers to."""

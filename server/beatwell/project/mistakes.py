@@ -63,6 +63,10 @@ def _mistake(model: type[Entry], error: ErrorDetails) -> Mistake:
             f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']}"
         )
         return Mistake(path, f"expected {bound} items")
+    if kind == "effect_type" and isinstance(given, dict) and "type" in given:
+        hint = suggestion(str(given["type"]).lower(), Effect.types)
+        known_types = f"expected one of: {', '.join(Effect.types)}"
+        return Mistake((*path, "type"), f"unknown effect {quoted(given['type'])}{hint}; {known_types}")
     if kind not in _EXPECTED:
         return Mistake(path, error["msg"])
     hint = (

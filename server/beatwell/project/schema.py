@@ -24,6 +24,8 @@ def file_schema(model: type[Project]) -> dict[str, Any]:
     for name, entry in schema["$defs"].items():
         if name not in in_lists:
             entry.pop("required", None)
+    effect = schema["$defs"]["Bus"]["properties"]["effects"]["additionalProperties"]
+    effect["anyOf"] = effect.pop("oneOf")  # an override has no `type`, and may fit several
     schema["properties"]["version"] = {"const": FORMAT_VERSION, "description": "The format of this file"}
     about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Beatwell YAML file"}
     return schema | about | {"required": ["version"]}

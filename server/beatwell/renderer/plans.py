@@ -57,6 +57,10 @@ class Plan:
                 self.processors[node] = Chain(node.recipe, sample_rate)
             elif node.recipe:
                 self.processors[node] = _Convolver(node.recipe, sample_rate)
+        chains = (self.processors.get(node) for node in _nodes_of(graph.edges))
+        self.gauges = {
+            meter: table for each in chains if isinstance(each, Chain) for meter, table in each.gauges.items()
+        }
         try:
             order = self._order()
         except CycleError:  # the edit turned two buses round, so the old routing cannot fade beside the new

@@ -66,10 +66,13 @@ class Renderer:
             lib.bw_touch(self._regions[region].handle, offset)
 
     def tend(self) -> None:
-        """Frees what the core has let go of, and reads in the pages of files that voices will soon reach."""
+        """Frees what the core has let go of, reads in the pages of files that voices will soon reach, and
+        copies the chains' gauges to their meters."""
         while self._replaced and self._replaced[0][0] < lib.bw_renders_ended(self.core):
             self._replaced.popleft()[1]()
         lib.bw_touch_ahead(self.core)
+        for meter, table in self._plan.gauges.items() if self._plan else ():
+            self._shared.meters[meter] = table.samples[-1]
 
     def take_ops(self) -> None:
         """Has the core empty its ring of ops, and take up a new graph, with no time passing."""

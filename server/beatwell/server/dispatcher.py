@@ -127,7 +127,8 @@ class Dispatcher:
 
     def reload(self, project: Project) -> None:
         self.project_error = None
-        if project != self.project:
+        # Equal mappings may differ in their order, which that of effects and snapshots is.
+        if project.origin.digest != self.project.origin.digest or project != self.project:
             self._move_to_now()
             self.conductor.reload(project)
             self.sound_files.follow_project()

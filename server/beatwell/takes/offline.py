@@ -12,6 +12,9 @@ from beatwell.time.playhead import State
 
 MAX_TRACK_SECONDS = 3600 * MAX_HOURS
 """How long a sheet may run on after its last cue, to reach a pending /at or a last bar."""
+MAX_ECHO_SECONDS = 60
+_FILTER_RING_SECONDS = 0.25
+"""Too little to make a file longer than its reverb."""
 
 
 def play_cues(
@@ -42,10 +45,14 @@ def _play_out(engine: Engine) -> None:
     limit = clock.frame + clock.frames(MAX_TRACK_SECONDS)
     while (due := transport.next_launch_frame()) <= limit:
         engine.advance(int(due))
+    if (due := conductor.mixer.next_frame()) <= limit:
+        engine.advance(int(due))
     if transport.state == State.PLAYING:
         last_frame = transport.leg.timeline.frame_at(transport.last_tick())
         engine.advance(min(last_frame, limit))
         if last_frame == clock.frame and transport.score.track:
             transport.stop()
     tail_seconds = max(reverb.seconds for reverb in conductor.project.reverbs.values())
+    if (echo_seconds := conductor.faders.tail_seconds()) > tail_seconds + _FILTER_RING_SECONDS:
+        tail_seconds = min(echo_seconds, MAX_ECHO_SECONDS)
     engine.advance(max(clock.frame, conductor.sounds.last_frame()) + clock.frames(tail_seconds))

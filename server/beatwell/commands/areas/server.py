@@ -11,6 +11,13 @@ from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
 from beatwell.packs import Project
 
+_LONGEST_STATUS = 60_000
+"""So that it fits one datagram."""
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
 
 class Reset(Change, address="/reset", method="reset"):
     """Silence and a fresh state, back at the seed. Subscriptions and latency stay."""
@@ -50,7 +57,11 @@ class Status(Query, address="/status"):
     slow = True
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        return [("/status/json", json.dumps(server.status(), separators=(",", ":")))]
+        status = server.status()
+        while len(text := _as_json(status)) > _LONGEST_STATUS:
+            longest = max(status, key=lambda name: len(_as_json(status[name])))
+            status |= {longest: {}, "too_long": [*status.get("too_long", ()), longest]}
+        return [("/status/json", text)]
 
 
 class Identify(Query, address="/identify"):

@@ -8,6 +8,7 @@ from aiohttp import web
 from beatwell.commands.arguments import Argument, Choice
 from beatwell.commands.command import Command
 from beatwell.commands.table import COMMANDS
+from beatwell.project.settings import Setting
 from beatwell.server.dispatcher import Dispatcher
 
 Node = dict[str, Any]
@@ -53,6 +54,8 @@ def address_space(dispatcher: Dispatcher) -> Node:
                 named.update(_method(command, command.args[1:], dispatcher))
                 if isinstance(value, dict) and name in value:
                     _show_value(named, value[name])
+                if command.args[0].kind == "settings":
+                    _show_range(named, dispatcher.project.settings[name])
     return root
 
 
@@ -64,6 +67,12 @@ def _show_value(node: Node, value: Any) -> None:
         value = value["value"]
     if value is not None:
         node["VALUE"] = [int(value) if isinstance(value, bool) else value]
+
+
+def _show_range(node: Node, setting: Setting) -> None:
+    for signature in (node, *node["OVERLOADS"]):
+        signature["RANGE"][0] = {"MIN": setting.low, "MAX": setting.high}
+        signature["CLIPMODE"][0] = "both"
 
 
 def _node_at(root: Node, address: str) -> Node:
