@@ -90,7 +90,7 @@ def test_the_node_for_each_name_takes_what_it_declares(server):
     server.inbox.clear()
     named = [n for n in nodes(get(server, "/").json) if "TYPE" in n and n["FULL_PATH"] not in COMMANDS]
     for node in named:
-        server.send(node["FULL_PATH"], *({"N": None, "f": 0.5}[tag] for tag in node["TYPE"]))
+        server.send(node["FULL_PATH"], *({"N": None, "f": 0.5, "i": 1}[tag] for tag in node["TYPE"]))
         server.sync()
     assert len(named) > 50
     assert server.inbox == []

@@ -133,7 +133,7 @@ class Events:
             self._coming[route][1].append(event)
 
     def _follow_faders(self) -> None:
-        """Voids the coming sounds of each route that has been muted, and announces those of one that opened."""
+        """Voids the coming sounds of each route that has been muted, and announces those of one opened."""
         for route, (was_open, events) in list(self._coming.items()):
             while events and events[0].frame < self._frame:
                 del events[0]

@@ -20,6 +20,7 @@ from beatwell.renderer.samples import BLOCK
 from beatwell.renderer.shared_memory import SharedMemory
 
 _TEND_SECONDS = 0.25
+_GAUGE_SECONDS = 0.04
 _SWITCH_SECONDS = 0.0001
 """The longest that building keeps the GIL from the audio thread."""
 
@@ -93,7 +94,7 @@ def main(clip_frames: int, channels: int, handle: str) -> None:
             stream = _stream(renderer, memory, setup)
             threading.Thread(target=_play, args=(stream, setup, memory), daemon=True).start()
         renderer.tend()
-        called.wait(_TEND_SECONDS)
+        called.wait(_GAUGE_SECONDS if renderer.has_gauges else _TEND_SECONDS)
 
 
 if __name__ == "__main__":

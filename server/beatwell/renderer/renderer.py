@@ -49,6 +49,11 @@ class Renderer:
         self._replaced: deque[tuple[int, Callable[[], object]]] = deque()
         self._set_region(0, None, clips)
 
+    @property
+    def has_gauges(self) -> bool:
+        """Their meters hold what the last `tend` found. Unlike peaks, they are not set back to 0."""
+        return bool(self._plan and self._plan.gauges)
+
     def set_graph(self, graph: Graph) -> None:
         before, self._plan = self._plan, Plan(graph, self._plan, self._rate)
         last_render = lib.bw_offer_plan(self.core, self._plan.handle)
