@@ -8,8 +8,9 @@ import shutil
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 
 from beatwell.errors import Refusal
 from beatwell.sources.file_cache import Decoding, FileCache, Recording, default_folder, keep
@@ -59,7 +60,7 @@ class Recordings:
         self._slow_work: dict[Worker, Future[Recording] | None] = {
             Worker(): None for _ in range(_SLOW_WORKERS)
         }
-        self._warming: list[Decoding] = []
+        self._warming: Iterator[Decoding] | None = None
         self._untrimmed_bytes = 0
         self._is_closed = False
 
@@ -106,9 +107,12 @@ class Recordings:
         What the cache has no room for waits until it is played, unless `past_the_bound`.
         `progress` is called on another thread, and only once there is a file to decode.
         """
-        self._warming = warming = list(every)
-        self.files_to_decode = len(warming)
-        if not warming and not self._futures:
+        rest = iter(every)
+        first = list(islice(rest, 1))  # listing them all takes too long for the caller's thread
+        with self._lock:
+            self._warming = warming = chain(first, rest)
+            self.files_to_decode = len(first)
+        if not first and not self._futures:
             done: Future[None] = Future()
             done.set_result(None)
             return done
@@ -121,7 +125,7 @@ class Recordings:
         return sorted(set(self._problems.copy().values()))
 
     def close(self) -> None:
-        self._warming, self._is_closed = [], True
+        self._warming, self._is_closed = None, True
         for worker in (self._urgent_worker, self._ahead_worker, *self._slow_work):
             worker.close()
         for threads in (self._urgent, self._ahead, self._slow):
@@ -144,7 +148,7 @@ class Recordings:
             future.set_result(found)
         return self._futures.setdefault(wanted, future)
 
-    def _warm(self, warming: list[Decoding], progress: Progress | None, most_bytes: float) -> None:
+    def _warm(self, warming: Iterator[Decoding], progress: Progress | None, most_bytes: float) -> None:
         every = dict.fromkeys(sorted(warming, key=lambda wanted: wanted.file.stamp or ()))
         files = {wanted.file for wanted in every}
         for wanted in [wanted for wanted in self._futures.copy() if wanted.file not in files]:
@@ -155,7 +159,7 @@ class Recordings:
                 self._problems.pop(wanted, None)
         size_bytes, has_decoded = 0, False
         for count, wanted in enumerate(every, 1):
-            if warming is not self._warming:
+            if not self._count_left(warming, len(every) - count + 1):
                 return
             future = self._future(wanted)
             if not future.done() and size_bytes < most_bytes:
@@ -164,11 +168,18 @@ class Recordings:
                 future.exception()  # the other worker may have begun it
             if future.done() and not future.exception():
                 size_bytes += future.result().size_bytes
-            self.files_to_decode = len(every) - count
             if progress and has_decoded:
                 progress(count, len(every))
+        self._count_left(warming, 0)
         if has_decoded:
             self._trim()
+
+    def _count_left(self, warming: Iterator[Decoding], count: int) -> bool:
+        """False if a later call of `warm` has taken over."""
+        with self._lock:
+            if warming is self._warming:
+                self.files_to_decode = count
+            return warming is self._warming
 
     def _make(self, wanted: Decoding, future: Future[Recording], worker: Worker) -> None:
         with self._lock:
