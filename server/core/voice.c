@@ -1,8 +1,6 @@
 /* A voice's life: how it starts, and what ops change in it. */
 #include "voice.h"
 
-#define OPEN_HZ 20000.0F
-
 bool is_well_formed_shape(const BwShape *shape) {
     return shape->rate > 0 && shape->rate <= FASTEST_RATE && fabsf(shape->gain) <= LOUDEST &&
            fabsf(shape->pan) <= LOUDEST && shape->cutoff_hz >= 1 && shape->cutoff_hz <= LOUDEST;
@@ -27,16 +25,15 @@ static bool is_well_formed_start(const BwStart *start) {
            is_within(start->layer, 0, 1);
 }
 
+static void find_gains(const Voice *voice, const BwShape *shape, float gains[2]) {
+    for (int side = 0; side < 2; side++) {
+        gains[side] = shape->gain * pan_gain(shape->pan, side, voice->clip.channels == 2);
+    }
+}
+
 static void set_shape(Voice *voice, const BwShape *shape) {
     voice->shape = *shape;
-    for (int side = 0; side < 2; side++) {
-        voice->gains[side] = shape->gain * pan_gain(shape->pan, side, voice->clip.channels == 2);
-    }
-    if (shape->cutoff_hz < OPEN_HZ && !voice->is_filtered) {
-        voice->is_filtered = true;
-        voice->filter[0].inputs[0] = voice->filter[1].inputs[0] =
-            voice->has_begun ? NAN : 0; /* NaN: to be primed. */
-    }
+    find_gains(voice, shape, voice->gains);
 }
 
 static int64_t end_of(BwFade fade) { return fade.frame + fade.frames; }
@@ -44,7 +41,7 @@ static int64_t end_of(BwFade fade) { return fade.frame + fade.frames; }
 void voice_find_plain_frames(Voice *voice) {
     voice->plain_from = larger(end_of(voice->fade_in), end_of(voice->move));
     voice->plain_until = voice->release.frames ? voice->release.frame : FRAME_LIMIT;
-    if (voice->cut.frames || voice->is_paused || voice->is_filtered || voice->longer.frames ||
+    if (voice->cut.frames || voice->is_paused || voice->shape.cutoff_hz < OPEN_HZ || voice->longer.frames ||
         voice->shape.rate != 1 || voice->position != floor(voice->position)) {
         voice->plain_until = -FRAME_LIMIT;
     }
@@ -128,6 +125,7 @@ static void resume(Voice *voice, BwFade fade) {
 void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape) {
     if (kind == BW_MOVE) {
         voice->shape_before = voice_shape_at(voice, fade.frame);
+        find_gains(voice, &voice->shape_before, voice->reached_gains);
         voice->move = fade;
         set_shape(voice, shape);
     } else if (kind == BW_CUT && (!voice->cut.frames || end_of(fade) < end_of(voice->cut))) {

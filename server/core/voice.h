@@ -3,15 +3,11 @@
 #define BEATWELL_VOICE_H
 
 #include "controls.h"
+#include "low_pass.h"
 #include "plan.h"
 #include "regions.h"
 
 enum { FASTEST_RATE = 32 };
-
-typedef struct {
-    float inputs[2];
-    float outputs[2];
-} FilterMemory;
 
 typedef struct {
     BwClip clip;
@@ -28,7 +24,6 @@ typedef struct {
 
     bool has_begun;
     bool is_paused;
-    bool is_filtered;
     bool was_late;
     int64_t id;
     int64_t start;
@@ -42,9 +37,10 @@ typedef struct {
     BwFade release;
     BwFade cut;
     BwFade pause;
-    float level; /* What earlier cuts had left when the present one began. */
+    float reached_gains[2]; /* For each side, as far as `move` has been mixed. */
+    float level;            /* What earlier cuts had left when the present one began. */
     double paused_position;
-    FilterMemory filter[2];
+    LowPass filter;
 } Voice;
 
 /* What a voice reads and adds to, for the block that starts on `frame`. */

@@ -1,10 +1,9 @@
 /* A voice's samples: read at a moving rate, filtered, faded, panned, and added to its buses. */
 #include "voice.h"
 
-#define LOWEST_CUTOFF_SHARE 0.0005F
-#define HIGHEST_CUTOFF_SHARE 0.45F
-
 enum { TAPS = 4, LONGEST_WINDOW = BW_BLOCK * FASTEST_RATE + 2 * TAPS, HINT_FRAMES = 1 << 15 };
+
+static const float SILENCE[BW_BLOCK];
 
 /* The part of a block in which a voice sounds, and its shape at each end. */
 typedef struct {
@@ -68,39 +67,17 @@ static void resample(const Voice *voice, const float *samples, const Stretch *st
     for (int i = 0; i < BW_BLOCK; i++) {
         memcpy(points[i], window + indexes[i], sizeof points[i]);
     }
-    float result[BW_BLOCK];
+    float partial[BW_BLOCK];
+    float *result = stretch->count == BW_BLOCK ? into : partial;
     for (int i = 0; i < BW_BLOCK; i++) {
         const float *p = points[i];
         const float cubic = 0.5F * (p[3] - p[0]) + 1.5F * (p[1] - p[2]);
         const float square = p[0] - 2.5F * p[1] + 2 * p[2] - 0.5F * p[3];
         result[i] = ((cubic * shares[i] + square) * shares[i] + 0.5F * (p[2] - p[0])) * shares[i] + p[1];
     }
-    memcpy(into, result, stretch->count * sizeof *into);
-}
-
-/* A two-pole Butterworth low-pass, tuned once a block. */
-static void low_pass(FilterMemory *memory, float cutoff_share, float *samples, int count) {
-    const float k = tanf((float)PI * clamped(cutoff_share, LOWEST_CUTOFF_SHARE, HIGHEST_CUTOFF_SHARE));
-    const float damping = (float)1.4142135623730951 * k;
-    const float norm = 1 / (1 + damping + k * k);
-    const float a1 = 2 * (k * k - 1) * norm;
-    const float a2 = (1 - damping + k * k) * norm;
-    const float b0 = (1 + a1 + a2) / 4;
-    if (!is_sane(peak_of((const float *)memory, 4))) {
-        *memory = (FilterMemory){{samples[0], samples[0]}, {samples[0], samples[0]}};
+    if (result != into) {
+        memcpy(into, result, stretch->count * sizeof *into);
     }
-    float x1 = memory->inputs[0];
-    float x2 = memory->inputs[1];
-    float y1 = memory->outputs[0];
-    float y2 = memory->outputs[1];
-    for (int i = 0; i < count; i++) {
-        const float y = (b0 * (samples[i] + 2 * x1 + x2) - a2 * y2) - a1 * y1;
-        x2 = x1;
-        x1 = samples[i];
-        y2 = y1;
-        samples[i] = y1 = y;
-    }
-    *memory = (FilterMemory){{x1, x2}, {y1, y2}};
 }
 
 /* Multiplies by the square of a quarter of a cosine or, going in, of a sine. */
@@ -140,17 +117,18 @@ static void add_to_buses(const Voice *voice, const Pass *pass, const float *cons
 
 static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, const Stretch *stretch) {
     const bool stereo = voice->clip.channels == 2;
-    Stereo audio = {0};
-    for (int channel = 0; channel < voice->clip.channels; channel++) {
+    Stereo audio;
+    for (int channel = 0; channel < (stereo ? 2 : 1); channel++) {
+        memcpy(audio.sides[channel], SILENCE, sizeof SILENCE); /* Quicker than the memset that GCC emits. */
         float *into = audio.sides[channel] + stretch->first;
         if (stretch->from.rate == 1 && stretch->to.rate == 1 && voice->position == floor(voice->position)) {
             copy_frames(voice, samples + channel, (int64_t)voice->position, stretch->count, into);
         } else {
             resample(voice, samples + channel, stretch, into);
         }
-        if (voice->is_filtered) {
-            low_pass(&voice->filter[channel], stretch->to.cutoff_hz / (float)pass->sample_rate, into,
-                     stretch->count);
+        if (stretch->from.cutoff_hz < OPEN_HZ || stretch->to.cutoff_hz < OPEN_HZ) {
+            low_pass_run(&voice->filter, channel, stretch->from.cutoff_hz, stretch->to.cutoff_hz,
+                         pass->sample_rate, into, stretch->count);
         }
     }
     float envelope[BW_BLOCK];
@@ -166,9 +144,9 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     apply_fade(envelope, voice->pause, pass->frame, false);
     const bool is_moving = pass->frame + stretch->first < voice->move.frame + voice->move.frames;
     for (int side = 1; side >= 0; side--) { /* The right first, as a mono voice's is made from its left. */
-        const float from =
-            is_moving ? stretch->from.gain * pan_gain(stretch->from.pan, side, stereo) : voice->gains[side];
+        const float from = is_moving ? voice->reached_gains[side] : voice->gains[side];
         const float to = is_moving ? stretch->to.gain * pan_gain(stretch->to.pan, side, stereo) : from;
+        voice->reached_gains[side] = to;
         const float slope = (to - from) / (float)stretch->count;
         const float *source = audio.sides[stereo ? side : 0];
         for (int i = 0; i < BW_BLOCK; i++) {

@@ -32,13 +32,18 @@ def play(hz, pan):
 
 
 def cpu_seconds(notes, seconds):
-    """To render (time, hz, pan) notes offline, less its start-up."""
-    return _render(notes, seconds) - _render([], 0.01)
+    """To render (time, hz, pan) notes."""
+    plays = [(time, packet(*play(hz, pan))) for time, hz, pan in notes]
+    return score_cpu_seconds([(0, packet("/d_recv", voice.compile())), *plays], seconds)
 
 
-def _render(notes, seconds):
-    score = [(0, packet("/d_recv", voice.compile()))]
-    score += [(time, packet(*play(hz, pan))) for time, hz, pan in notes] + [(seconds, packet("/c_set", 0, 0))]
+def score_cpu_seconds(score, seconds):
+    """To render (time, message) pairs offline, less its start-up."""
+    return _render(score, seconds) - _render([], 0.01)
+
+
+def _render(messages, seconds):
+    score = [*messages, (seconds, packet("/c_set", 0, 0))]
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "score.osc").open("wb") as file:
             for time, message in score:
@@ -50,7 +55,7 @@ def _render(notes, seconds):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        assert not notes or any(Path(folder, "out.wav").read_bytes()[-40_000:]), "scsynth rendered silence"
+        assert not messages or any(Path(folder, "out.wav").read_bytes()[-40_000:]), "scsynth rendered silence"
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
