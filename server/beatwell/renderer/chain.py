@@ -84,6 +84,8 @@ class Chain:
         objects = self._server.objects()
         self._wipers = [each.reset for each in objects if hasattr(each, "reset")]
         self._wipers += [table.pyo.getBaseObjects()[0].reset for table in self.gauges.values()]
+        for wiper in self._wipers:  # so that it starts the first time as it does every later time
+            wiper()
         spans = [
             (ffi.cast("void *", id(each) + _OBJECT_HEAD_BYTES), type(each).__basicsize__ - _OBJECT_HEAD_BYTES)
             for each in objects
