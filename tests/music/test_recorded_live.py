@@ -17,8 +17,8 @@ PAUSED, PLAYING = 2, 1
 
 @pytest.fixture
 def folder(tmp_path):
-    (tmp_path / "a.wav").write_bytes(tone(443, 60, 24_000))
-    return write_project(tmp_path, "tracks: {song: {id: 100, file: a.wav, bpm: 120}}")
+    (tmp_path / "a.wav").write_bytes(tone(443, 8, RATE))
+    return write_project(tmp_path, "tracks: {song: {id: 100, file: a.wav, bpm: 120, loop: [2, 14]}}")
 
 
 @pytest.fixture
@@ -86,13 +86,13 @@ def test_a_start_waits_paused_for_its_stretch_unless_it_is_paused_meanwhile(live
     journal = (folder / "take.cues").read_text()
     replay = render(journal, float(journal.split()[-1]), project=load_project(folder), stems=False)
     resumed = [round(float(line.split()[0]) * RATE) for line in journal.splitlines() if "/resume" in line]
-    assert replay.frames("resume") == replay.frames("song") == resumed[-1:]
+    assert replay.frames("resume") == replay.frames("song")[:1] == resumed[-1:]
 
 
 def test_a_song_goes_on_after_its_file_is_saved_again_and_after_a_restart(live, folder):
     live.send("/beat/start", "song")
     live.until(lambda status: status["voices"])
-    (folder / "b.wav").write_bytes(tone(660, 60, 24_000))
+    (folder / "b.wav").write_bytes(tone(660, 8, RATE))
     (folder / "b.wav").replace(folder / "a.wav")
     live.until(lambda status: status["reloads"] and not status["preparing"])
     assert bpm_and_state(live) == (120, PLAYING)

@@ -20,9 +20,11 @@ from beatwell.time.timeline import Timeline
 _SAME_RATE = 1e-7
 """OSC's floats are this inexact."""
 _BEFORE_SECONDS = 0.012
-_EDGE_SECONDS = 0.0005
-"""An attack that is on a beat may begin this much before it, since it was rounded and resampled."""
+_EDGE_SECONDS, _STRETCHED_EDGE_SECONDS = 0.0005, 0.003
+"""An attack that is on a beat may begin this much before it, once it has been resampled or stretched."""
 _ATTACK_RISE = 2.0
+"""A level that rises by more than this is an attack."""
+_SHORTEST_FADE_FRAMES = 8
 
 _log = logging.getLogger(__name__)
 
@@ -121,6 +123,10 @@ class Stems:
         start = max(frame, math.ceil(reading.origin))
         if start >= until or (position := reading.position_at(start)) >= audio.clip.frames:
             return None
+        # From its very start a file plays as it is, unless it takes over from another place in itself.
+        edge = start + self._clock.frames(_EDGE_SECONDS)
+        others = (played.sounding for played in self._played if played.audio.clip is audio.clip)
+        fades = position >= 1 or any(other.start < start and other.end > edge for other in others)
         sounding = Sounding(
             self._voices,
             audio.clip,
@@ -131,7 +137,7 @@ class Stems:
             position=position,
             rate=reading.rate,
             release=self._release(reading, audio, until),
-            fade_in_frames=self._fade_frames(audio, position) if position >= 1 else 0,
+            fade_in_frames=self._fade_frames(audio, position) if fades else 0,
         )
         self._played.append(_Played(reading, audio, sounding, until))
         return sounding
@@ -142,19 +148,26 @@ class Stems:
             played.sounding.release_at(self._release(played.reading, played.audio, until), played.audio.clip)
 
     def _release(self, reading: _Reading, audio: StemAudio, frame: float) -> Fade | None:
-        position = reading.position_at(frame)
-        return (int(frame), self._fade_frames(audio, position)) if position < audio.clip.frames else None
+        if (position := reading.position_at(frame)) >= audio.clip.frames:
+            return None
+        frames = self._fade_frames(audio, position)
+        return (
+            (int(frame), frames) if frames else (int(frame) - 1, 1)
+        )  # a fade's first frame is at full level
 
     def _fade_frames(self, audio: StemAudio, position: float) -> int:
         """The sharper the attack at that place, the shorter the fade.
 
         So a downbeat that is jumped to keeps its edge, and one that is jumped away from is not heard.
         """
-        frames, at = self._clock.frames, int(position)
-        longest, edge = frames(JOIN_SECONDS), max(0, at - frames(_EDGE_SECONDS))
-        before, after = (
-            float(np.abs(audio.samples[first:end]).max(initial=0))
-            for first, end in ((max(0, at - frames(_BEFORE_SECONDS)), edge), (at, at + longest))
+        frames, at, samples = self._clock.frames, int(position), audio.samples
+        longest, edge = (
+            frames(JOIN_SECONDS),
+            frames(_EDGE_SECONDS if audio.stretch == 1 else _STRETCHED_EDGE_SECONDS),
         )
+        # Before its start lies its end, which is loud only in a file that was made to loop.
+        earlier = samples[: at - edge if at > edge else None][-frames(_BEFORE_SECONDS) :]
+        before, after = (float(np.abs(span).max()) for span in (earlier, samples[at : at + longest]))
         share = _ATTACK_RISE * before / after if after else 1.0
-        return max(1, round(longest * min(1.0, share) ** 2))
+        fade = round(longest * min(1.0, share) ** 2)
+        return fade if fade >= _SHORTEST_FADE_FRAMES else 0

@@ -52,7 +52,7 @@ class Stretch:
         stretcher = Signalsmith.Stretch()
         stretcher.preset(frames.shape[1], sample_rate)
         stretcher.setTimeFactor(self.speed)
-        stretched: Samples = stretcher.process(source).T
+        stretched: Samples = np.asarray(stretcher.process(source)).T
         return stretched[margin : margin + length]
 
 
