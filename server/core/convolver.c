@@ -2,6 +2,10 @@
  * them. Each larger size begins one partition into the response, so its result is due only after its input is
  * whole. All but its newest product are summed a little in each block before that, so that no block bears
  * them all.
+ *
+ * A long response and its history outgrow the processor's cache, and reading them costs more than
+ * multiplying. So the far partitions are summed for a group of outputs at once, a slice of their bins at a
+ * time.
  */
 #include "convolver.h"
 
@@ -11,6 +15,7 @@
 #include <stdlib.h>
 
 enum { STAGES = 3, GROWTH = 8, BLOCK_BINS = BW_BLOCK / FFT_LANES, LONGEST_RESPONSE = 1 << 23 };
+enum { GROUP = 4, NEAR = 2 * GROUP, SLICE_BINS = 64 };
 
 /* A spectrum holds the left side's bins and then the right's. */
 typedef struct {
@@ -26,6 +31,9 @@ typedef struct {
     Bins *sum;
     Bins *output; /* `re` is due now, and `im` overlaps the next partition. */
     bool has_overlap;
+    Bins *far[2]; /* What the partitions from NEAR on add to each output of this group, and of the next. */
+    bool has_far[2];
+    int in_group; /* Which of this group's outputs `sum` is for. */
 } Stage;
 
 struct BwConvolver {
@@ -50,13 +58,17 @@ static bool stage_init(Stage *stage, int frames, const float *response, int64_t 
     }
     const size_t bins = spectrum_bins(stage);
     stage->is_heard = calloc(stage->partitions, sizeof(bool));
-    stage->response = resident_alloc((2 * (size_t)stage->partitions + 2) * bins * sizeof(Bins));
+    const size_t far_bins = stage->partitions > NEAR ? GROUP * bins : 0;
+    stage->response =
+        resident_alloc(((2 * (size_t)stage->partitions + 2) * bins + 2 * far_bins) * sizeof(Bins));
     if (!stage->is_heard || !stage->response) {
         return false;
     }
     stage->history = stage->response + stage->partitions * bins;
     stage->sum = stage->history + stage->partitions * bins;
     stage->output = stage->sum + bins;
+    stage->far[0] = stage->output + bins;
+    stage->far[1] = stage->far[0] + far_bins;
     for (int64_t i = 0; i < 2 * count; i++) {
         const int64_t frame = i / 2 % frames;
         Bins *side = stage->response + i / 2 / frames * bins + i % 2 * stage->fft.size;
@@ -105,13 +117,21 @@ void convolver_clear(BwConvolver *convolver) {
     for (int i = 0; i < convolver->stage_count; i++) {
         Stage *stage = &convolver->stages[i];
         memset(stage->is_heard, 0, stage->partitions * sizeof(bool));
-        stage->newest = stage->summed = 0;
-        stage->has_sum = stage->has_output = stage->has_overlap = false;
+        stage->newest = stage->summed = stage->in_group = 0;
+        stage->has_sum = stage->has_output = stage->has_overlap = stage->has_far[0] = stage->has_far[1] =
+            false;
     }
     convolver->blocks = convolver->blocks_left = 0;
 }
 
 bool convolver_is_ringing(const BwConvolver *convolver) { return convolver->blocks_left > 0; }
+
+static void add_product(Bins *restrict sum, const Bins *restrict a, const Bins *restrict b, size_t bins) {
+    for (size_t i = 0; i < bins; i++) {
+        sum[i].re += a[i].re * b[i].re - a[i].im * b[i].im;
+        sum[i].im += a[i].re * b[i].im + a[i].im * b[i].re;
+    }
+}
 
 /* Adds one partition of the response, times the input from that many partitions ago, to the sum. */
 static void multiply(Stage *stage, int partition) {
@@ -120,16 +140,59 @@ static void multiply(Stage *stage, int partition) {
         return;
     }
     const size_t bins = spectrum_bins(stage);
-    const Bins *restrict a = stage->response + partition * bins;
-    const Bins *restrict b = stage->history + slot * bins;
-    Bins *restrict sum = stage->sum;
     if (!stage->has_sum) {
-        memset(sum, 0, bins * sizeof *sum);
+        memset(stage->sum, 0, bins * sizeof(Bins));
         stage->has_sum = true;
     }
-    for (size_t i = 0; i < bins; i++) {
-        sum[i].re += a[i].re * b[i].re - a[i].im * b[i].im;
-        sum[i].im += a[i].re * b[i].im + a[i].im * b[i].re;
+    add_product(stage->sum, stage->response + partition * bins, stage->history + slot * bins, bins);
+}
+
+/* Sums one slice for each output of the next group. All the input that they need came before this group. */
+static void multiply_far(Stage *stage, size_t first_bin) {
+    const size_t bins = spectrum_bins(stage);
+    for (int output = 0; output < GROUP; output++) {
+        memset(stage->far[1] + output * bins + first_bin, 0, SLICE_BINS * sizeof(Bins));
+    }
+    for (int partition = NEAR; partition < stage->partitions; partition++) {
+        for (int output = 0; output < GROUP; output++) {
+            const int slot =
+                (stage->newest + stage->in_group + partition - GROUP - output) % stage->partitions;
+            if (stage->is_heard[slot]) {
+                stage->has_far[1] = true;
+                add_product(stage->far[1] + output * bins + first_bin,
+                            stage->response + partition * bins + first_bin,
+                            stage->history + slot * bins + first_bin, SLICE_BINS);
+            }
+        }
+    }
+}
+
+static void begin_sum(Stage *stage) {
+    stage->in_group = (stage->in_group + 1) % GROUP;
+    if (stage->in_group == 0) {
+        Bins *spent = stage->far[0];
+        stage->far[0] = stage->far[1];
+        stage->far[1] = spent;
+        stage->has_far[0] = stage->has_far[1];
+        stage->has_far[1] = false;
+    }
+    stage->summed = 0;
+    stage->has_sum = stage->has_far[0];
+    if (stage->has_sum) {
+        const size_t bins = spectrum_bins(stage);
+        memcpy(stage->sum, stage->far[0] + stage->in_group * bins, bins * sizeof(Bins));
+    }
+}
+
+/* One block's share of the products that do not need the newest input. */
+static void multiply_ahead(Stage *stage, int block, int blocks) {
+    for (const int due = ((int)smaller(stage->partitions, NEAR) - 1) * (block + 1) / blocks;
+         stage->summed < due;) {
+        multiply(stage, ++stage->summed);
+    }
+    const size_t first_bin = (size_t)(stage->in_group * blocks + block) * (2 * BLOCK_BINS / GROUP);
+    if (stage->partitions > NEAR && first_bin % SLICE_BINS == 0) {
+        multiply_far(stage, first_bin);
     }
 }
 
@@ -176,8 +239,7 @@ static void end_partition(Stage *stage) {
     stage->output = result;
     stage->has_output = stage->has_sum || stage->has_overlap;
     stage->has_overlap = stage->has_sum;
-    stage->has_sum = false;
-    stage->summed = 0;
+    begin_sum(stage);
     stage->newest = (stage->newest + stage->partitions - 1) % stage->partitions;
     stage->is_heard[stage->newest] = false;
 }
@@ -198,9 +260,7 @@ bool convolver_run(BwConvolver *convolver, Stereo *audio, bool is_fed) {
         if (i > 0) {
             add_output(stage, audio, block);
         }
-        for (const int due = (stage->partitions - 1) * (block + 1) / blocks; stage->summed < due;) {
-            multiply(stage, ++stage->summed);
-        }
+        multiply_ahead(stage, block, blocks);
         if (block == blocks - 1) {
             end_partition(stage);
         }
@@ -208,7 +268,8 @@ bool convolver_run(BwConvolver *convolver, Stereo *audio, bool is_fed) {
             add_output(stage, audio, block);
         }
     }
-    /* The transforms leave a faint noise all through the block, which must not come before the first sound. */
+    /* The transforms leave a faint noise all through the block, which must not come before the first sound.
+     */
     for (int i = 0; !convolver->blocks && i < BW_BLOCK && !input.sides[0][i] && !input.sides[1][i]; i++) {
         audio->sides[0][i] = audio->sides[1][i] = 0;
     }
