@@ -18,6 +18,7 @@ from .wire import Argument, Endpoint, Message, Wire, encode
 
 RESEND_SECONDS = 0.5
 CHART_BEATS = 16  # the most that the server gives at once
+PAGE_ITEMS = 128
 MAX_REFUSALS = 32
 TOKENS = 1 << 24
 
@@ -80,7 +81,10 @@ class Remote(Commands):
 
     def names(self, kind: str) -> dict[str, int | None]:
         """Each name with its id, for a kind that /list takes, such as "sounds" or "buses"."""
-        items = self._gather("/listed/end", "/list", kind)
+        items = page = self._gather("/listed/end", "/list/page", kind, 0)
+        while len(page) == PAGE_ITEMS:
+            page = self._gather("/listed/end", "/list/page", kind, len(items))
+            items = items + page
         return {name: None if id < 0 else id for _, (id, name) in items}
 
     def track(self, name: Name) -> Track:

@@ -258,7 +258,7 @@ func identify():
 
 ## Answers each name with its id, for a kind that /list takes, such as "sounds" or "buses".
 func names(kind: String):
-	return _ask("/list", [kind])
+	return _ask("/list/page", [kind, 0])
 
 
 ## Answers {id, bpm, bars, root_midi, easiest, hardest, name, zones}.

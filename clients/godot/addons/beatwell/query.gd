@@ -7,6 +7,7 @@ const Versions = preload("versions.gd")
 
 const RESEND_SECONDS = 0.5
 const CHART_BEATS = 16.0  # the most that the server gives at once
+const PAGE_ITEMS = 128
 const SENT_ONCE = ["/hit", "/hit/note", "/step"]
 const FIELDS = {
 	"/beat,iiffii": ["token", "whole", "fraction", "bpm", "state", "run"],
@@ -28,6 +29,7 @@ var _deadline: float
 var _resend_at: float
 var _items := []
 var _notes := []
+var _names := {}
 var _map := {"tempos": {}, "meters": {}, "sections": {}}
 
 
@@ -127,12 +129,19 @@ func _gathered(items: Array) -> void:
 		else:
 			answer.settle(_notes)
 		return
+	if _address == "/list/page":
+		for item in items:
+			_names[item["name"]] = null if item.id < 0 else item.id
+		if items.size() == PAGE_ITEMS:
+			_args[1] += PAGE_ITEMS
+			_begin()
+		else:
+			answer.settle(_names)
+		return
 	var gathered := {}
 	var zones := {}
 	for item in items:
-		if _address == "/list":
-			gathered[item["name"]] = null if item.id < 0 else item.id
-		elif item.has("terrain"):
+		if item.has("terrain"):
 			zones[item.beat] = item.terrain
 		else:
 			gathered = item

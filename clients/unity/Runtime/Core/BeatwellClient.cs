@@ -162,9 +162,17 @@ namespace Beatwell
         /// <summary>Each name with its id, for a kind that /list takes, such as "sounds" or "buses".</summary>
         public async Task<Dictionary<string, int?>> NamesAsync(string kind)
         {
-            var replies = await Ask("/listed/end,i", "/list", kind).ConfigureAwait(false);
-            return replies.Where(reply => reply.Shape == "/listed/item,is")
-                .ToDictionary(item => item.Text(1), item => item.Int(0) < 0 ? (int?)null : item.Int(0));
+            const int pageItems = 128;
+            var names = new Dictionary<string, int?>();
+            for (var first = 0; ; first += pageItems)
+            {
+                var replies = await Ask("/listed/end,i", "/list/page", kind, first).ConfigureAwait(false);
+                var items = replies.Where(reply => reply.Shape == "/listed/item,is").ToList();
+                foreach (var item in items)
+                    names[item.Text(1)] = item.Int(0) < 0 ? (int?)null : item.Int(0);
+                if (items.Count < pageItems)
+                    return names;
+            }
         }
 
         public async Task<Track> TrackAsync(Name name)

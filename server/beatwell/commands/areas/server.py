@@ -1,6 +1,7 @@
 """The server as a whole: its state, its names, its subscribers and its stepping."""
 
 import json
+from itertools import islice
 from typing import Annotated
 
 from beatwell import __version__
@@ -10,6 +11,8 @@ from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
 from beatwell.packs import Project
+
+PAGE_ITEMS = 128
 
 _LONGEST_STATUS = 60_000
 """So that it fits one datagram."""
@@ -39,13 +42,31 @@ class List(Query, address="/list"):
     budget = "charts"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        tracks = server.project.tracks if self.kind == "tracks" else {}
-        titles = {name: track.title for name, track in tracks.items()}
-        items = [
-            ("/listed/item", -1 if id is None else id, titles.get(name) or name)
-            for name, id in server.project.ids(self.kind).items()
-        ]
-        return [*items, ("/listed/end", len(items))]
+        return _listed(server, self.kind, 0, None)
+
+
+class ListPage(Query, address="/list/page"):
+    """As /list, but the 128 after the `first` so many, as a longer list may overflow a socket's buffer."""
+
+    kind: Annotated[str, Choice(choices=Project.list_kinds())]
+    first: Annotated[int, Argument(0, 1_000_000, tag="i")] = 0
+    port: Port = 0
+
+    replies = List.replies
+    budget = "charts"
+
+    def answer(self, server: Server, sender: Peer) -> list[Reply]:
+        return _listed(server, self.kind, self.first, self.first + PAGE_ITEMS)
+
+
+def _listed(server: Server, kind: str, first: int, end: int | None) -> list[Reply]:
+    tracks = server.project.tracks if kind == "tracks" else {}
+    titles = {name: track.title for name, track in tracks.items()}
+    items = [
+        ("/listed/item", -1 if id is None else id, titles.get(name) or name)
+        for name, id in islice(server.project.ids(kind).items(), first, end)
+    ]
+    return [*items, ("/listed/end", len(items))]
 
 
 class Status(Query, address="/status"):
