@@ -1,6 +1,7 @@
 """`check` and `bake` of a project that has sound files."""
 
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 import soundfile
 from click.testing import CliRunner
 
+from beatwell import DEFAULTS
 from beatwell.cli import main
-from support.rendering import RATE, write_project
+from beatwell.packs import load_project
+from support.rendering import RATE, render, write_project
 from support.sound_files import sine, write
 
 
@@ -75,3 +78,17 @@ def test_a_baked_loop_is_one_turn_with_no_seam(source):
     audio = soundfile.read("baked/sounds/hum.wav")[0]
     assert len(audio) == RATE and level(audio) == pytest.approx(0.2, rel=0.01)
     assert np.abs(np.diff(np.tile(audio[:, 0], 2), 2)).max() < 1e-4
+
+
+def test_the_manuals_steps_and_its_yaml():
+    page = (DEFAULTS / "docs/recordings.md").read_text(encoding="utf-8")
+    assert run("init", "mygame").exit_code == 0
+    write(Path("mygame/samples/door.wav"), sine(440, 0.5))
+    assert level(render("0 /play door", 0.5, project=load_project(Path("mygame"))).master) > 0.24
+    content, path = re.search(r"```yaml\n(# (\S+)\n.*?)```", page, re.DOTALL).groups()
+    Path(path).write_text(content)
+    for name in ("foley/step-1.wav", "foley/step-2.wav", "cello-a3.wav", "rooms/church.wav"):
+        write(Path("mygame", name), sine(220, 0.5))
+    assert run("check", "mygame").stdout.endswith("5 sound files)\n")
+    for name in ("door", "step", "slam", "cello"):
+        assert level(render(f"0 /play {name}", 0.3, project=load_project(Path("mygame"))).master) > 0.1

@@ -16,7 +16,7 @@ CENTRE = math.sqrt(0.5)
 
 
 def heard(folder, sheet, seconds=None, yaml=""):
-    return render(sheet, seconds, project=load_project(write_project(folder, yaml))).stem("effects")
+    return render(sheet, seconds, project=load_project(write_project(folder, yaml)), stems=False).master
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -60,9 +60,9 @@ def test_more_files_than_can_be_mapped_all_play(tmp_path, monkeypatch):
     monkeypatch.setattr(file_clips, "MAX_MAPPED", 3)
     monkeypatch.setattr(layering, "_LEAST_KEPT", 2)
     for n in range(8):
-        write(tmp_path / f"samples/s{n}.wav", np.full(RATE // 10, (n + 1) / 16))
+        write(tmp_path / f"samples/s{n}.wav", np.full(RATE // 10, (n + 1) / 32))
     left = heard(tmp_path, [f"{n / 16} /play s{n % 8} 1 -1" for n in range(24)], 1.5)[:, 0]
-    assert [left[n * RATE // 16 + RATE // 20] * 16 for n in range(24)] == [n % 8 + 1 for n in range(24)]
+    assert [left[n * RATE // 16 + RATE // 20] * 32 for n in range(24)] == [n % 8 + 1 for n in range(24)]
 
 
 def test_a_long_file_at_another_rate_does_not_drift(tmp_path):
