@@ -24,3 +24,4 @@ buses:
     to: reverb
     effects:
       terrain: *terrain
+  cue: {id: 7, to: output, send: 0} # the metronome; give it `channels` for headphones

@@ -7,4 +7,5 @@ server:
   file_cache_megabytes: 4096
   grades_ms: {perfect: 30, good: 70, ok: 120}
   calibration_click: click
+  metronome_click: click
   reverb: cave

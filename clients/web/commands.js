@@ -210,6 +210,57 @@ export class Commands {
   }
 
   /**
+   * Plays an instrument until the same note comes with velocity 0.
+   * @param {Name} name
+   * @param {number} midi
+   * @param {number} velocity
+   */
+  playNote(name, midi, velocity) {
+    this.send("/note", name, midi, velocity);
+  }
+
+  /**
+   * Four or more taps set the tempo. While the music is stopped, they set that of the next start.
+   * @param {number} [age]
+   */
+  tapTempo(age = 0) {
+    this.send("/beat/tap", age);
+  }
+
+  /**
+   * A track that is launched keeps the tempo that is playing.
+   * @param {boolean} on
+   */
+  holdTempo(on) {
+    this.send("/beat/hold", Boolean(on));
+  }
+
+  /**
+   * Hurries or drags the music by that share of its tempo, until it is sent 0 or the music jumps. It bends
+   * the pitch of a recording, like a hand on a turntable.
+   * @param {number} share
+   */
+  nudge(share) {
+    this.send("/beat/nudge", share);
+  }
+
+  /**
+   * Clicks on the `cue` bus while music plays, with the bar line accented.
+   * @param {boolean} on
+   */
+  setMetronome(on) {
+    this.send("/metronome", Boolean(on));
+  }
+
+  /**
+   * Joins or leaves Ableton Link.
+   * @param {boolean} on
+   */
+  setLink(on) {
+    this.send("/link", Boolean(on));
+  }
+
+  /**
    * Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it.
    * @param {Name} setting
    * @param {number} value

@@ -6,7 +6,7 @@ from beatwell.commands.table import COMMANDS
 from support.servers import Served
 from web.calls import get
 
-JSON_TYPES = {"i": int, "f": (int, float), "s": str}
+JSON_TYPES = {"i": int, "f": (int, float), "s": str, "N": type(None)}
 
 
 @pytest.fixture(scope="module")

@@ -114,6 +114,31 @@ class Commands(ABC):
         degrees, clockwise."""
         self.send("/listener", x, y, z, heading)
 
+    def play_note(self, name: Name, midi: float, velocity: float) -> None:
+        """Plays an instrument until the same note comes with velocity 0."""
+        self.send("/note", name, midi, velocity)
+
+    def tap_tempo(self, age: float = 0) -> None:
+        """Four or more taps set the tempo. While the music is stopped, they set that of the next start."""
+        self.send("/beat/tap", age)
+
+    def hold_tempo(self, on: bool) -> None:
+        """A track that is launched keeps the tempo that is playing."""
+        self.send("/beat/hold", bool(on))
+
+    def nudge(self, share: float) -> None:
+        """Hurries or drags the music by that share of its tempo, until it is sent 0 or the music jumps. It
+        bends the pitch of a recording, like a hand on a turntable."""
+        self.send("/beat/nudge", share)
+
+    def set_metronome(self, on: bool) -> None:
+        """Clicks on the `cue` bus while music plays, with the bar line accented."""
+        self.send("/metronome", bool(on))
+
+    def set_link(self, on: bool) -> None:
+        """Joins or leaves Ableton Link."""
+        self.send("/link", bool(on))
+
     def set_setting(self, setting: Name, value: float, seconds: float | None = None) -> None:
         """Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it."""
         self.send("/set", *_given(setting, value, seconds))

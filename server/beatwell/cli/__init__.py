@@ -15,7 +15,19 @@ from beatwell.errors import Refusal, escaped_lines, escaped_path
 # Our matrices are small: more threads only add start-up time and jitter. This must precede NumPy's import.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-COMMANDS = ["demo", "serve", "render", "send", "devices", "init", "check", "bake", "package", "calibrate"]
+COMMANDS = [
+    "demo",
+    "serve",
+    "render",
+    "send",
+    "scene",
+    "devices",
+    "init",
+    "check",
+    "bake",
+    "package",
+    "calibrate",
+]
 
 
 class _Commands(click.Group):

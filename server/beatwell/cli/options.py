@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from beatwell.cli.terminal import say
+from beatwell.project.buses import MAX_CHANNELS
 
 DEFAULT_PORT = 9000
 DEFAULT_SAMPLE_RATE = 48_000
@@ -16,6 +17,13 @@ PROJECT = click.Path(exists=True, file_okay=False, path_type=Path)
 RATES = range(16_000, 192_001)
 SAMPLE_RATES = click.IntRange(RATES[0], RATES[-1])
 SEEDS = click.IntRange(-(2**63), 2**63)
+
+
+def channel_count(text: str | int) -> int:
+    """The limiter works on pairs."""
+    if (count := click.IntRange(2, MAX_CHANNELS)(text)) % 2:
+        raise click.BadParameter(f"channels come in pairs, so expected an even number, such as {count + 1}")
+    return int(count)
 
 
 def _point_to_project(context: click.Context, _: click.Parameter, folder: Path | None) -> Path | None:

@@ -17,12 +17,14 @@ from beatwell.cli.options import (
     SAMPLE_RATES,
     SEEDS,
     bits_option,
+    channel_count,
     project_option,
 )
 from beatwell.cli.terminal import say, warn
 from beatwell.engine.engine import Engine
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal, escaped_path
+from beatwell.mix.channels import unheard_buses
 from beatwell.mix.routing import STEMS
 from beatwell.packs import load_project
 from beatwell.project.loading import fingerprint
@@ -62,6 +64,9 @@ def _stem_paths(folder: Path, buses: Iterable[str]) -> dict[Path, str]:
 @click.option(
     "--sample-rate", type=SAMPLE_RATES, help=f"In Hz.  [default: a journal's own, else {DEFAULT_SAMPLE_RATE}]"
 )
+@click.option(
+    "--channels", type=channel_count, metavar="N", help="Of the WAV.  [default: a journal's own, else 2]"
+)
 @project_option
 @bits_option
 def render(
@@ -73,6 +78,7 @@ def render(
     plot: Path | None,
     seed: int | None,
     sample_rate: int | None,
+    channels: int | None,
     folder: Path | None,
     bits: int,
 ) -> None:
@@ -89,11 +95,12 @@ def render(
     sheet = read_sheet(sheet_path, project, fingerprint(project))
     seed = (sheet.header.seed if sheet.header else 0) if seed is None else seed
     rate = sample_rate or SAMPLE_RATES(sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE)
+    channels = channels or channel_count(sheet.header.channels if sheet.header else 2)
     seconds = sheet.end_seconds if seconds is None else seconds
     at_least_seconds = (sheet.cues[-1].seconds if sheet.cues else 0) if seconds is None else seconds
-    if (is_long := at_least_seconds * rate > most_frames(bits)) and not sheet.header:
+    if (is_long := at_least_seconds * rate > most_frames(bits, channels)) and not sheet.header:
         raise Refusal(
-            f"a WAV holds {most_frames(bits) // rate:,} s at this rate; use --seconds, or --bits 16"
+            f"a WAV holds {most_frames(bits, channels) // rate:,} s at this rate; use --seconds, or --bits 16"
         )
 
     def warn_of_sheet(text: str) -> None:
@@ -101,6 +108,8 @@ def render(
 
     for warning in (*sheet.warnings, *changed_files(sheet.files, project)):
         warn_of_sheet(warning)
+    for warning in unheard_buses(project, channels):
+        warn(warning)
 
     with drafting(paths, {path.parent for path in stem_paths}) as drafts, ExitStack() as stack:
         listeners: list[Callable[[Event], object]] = []
@@ -112,9 +121,12 @@ def render(
         if events:
             log = stack.enter_context(drafts[events].open("w", encoding="utf-8"))
             listeners.append(lambda event: log.write(event_line(event)))
+        spans = {out: (0, channels)}
+        for path, stem in stem_paths.items():
+            spans[path] = (channels + 2 * list(project.buses).index(stem), 2)
         writers = [
-            stack.enter_context(closing(WavWriter(drafts[path], rate, bits, is_long)))
-            for path in (out, *stem_paths)
+            stack.enter_context(closing(WavWriter(drafts[path], rate, bits, is_long, count)))
+            for path, (_, count) in spans.items()
         ]
         console = Console(stderr=True)
         progress = stack.enter_context(
@@ -122,11 +134,9 @@ def render(
         )
         bar = progress.add_task("Rendering", total=None, visible=False)
 
-        pairs = [0, *(1 + list(project.buses).index(bus) for bus in stem_paths.values())]
-
         def write(audio: Samples) -> None:
-            for pair, writer in zip(pairs, writers, strict=True):
-                writer.write(audio[:, 2 * pair : 2 * pair + 2])
+            for (first, count), writer in zip(spans.values(), writers, strict=True):
+                writer.write(audio[:, first : first + count])
             total = max(at_least_seconds, engine.bound_for / rate)
             progress.update(
                 bar, advance=len(audio) / rate, total=total, visible=total > _PROGRESS_AFTER_SECONDS
@@ -136,7 +146,7 @@ def render(
             for listener in listeners:
                 listener(event)
 
-        engine = Engine(project, rate, seed, write, stems=bool(stems))
+        engine = Engine(project, rate, seed, write, stems=bool(stems), channels=channels)
         engine.conductor.events.on_sounded = tell if listeners else None
         engine.conductor.events.on_bar = picture.add_bar if plot else None
         recordings = stack.enter_context(closing(engine.conductor.recordings))

@@ -18,6 +18,7 @@ from beatwell.cli.options import (
     SAMPLE_RATES,
     SEEDS,
     bits_option,
+    channel_count,
     project_option,
 )
 from beatwell.cli.terminal import say, show_progress
@@ -79,6 +80,17 @@ def _network(text: str) -> IPv4Network | IPv6Network:
     metavar="MS",
     help="The latency to ask of the device.  [default: what suits its host API and the buffer]",
 )
+@click.option("--channels", type=channel_count, default=2, metavar="N", help="Output channels.")
+@click.option(
+    "--midi-in",
+    multiple=True,
+    metavar="NAME",
+    help="Take controls from this MIDI port: part of a name from `beatwell devices`. Repeatable.",
+)
+@click.option(
+    "--midi-clock", metavar="NAME", help="Send MIDI clock, start, stop and song position to this port."
+)
+@click.option("--link", is_flag=True, help="Join Ableton Link. It needs the extra beatwell[link].")
 @bits_option
 def serve(
     port: int,
@@ -98,11 +110,23 @@ def serve(
     sample_rate: int | None,
     buffer: int,
     device_latency: float | None,
+    channels: int,
+    midi_in: tuple[str, ...],
+    midi_clock: str | None,
+    link: bool,
     bits: int,
 ) -> None:
     """Run the server until Ctrl-C."""
     if device is not None and output in ("null", "stepped"):
         raise click.UsageError(f"--device has no use with --output {output}")
+    if output == "stepped" and (link or midi_clock is not None):
+        raise click.UsageError(
+            f"--{'link' if link else 'midi-clock'} needs real time, and not --output stepped"
+        )
+    if link:
+        from beatwell.server.link import check_installed
+
+        check_installed()
     if seed is None:
         seed = 0 if output == "stepped" else secrets.randbits(31)
     access = Access(host, allow, allow_origin)
@@ -127,12 +151,12 @@ def serve(
         with ExitStack() as stack:
             supervisor = None
             if output != "stepped":
-                request = DeviceRequest(device, rate, buffer, latency_ms=device_latency)
+                request = DeviceRequest(device, rate, buffer, channels, latency_ms=device_latency)
                 setup = Setup(request, output != "null")
                 supervisor = Supervisor(setup, project.server.cache_frames(rate))
                 stack.callback(supervisor.close)
 
-            from beatwell.server.running import Plan, run
+            from beatwell.server.running import Plan, Rig, run
             from beatwell.takes.recorder import TakeFiles
 
             files = TakeFiles(record, events, journal, force, bits)
@@ -149,6 +173,7 @@ def serve(
                 access,
                 exit_on_eof,
                 partial(show_progress, "Decoding"),
+                Rig(channels, midi_in, midi_clock, link),
             )
             run(plan, sockets, supervisor, announce)
 

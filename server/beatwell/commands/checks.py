@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from beatwell.commands.areas.actions import RunAction
 from beatwell.commands.command import Command
+from beatwell.commands.controls import control_mistakes
 from beatwell.commands.lines import read_line
 from beatwell.errors import Refusal, escaped
 from beatwell.project.keys import Mistake
@@ -18,6 +19,7 @@ MAX_SLOW_IN_ACTION = 32
 
 def command_mistakes(project: Project) -> Iterator[Mistake]:
     yield from _action_mistakes(project)
+    yield from control_mistakes(project)
 
 
 def _action_mistakes(project: Project) -> Iterator[Mistake]:

@@ -105,6 +105,9 @@ class Command(ABC):
         """What it plays on its first frame. A live server has these ready before it gives it that frame."""
         return ()
 
+    def charged_to(self) -> Budget | None:
+        return self.budget
+
     @property
     def is_quick(self) -> bool:
         """It takes so little time that it can be given a frame that is only just ahead."""

@@ -40,6 +40,10 @@ class Subscriptions(Protocol):
     def unsubscribe(self, listener: Peer) -> None: ...
 
 
+class LinkSwitch(Protocol):
+    def switch(self, on: bool) -> None: ...
+
+
 class Server(Protocol):
     conductor: Conductor
     sample_rate: int
@@ -53,6 +57,9 @@ class Server(Protocol):
 
     @property
     def outbox(self) -> Subscriptions: ...
+
+    @property
+    def link(self) -> LinkSwitch: ...
 
     def status(self) -> dict[str, Any]: ...
 

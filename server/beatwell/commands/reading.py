@@ -28,7 +28,7 @@ def read_command(address: str, args: Sequence[Any], project: Project, depth: int
         args = ()
     parts: Sequence[str] = ()
     if (kind := _table().get(address)) is None:
-        kind, parts = _command_at(address)
+        kind, parts = command_at(address)
     if kind.wraps:
         return _read_wrapper(kind, parts, args, project, depth)
     values = [*_from_parts(kind, parts, address), *args] if parts else args
@@ -56,12 +56,22 @@ def _unknown(address: str) -> Refusal:
     return Refusal(f"{escaped(address)}: unknown address{suggestion(address.lower(), _table())}")
 
 
-def _command_at(address: str) -> tuple[type[Command], Sequence[str]]:
-    """The command that the address begins with, and the parts after it."""
+def _find(address: str) -> tuple[type[Command], Sequence[str]] | None:
     parts = address.rstrip("/").split("/")
     for length in (3, 2):
         if kind := _table().get("/".join(parts[:length]).lower()):
             return kind, parts[length:]
+    return None
+
+
+def is_command(address: str) -> bool:
+    return _find(address) is not None
+
+
+def command_at(address: str) -> tuple[type[Command], Sequence[str]]:
+    """The command that the address begins with, and the parts after it."""
+    if found := _find(address):
+        return found
     raise _unknown(address)
 
 

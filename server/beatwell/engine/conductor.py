@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
+from beatwell.engine.click_track import ClickTrack
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
+from beatwell.engine.keyboard import Keyboard
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.mixer import Mixer
 from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
+from beatwell.engine.performed_tempo import PerformedTempo
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.stem_files import StemFiles
@@ -59,6 +62,7 @@ class Conductor:
         memory: Samples,
         *,
         taps: Sequence[str] = (),
+        channels: int = 2,
         threaded: bool = False,
     ) -> None:
         """With `threaded`, clips are synthesized by two workers, so that no sound holds up the music's."""
@@ -66,7 +70,7 @@ class Conductor:
         self.clock = FrameClock(sample_rate)
         self.playhead = Playhead(sample_rate)
         self.voices = Voices(self.clock, sink)
-        self.faders = Faders(project, self.clock, sink, self.voices, taps)
+        self.faders = Faders(project, self.clock, sink, self.voices, taps, channels)
         self.events = Events(self.faders.heard_gain)
         self._seed = seed
         self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)
@@ -99,11 +103,14 @@ class Conductor:
         )
         self.metronome = Metronome(project, clock, self.sounds)
         self.mixer = Mixer(project, clock, self.faders, self.sounds, self.transport)
+        self.keyboard = Keyboard(self.sounds)
+        self.tempo = PerformedTempo(clock, self.transport)
+        self.click_track = ClickTrack(clock, self.transport, self.sounds)
         host = Host(clock, self._seed, self.sounds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
         self._timed: list[_Timed] = [self.transport, *self.packs, self.metronome]
         """All that have timers, in the order in which they fire on one frame."""
-        self._timed += [self.emitters, self.sounds, self.mixer]
+        self._timed += [self.emitters, self.sounds, self.mixer, self.click_track]
 
     def pack(self, kind: type[PackT]) -> PackT:
         return next(pack for pack in self.packs if isinstance(pack, kind))

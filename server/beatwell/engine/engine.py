@@ -18,7 +18,7 @@ _CHUNK_FRAMES = 8192
 class Engine:
     """The conductor's sink. `on_audio` is handed [frames, channels] arrays that are its own to keep.
 
-    With `stems`, the output's two channels are followed by two for each bus in `taps`.
+    With `stems`, the output's `channels` are followed by two for each bus in `taps`.
     """
 
     def __init__(
@@ -28,12 +28,13 @@ class Engine:
         seed: int,
         on_audio: Callable[[Samples], None],
         stems: bool = False,
+        channels: int = 2,
     ) -> None:
         self.memory = np.zeros(project.server.cache_frames(sample_rate), np.float32)
         self.taps = list(project.buses) if stems else []
         self.counts = ffi.from_buffer("BwShared *", np.zeros(ffi.sizeof("BwShared"), np.uint8))
         """The core's own: `voices`, `late`, `refused` and `limited`."""
-        self.renderer = Renderer(self.counts, self.memory, sample_rate, taps=2 * len(self.taps))
+        self.renderer = Renderer(self.counts, self.memory, sample_rate, channels, taps=2 * len(self.taps))
         self.bound_for = 0
         """The frame last asked for."""
         self._on_audio = on_audio
@@ -41,7 +42,9 @@ class Engine:
         self._frame = 0
         """The first of the core's next block. What has been given out ends the limiter's delay before it."""
         self._is_playing = False
-        self.conductor = Conductor(project, sample_rate, seed, self, self.memory, taps=self.taps)
+        self.conductor = Conductor(
+            project, sample_rate, seed, self, self.memory, taps=self.taps, channels=channels
+        )
         self._is_playing = True
 
     def send(self, op: bytes) -> None:

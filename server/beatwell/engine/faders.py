@@ -26,12 +26,18 @@ class Faders:
     """They last as long as the server, through resets and edits. `taps` are as for `Routing`."""
 
     def __init__(
-        self, project: Project, clock: FrameClock, sink: Sink, voices: Voices, taps: Sequence[str] = ()
+        self,
+        project: Project,
+        clock: FrameClock,
+        sink: Sink,
+        voices: Voices,
+        taps: Sequence[str] = (),
+        channels: int = 2,
     ) -> None:
         self._clock = clock
         self._sink = sink
         self._voices = voices
-        self._taps = taps
+        self._taps, self.channels = taps, channels
         self._controls = Controls()
         self.numbers = Numbers()
         self._routes: dict[tuple[str, str, str | None, str], Route] = {}
@@ -281,7 +287,7 @@ class Faders:
         return [f"{pump}.dip" for pumps in self.routing.pumps.values() for pump in pumps]
 
     def _use(self, project: Project) -> None:
-        self.routing = Routing(project, self.numbers, taps=self._taps)
+        self.routing = Routing(project, self.numbers, self.channels, self._taps)
         self._project, self._controls.formulas = project, self.routing.formulas
         self.gates |= self.routing.gates
         ended_at = max((route.ended_at for route in self._routes.values()), default=-FOREVER)

@@ -26,6 +26,8 @@ from beatwell.time.playhead import Leg, Playhead, State
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 from beatwell.time.timeline import Timeline
 
+MOST_NUDGE = 0.1
+
 _OPENING_TICKS = TICKS_PER_BEAT // 4
 
 _log = logging.getLogger(__name__)
@@ -53,6 +55,7 @@ class Transport:
         self._use(project)
         self.track_name: str | None = None
         self.speed = 1.0
+        self.nudge = 0.0
         self.awaited_speed: float | None = None
         """One that a live server was asked for, and whose audio it is still making."""
         self.resumes_when_ready = False
@@ -164,6 +167,12 @@ class Transport:
         if self.state == State.PAUSED:
             self.expect_speed(speed)
 
+    def set_nudge(self, share: float) -> None:
+        """A recording follows it by its rate, so it is not stretched again."""
+        if self.state != State.STOPPED and share != self.nudge:
+            self.nudge = share
+            self._go_on("speed", self.state, self.score)
+
     def expect_speed(self, speed: float) -> None:
         """Begins on the audio for a speed that is yet to be heard."""
         self._stems.files.expect(self.score, _allowed(self.score, speed))
@@ -271,6 +280,7 @@ class Transport:
 
     def _unload(self) -> None:
         self.track_name = self.loop = self.awaited_speed = None
+        self.nudge = 0.0
         self.resumes_when_ready = False
 
     def _use(self, project: Project) -> None:
@@ -301,6 +311,7 @@ class Transport:
         if frame > self._run_frame:
             self._run_before = Run(copy(self._playhead), self.score, self._run_frame)
         self._launches.clear()
+        self.nudge = 0.0
         self._run_tick, self._run_frame, self._fired_tick = tick, frame, None
         timeline = Timeline(score.form.tempo, self.speed, self._clock.sample_rate, float(tick), frame, tick)
         leg = self._with_turn(Leg(timeline, state, self.leg.run + 1), score.form)
@@ -313,14 +324,15 @@ class Transport:
         frame, tempo = self._clock.frame, score.form.tempo
         before = self._playhead.leg_before(frame)
         reached = frame if before.state == State.PLAYING else before.timeline.origin_frame
-        timeline = before.timeline.continued(reached, frame, tempo, self.speed)
-        is_taken_back = (state, self.speed, tempo) == (
+        speed = self.speed * (1 + self.nudge)
+        timeline = before.timeline.continued(reached, frame, tempo, speed)
+        is_taken_back = (state, speed, tempo) == (
             before.state,
             before.timeline.speed,
             before.timeline.tempo,
         )
         leg = before if is_taken_back else replace(before, timeline=timeline, state=state)
-        leg = self._with_turn(leg, score.form)
+        leg = self._with_turn(replace(leg, unnudged_speed=self.speed if self.nudge else None), score.form)
         self._playhead.add(leg)
         self.scheduler.rewrite(leg, score, [self._news(name, leg, timeline.origin_tick)])
 

@@ -67,6 +67,7 @@ class Routing:
         """For each part, the pumps that follow it, as BUS.EFFECT."""
         self._project = project
         self._numbers = numbers
+        self._channels = channels
         self._edges: list[Edge] = []
         self._inputs = {bus: Node(f"in/{bus}", bus=numbers.buses[bus]) for bus in project.buses}
         self._inputs[OUTPUT] = Node(OUTPUT, channels=(0, 1))
@@ -152,7 +153,12 @@ class Routing:
             self._add_effects(name, fader)
         else:
             self._connect(self._inputs[name], self._outputs[name], fader, f"{name}.pan")
-        self._connect(self._outputs[name], self._inputs[bus.to], f"joins/{name}")
+        left, right = bus.channels or (1, 2)
+        if (left, right) == (1, 2):
+            self._connect(self._outputs[name], self._inputs[bus.to], f"joins/{name}")
+        elif max(left, right) <= self._channels:
+            pair = Node(f"{OUTPUT}/{name}", channels=(left - 1, right - 1))
+            self._connect(self._outputs[name], pair, f"joins/{name}")
         for reverb, node in self._reverbs.items():
             gain = self._product(f"send/{name}/{reverb}", [own_sends, *self._faders_before(name, reverb)])
             self._connect(self._send_node(name, reverb), node, gain)

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 
+from beatwell.project.buses import CUE
 from beatwell.project.model import Project
 
 
@@ -21,6 +22,8 @@ class Solo:
             self._above = {bus for name in names for bus in project.lineage(name)}
 
     def lets_start(self, bus: str, part: str | None) -> bool:
+        if bus == CUE:  # a performer keeps the click
+            return True
         if self._above:
             return bus not in self._above
         return not self._names or part in self._names or self._is_under_one(bus)

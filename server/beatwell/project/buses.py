@@ -10,6 +10,8 @@ from beatwell.project.keys import AnyCase, Entry, KeyPath, Name, Use, canonical,
 OUTPUT, MASTER, MUSIC, DUCKED, REVERB, MUSIC_REVERB = (
     "output", "master", "music", "ducked", "reverb", "music-reverb",
 )  # fmt: skip
+CUE = "cue"
+MAX_CHANNELS = 64
 MUFFLE = "master.muffle.hz"
 """The setting that /muffle moves."""
 MAX_BUSES, MAX_EFFECTS = 80, 8
@@ -123,6 +125,9 @@ class Bus(Adjustable):
 
     id: int | None = optional_id()
     to: Name = key("The bus that it joins, or `output`", default=MASTER)
+    channels: tuple[int, int] | None = key(
+        "With `to: output`: its left and right channel; 1 and 2 if left out", default=None
+    )
     gain: float = key("Its gain", default=1.0, ge=0, le=4)
     pan: float = key("Its balance, left to right", default=0.0, ge=-1, le=1)
     send: float = key("Multiplies the reverb sends of the sounds that play on it", default=1.0, ge=0, le=8)
@@ -130,5 +135,9 @@ class Bus(Adjustable):
     sends: dict[Name, float] = key("To reverbs, after its effects and gain", default_factory=dict)
 
     def __post_init__(self) -> None:
+        if self.channels and not all(1 <= channel <= MAX_CHANNELS for channel in self.channels):
+            raise ValueError(f"channels should be two numbers from 1 to {MAX_CHANNELS}, such as [3, 4]")
+        if self.channels and self.to != OUTPUT:
+            raise ValueError(f"channels should go with `to: {OUTPUT}`, as this bus joins another")
         if not all(0 <= level <= MOST_SEND for level in self.sends.values()):
             raise ValueError(f"sends should have levels from 0 to {MOST_SEND}")

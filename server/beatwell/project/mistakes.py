@@ -93,4 +93,4 @@ def _keys_at(model: type[Entry], path: KeyPath) -> list[str]:
         inner = (getattr(each, "__origin__", each) for each in (declared, *get_args(declared)))
         entry = next(type_ for type_ in inner if is_dataclass(type_))
         in_collection = entry is not declared and type(None) not in get_args(declared)
-    return [field.name for field in fields(entry)]
+    return [field.metadata.get("alias", field.name) for field in fields(entry)]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple, get_origin
 
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.buses import DUCKED, MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
+from beatwell.project.controls import MAX_CONTROLS, Control
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
 from beatwell.project.name_index import NameIndex
@@ -34,6 +35,7 @@ class Settings(Entry):
     file_cache_megabytes: int = key("Decoded files kept on disk; read at start-up only", ge=1, le=1_000_000)
     grades_ms: dict[Name, float] = key("The grade of a /hit whose error is within each window; else miss")
     calibration_click: Name = key("Sound to tap along to")
+    metronome_click: Name = key("Sound of /metronome")
     reverb: Name = key("Reverb of the sounds and beds that name none")
 
     def cache_frames(self, sample_rate: int) -> int:
@@ -78,6 +80,9 @@ class Project(Entry):
     snapshots: dict[Name, Snapshot] = key("States of the mix", default_factory=dict, max_length=MAX_SNAPSHOTS)
     actions: dict[Name, tuple[str, ...]] = key(
         "Lists of commands, which /action runs", default_factory=dict, max_length=MAX_ACTIONS
+    )
+    controls: dict[Name, Control] = key(
+        "What a controller's knobs, pads and keys do", default_factory=dict, max_length=MAX_CONTROLS
     )
     tracks: dict[Name, Track] = key("Songs", max_length=256)
     music: Music = key("Rules that all tracks share")

@@ -23,7 +23,7 @@ def check_slow(command: Command, count: int) -> None:
 def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
     """Returns the clips that it plays on its first frame, which may not be ready yet."""
     command = command.innermost
-    if (budget := command.budget) is None:
+    if (budget := command.charged_to()) is None:
         return []
     try:
         if not rate_limiter.spend(sender, budget):

@@ -3,7 +3,8 @@
 import logging
 import math
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, cast
 
@@ -13,12 +14,15 @@ from beatwell.commands.queries import Query
 from beatwell.commands.reading import read_command, still_valid
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal, quoted
+from beatwell.mix.channels import unheard_buses
 from beatwell.project.model import Project
 from beatwell.renderer.samples import Samples
 from beatwell.server.admission import admit, check_slow
 from beatwell.server.bursts import MERGE_SECONDS, Bursts
+from beatwell.server.controls import Controls
 from beatwell.server.inexact import InexactMarks
 from beatwell.server.latency import ListenerLatency
+from beatwell.server.link.switch import LinkSwitch
 from beatwell.server.osc.packets import Message, decode
 from beatwell.server.osc.replies import event_packet
 from beatwell.server.outbox import Outbox
@@ -27,7 +31,7 @@ from beatwell.server.pending import Commands, Pending
 from beatwell.server.preparing import Preparing
 from beatwell.server.rate_limits import RateLimiter
 from beatwell.server.sound_files import SoundFiles
-from beatwell.server.status import conductor_status, output_status
+from beatwell.server.status import conductor_status, live_status, output_status
 from beatwell.server.timetags import Timed, check_ahead
 from beatwell.sources.clips import Clip
 from beatwell.takes.cues import cue_line, end_line, reloaded_line
@@ -60,6 +64,12 @@ class Dispatcher:
         """Asks for `tick` to be called no later than that."""
         self.project_error: str | None = None
         self.sound_files = SoundFiles(self.conductor, recorder, self.outbox)
+        self.controls = Controls(self, is_live=not self._stepped)
+        self.link = LinkSwitch(self, is_live=not self._stepped)
+        self.midi_ports: dict[int, str] = {}
+        """Those that are connected, by their place among those that were asked for."""
+        self.followers: list[Callable[[], None]] = []
+        """Called after every change to the transport, on its frame, and whenever time moves."""
         self._recorder = recorder
         self._preparing = Preparing(output, recorder, self.act, lambda: self._move_to_now(slow=True))
         self._inexact = InexactMarks(output, recorder)
@@ -70,6 +80,7 @@ class Dispatcher:
         self._crowded = (0, 0)
         self.conductor.events.on_scheduled = self._publish
         self.latency.follow_device()
+        self._warn_of_unheard_buses()
 
     @property
     def project(self) -> Project:
@@ -85,15 +96,32 @@ class Dispatcher:
                     return self._answer(peer, cast(Query, command))
                 if command.merges_by is not None and self._hold(command, peer):
                     return
-            if commands and self._pending.hold(commands, peer, clips, self.output.is_building):
-                self.wake_in(_PENDING_SECONDS)
-            elif commands:
-                self._carry_out(commands, peer)
+            if commands:
+                self._carry_out_when_ready(commands, peer, clips)
         except Refusal as refusal:
             self.outbox.refuse(peer, str(refusal))
         except Exception:
             _log.exception("a fault in Beatwell while handling %s", quoted(packet))
             self.outbox.refuse(peer, "a fault in Beatwell; the server's log has the details")
+
+    def submit(self, command: Command, peer: Peer) -> None:
+        """As `receive`, for a command that came in no packet."""
+        try:
+            self._carry_out_when_ready([(command, None)], peer, self._admit(command, peer))
+        except Refusal as refusal:
+            self.outbox.refuse(peer, str(refusal))
+
+    def book(self, frame: int, command: Command, peer: Peer) -> None:
+        """Carries it out on that frame, as a timetag would."""
+        self._timed.hold(frame, command, peer)
+
+    @contextmanager
+    def on_next_frame(self) -> Iterator[None]:
+        """For a caller of `act` that first needs to see the state on the frame that it will act on."""
+        self._move_to_now(slow=True)
+        yield
+        self._tell_followers()
+        self._ask_to_be_woken()
 
     def forget(self, peer: Peer) -> None:
         self.outbox.unsubscribe(peer)
@@ -132,11 +160,16 @@ class Dispatcher:
             self._move_to_now()
             self.conductor.reload(project)
             self.sound_files.follow_project()
+            self.controls.use(project)
+            self._tell_followers()
+            self._warn_of_unheard_buses()
             self._reloads += 1
             self._recorder.note(lambda: reloaded_line(self._seconds()))
 
     def finish(self) -> None:
         self._move_to_now()
+        self.controls.close()
+        self.link.switch(False)
         self.output.finish()
         self._inexact.look()
         self._recorder.note(lambda: end_line(self._seconds()))
@@ -153,6 +186,7 @@ class Dispatcher:
             "project_error": self.project_error and self.project_error[:1000],
             **self.sound_files.status(),
             **conductor_status(self.conductor),
+            **live_status(self),
         }
 
     def _accept(self, messages: list[Message], peer: Peer) -> tuple[Commands, list[Clip]]:
@@ -168,18 +202,35 @@ class Dispatcher:
                 continue
             try:
                 check_ahead(ahead := message.seconds_ahead(unix_now) if message.timetags else 0.0)
-                if command := read_command(message.address, message.args, self.project):
-                    if not self._stepped:
-                        if command.innermost.slow:
-                            check_slow(command, slow := slow + 1)
-                        needed = admit(command, peer, self.conductor, self._rate_limiter)
-                        is_for_later = ahead or (command.innermost.stands_alone and not command.stands_alone)
-                        clips += () if is_for_later else needed
+                if command := self._read(message, peer, is_timed=bool(ahead)):
+                    if command.innermost.slow and not self._stepped:
+                        check_slow(command, slow := slow + 1)
+                    needed = self._admit(command, peer)
+                    clips += () if ahead else needed
                     frame = round(heard_frame + ahead * self.sample_rate) if ahead else None
                     accepted.append((command, frame))
             except Refusal as refusal:
                 self.outbox.refuse(peer, str(refusal))
+                self.controls.notice_refused(message.address, message.args)
         return accepted, clips
+
+    def _read(self, message: Message, peer: Peer, is_timed: bool) -> Command | None:
+        if self.controls.by_source and (mapped := self.controls.at_address(message.address)):
+            return self.controls.read_osc(mapped, message.args, peer, is_timed)
+        return read_command(message.address, message.args, self.project)
+
+    def _admit(self, command: Command, peer: Peer) -> list[Clip]:
+        """The clips that it must wait for, if it is to be carried out at once."""
+        if self._stepped:
+            return []
+        clips = admit(command, peer, self.conductor, self._rate_limiter)
+        return [] if command.innermost.stands_alone and not command.stands_alone else clips
+
+    def _carry_out_when_ready(self, commands: Commands, peer: Peer, clips: list[Clip]) -> None:
+        if self._pending.hold(commands, peer, clips, self.output.is_building):
+            self.wake_in(_PENDING_SECONDS)
+        else:
+            self._carry_out(commands, peer)
 
     def _release_pending(self) -> None:
         for commands, peer in self._pending.take(self.output.is_building):
@@ -203,6 +254,7 @@ class Dispatcher:
                 self._timed.hold(frame, command, peer)
             except Refusal as refusal:
                 self.outbox.refuse(peer, str(refusal))
+        self._tell_followers()
         self.wake_in(_TICK_SECONDS)
         self._ask_to_be_woken()
 
@@ -221,6 +273,7 @@ class Dispatcher:
             self._advance(stamp := later)
         for command, peer in self._bursts.take():
             self._perform(command, peer)
+            self._tell_followers()
         return stamp
 
     def act(self, command: Command, context: Context | None = None) -> None:
@@ -240,18 +293,32 @@ class Dispatcher:
         return Context(self.conductor, partial(self.outbox.refuse, peer), partial(self._answer, peer))
 
     def _perform(self, command: Command, peer: Peer) -> None:
-        self.act(command, self._context(peer))
+        self.act(self.link.in_time(command), self._context(peer))
 
     def _answer(self, sender: Peer, query: Query) -> None:
         if not query.replies or self.outbox.may_reply(sender):
             self.outbox.reply(sender, query.listener(sender), query.answer(self, sender))
 
     def _advance(self, frame: int) -> None:
+        while self.followers and (due := self._next_frame()) < frame:
+            self._reach(int(due))
+        self._reach(frame)
+
+    def _reach(self, frame: int) -> None:
         for due, command, peer in self._timed.take_up_to(frame):
             self.output.advance(due)
             if still_valid(command, self.project, partial(self.outbox.refuse, peer)):
                 self._perform(command, peer)
         self.output.advance(frame)
+        self._tell_followers()
+
+    def _tell_followers(self) -> None:
+        for follow in self.followers:
+            follow()
+
+    def _warn_of_unheard_buses(self) -> None:
+        for warning in unheard_buses(self.project, self.conductor.faders.channels):
+            _log.warning("%s", warning)
 
     def _next_frame(self) -> float:
         return min(self.conductor.next_frame(), self._timed.next_frame())

@@ -52,11 +52,11 @@ class SteppedOutput:
     is_building, is_playing = False, True
     gaps = late = 0
 
-    def __init__(self, project: Project, sample_rate: int, seed: int) -> None:
+    def __init__(self, project: Project, sample_rate: int, seed: int, channels: int = 2) -> None:
         self.on_audio: Callable[[Samples], None] | None = None
         self.on_draft_audio: Callable[[Samples], None] | None = None
         """Given frames that `on_audio` will be given again, once the limiter has seen what follows them."""
-        self._engine = Engine(project, sample_rate, seed, self._rendered)
+        self._engine = Engine(project, sample_rate, seed, self._rendered, channels=channels)
         self._engine.memory.fill(0)  # claims every page, so that memory does not grow in play
         self.conductor = self._engine.conductor
         self.advance = self._engine.advance
@@ -102,7 +102,7 @@ class SteppedOutput:
         self._give_out(self.conductor.clock.frame)
 
     def _rendered(self, audio: Samples) -> None:
-        self._recent.append(audio)
+        self._recent.append(audio[:, :2])
         self._recent_frames += len(audio)
         while self._recent_frames - len(self._recent[0]) >= RECENT_FRAMES:
             self._recent_frames -= len(self._recent.popleft())
@@ -127,7 +127,13 @@ class LiveOutput:
     ) -> None:
         self.on_audio: Callable[[Samples], None] | None = None
         self.conductor = Conductor(
-            project, sample_rate, seed, supervisor, supervisor.memory.clips, threaded=True
+            project,
+            sample_rate,
+            seed,
+            supervisor,
+            supervisor.memory.clips,
+            channels=supervisor.memory.history.shape[1],
+            threaded=True,
         )
         self.advance = self.conductor.advance
         self.kind = "device" if asked == "device" else "null"

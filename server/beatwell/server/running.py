@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,15 @@ _SWITCH_SECONDS = 0.0002
 Reading = Callable[[socket.socket], None]
 
 
+class Rig(NamedTuple):
+    """What a performer connects the server to."""
+
+    channels: int = 2
+    midi_inputs: tuple[str, ...] = ()
+    midi_clock: str | None = None
+    link: bool = False
+
+
 class Plan(NamedTuple):
     project: Project
     folder: Path | None
@@ -46,6 +55,7 @@ class Plan(NamedTuple):
     access: Access
     exit_on_eof: bool
     on_decoded: Progress | None = None
+    rig: Rig = Rig()
 
 
 class _Alarm:
@@ -81,13 +91,13 @@ def run(plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: C
 def _open_dispatcher(plan: Plan, supervisor: Supervisor | None) -> Dispatcher:
     output: Output
     if supervisor is None:
-        output = SteppedOutput(plan.project, plan.sample_rate, plan.seed)
+        output = SteppedOutput(plan.project, plan.sample_rate, plan.seed, plan.rig.channels)
     else:
         sys.setswitchinterval(_SWITCH_SECONDS)
         output = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
         output.conductor.warm()
         output.wait_until_playing(plan.device is not None, plan.other_rates)
-    header = JournalHeader(plan.seed, plan.sample_rate, fingerprint(plan.project))
+    header = JournalHeader(plan.seed, plan.sample_rate, fingerprint(plan.project), plan.rig.channels)
     recorder = Recorder(plan.files, header, threaded=supervisor is not None)
     if plan.files.record:
         output.on_audio = recorder.add_audio
@@ -152,8 +162,17 @@ async def _serve(
         from beatwell.server.web.site import serving
 
     async with AsyncExitStack() as stack:
+        rig, midi = plan.rig, None
+        if rig.midi_inputs or rig.midi_clock is not None:
+            from beatwell.server.midi.adapter import MidiAdapter
+
+            # Before any file is opened, as it may refuse.
+            midi = stack.enter_context(closing(MidiAdapter(rig.midi_inputs, rig.midi_clock)))
         dispatcher = _open_dispatcher(plan, supervisor)
         stack.callback(dispatcher.finish)
+        if midi:
+            midi.drive(dispatcher)
+        dispatcher.link.switch(rig.link)
         read = (_live_reading if supervisor else _stepped_reading)(dispatcher, sockets, plan.access, stack)
         for sock in sockets.udp:
             loop.add_reader(sock, read, sock)

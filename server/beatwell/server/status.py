@@ -1,6 +1,6 @@
 """The server's health and the conductor's state, as /status gives it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.sounds import RECENT
@@ -9,6 +9,21 @@ from beatwell.server.latency import ListenerLatency
 from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output
 from beatwell.time.ticks import TICKS_PER_BEAT
+
+if TYPE_CHECKING:
+    from beatwell.server.dispatcher import Dispatcher
+
+
+def live_status(dispatcher: "Dispatcher") -> dict[str, Any]:
+    conductor = dispatcher.conductor
+    return {
+        "metronome": conductor.click_track.is_on,
+        "hold": conductor.tempo.is_held,
+        "nudge": conductor.transport.nudge,
+        "link": dispatcher.link.is_on,
+        "link_peers": dispatcher.link.peers,
+        "midi_ports": list(dispatcher.midi_ports.values()),
+    }
 
 
 def output_status(output: Output, latency: ListenerLatency, outbox: Outbox) -> dict[str, Any]:
@@ -36,6 +51,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         }
     return {
         "sample_rate": clock.sample_rate,
+        "channels": faders.channels,
         "frame": clock.frame,
         "dropped": conductor.voices.dropped,
         "emitters": len(conductor.emitters),

@@ -23,6 +23,7 @@ MAX_JOURNAL_SECONDS = 10 * 366 * MAX_SECONDS
 """A server may run for far longer than anyone would write a sheet for."""
 
 _HEADER = "# beatwell journal"
+_CHANNELS = "# channels"
 _END = "# end"
 _RELOADED = "# reloaded"
 _INEXACT = "# inexact"
@@ -49,10 +50,12 @@ class JournalHeader(NamedTuple):
     seed: int
     sample_rate: int
     project: str
+    channels: int = 2
 
     def line(self) -> str:
         fields = f"seed={self.seed} sample-rate={self.sample_rate} project={self.project}"
-        return f"{_HEADER} version={JOURNAL_VERSION} {fields}\n"
+        channels = f"{_CHANNELS} {self.channels}\n" if self.channels != 2 else ""
+        return f"{_HEADER} version={JOURNAL_VERSION} {fields}\n{channels}"
 
 
 @dataclass
@@ -163,6 +166,8 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
         if not (match := _FIELDS.fullmatch(fields)):
             raise Refusal("the journal's header is damaged")
         sheet.header = JournalHeader(int(match[1]), int(match[2]), match[3])
+    elif sheet.header and (match := re.fullmatch(rf"{_CHANNELS} (\d{{1,3}})", text)):
+        sheet.header = sheet.header._replace(channels=int(match[1]))
     elif sheet.header and re.fullmatch(rf"{_END} \d+\.\d{{6}}", text):
         sheet.end_seconds = _seconds(text.split()[-1], MAX_JOURNAL_SECONDS)
     elif sheet.header and (match := _FILE_LINE.fullmatch(text)):

@@ -62,7 +62,9 @@ class Recorder:
         files.check()  # again, since another server may have made them while this one started
         with reserving(files.paths):
             if files.record:  # first, as only this one can still fail: it writes a header
-                self._open[files.record] = WavWriter(files.record, header.sample_rate, files.bits)
+                self._open[files.record] = WavWriter(
+                    files.record, header.sample_rate, files.bits, channels=header.channels
+                )
             for path in filter(None, (files.events, files.journal)):
                 self._open[path] = path.open("w", buffering=1, encoding="utf-8")
         self._backlog: queue.Queue[tuple[Path, Any] | None] = queue.Queue(_BACKLOG)

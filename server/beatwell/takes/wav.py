@@ -14,21 +14,29 @@ _MOST_BYTES = (1 << 32) - 4096
 _UPDATE_HEADER_AUTO, _ADD_PEAK_CHUNK = 0x1061, 0x1050
 
 
-def most_frames(bits: int) -> int:
-    return _MOST_BYTES // (2 * bits // 8)
+def most_frames(bits: int, channels: int = 2) -> int:
+    return _MOST_BYTES // (channels * bits // 8)
 
 
 class WavWriter:
-    """Stereo. Its failures are OSErrors."""
+    """Its failures are OSErrors."""
 
-    def __init__(self, path: Path, sample_rate: int, bits: int = 32, is_long: bool = False) -> None:
+    def __init__(
+        self, path: Path, sample_rate: int, bits: int = 32, is_long: bool = False, channels: int = 2
+    ) -> None:
         """`is_long` makes it RF64: a WAV with no limit on its size, which fewer programs read."""
-        self._room = math.inf if is_long else most_frames(bits)
+        self._room = math.inf if is_long else most_frames(bits, channels)
         self._file = path.open("wb", buffering=0)
         container = "RF64" if is_long else "WAV"
         try:
             self._sound = soundfile.SoundFile(
-                self._file.fileno(), "w", sample_rate, 2, SUBTYPES[bits], format=container, closefd=False
+                self._file.fileno(),
+                "w",
+                sample_rate,
+                channels,
+                SUBTYPES[bits],
+                format=container,
+                closefd=False,
             )
         except soundfile.SoundFileError as error:
             self._file.close()

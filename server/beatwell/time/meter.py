@@ -64,6 +64,11 @@ class Meter:
             ticks = min(ticks, change - line)
         return Bar(number + (line - first) // signature.ticks, line, ticks)
 
+    def bar_at(self, tick: float) -> Bar:
+        """The one that holds a tick."""
+        bar = self.bar_from(tick)
+        return bar if bar.tick == tick else self.bar_from(self.tick_of_bar(bar.number - 1))
+
     def bars(self, start: float, end: float) -> Iterator[Bar]:
         """Those that begin from `start` up to but not including `end`."""
         while (bar := self.bar_from(start)).tick < end:

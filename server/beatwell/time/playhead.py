@@ -44,6 +44,8 @@ class Leg:
     """Given if the turn is the end of this loop."""
     came_round: Loop | None = None
     """Given if its run began at a turn of this loop."""
+    unnudged_speed: float | None = None
+    """Given while a nudge bends the timeline's speed."""
 
     @cached_property
     def turn_frame(self) -> float:

@@ -146,6 +146,37 @@ func move_listener(x: float, y: float, z: float = 0.0, heading: float = 0.0) -> 
 	send("/listener", [x, y, z, heading])
 
 
+## Plays an instrument until the same note comes with velocity 0.
+func play_note(sound, midi: float, velocity: float) -> void:
+	send("/note", [sound, midi, velocity])
+
+
+## Four or more taps set the tempo. While the music is stopped, they set that of the next start.
+func tap_tempo(age: float = 0.0) -> void:
+	send("/beat/tap", [age])
+
+
+## A track that is launched keeps the tempo that is playing.
+func hold_tempo(on: bool) -> void:
+	send("/beat/hold", [on])
+
+
+## Hurries or drags the music by that share of its tempo, until it is sent 0 or the music jumps. It
+## bends the pitch of a recording, like a hand on a turntable.
+func nudge(share: float) -> void:
+	send("/beat/nudge", [share])
+
+
+## Clicks on the `cue` bus while music plays, with the bar line accented.
+func set_metronome(on: bool) -> void:
+	send("/metronome", [on])
+
+
+## Joins or leaves Ableton Link.
+func set_link(on: bool) -> void:
+	send("/link", [on])
+
+
 ## Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it.
 func set_setting(setting, value: float, seconds = null) -> void:
 	send("/set", _given([setting, value, seconds]))

@@ -94,6 +94,26 @@ namespace Beatwell
         public void MoveListener(double x, double y, double z = 0, double heading = 0) =>
             Send("/listener", x, y, z, heading);
 
+        /// <summary>Plays an instrument until the same note comes with velocity 0.</summary>
+        public void PlayNote(Name name, double midi, double velocity) => Send("/note", name, midi, velocity);
+
+        /// <summary>Four or more taps set the tempo. While the music is stopped, they set that of the next
+        /// start.</summary>
+        public void TapTempo(double age = 0) => Send("/beat/tap", age);
+
+        /// <summary>A track that is launched keeps the tempo that is playing.</summary>
+        public void HoldTempo(bool on) => Send("/beat/hold", on);
+
+        /// <summary>Hurries or drags the music by that share of its tempo, until it is sent 0 or the music
+        /// jumps. It bends the pitch of a recording, like a hand on a turntable.</summary>
+        public void Nudge(double share) => Send("/beat/nudge", share);
+
+        /// <summary>Clicks on the `cue` bus while music plays, with the bar line accented.</summary>
+        public void SetMetronome(bool on) => Send("/metronome", on);
+
+        /// <summary>Joins or leaves Ableton Link.</summary>
+        public void SetLink(bool on) => Send("/link", on);
+
         /// <summary>Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it.</summary>
         public void SetSetting(Name setting, double value, double? seconds = null) =>
             Send("/set", Given(setting, value, seconds));

@@ -28,10 +28,11 @@ class Start(Change, address="/beat/start", method="start"):
     budget = "music"
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
-        return conductor.transport.opening_clips(self.track, self.beat, self.speed)
+        speed = conductor.tempo.speed_of_start(self.track, self.beat, self.speed)
+        return conductor.transport.opening_clips(self.track, self.beat, speed)
 
     def run(self, conductor: Conductor) -> None:
-        conductor.transport.start(self.track, self.beat, self.speed)
+        conductor.tempo.start(self.track, self.beat, self.speed)
 
 
 class Stop(Change, address="/beat/stop", method="stop"):

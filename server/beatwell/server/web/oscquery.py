@@ -5,11 +5,13 @@ from typing import Any
 
 from aiohttp import web
 
+from beatwell.commands.areas.waiting import Button
 from beatwell.commands.arguments import Argument, Choice
 from beatwell.commands.command import Command
 from beatwell.commands.table import COMMANDS
-from beatwell.project.settings import Setting
+from beatwell.project.model import Project
 from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.feed.areas.addresses import addresses
 
 Node = dict[str, Any]
 
@@ -21,7 +23,7 @@ EXTENSIONS = ("ACCESS", "VALUE", "RANGE", "DESCRIPTION", "CLIPMODE", "OVERLOADS"
 def answer(request: web.Request, dispatcher: Dispatcher, port: int) -> web.Response:
     """A node with all below it, or those of its attributes that the query names."""
     if "HOST_INFO" in request.query:
-        extensions = dict.fromkeys(EXTENSIONS, True) | {"LISTEN": False, "PATH_CHANGED": False}
+        extensions = dict.fromkeys(EXTENSIONS, True) | {"LISTEN": True, "PATH_CHANGED": True}
         return web.json_response(
             {"NAME": "Beatwell", "OSC_PORT": port, "OSC_TRANSPORT": "UDP", "EXTENSIONS": extensions}
         )
@@ -40,39 +42,46 @@ def answer(request: web.Request, dispatcher: Dispatcher, port: int) -> web.Respo
 
 def address_space(dispatcher: Dispatcher) -> Node:
     """Every command, and below it a node for each name that it takes first: `/terrain/sea`."""
-    status = dispatcher.status()
+    project, values = dispatcher.project, addresses(dispatcher)
     root: Node = {"FULL_PATH": "/", "ACCESS": NO_VALUE, "DESCRIPTION": "Beatwell game audio server"}
     for command in COMMANDS.values():
         node = _node_at(root, command.address)
-        node.update(_method(command, command.args, dispatcher))
-        value = status[command.status_key] if command.status_key else None
-        if command.status_key and not isinstance(value, dict):
-            _show_value(node, value)
-        if command.args and command.args[0].kind and not command.replies:
-            for name in dispatcher.project.names(command.args[0].kind):
+        node.update(_method(command, command.args, dispatcher), DESCRIPTION=_description(command))
+        if command.status_key and (len(command.args) == 1 or not command.args[0].kind):
+            _show_value(node, values.get(command.address))
+        if command.args and (kind := command.args[0].kind) and not command.replies:
+            rest = command.args[1:]
+            template = _method(command, rest, dispatcher, at_least=int(bool(command.status_key and rest)))
+            for name in project.names(kind):
                 named = _node_at(root, f"{command.address}/{name}")
-                named.update(_method(command, command.args[1:], dispatcher))
-                if isinstance(value, dict) and name in value:
-                    _show_value(named, value[name])
-                if command.args[0].kind == "settings":
-                    _show_range(named, dispatcher.project.settings[name])
+                named.update(template, DESCRIPTION=name)  # some controllers label a control with this
+                if (value := values.get(named["FULL_PATH"])) is not None:
+                    _show_value(named, value, _own_range(project, kind, name))
+    for command in COMMANDS.values():
+        _add_button(root, command)
     return root
 
 
-def _show_value(node: Node, value: Any) -> None:
-    """`value` is as /status gives it: plain, None if there is none, or a mapping with its range."""
+def _show_value(node: Node, value: Any, span: tuple[float, float] | None = None) -> None:
     node["ACCESS"] = READ_WRITE
-    if isinstance(value, dict):
-        node["RANGE"] = [{"MIN": value["low"], "MAX": value["high"]}]
-        value = value["value"]
+    if span:
+        node["RANGE"] = [{"MIN": span[0], "MAX": span[1]}]
     if value is not None:
-        node["VALUE"] = [int(value) if isinstance(value, bool) else value]
+        node["VALUE"] = [value]
 
 
-def _show_range(node: Node, setting: Setting) -> None:
-    for signature in (node, *node["OVERLOADS"]):
-        signature["RANGE"][0] = {"MIN": setting.low, "MAX": setting.high}
-        signature["CLIPMODE"][0] = "both"
+def _own_range(project: Project, kind: str, name: str) -> tuple[float, float] | None:
+    if kind == "settings":
+        return project.settings[name].low, project.settings[name].high
+    return project.params[name].range if kind == "params" else None
+
+
+def _add_button(root: Node, command: type[Command]) -> None:
+    """Some controllers make a folder, and no control, of a node that has others below it, such as /ping."""
+    needs_arguments = not command.repeats and any(each.required for each in command.args)
+    if command.journaled and not needs_arguments and "CONTENTS" in _node_at(root, command.address):
+        button = _node_at(root, Button.address + command.address)
+        button.update(TYPE="N", VALUE=[None], ACCESS=WRITE, DESCRIPTION=command.address[1:].replace("/", " "))
 
 
 def _node_at(root: Node, address: str) -> Node:
@@ -84,25 +93,42 @@ def _node_at(root: Node, address: str) -> Node:
     return node
 
 
-def _method(command: type[Command], args: Sequence[Argument], dispatcher: Dispatcher) -> Node:
-    """TYPE has only what must be sent, since a client fills in zeros: a gain of 0, a reply port of 0."""
-    fewest = len(args) if command.repeats else sum(each.required for each in args)
-    usage = " ".join(each.name if each.required else f"[{each.name}]" for each in args)
-    description = [
-        command.summary,
-        f"Arguments: {usage}{' …' * command.repeats}" if args else "",
+def _description(command: type[Command]) -> str:
+    """It begins with the command's name, for the controllers that label a control with it."""
+    usage = " ".join(each.name if each.required else f"[{each.name}]" for each in command.args)
+    lines = [
+        f"{command.address.rpartition('/')[2]}: {command.summary}",
+        f"Arguments: {usage}{' …' * command.repeats}" if command.args else "",
         f"Replies: {command.replies}" if command.replies else "",
     ]
+    return " ".join(f"{line.rstrip('.')}." for line in lines if line)
+
+
+def _method(
+    command: type[Command], args: Sequence[Argument], dispatcher: Dispatcher, at_least: int = 0
+) -> Node:
+    """TYPE has only what must be sent, since a client fills in zeros: a gain of 0, a reply port of 0.
+
+    Some clients need a VALUE wherever there is a TYPE, so until there is a true one it has a placeholder.
+    """
+    fewest = len(args) if command.repeats else max(at_least, sum(each.required for each in args))
     node = {
-        "DESCRIPTION": " ".join(f"{line.rstrip('.')}." for line in description if line),
         "ACCESS": WRITE,
         **_signature(args[:fewest], dispatcher),
+        "VALUE": [_placeholder(each) for each in args[:fewest]] or [None],
     }
     if fewest < len(args):
         node["OVERLOADS"] = [
             _signature(args[:count], dispatcher) for count in range(fewest + 1, len(args) + 1)
         ]
     return node
+
+
+def _placeholder(argument: Argument) -> Any:
+    if argument.tag == "s":
+        return ""
+    number = max(0, argument.low or 0)
+    return int(number) if argument.tag == "i" else float(number)
 
 
 def _signature(args: Sequence[Argument], dispatcher: Dispatcher) -> Node:

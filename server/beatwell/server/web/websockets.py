@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections import deque
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Self
 
 from aiohttp import WSMsgType, web
@@ -12,6 +12,7 @@ from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.feed import Feed
 from beatwell.server.osc.packets import encode
 from beatwell.server.web import feed_socket
+from beatwell.server.web.listening import Listener
 
 MOST_WEBSOCKETS = 64
 LARGEST_MESSAGE_BYTES = 1 << 16
@@ -92,19 +93,20 @@ class WebSockets:
             if request.path == feed_socket.PATH:
                 await feed_socket.follow_feed(self._feed, websocket, request.query.get("parts"))
             else:
-                await self._read(websocket, peer)
+                with closing(Listener(self._feed, peer, websocket.send_str)) as listener:
+                    await self._read(websocket, peer, listener)
         finally:
             writer.cancel()
             del self._peers[request.protocol]
             self._dispatcher.forget(peer)
         return websocket
 
-    async def _read(self, websocket: web.WebSocketResponse, peer: WebSocketPeer) -> None:
+    async def _read(self, websocket: web.WebSocketResponse, peer: WebSocketPeer, listener: Listener) -> None:
         count = 0
         async for message in websocket:
             if message.type is WSMsgType.BINARY:
                 self._dispatcher.receive(message.data, peer)
-            elif message.type is WSMsgType.TEXT:
+            elif message.type is WSMsgType.TEXT and not listener.read(message.data):
                 peer.send(encode("/error", "WebSocket: expected an OSC packet as a binary message, not text"))
             count += 1
             if count % MESSAGES_PER_TURN == 0:

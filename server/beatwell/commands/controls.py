@@ -1,0 +1,126 @@
+"""Turns the position of a control into a command."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from beatwell.commands.arguments import Switch
+from beatwell.commands.command import Command
+from beatwell.commands.reading import command_at, is_command, read_command
+from beatwell.commands.typed import straightened, value_of, words_of
+from beatwell.errors import Refusal, escaped, quoted
+from beatwell.project.controls import Control
+from beatwell.project.keys import Mistake, Span
+from beatwell.project.model import Project
+
+PLACEHOLDER = "$"
+
+
+class Binding:
+    """A control that has a `command`, read against a project. Refuses one that could not work.
+
+    It is a *button* if the command is whole as it is written. Otherwise its value fills one argument.
+    """
+
+    def __init__(self, name: str, control: Control, project: Project) -> None:
+        self.name, self.control, self._project = name, control, project
+        self._address, args = _words(control.command)
+        has_place = PLACEHOLDER in args
+        at = args.index(PLACEHOLDER) if has_place else len(args)
+        self._before, self._after = args[:at], args[at + 1 :]
+        self.kind, index = _next_argument(self._address, self._before)
+        argument = self.kind.args[index] if index < len(self.kind.args) and not self.kind.repeats else None
+        is_asked_for = has_place or control.range is not None or control.toggle
+        if is_asked_for and argument is None:
+            raise Refusal(f"{self.kind.address}: there is no argument left for the control's value")
+        is_needed = argument is not None and argument.required and argument.tag != "s"
+        self.argument = argument if is_asked_for or is_needed else None
+        self.span = control.range or control.keys or self._own_span()
+        if control.curve == "octaves" and min(self.span) <= 0:
+            raise Refusal("to move in octaves it needs a `range` that is above 0 at both ends")
+        self.example = self.command(self.value_at(0))
+        self.command(self.value_at(1))
+        if self.example.moves_time:
+            raise Refusal(f"{self.example.address} moves time, so a control cannot send it")
+
+    @property
+    def is_button(self) -> bool:
+        return self.argument is None
+
+    @property
+    def is_switch(self) -> bool:
+        return isinstance(self.argument, Switch)
+
+    @property
+    def is_level(self) -> bool:
+        """It sets something that stays, so the release of a pad takes it back."""
+        return self.is_switch or (not self.is_button and self.kind.merges_by is not None)
+
+    def share_of(self, sent: float) -> float:
+        """How far along its travel the control is, from 0 to 1."""
+        control = self.control
+        start, end = control.from_ or control.keys or ((0, 1) if control.osc else (0, 127))
+        return max(0.0, min(1.0, (sent - start) / (end - start))) if start != end else 0.0
+
+    def value_at(self, share: float) -> float:
+        start, end = self.span
+        if self.control.curve == "octaves":
+            value: float = start * (end / start) ** share
+        else:
+            value = start + (end - start) * (share**2 if self.control.curve == "squared" else share)
+        value = max(min(self.span), min(max(self.span), value))
+        if self.argument and self.argument.tag != "f":
+            return math.floor(value + 0.5)
+        return float(f"{value:.6g}")  # short in a journal, and still far finer than any fader
+
+    def command(self, value: float) -> Command:
+        args = self._before if self.is_button else [*self._before, value, *self._after]
+        if (command := read_command(self._address, args, self._project)) is None:
+            raise Refusal("this is the release of a button, which does nothing")
+        return command
+
+    def _own_span(self) -> Span:
+        """The range of the argument, or of the parameter that it sets. A gain stops at 1."""
+        argument = self.argument
+        if argument is None:
+            return 0, 1
+        if self.kind.args[0].kind == "params" and argument is self.kind.args[1]:
+            named = read_command(self._address, [*self._before, 0, *self._after], self._project)
+            assert named is not None
+            return self._project.params[named.innermost.values[0]].range
+        if argument.low is None or argument.high is None or argument.name == "gain":
+            return 0, 1
+        return argument.low, argument.high
+
+
+def _words(text: str) -> tuple[str, list[Any]]:
+    address, *words = words_of(straightened(text))
+    if not address.startswith("/"):
+        raise Refusal(f"expected an address that starts with /, got {quoted(address)}")
+    return address, [value_of(word) for word in words]
+
+
+def _next_argument(address: str, args: Sequence[Any]) -> tuple[type[Command], int]:
+    """The command within any wrappers, and how many of its arguments these words give."""
+    kind, parts = command_at(address)
+    if not kind.wraps:
+        return kind, len(parts) + len(args)
+    own = len(kind.args) - 1
+    args = args[max(0, own - len(parts)) :]
+    if parts[own:]:
+        return _next_argument("/" + "/".join(parts[own:]), args)
+    if not (args and str(args[0]).startswith("/")):
+        raise Refusal(f"{kind.address}: address: expected a command's address, such as /ping")
+    return _next_argument(args[0], args[1:])
+
+
+def control_mistakes(project: Project) -> Iterator[Mistake]:
+    for name, control in project.controls.items():
+        if control.osc and is_command(control.osc):
+            text = f"{escaped(control.osc)} is one of Beatwell's own addresses; choose another"
+            yield Mistake(("controls", name, "osc"), text)
+        try:
+            if control.command:
+                Binding(name, control, project)
+        except Refusal as refusal:
+            yield Mistake(("controls", name, "command"), str(refusal))

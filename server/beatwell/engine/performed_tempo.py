@@ -1,0 +1,71 @@
+"""The tempo as a performer sets it: by tapping, or by holding it from one track to the next."""
+
+from collections import deque
+from statistics import linear_regression
+
+from beatwell.engine.transport import Transport
+from beatwell.time.form import Place
+from beatwell.time.frames import FrameClock
+from beatwell.time.playhead import State
+
+TAPS_NEEDED = 4
+
+_TAPS_KEPT = 8
+_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.1, 3.0
+_MOST_UNEVEN = 1.5
+"""A gap this many times longer or shorter than the last begins a new count."""
+
+
+class PerformedTempo:
+    def __init__(self, clock: FrameClock, transport: Transport) -> None:
+        self._clock = clock
+        self._transport = transport
+        self._taps: deque[float] = deque(maxlen=_TAPS_KEPT)
+        self.is_held = False
+        self.tapped_bpm: float | None = None
+        """Tapped while the music was stopped. The next start takes it."""
+
+    @property
+    def taps(self) -> int:
+        """How many are in the count that a further tap would add to."""
+        is_fresh = self._taps and self._seconds() - self._taps[-1] <= _LONGEST_GAP_SECONDS
+        return len(self._taps) if is_fresh else 0
+
+    def tap(self, age_seconds: float) -> None:
+        taps, seconds = self._taps, self._seconds() - age_seconds
+        if taps:
+            gap = seconds - taps[-1]
+            if gap < _SHORTEST_GAP_SECONDS:  # a pad that bounced
+                return
+            if gap > _LONGEST_GAP_SECONDS:
+                taps.clear()
+            elif len(taps) > 1 and not 1 / _MOST_UNEVEN < gap / (taps[-1] - taps[-2]) < _MOST_UNEVEN:
+                taps = self._taps = deque([taps[-1]], _TAPS_KEPT)
+        taps.append(seconds)
+        if len(taps) >= TAPS_NEEDED:
+            bpm = 60 / linear_regression(range(len(taps)), taps).slope
+            if self._transport.state == State.STOPPED:
+                self.tapped_bpm = bpm
+            else:
+                self._transport.set_bpm(bpm)
+
+    def speed_of_start(self, track_name: str, place: Place, speed: float) -> float:
+        """The speed that was asked for multiplies a tempo that is held or was tapped."""
+        transport = self._transport
+        if transport.state == State.STOPPED:
+            bpm = self.tapped_bpm
+        elif self.is_held:  # on a change of tempo, it is the one before it that has been playing
+            bpm = transport.score.form.tempo.bpm_at(transport.now.tick - 1) * transport.speed
+        else:
+            bpm = None
+        if bpm is None:
+            return speed
+        form = transport.score_of(track_name).form
+        return speed * bpm / form.tempo.bpm_at(form.tick_of(place))
+
+    def start(self, track_name: str, place: Place, speed: float) -> None:
+        self._transport.start(track_name, place, self.speed_of_start(track_name, place, speed))
+        self.tapped_bpm = None
+
+    def _seconds(self) -> float:
+        return self._clock.frame / self._clock.sample_rate

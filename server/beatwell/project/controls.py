@@ -1,0 +1,110 @@
+"""The map from a controller's knobs, pads and keys to commands."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import field
+from typing import Annotated, Literal
+
+from beatwell.errors import escaped, is_plain_text
+from beatwell.project.keys import AnyCase, Entry, MissingKey, Mistake, Name, Span, folded, key
+
+MAX_CONTROLS = 1024
+MIDI_CHANNELS = range(1, 17)
+
+Source = tuple[str, int, int] | str
+"""`cc` or `note` with a channel and a number, or an OSC address."""
+
+_SOURCE_KEYS = ("cc", "note", "keys", "osc")
+_LONGEST_ADDRESS = 200
+
+
+def osc_source(address: str) -> str:
+    return folded(address).rstrip("/")
+
+
+class Control(Entry):
+    """One source (`cc`, `note`, `keys` or `osc`), and the `command` or the `sound` that it drives."""
+
+    cc: int | None = key("A MIDI controller number", default=None, ge=0, le=127)
+    note: int | None = key("A MIDI note, such as a pad's", default=None, ge=0, le=127)
+    keys: tuple[int, int] | None = key("The lowest and highest MIDI note of a keyboard", default=None)
+    osc: str | None = key("An OSC address that is not one of Beatwell's", default=None)
+    channel: int | None = key("Its MIDI channel; any if left out", default=None, ge=1, le=16)
+    command: str = key(
+        "As in a cue sheet. The control's value follows it, or takes the place of a `$`",
+        default="",
+        max_length=1000,
+    )
+    sound: Name = key("The instrument that a `note` or `keys` play", default="")
+    transpose: int = key("Semitones added to the notes of that instrument", default=0, ge=-48, le=48)
+    range: Span | None = key("The value at either end of its travel, in either order", default=None)
+    curve: Annotated[Literal["linear", "octaves", "squared"], AnyCase] = key(
+        "How the value moves between them", default="linear"
+    )
+    from_: Span | None = field(
+        default=None,
+        metadata={"alias": "from", "description": "What it sends at either end; 0 to 127, or 0 to 1 by OSC"},
+    )
+    toggle: bool = key("Each press goes to the other end of the range", default=False)
+
+    def __post_init__(self) -> None:
+        given = [name for name in _SOURCE_KEYS if getattr(self, name) is not None]
+        if not given:
+            raise MissingKey("cc", "a source: one of cc, note, keys or osc")
+        if len(given) > 1:
+            raise ValueError(f"{given[1]} should have a control of its own, as this one has a `{given[0]}`")
+        if self.keys and not 0 <= self.keys[0] <= self.keys[1] <= 127:
+            raise ValueError("keys should be [lowest, highest], in that order, within 0 to 127")
+        if self.osc is not None:
+            self._check_address(self.osc)
+        if self.sound:
+            self._check_instrument()
+        elif not self.command.strip():
+            raise MissingKey("command", "a command such as /muffle here, or a `sound`")
+        elif self.transpose:
+            raise ValueError("transpose should go with a `sound`")
+        if self.from_ and (self.keys or self.from_[0] == self.from_[1]):
+            raise ValueError("from should be two different numbers, and has no use with `keys`")
+        if self.curve == "octaves" and self.range and min(self.range) <= 0:
+            raise ValueError("range should be above 0 at both ends, to move in octaves")
+
+    def _check_address(self, address: str) -> None:
+        if not (address.startswith("/") and len(address) <= _LONGEST_ADDRESS and is_plain_text(address)):
+            raise ValueError(
+                f"osc should be an address such as /1/fader1, of up to {_LONGEST_ADDRESS} characters"
+            )
+        if self.channel:
+            raise ValueError("channel should be left out, as OSC has none")
+
+    def _check_instrument(self) -> None:
+        if self.command or self.source_key in ("cc", "osc"):
+            raise ValueError("sound should go with a `note` or `keys`, and with no `command`")
+        for name in ("range", "from_", "toggle"):
+            if getattr(self, name):
+                raise ValueError(f"{name.rstrip('_')} should go with a `command`, not with a `sound`")
+
+    @property
+    def source_key(self) -> str:
+        return next(name for name in _SOURCE_KEYS if getattr(self, name) is not None)
+
+    def sources(self) -> Iterator[Source]:
+        if self.osc is not None:
+            yield osc_source(self.osc)
+            return
+        first, last = self.keys or (getattr(self, self.source_key),) * 2
+        for channel in [self.channel] if self.channel else MIDI_CHANNELS:
+            for number in range(first, last + 1):
+                yield "note" if self.cc is None else "cc", channel, number
+
+
+def shared_sources(controls: Mapping[str, Control]) -> Iterator[Mistake]:
+    """A mistake on each of two controls that have a source in common."""
+    owners: dict[Source, str] = {}
+    for name, control in controls.items():
+        for source in control.sources():
+            if (owner := owners.setdefault(source, name)) != name:
+                what = escaped(source) if isinstance(source, str) else f"{source[0]} {source[2]}"
+                hint = "" if isinstance(source, str) else "; give each its own number or `channel`"
+                for one, other in ((owner, name), (name, owner)):
+                    path = ("controls", one, controls[one].source_key)
+                    yield Mistake(path, f"{what} is also the source of {escaped(other)}{hint}")
+                break

@@ -1,0 +1,114 @@
+"""Joins the MIDI process to the dispatcher."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+
+from beatwell.errors import Refusal, escaped, quoted
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.midi.clock import MidiClock
+from beatwell.server.midi.controller import Controller
+from beatwell.server.midi.process import MidiProcess, News, PortList, Wanted
+from beatwell.server.midi.schedule import Due
+
+_RETRY_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+class MidiAdapter:
+    """Make it on the event loop. Refuses a port that is not there at the start; later it waits for one."""
+
+    def __init__(self, inputs: Sequence[str], clock: str | None) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._wanted = [
+            *(Wanted("input", n) for n in inputs),
+            *([Wanted("output", clock)] if clock is not None else []),
+        ]
+        self._dispatcher: Dispatcher | None = None
+        self._controllers: dict[int, Controller] = {}
+        self._clock: MidiClock | None = None
+        self._is_closed = False
+        self._start()
+        try:
+            self._check(self._process.ports())
+        except BaseException:
+            self.close()
+            raise
+
+    def drive(self, dispatcher: Dispatcher) -> None:
+        """Call it before the event loop has its next turn."""
+        self._dispatcher = dispatcher
+        if any(each.kind == "output" for each in self._wanted):
+            self._clock = MidiClock(dispatcher, self._play)
+            dispatcher.followers.append(self._clock.follow)
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._process.close()
+
+    def _start(self) -> None:
+        def on_news(news: list[News]) -> None:
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._take, news)
+
+        if not self._is_closed:
+            self._process = MidiProcess(self._wanted, on_news)
+
+    def _check(self, ports: PortList) -> None:
+        for index, reason in ports.unopened:
+            kind, name = self._wanted[index]
+            names = "; ".join(
+                escaped(each, 200) for each in (ports.inputs if kind == "input" else ports.outputs)
+            )
+            none = f"There are none{': ' * bool(ports.problem)}{ports.problem}"
+            known = f"The {kind}s are: {names}" if names else none
+            raise Refusal(reason or f"unknown MIDI {kind} {quoted(name)}. {known}")
+
+    def _play(self, schedule: Sequence[Due]) -> None:
+        self._process.play(schedule)
+
+    def _take(self, news: list[News]) -> None:
+        if self._is_closed:
+            return
+        for kind, *details in news:
+            try:
+                if kind == "message":
+                    self._controller(details[0]).receive(details[1])
+                elif kind == "found":
+                    self._found(*details)
+                elif kind == "lost":
+                    self._lost(*details)
+                elif kind == "ended":
+                    self._ended()
+            except Exception:
+                _log.exception("a fault in Beatwell while handling MIDI: %s", quoted(details))
+
+    def _controller(self, index: int) -> Controller:
+        assert self._dispatcher
+        if index not in self._controllers:
+            self._controllers[index] = Controller(self._dispatcher)
+        return self._controllers[index]
+
+    def _found(self, index: int, name: str) -> None:
+        assert self._dispatcher
+        self._dispatcher.midi_ports[index] = name
+        if self._wanted[index].kind == "input":
+            _log.info("taking controls from %s", escaped(name, 200))
+        elif self._clock:
+            _log.info("sending MIDI clock to %s", escaped(name, 200))
+            self._clock.restart()
+
+    def _lost(self, index: int, name: str) -> None:
+        assert self._dispatcher
+        del self._dispatcher.midi_ports[index]
+        self._controller(index).unplug()
+        _log.warning("the MIDI port %s has gone; it is taken up again when it is back", escaped(name, 200))
+
+    def _ended(self) -> None:
+        assert self._dispatcher
+        for index, name in list(self._dispatcher.midi_ports.items()):
+            self._lost(index, name)
+        self._process.close()
+        self._loop.call_later(_RETRY_SECONDS, self._start)

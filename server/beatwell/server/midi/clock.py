@@ -1,0 +1,112 @@
+"""MIDI clock: the transport as pulses, starts, stops and song positions, each timed to when it is heard."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.midi.schedule import CLOCK, CONTINUE, SONG_POSITION, START, STOP, Due
+from beatwell.time.playhead import Leg, State
+from beatwell.time.ticks import TICKS_PER_BEAT, round_up
+
+TICKS_PER_PULSE = TICKS_PER_BEAT // 24
+TICKS_PER_POSITION = TICKS_PER_BEAT // 4
+"""A song position counts sixteenth notes, in 14 bits."""
+
+_AHEAD_SECONDS = 0.3
+_RENEW_SECONDS = 0.05
+_KEPT_SECONDS = 0.25
+"""A message that is later than this, as after a stall, is left out, and the follower is started again."""
+_WARNING_SECONDS = 0.002
+"""How long before its first pulse a follower is told to start."""
+
+
+class _Planned(NamedTuple):
+    order: tuple[float, ...]
+    frame: float
+    message: tuple[int, ...]
+    early_seconds: float = 0.0
+
+
+class MidiClock:
+    """Call `follow` after every change, and at least ten times a second."""
+
+    def __init__(self, dispatcher: Dispatcher, play: Callable[[Sequence[Due]], None]) -> None:
+        self._dispatcher, self._play = dispatcher, play
+        self._planned: list[_Planned] = []
+        self._leg: Leg | None = None
+        self._renewed_frame = 0
+        self._jumps = 0
+        self._first_tick = 0
+        """Where the follower was started in this run: the first sixteenth that is not in a count-in."""
+
+    def restart(self) -> None:
+        """For a follower that has just been connected, and knows nothing of the song."""
+        self._leg = None
+        self.follow()
+
+    def follow(self) -> None:
+        dispatcher, before = self._dispatcher, self._leg
+        clock, leg = dispatcher.conductor.clock, dispatcher.conductor.transport.leg
+        frame, heard_frame, now = clock.frame, dispatcher.latency.frame(), time.perf_counter()
+        is_due = leg.state == State.PLAYING and frame - self._renewed_frame >= clock.frames(_RENEW_SECONDS)
+        if leg is before and not is_due:
+            return
+        has_run_out = frame - self._renewed_frame > clock.frames(_AHEAD_SECONDS)
+        if before is not None and leg is not before and not has_run_out:
+            frame = max(self._renewed_frame, min(frame, leg.timeline.origin_frame))
+        oldest = heard_frame - clock.frames(_KEPT_SECONDS)
+        jumped = before is None or has_run_out or not _goes_on(before, leg)
+        turn = None if jumped else (self._jumps, leg.run)  # the stop at a turn that has just been reached
+        self._planned = [each for each in self._planned if oldest < each.frame < frame + (each.order == turn)]
+        if before is None or jumped:
+            self._jumps += 1
+            if before is not None and before.state == State.PLAYING:
+                self._planned.append(_Planned((self._jumps,), frame, (STOP,), _WARNING_SECONDS))
+            self._first_tick = _position_from(leg.timeline.tick_from(frame))
+        elif leg.run != before.run:
+            assert leg.came_round
+            self._first_tick = _position_from(leg.came_round.start)
+        self._leg, self._renewed_frame = leg, clock.frame
+        if leg.state == State.PLAYING:
+            self._planned += self._plan(leg, frame, clock.frame + clock.frames(_AHEAD_SECONDS))
+        self._play(
+            [
+                Due(order, now + (at - heard_frame) / clock.sample_rate - early_seconds, message)
+                for order, at, message, early_seconds in self._planned
+            ]
+        )
+
+    def _plan(self, leg: Leg, start_frame: int, end_frame: int) -> Iterator[_Planned]:
+        first_tick = self._first_tick
+        tick = max(first_tick, round_up(leg.timeline.tick_from(start_frame), TICKS_PER_PULSE))
+        while True:
+            if leg.turn_tick is not None and tick >= leg.turn_tick:
+                if leg.turn_frame >= end_frame:
+                    return
+                yield _Planned((self._jumps, leg.run + 1), leg.turn_frame, (STOP,), _WARNING_SECONDS)
+                if leg.loop is None:
+                    return
+                tick = first_tick = _position_from(leg.loop.start)
+                leg = leg.after_turn()
+                continue
+            if (frame := leg.timeline.frame_at(tick)) >= end_frame:
+                return
+            for index, message in enumerate(_starting_at(tick) if tick == first_tick else ()):
+                yield _Planned((self._jumps, leg.run, tick, index - 2), frame, message, _WARNING_SECONDS)
+            yield _Planned((self._jumps, leg.run, tick, 0), frame, (CLOCK,))
+            tick += TICKS_PER_PULSE
+
+
+def _goes_on(before: Leg, leg: Leg) -> bool:
+    """Without a start, stop, pause or seek. The turn of a loop was foreseen."""
+    return before.state == leg.state and (leg.run == before.run or leg.came_round is not None)
+
+
+def _position_from(tick: float) -> int:
+    return round_up(max(0, tick), TICKS_PER_POSITION)
+
+
+def _starting_at(tick: int) -> list[tuple[int, ...]]:
+    position = tick // TICKS_PER_POSITION % (1 << 14)
+    return [(SONG_POSITION, position & 0x7F, position >> 7), (CONTINUE,)] if tick else [(START,)]

@@ -1,0 +1,102 @@
+"""The server's end of the MIDI process."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple
+
+from beatwell.errors import Refusal
+from beatwell.server.midi.schedule import Due
+
+News = list[Any]
+
+_START_SECONDS = 20
+_CLOSE_SECONDS = 1
+
+
+class Wanted(NamedTuple):
+    kind: str
+    """`input` or `output`."""
+    name: str
+
+
+class PortList(NamedTuple):
+    inputs: list[str]
+    outputs: list[str]
+    problem: str
+    """Why there are none, if that is known."""
+    unopened: list[tuple[int, str]]
+    """The index of each wanted port that is not connected, and the driver's reason if it exists."""
+
+
+class MidiProcess:
+    """Its pipes are read and written by threads, so that nothing here waits for it."""
+
+    def __init__(self, wanted: Sequence[Wanted], on_news: Callable[[list[News]], object]) -> None:
+        """`on_news` is called on a thread. The last news is ["ended"]."""
+        # In a process group of its own it is spared a Ctrl-C that is meant for the server.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "beatwell.server.midi", json.dumps(wanted)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # ALSA and JACK write a page there when they are not running
+            process_group=0 if os.name == "posix" else None,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._ports: SimpleQueue[PortList | None] = SimpleQueue()
+        self._schedule: Sequence[Due] | None = ()
+        self._has_schedule = threading.Event()
+        threading.Thread(target=self._read, args=(on_news,), name="midi in", daemon=True).start()
+        threading.Thread(target=self._write, name="midi out", daemon=True).start()
+
+    def ports(self) -> PortList:
+        """Waits until it has tried every port. Call it once."""
+        with suppress(Empty):
+            if ports := self._ports.get(timeout=_START_SECONDS):
+                return ports
+        raise Refusal("the MIDI driver did not start")
+
+    def play(self, schedule: Sequence[Due]) -> None:
+        self._schedule = schedule
+        self._has_schedule.set()
+
+    def close(self) -> None:
+        self._schedule = None
+        self._has_schedule.set()
+        try:
+            self._process.wait(_CLOSE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _read(self, on_news: Callable[[list[News]], object]) -> None:
+        assert self._process.stdout
+        with suppress(ValueError), self._process.stdout as stream:
+            for line in stream:
+                news = json.loads(line)
+                for kind, *rest in news:
+                    if kind == "ports":
+                        self._ports.put(PortList(*rest))
+                on_news(news)
+        self._ports.put(None)
+        on_news([["ended"]])
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as stream:
+            while self._has_schedule.wait():
+                self._has_schedule.clear()
+                if (schedule := self._schedule) is None:
+                    return
+                stream.write(json.dumps(schedule).encode() + b"\n")
+                stream.flush()
+
+
+def list_ports() -> PortList:
+    with closing(MidiProcess((), lambda _news: None)) as process:
+        return process.ports()
