@@ -5,7 +5,7 @@ import pytest
 from web.browsers import Page, chromium
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def driver():
     with chromium() as driver:
         yield driver

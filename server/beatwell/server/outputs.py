@@ -37,11 +37,9 @@ def _counts(shared: Any) -> dict[str, int]:
     return {"voices": shared.voices, "late": shared.late, "limited": shared.limited, "faults": shared.refused}
 
 
-def _take_peaks(shared: Any) -> Samples:
-    """The peak of each of the core's meters since the last call."""
-    meters = np.frombuffer(ffi.buffer(shared.meters), np.float32)
-    peaks, meters[:] = meters.copy(), 0
-    return peaks
+def _meters(shared: Any) -> Samples:
+    """The core's own, not a copy: whoever reads a peak sets it back to 0."""
+    return np.frombuffer(ffi.buffer(shared.meters), np.float32)
 
 
 class SteppedOutput:
@@ -90,8 +88,8 @@ class SteppedOutput:
     def recent_audio(self, frames: int) -> Samples:
         return np.concatenate(self._recent)[-frames:]
 
-    def take_peaks(self) -> Samples:
-        return _take_peaks(self._engine.counts)
+    def meters(self) -> Samples:
+        return _meters(self._engine.counts)
 
     def status(self) -> dict[str, Any]:
         fixed = {"output_ok": True, "output_latency_ms": 0.0, "dsp_load": 0.0, "xruns": 0, "restarts": 0}
@@ -185,8 +183,8 @@ class LiveOutput:
     def recent_audio(self, frames: int) -> Samples:
         return self._history(self._taken_frames - frames, self._taken_frames)[:, :2]
 
-    def take_peaks(self) -> Samples:
-        return _take_peaks(self._supervisor.memory.core)
+    def meters(self) -> Samples:
+        return _meters(self._supervisor.memory.core)
 
     def status(self) -> dict[str, Any]:
         supervisor, playing = self._supervisor, self._supervisor.playing

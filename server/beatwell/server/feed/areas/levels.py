@@ -1,5 +1,7 @@
 """How loud the output and each bus are."""
 
+import numpy as np
+
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import part
@@ -19,20 +21,21 @@ def levels(dispatcher: Dispatcher) -> State:
 
 @part("meters", stamp=_device_frame)
 def meters(dispatcher: Dispatcher) -> State:
-    """In whole decibels, since the last reading.
+    """In whole decibels.
 
-    `buses` has each one's peak after its fader, and `ducks` the lowest gain of each ducker and compressor.
+    `buses` has each one's peak after its fader since the last reading, and `ducks` the present gain of each
+    ducker, compressor and pump.
     """
-    peaks, numbers = dispatcher.output.take_peaks(), dispatcher.conductor.faders.numbers.meters
-    buses = dispatcher.project.buses
-    ducks = [
-        f"{name}.{key}"
-        for name, bus in buses.items()
-        for key, effect in bus.effects.items()
-        if effect.has_gauge
-    ]
-    bus_peaks, taken = (peaks[[numbers[name] for name in names]] for names in (buses, ducks))
+    buses, faders = dispatcher.project.buses, dispatcher.conductor.faders
+    meters, numbers = dispatcher.output.meters(), faders.numbers.meters
+    bus_numbers = [numbers[name] for name in buses]
+    peaks, meters[bus_numbers] = meters[bus_numbers], 0
+    gains = {pump: faders.heard(f"{pump}.dip") for pumps in faders.routing.pumps.values() for pump in pumps}
+    for name, bus in buses.items():
+        for key, effect in bus.effects.items():
+            if effect.has_gauge:
+                gains[f"{name}.{key}"] = 1 - meters[numbers[f"{name}.{key}"]]
     return {
-        "buses": dict(zip(buses, whole_decibels(bus_peaks), strict=True)),
-        "ducks": dict(zip(ducks, whole_decibels(1 - taken), strict=True)),
+        "buses": dict(zip(buses, whole_decibels(peaks), strict=True)),
+        "ducks": dict(zip(gains, whole_decibels(np.array(list(gains.values()))), strict=True)),
     }
