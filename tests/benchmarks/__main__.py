@@ -5,7 +5,18 @@ from importlib import import_module
 
 from benchmarks.report import show
 
-NAMES = ["voices", "emitters", "offline", "device", "live", "recovery", "files", "fixture", "console"]
+NAMES = [
+    "voices",
+    "emitters",
+    "offline",
+    "device",
+    "live",
+    "recovery",
+    "files",
+    "fixture",
+    "package",
+    "console",
+]
 
 if __name__ == "__main__":
     show([("Measure", "Result", "Target"), ("---",) * 3])

@@ -37,7 +37,7 @@ def build(project: Project, project_folder: Path, folder: Path, on_step: Callabl
     with tempfile.TemporaryDirectory(prefix=".beatwell-", dir=home) as name:  # so that renames are enough
         scratch = Path(name)
         on_step("copying the project")
-        _copy_project(project, project_folder, scratch / layout.PROJECT)
+        copy_project(project, project_folder, scratch / layout.PROJECT)
         on_step("building the server, which takes about a minute")
         made = _freeze(scratch)
         (scratch / layout.PROJECT).rename(made / layout.PROJECT)
@@ -48,15 +48,16 @@ def build(project: Project, project_folder: Path, folder: Path, on_step: Callabl
         _replace(folder, made, scratch)
 
 
-def _copy_project(project: Project, source: Path, target: Path) -> None:
+def copy_project(project: Project, source: Path, target: Path) -> None:
     """Only the files that it uses, since its folder may be the game's own. Links become copies."""
     (target / "config").mkdir(parents=True)
     for name in project.origin.files:
-        if ".." in Path(name).parts:
+        if ".." in Path(name).parts or Path(name).anchor:
             raise Refusal(f"{escaped_path(name)} is outside the project's folder. Move or link it into there")
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, target / name)
-    if load_project(target).origin.fingerprint != project.origin.fingerprint:
+    copied = load_project(target).origin
+    if (copied.fingerprint, set(copied.files)) != (project.origin.fingerprint, set(project.origin.files)):
         raise Refusal("the project changed while it was being copied; try again")
 
 

@@ -10,11 +10,11 @@ _X86_64 = 62
 _PAGE = 4096
 _PT_LOAD = 1
 _SEGMENT = struct.Struct("<IIQQQQQQ")
-"""A program header: type, flags, offset, address, physical address, size in the file, in memory, alignment."""
+"""A program header: type, flags, offset, address, physical address, file size, memory size, alignment."""
 
 
 def compacted(library: bytes) -> bytes:
-    """The same segments at the same addresses, without the sections or gaps. Other files come back as they are."""
+    """The same segments at the same addresses, without sections or gaps. Other files are unchanged."""
     if not library.startswith(_MAGIC) or struct.unpack_from("<H", library, 18)[0] != _X86_64:
         return library
     (table_at,), (count,) = struct.unpack_from("<Q", library, 32), struct.unpack_from("<H", library, 56)

@@ -34,7 +34,7 @@ _LEFT_OUT_MODULES = (
     *("sqlite3", "curses", "_curses", "lzma", "_lzma", "bz2", "_bz2", "_uuid"),
 )
 _LEFT_OUT_FILES = re.compile(
-    # Every Linux has these. Its own ALSA knows its sound server, and loads plug-ins that need its own runtime.
+    # Every Linux has these. Its ALSA knows its sound server, and loads plug-ins that need its own runtime.
     r"^lib(asound|stdc\+\+|gcc_s|mvec)\.so"
     # `_linux_audio` brings these, without the database that Debian's JACK needs.
     r"|^lib(portaudio\.so|jack\.so|db-)"

@@ -18,6 +18,7 @@ from beatwell.packaging.layout import RUNTIME
 
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _NATIVE = re.compile(r"(^lib.*\.so(\.[\d.]+)?|\.dll|\.dylib)$", re.IGNORECASE)
+_HOME_URL = re.compile(r"source|repo|home|code,|github(: repo)?,", re.IGNORECASE)
 _GPL = re.compile(r"\bA?GPL|(?<!Lesser )(?<!Library )General Public")
 _LGPL = re.compile(r"LGPL|Lesser General Public")
 _RUNTIME_EXCEPTION = "GPL-3.0-or-later WITH GCC-exception-3.1"
@@ -78,7 +79,9 @@ def _python_packages(paths: set[str]) -> Iterator[Part]:
         if each.name == "beatwell" or paths.isdisjoint(files):
             continue
         urls = each.metadata.get_all("Project-URL", [])
-        homes = [url for url in urls if re.match("source|repo|home|code", url, re.IGNORECASE)]
+        homes = [
+            url for url in urls if _HOME_URL.match(url)
+        ]
         source = [*homes, *each.metadata.get_all("Home-page", []), *urls, ""][0].rpartition(" ")[2]
         texts = [
             file

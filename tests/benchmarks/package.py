@@ -1,0 +1,59 @@
+"""The size, start-up time and memory of the stealth example's package."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from beatwell import DEFAULTS
+from beatwell_client import launch
+from benchmarks.report import show
+from support.servers import BEATWELL
+
+EXAMPLE = DEFAULTS / "examples/stealth"
+SILENT = ("--output", "null")
+
+
+def seconds_until_ready(server, *flags):
+    start = time.perf_counter()
+    with launch(server, [*SILENT, *flags]):
+        return time.perf_counter() - start
+
+
+def megabytes_in_play(package):
+    """Of all its processes, with shared pages counted once. The most that is seen in 5 s."""
+    most = 0
+    with launch(package, SILENT) as client:
+        client.start()
+        client.start_ambience()
+        server = psutil.Process(client.process.pid)
+        for _ in range(10):
+            time.sleep(0.5)
+            family = [server, *server.children(recursive=True)]
+            most = max(most, sum(process.memory_full_info().pss for process in family))
+    return most / 1e6
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as name:
+        package = Path(name)
+        subprocess.run([*BEATWELL, "package", EXAMPLE, "-o", package], check=True, capture_output=True)
+        size = sum(file.stat().st_size for file in package.rglob("*") if file.is_file()) / 1e6
+        times = [
+            (seconds_until_ready(package), seconds_until_ready(None, "--project", EXAMPLE)) for _ in range(5)
+        ]
+        memory = megabytes_in_play(package)
+    packaged, installed = map(median, zip(*times, strict=True))
+    ready = f"{packaged:.2f} s, or {packaged / installed:.2f} × an installed server's {installed:.2f} s"
+    return [
+        ("A package, without audio files", f"{size:.0f} MB", "100 MB"),
+        ("It is ready in", ready, "1.5 ×"),
+        ("Its memory while it plays", f"{memory:.0f} MB", "200 MB"),
+    ]
+
+
+if __name__ == "__main__":
+    show(measure())

@@ -1,0 +1,31 @@
+import subprocess
+
+import pytest
+
+from beatwell import DEFAULTS
+from clients.engines.conftest import build_for_dotnet, game, godot, launch, run_script  # noqa: F401
+from support.programs import need_module
+from support.servers import BEATWELL
+
+EXAMPLE = DEFAULTS / "examples/stealth"
+
+
+@pytest.fixture(scope="session")
+def packaging(tmp_path_factory):
+    """The run of `beatwell package` that made the stealth example's package, and its folder."""
+    need_module("PyInstaller")
+    folder = tmp_path_factory.mktemp("made") / "sound"
+    folder.mkdir()
+    (folder / "game.txt").write_text("the game's own")
+    (folder / "project/config").mkdir(parents=True)
+    (folder / "project/config/stale.yaml").write_text("of an earlier package")
+    command = [*BEATWELL, "package", EXAMPLE, "-o", folder, "--force"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done, folder.rename(tmp_path_factory.mktemp("moved") / "Mein Spiel 洞")
+
+
+@pytest.fixture
+def package(packaging):
+    """Moved since it was made, to a path with a space and another script."""
+    return packaging[1]
