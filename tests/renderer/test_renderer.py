@@ -84,10 +84,25 @@ def test_ops_are_packed_as_the_core_reads_them():
     assert (op.id, op.frame, op.frames, start.clip.ready, start.release.frames) == (10, 11, 12, 5, 14)
     assert (start.shape.rate, start.shape.cutoff_hz, start.position, start.loop_to) == (15, 18, 19, 21)
     assert (start.send_bus, list(start.faders), start.send, start.layer) == (7, [8, 9, -1, -1], 22, 1)
-    for name in ("START", "RELEASE", "CUT", "UNCUT", "MOVE", "PAUSE", "RESUME", "RAMP", "DROP_RAMPS", "CLEAR"):
+    for name in (
+        "START",
+        "RELEASE",
+        "CUT",
+        "UNCUT",
+        "MOVE",
+        "PAUSE",
+        "RESUME",
+        "RAMP",
+        "DROP_RAMPS",
+        "CLEAR",
+    ):
         assert getattr(ops, name) == getattr(lib, f"BW_{name}")
     assert {name: getattr(lib, f"BW_{name.upper()}") for name in ops.CURVES} == ops.CURVES
-    assert (BLOCK, ops.FADERS, struct.calcsize("=qiiddd")) == (lib.BW_BLOCK, lib.BW_FADERS, ffi.sizeof("BwReport"))
+    assert (BLOCK, ops.FADERS, struct.calcsize("=qiiddd")) == (
+        lib.BW_BLOCK,
+        lib.BW_FADERS,
+        ffi.sizeof("BwReport"),
+    )
 
 
 def test_a_nan_in_a_clip_costs_one_block_and_is_counted():

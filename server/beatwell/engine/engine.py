@@ -80,7 +80,7 @@ class Engine:
             self._give_out(frames, frames)
 
     def peek(self) -> Samples:
-        """What follows the audio that was given out, up to a block's end. A peak to come may yet turn it down."""
+        """The audio that the limiter still holds back. A peak that follows may yet turn it down."""
         audio = np.empty((self._delay_frames, self.renderer.channels), np.float32)
         lib.bw_peek(self.renderer.core, ffi.from_buffer("float[]", audio))
         return audio

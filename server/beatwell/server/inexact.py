@@ -20,7 +20,7 @@ class InexactMarks:
         counts = {
             "gap": output.gaps + conductor.events.missed,
             "late": output.late,
-            "full-cache": conductor.voices.left_out,
+            "left-out": conductor.voices.left_out,
         }
         for cause, count in counts.items():
             if count and cause not in self._marked:

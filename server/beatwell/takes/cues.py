@@ -30,7 +30,7 @@ _INEXACT = "# inexact"
 _INEXACT_CAUSES = {
     "gap": "a gap, as when the server is suspended or its renderer restarts, which is not replayed",
     "late": "late commands, which are replayed on time",
-    "full-cache": "sounds that were left out because the clip cache was full, which a replay may play",
+    "left-out": "sounds that were left out, because the clip cache was full or a file was not ready",
 }
 _INEXACT_IN_0_1 = "late commands or a restart, which are not replayed"
 _FILE = "# file"
