@@ -76,7 +76,8 @@ class Stems:
         ]
         going = [played for played in self._played if played.until >= frame]
         self.is_outdated = False
-        audios, begun = self._audios(score, leg.timeline.speed) if leg.state == State.PLAYING else {}, []
+        speed = leg.unnudged_speed or leg.timeline.speed
+        audios, begun = self._audios(score, speed) if leg.state == State.PLAYING else {}, []
         for stem, audio in audios.items():
             reading = self._reading(leg.timeline, score, stem, audio)
             if same := next((played for played in going if played.reading == reading), None):
