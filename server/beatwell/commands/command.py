@@ -113,6 +113,10 @@ class Command(ABC):
         """It takes so little time that it can be given a frame that is only just ahead."""
         return not self.innermost.slow and self.innermost.budget != "pings"
 
+    def extra_seconds(self, conductor: Conductor) -> float | None:
+        """How much longer than a quick one it takes, or None if that is not known to be little."""
+        return 0.0 if self.is_quick else None
+
     def perform(self, context: Context) -> bool:
         """Carries it out on the conductor's present frame, and says whether that went well."""
         try:

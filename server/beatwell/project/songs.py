@@ -143,6 +143,11 @@ class Track(Entry):
         return {WHOLE_SONG: self.file} if self.file else self.stems
 
     @property
+    def is_only_recorded(self) -> bool:
+        """None of its notes sounds."""
+        return bool(self.recordings) and not any(part.sound for part in self.parts.values())
+
+    @property
     def song(self) -> "Song":
         """What its keys and files come to. It is given this when its project is loaded."""
         song: Song = vars(self)["song"]

@@ -243,7 +243,8 @@ class Dispatcher:
     def _carry_out(self, commands: Commands, peer: Peer) -> None:
         if self._stepped and commands[-1][0].is_barrier:
             self.catch_up()
-        self._move_to_now(slow=len(commands) > 1 or not commands[0][0].is_quick)
+        extra_seconds = commands[0][0].extra_seconds(self.conductor) if len(commands) == 1 else None
+        self._move_to_now(extra_seconds is None, extra_seconds or 0.0)
         for command, frame in commands:
             if frame is None:
                 self._perform(command, peer)
@@ -266,10 +267,10 @@ class Dispatcher:
             self.wake_in(MERGE_SECONDS)
         return held
 
-    def _move_to_now(self, slow: bool = False) -> int:
+    def _move_to_now(self, slow: bool = False, extra_seconds: float = 0.0) -> int:
         """To the first frame that can still be changed, where the faders that were held back are applied."""
-        self._advance(stamp := self.output.stamp(slow))
-        if (later := self.output.stamp(slow)) > stamp:  # scheduling the music up to there used up the time
+        self._advance(stamp := self.output.stamp(slow, extra_seconds))
+        if (later := self.output.stamp(slow, extra_seconds)) > stamp:  # scheduling the music up to there used up the time
             self._advance(stamp := later)
         for command, peer in self._bursts.take():
             self._perform(command, peer)

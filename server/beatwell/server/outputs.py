@@ -79,7 +79,7 @@ class SteppedOutput:
     def log_to(self, on_sounded: Callable[[Event], None]) -> None:
         self.conductor.events.on_sounded = on_sounded
 
-    def stamp(self, slow: bool = False) -> int:
+    def stamp(self, slow: bool = False, extra_seconds: float = 0.0) -> int:
         return self.conductor.clock.frame
 
     def device_frame(self) -> float:
@@ -170,10 +170,12 @@ class LiveOutput:
             raise Refusal(supervisor.playing.problem)
         self._notice_stream()
 
-    def stamp(self, slow: bool = False) -> int:
+    def stamp(self, slow: bool = False, extra_seconds: float = 0.0) -> int:
         """The first frame that a command carried out now can reach: the next callback's, if there is time."""
         is_slow = slow or self.conductor.is_synthesizing  # a worker thread may take the GIL meanwhile
-        frame = self._supervisor.first_open_frame(_SLOW_SECONDS if is_slow else _QUICK_SECONDS)
+        frame = self._supervisor.first_open_frame(
+            _SLOW_SECONDS if is_slow else _QUICK_SECONDS + extra_seconds
+        )
         self.conductor.events.too_late_before = frame - self._too_late_frames
         return frame
 

@@ -16,6 +16,19 @@ from beatwell.time.form import Place
 
 Speed = Annotated[float, Argument(SLOWEST, FASTEST, clamped=True)]
 
+_JUMP_SECONDS, _STEM_SECONDS = 0.0004, 0.0001
+"""What a jump takes beyond a /play, and what each stem adds."""
+
+
+def _jump_seconds(conductor: Conductor, track_name: str | None, place: Place) -> float | None:
+    """A jump is brief if there are only recordings to end and to begin, and no notes or count-in."""
+    new, old = conductor.project.tracks.get(track_name or ""), conductor.transport.score.track
+    if not (new and new.is_only_recorded and (not old or old.is_only_recorded)):
+        return None
+    if not isinstance(place, str) and place < 0:
+        return None
+    return _JUMP_SECONDS + _STEM_SECONDS * max(len(track.recordings) for track in (new, old or new))
+
 
 class Start(Change, address="/beat/start", method="start"):
     """Starts a track from that beat, with its own loop and plan of terrains. Negative beats are a count-in.
@@ -30,6 +43,9 @@ class Start(Change, address="/beat/start", method="start"):
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         speed = conductor.tempo.speed_of_start(self.track, self.beat, self.speed)
         return conductor.transport.opening_clips(self.track, self.beat, speed)
+
+    def extra_seconds(self, conductor: Conductor) -> float | None:
+        return _jump_seconds(conductor, self.track, self.beat)
 
     def run(self, conductor: Conductor) -> None:
         conductor.tempo.start(self.track, self.beat, self.speed)
@@ -72,6 +88,9 @@ class Seek(Change, address="/beat/seek", method="seek"):
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         transport = conductor.transport
         return transport.opening_clips(None, self.beat, transport.speed) if transport.track_name else ()
+
+    def extra_seconds(self, conductor: Conductor) -> float | None:
+        return _jump_seconds(conductor, conductor.transport.track_name, self.beat)
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.seek(self.beat)
