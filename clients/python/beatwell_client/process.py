@@ -19,7 +19,7 @@ LOG_CHARACTERS = 2000
 ServerPath = str | os.PathLike[str]
 
 
-def _command(server: ServerPath | None) -> list[str]:
+def command_of(server: ServerPath | None) -> list[str]:
     if server is None:
         # -P: a game's own random.py or beatwell.py in the current folder must not stand in for the real one.
         return [sys.executable, "-P", "-m", "beatwell"]
@@ -34,7 +34,7 @@ class ServerProcess:
     """
 
     def __init__(self, *flags: object, server: ServerPath | None = None) -> None:
-        command = [*_command(server), "serve", "--port", "0", "--exit-on-eof", *map(str, flags)]
+        command = [*command_of(server), "serve", "--port", "0", "--exit-on-eof", *map(str, flags)]
         self._log = tempfile.TemporaryFile("a+", encoding="utf-8", errors="replace")  # noqa: SIM115
         try:
             self._process = subprocess.Popen(

@@ -12,7 +12,7 @@ from ..wire import Argument, Message
 from .studio import Studio
 from .take import Onset, Take
 
-DETAILS = ("kind", "name", "beat", "midi", "gain", "pan", "sound")
+DETAILS = ("kind", "name", "beat", "midi", "gain", "pan", "sound", "bus")
 
 
 class Stage(SteppedClient):
@@ -111,4 +111,8 @@ class Stage(SteppedClient):
             onsets.append(Onset(frame / self.sample_rate, frame, *map(entry.get, DETAILS)))  # type: ignore[arg-type]
         read_audio = partial(self._studio.read, start, end)
         read_muted = partial(self._muted, start, end)
-        return Take(end - start, self.sample_rate, onsets, read_audio, self._studio.onset_names, read_muted)
+        read_bus = partial(
+            self._studio.replay.read, origin_frame=self._origin_frame, start_frame=start, end_frame=end
+        )
+        names, buses = self._studio.onset_names, self._studio.buses
+        return Take(end - start, self.sample_rate, onsets, read_audio, names, read_muted, buses, read_bus)

@@ -10,6 +10,7 @@ import soundfile
 
 from ..process import ServerProcess
 from ..remote import Remote
+from .replay import Replay
 from .take import Audio
 
 BLOCK_FRAMES = 256
@@ -29,10 +30,12 @@ class Studio:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="beatwell-")))
             self._recording, log = folder / "audio.wav", folder / "events.jsonl"
+            journal = folder / "journal.cues"
+            self.replay = Replay(journal, settings.project, settings.sample_rate)
             self.server = stack.enter_context(
                 ServerProcess(
                     *("--output", "stepped", "--no-http", "--record", self._recording, "--events", log),
-                    *("--seed", settings.seed, "--sample-rate", settings.sample_rate),
+                    *("--journal", journal, "--seed", settings.seed, "--sample-rate", settings.sample_rate),
                     *(("--project", settings.project) if settings.project else ()),
                 )
             )
@@ -65,8 +68,13 @@ class Studio:
         return [
             *names("sounds"),
             *names("terrains"),
-            *(part for part, id in names("volumes").items() if id is None),
+            *names("parts"),
         ]
+
+    def buses(self) -> dict[str, str]:
+        """Each, with the one that it joins."""
+        buses: dict[str, str] = self._remote.status()["buses"]
+        return buses
 
     def read(self, start_frame: int, end_frame: int) -> Audio:
         audio: Audio = soundfile.read(self._recording, start=start_frame, stop=end_frame, dtype="float32")[0]

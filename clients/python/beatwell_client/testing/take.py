@@ -1,9 +1,11 @@
 """A stretch of what the server played: its audio, and what began to sound in it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from math import inf, log10
 from unicodedata import normalize
 
@@ -31,6 +33,8 @@ class Onset:
     pan: float | None = None
     sound: str | None = None
     """That which played a note."""
+    bus: str | None = None
+    """The one that it was played on."""
 
 
 def _key(name: str) -> str:
@@ -48,6 +52,8 @@ class Take:
         read_audio: Callable[[], Audio],
         read_names: Callable[[], Iterable[str]],
         read_muted: Callable[[], Iterable[str]] = tuple,
+        read_buses: Callable[[], Mapping[str, str]] = dict,
+        read_bus: Callable[[str], Audio] | None = None,
     ) -> None:
         self.sample_rate = sample_rate
         self.seconds = frames / sample_rate
@@ -55,6 +61,9 @@ class Take:
         self._read_audio = read_audio
         self._read_names = read_names
         self._read_muted = read_muted
+        self._read_buses = read_buses
+        self._read_bus = read_bus
+        self._all_onsets = self.onsets
 
     @property
     def audio(self) -> Audio:
@@ -65,6 +74,21 @@ class Take:
     def peak_db(self) -> float:
         peak = float(np.abs(self.audio).max(initial=0))
         return 20 * log10(peak) if peak else -inf
+
+    def bus(self, name: str) -> "Take":
+        """The same time on one bus, after its effects and faders. Its onsets are those on it or below."""
+        joins, name = self._read_buses(), _key(name)
+        if name not in joins or not self._read_bus:
+            near = "".join(f" (did you mean {each}?)" for each in get_close_matches(name, joins, n=1))
+            raise ValueError(f"there is no bus {name!r}{near}; expected one of: {', '.join(joins)}")
+
+        def passes(bus: str | None) -> bool:
+            return bus is not None and (bus == name or passes(joins.get(bus)))
+
+        take = copy(self)
+        take.onsets = [onset for onset in self._all_onsets if passes(onset.bus)]
+        take._read_audio = partial(self._read_bus, name)
+        return take
 
     def named(self, name: str) -> list[Onset]:
         return [onset for onset in self.onsets if _key(name) in (_key(onset.name), onset.sound)]
