@@ -72,7 +72,8 @@ def test_a_bed_is_sent_to_its_reverb():
 def test_at_a_gain_of_1_a_short_reverb_gives_back_what_it_is_sent_from_the_first_frame(seconds):
     project = project_of(f"""
         reverbs: {{booth: {{seconds: {seconds}, gain: 1, damping_hz: 24000}}}}
-        sounds: {{hiss: {{reverb: booth, send: 1, layers: [{{noise: 5, seconds: 2, sustain: 1, attack: 0}}]}}}}
+        sounds:
+          hiss: {{reverb: booth, send: 1, layers: [{{noise: 5, seconds: 2, sustain: 1, attack: 0}}]}}
     """)
     heard = render("0.1 /play hiss", 2.5, project=project)
     assert decibels(rms(heard.stem("reverb")) / rms(heard.stem("effects"))) == pytest.approx(0, abs=0.3)

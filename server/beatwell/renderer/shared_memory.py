@@ -50,7 +50,7 @@ class Queue:
 
     @property
     def is_at_last(self) -> bool:
-        """For the writer: the reader has finished with all before the last entry, so it may not look again."""
+        """For the writer: the reader has finished all but the last entry, so it may not look again."""
         return self._counters[1] >= self._last_at
 
     def put(self, item: object) -> bool:
