@@ -3,6 +3,7 @@
 from .client import Client
 from .clock import BeatClock, State
 from .commands import Commands
+from .emitters import Emitter
 from .errors import BeatwellError, NoServerError, ServerError
 from .events import (
     BarEvent,
@@ -36,6 +37,7 @@ __all__ = [
     "Commands",
     "ConnectedEvent",
     "DisconnectedEvent",
+    "Emitter",
     "EmitterEvent",
     "EndEvent",
     "ErrorEvent",

@@ -4,14 +4,17 @@ import threading
 import time
 from collections.abc import Iterator
 from math import ceil, inf
+from operator import attrgetter
 
 from .clock import State
 from .commands import Name
+from .emitters import Emitter, Locate
 from .events import Event
 from .listener import Listener
 from .remote import Remote
 from .replies import Judgement, Position
 
+MOVES_IN_A_PACKET = 16  # so that one fits a network's frame
 TICKS_PER_BEAT = 24
 TICK_SLACK = 1e-4  # a float32 fraction can fall a hair short of its tick
 
@@ -27,6 +30,7 @@ class Client(Remote):
         self._listener = Listener(self._server, timeout_seconds, self.now)
         self._ticking_run: tuple[int, int] | None = None
         self._next_tick = 0
+        self._emitters: dict[Emitter, None] = {}
         self._thread = threading.Thread(target=self._listen, name="beatwell-client", daemon=True)
         self._thread.start()
 
@@ -102,7 +106,29 @@ class Client(Remote):
         age_seconds += self._listener.clock.one_way_seconds
         self.send("/calibrate/tap", age_seconds, self._listener.wire.port)
 
+    def emitter(
+        self, owner: object = None, locate: Locate | None = None, *, id: str | None = None
+    ) -> Emitter:
+        """A thing that makes sounds. It follows its owner in `update_emitters`, and ends with it.
+
+        `locate` gives the owner's (x, y) or (x, y, z), which are its `position` by default.
+        """
+        emitter = Emitter(self, owner, locate or attrgetter("position"), id, self._emitters.pop)
+        self._emitters[emitter] = None
+        return emitter
+
+    def update_emitters(self) -> None:
+        """Call it in each frame. It sends the place of each owner that has moved, about 30 times a second."""
+        now = self.now()
+        moves = [(each.id, place) for each in list(self._emitters) if (place := each.place_to_send(now))]
+        for first in range(0, len(moves), MOVES_IN_A_PACKET):
+            with self.bundle() as together:
+                for id, place in moves[first : first + MOVES_IN_A_PACKET]:
+                    together.move_emitter(id, *place)
+
     def close(self) -> None:
+        for emitter in list(self._emitters):
+            emitter.remove()
         self._listener.closing.set()
         self._thread.join()
         self._listener.close()

@@ -20,6 +20,12 @@ namespace Beatwell
         [Tooltip("Events are raised this long before they are heard.")]
         public float aheadSeconds;
 
+        [Tooltip("For emitters and ears: the game is in the x-y plane, and ahead is up the screen.")]
+        public bool is2D;
+
+        [Tooltip("How many of the project's units of distance one of Unity's is.")]
+        public float units = 1;
+
         [Tooltip("The server answers. True if it has restarted, and so forgotten what it was told.")]
         public UnityEvent<bool> onConnected = new UnityEvent<bool>();
         public UnityEvent onDisconnected = new UnityEvent();
@@ -40,7 +46,17 @@ namespace Beatwell
         /// <summary>Null while disabled, and until a launched server is ready.</summary>
         public BeatwellClient Client { get; private set; }
 
+        /// <summary>The client is about to be disposed of, so this is the last chance to send anything.</summary>
+        public event Action Closing;
+
         Task<BeatwellClient> launching;
+
+        /// <summary>Where a thing is on the server's axes, of which y is ahead and z is up.</summary>
+        public Vector3 PlaceOf(Transform thing)
+        {
+            var place = thing.position;
+            return (is2D ? new Vector3(place.x, place.y, 0) : new Vector3(place.x, place.z, place.y)) * units;
+        }
 
         void OnEnable()
         {
@@ -52,6 +68,7 @@ namespace Beatwell
         {
             launching?.ContinueWith(done => done.Result.Dispose(), TaskContinuationOptions.OnlyOnRanToCompletion);
             launching = null;
+            Closing?.Invoke();
             Client?.Dispose();
             Client = null;
         }

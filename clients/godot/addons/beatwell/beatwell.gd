@@ -138,6 +138,11 @@ func close() -> void:
 	connected = false
 
 
+## Whether commands can be sent: after [method open], or once a launched server is ready.
+func is_open() -> bool:
+	return _listener.wire != null
+
+
 func send(address: String, args: Array = []) -> void:
 	send_packet(Osc.encode(address, args))
 
@@ -199,7 +204,10 @@ func ticks() -> Array:
 		var first = run_start if run_start != null and run_start.run == heard.run else heard
 		_ticking_run = run
 		_next_tick = int(ceil(first.beat * TICKS_PER_BEAT - TICK_SLACK))
-	return due + _ticks_before(min(heard.beat * TICKS_PER_BEAT + TICK_SLACK, _end_tick(run[0], run_end)))
+	return (
+		due
+		+ _ticks_before(min(heard.beat * TICKS_PER_BEAT + TICK_SLACK, _end_tick(run[0], run_end)))
+	)
 
 
 func _end_tick(restarts: int, run_end) -> float:

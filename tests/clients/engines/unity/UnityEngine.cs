@@ -12,18 +12,23 @@ namespace UnityEngine
         public static readonly List<MonoBehaviour> Components = new List<MonoBehaviour>();
         public Transform transform { get; } = new Transform();
         public T GetComponent<T>() => Components.OfType<T>().First();
+        public static T FindAnyObjectByType<T>() => Components.OfType<T>().FirstOrDefault();
+        public bool isActiveAndEnabled { get; set; } = true;
     }
 
     public class Transform
     {
         public Vector3 localScale { get; set; }
+        public Vector3 position { get; set; }
+        public Vector3 right { get; set; } = new Vector3(1, 0, 0);
     }
 
     public struct Vector3
     {
-        public float x;
+        public float x, y, z;
+        public Vector3(float x, float y, float z) { this.x = x; this.y = y; this.z = z; }
         public static Vector3 one => new Vector3 { x = 1 };
-        public static Vector3 operator *(Vector3 a, float d) => new Vector3 { x = a.x * d };
+        public static Vector3 operator *(Vector3 a, float d) => new Vector3(a.x * d, a.y * d, a.z * d);
     }
 
     public static class Application
@@ -45,11 +50,14 @@ namespace UnityEngine
 
 namespace UnityEngine.Events
 {
+    public delegate void UnityAction();
     public delegate void UnityAction<T>(T value);
 
     public class UnityEvent
     {
-        public void Invoke() { }
+        UnityAction calls;
+        public void AddListener(UnityAction call) => calls += call;
+        public void Invoke() => calls?.Invoke();
     }
 
     public class UnityEvent<T>

@@ -1,0 +1,83 @@
+"""The Python client's emitters, heard through a stepped server."""
+
+import gc
+
+import pytest
+
+from beatwell_client import EmitterEvent
+from beatwell_client.stepped import SteppedClient
+from support.rendering import write_project
+from support.servers import Served
+
+MOTOR = "sounds: {motor: {loop: true, voices: 64, layers: [{tone: sine, seconds: 0.5, sustain: 1}]}}"
+
+
+class Car:
+    def __init__(self, *position):
+        self.position = position
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    project = write_project(tmp_path_factory.mktemp("project"), MOTOR)
+    with Served("--output", "stepped", "--no-http", "--project", project) as server:
+        yield server
+
+
+@pytest.fixture
+def client(server):
+    with SteppedClient(server.server_port) as client:
+        client.reset()
+        yield client
+
+
+def gains(client):
+    client.update_emitters()
+    client.step(0.05)
+    return [sound["gain"] for sound in client.status()["sounding"]]
+
+
+def test_it_follows_its_owner_and_ends_with_it(client):
+    car = Car(3, 4)
+    id = (motor := client.emitter(car)).id
+    motor.play("motor")
+    del motor
+    assert gains(client) == [1 / 5]
+    car.position = (0, 6, 8)
+    assert gains(client) == [1 / 10]
+    del car
+    gc.collect()
+    assert gains(client) == [] and client.status()["emitters"] == 0
+    assert EmitterEvent(id) in client.events()
+
+
+def test_many_are_moved_at_once_from_wherever_locate_says(client):
+    cars = [Car(1) for _ in range(40)]
+    for car in cars:
+        client.emitter(car, lambda car: (0, *car.position)).play("motor")
+        car.position = (99,)
+    assert client.status()["sounds"] == {"playing": 40, "voices": 40}
+    assert gains(client) == [] and client.status()["sounds"] == {"playing": 40, "voices": 0}
+
+
+def test_one_with_no_owner_lasts_to_the_end_of_its_with(client):
+    with client.emitter(id="radio") as radio:
+        radio.play("motor")
+        radio.move(0, 2)
+        radio.set("gain", 0.5)
+        assert gains(client) == [0.25]
+        radio.pause()
+        assert gains(client) == []
+        radio.pause(False)
+        radio.stop(0.07)
+        assert (gains(client), gains(client)) == ([0.25], [])
+    assert client.status()["emitters"] == 0
+    with pytest.raises(ValueError, match="the emitter radio was removed"):
+        radio.play("motor")
+
+
+def test_closing_the_client_ends_them_all(server):
+    with SteppedClient(server.server_port) as client:
+        client.emitter().play("motor")
+        assert client.status()["emitters"] == 1
+    assert server.status()["emitters"] == 0
