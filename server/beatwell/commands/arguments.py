@@ -14,6 +14,9 @@ from beatwell.time.form import END, Place
 REQUIRED: Any = object()
 
 _LONGEST_ID = 64
+_MOST_KNOWN_IDS = 8192
+_KNOWN_IDS: dict[str | int, str] = {}
+"""The canonical form of each, since a game names the same things in every frame."""
 _SWITCH_WORDS = {"on": 1, "true": 1, "off": 0, "false": 0}
 _OPAQUE_WORDS = {"t": "a timetag", "r": "a colour", "m": "a MIDI message", "I": "an impulse"}
 
@@ -149,9 +152,14 @@ class Id(Label):
     """Something that the client names. 7, 7.0 and "7" are the same one."""
 
     def read(self, value: Any, project: Project) -> str:
-        id = canonical(str(super().read(value, project)))
+        if type(value) in (str, int) and (known := _KNOWN_IDS.get(value)):
+            return known
+        id = canonical(str(label := super().read(value, project)))
         if not 0 < len(id) <= _LONGEST_ID:
             raise self.refusal(value, f"; it may have 1 to {_LONGEST_ID} characters")
+        if len(_KNOWN_IDS) >= _MOST_KNOWN_IDS:
+            _KNOWN_IDS.clear()
+        _KNOWN_IDS[label] = id
         return id
 
 

@@ -4,8 +4,10 @@ python-osc builds ours. It does not read what comes in, because it reads a missi
 place after some types, and loops for ever on a negative size.
 """
 
+import re
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pythonosc.osc_message_builder import OscMessageBuilder
@@ -22,6 +24,8 @@ _NUMBERS = {tag: struct.Struct(">" + code) for tag, code in {"i": "i", "f": "f",
 _SIZE = _NUMBERS["i"]
 _CONSTANTS = {"T": True, "F": False, "N": None}
 _OPAQUE_SIZES = {"t": 8, "r": 4, "m": 4, "I": 0}
+_PLAIN_HEAD = re.compile(rb"(/[\w/]*)\0{1,4},(s*)([ifdh]*)")
+_LONGEST_PLAIN_HEAD = 128
 _NTP_ERA = 1 << 32
 _NTP_TO_UNIX = 2_208_988_800
 _LONGEST_UPTIME_SECONDS = 300 * 86_400
@@ -98,7 +102,31 @@ def _text(data: bytes, at: int) -> tuple[str, int]:
     return data[at:end].decode(), end + 4 - end % 4
 
 
+@lru_cache(256)
+def _layout(head: bytes) -> tuple[str, int, range, struct.Struct] | None:
+    """For strings followed by numbers: the address, where they start, how many strings, and the numbers."""
+    if not (found := _PLAIN_HEAD.fullmatch(head)) or found.start(2) % 4 != 1:
+        return None
+    numbers = struct.Struct(b">" + found[3].replace(b"h", b"q"))
+    return found[1].decode(), len(head) + 4 - len(head) % 4, range(len(found[2])), numbers
+
+
 def _message(data: bytes, timetags: tuple[int, ...]) -> Message:
+    """A game sends the same few addresses and types thousands of times a second, so those are remembered."""
+    end = data.find(0, data.find(b","), _LONGEST_PLAIN_HEAD)
+    if end > 0 and (layout := _layout(data[:end])):
+        address, at, strings, numbers = layout
+        args: list[Any] = []
+        for _ in strings:
+            text, at = _text(data, at)
+            args.append(text)
+        if at + numbers.size == len(data):
+            args += numbers.unpack_from(data, at)
+            return Message(address, args, timetags)
+    return _any_message(data, timetags)
+
+
+def _any_message(data: bytes, timetags: tuple[int, ...]) -> Message:
     if not data.startswith(b"/"):
         raise _malformed("expected an address that starts with /, or a bundle")
     address, at = _text(data, 0)
