@@ -102,14 +102,13 @@ def _read_each(
     """One value for each argument, with defaults filled in."""
     read: list[Any] = []
     try:
-        for argument in args:
-            if len(read) < len(values):
-                read.append(argument.read(values[len(read)], project))
-            elif (default := argument.default) is REQUIRED:
+        for index, value in enumerate(values[: len(args)]):
+            read.append(args[index].read(value, project))
+        for argument in args[len(read) :]:
+            if (default := argument.default) is REQUIRED:
                 raise Refusal(f"missing; expected {argument.expected}")
-            else:
-                is_an_id = argument.kind and default is not None
-                read.append(argument.read(default, project) if is_an_id else default)
+            is_an_id = argument.kind and default is not None
+            read.append(argument.read(default, project) if is_an_id else default)
     except Refusal as refusal:
         raise Refusal(f"{kind.address}: {args[len(read)].name}: {refusal}") from None
     return read

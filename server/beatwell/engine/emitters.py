@@ -157,6 +157,9 @@ class Emitters:
                 self._keep_moving(emitter)
         if emitter.sounds:
             self._update(emitter)
+            # Moves run back to back, with no turn for timers, and one may end a sound on this frame.
+            while self._timers and self._timers[0][0] <= clock.frame:
+                self.fire()
 
     def set(self, id: str, key: str, value: float, seconds: float) -> None:
         emitter, now = self._emitter(id), self._clock.frame

@@ -129,7 +129,8 @@ class Playing:
                 sounding.release_at(release, sounding.clip)
         if sounding and gain:
             sounding.move(self._level * gain, pan, rate, cutoff_hz, frames)
-            self._hold_clip(sounding)
+            if self.end != FOREVER:
+                self._hold_clip(sounding)
 
     def hold(self, held: bool) -> None:
         now, self.is_held = self._clock.frame, held

@@ -140,23 +140,14 @@ class Sounding:
 
     def move(self, gain: float, pan: float, rate: float, cutoff_hz: float, frames: int) -> None:
         """From where they stand on the present frame: evenly, and the cut-off evenly in octaves."""
-        voices = self._voices
-        if rate != self._first_op[2]:
+        send, now, strands = self._voices.send, self._voices.clock.frame, self.clip.strands
+        if self.end != FOREVER and rate != self._first_op[2]:
             self._keep_clip()
-        for id, strand in zip(self._ids, self.clip.strands, strict=False):
-            own_rate = min(rate * strand.rate, ops.FASTEST_RATE)
-            voices.send(
-                ops.move(
-                    ops.MOVE,
-                    id,
-                    voices.clock.frame,
-                    frames,
-                    own_rate,
-                    gain * strand.level,
-                    pan + strand.pan,
-                    cutoff_hz,
-                )
-            )
+        for index, id in enumerate(self._ids):
+            _, own_pan, _, _, level, own_rate, _, _ = strands[index]
+            if (own_rate := own_rate * rate) > ops.FASTEST_RATE:
+                own_rate = ops.FASTEST_RATE
+            send(ops.move(ops.MOVE, id, now, frames, own_rate, gain * level, pan + own_pan, cutoff_hz))
 
     def pause(self) -> None:
         """For one that has begun.

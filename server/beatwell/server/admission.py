@@ -20,14 +20,19 @@ def check_slow(command: Command, count: int) -> None:
         )
 
 
+def charge(command: Command, budget: str, sender: Peer, rate_limiter: RateLimiter) -> None:
+    if not rate_limiter.spend(sender, budget):
+        noun = _NOUNS.get(budget, budget)
+        raise Refusal(f"{command.address}: over the limit of {RATES[budget]:,} {noun} a second")
+
+
 def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
     """Returns the clips that it plays on its first frame, which may not be ready yet."""
     command = command.innermost
     if (budget := command.charged_to()) is None:
         return []
+    charge(command, budget, sender, rate_limiter)
     try:
-        if not rate_limiter.spend(sender, budget):
-            raise Refusal(f"over the limit of {RATES[budget]:,} {_NOUNS.get(budget, budget)} a second")
         return _warm(command, sender, conductor, rate_limiter)
     except Refusal as refusal:
         raise Refusal(f"{command.address}: {refusal}") from None

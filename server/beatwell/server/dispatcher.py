@@ -6,6 +6,8 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, cast
 
 from beatwell.commands.command import Command, Context
@@ -23,6 +25,7 @@ from beatwell.server.controls import Controls
 from beatwell.server.inexact import InexactMarks
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.link.switch import LinkSwitch
+from beatwell.server.moves import MOST_GATHERED, Moves
 from beatwell.server.osc.packets import Message, decode
 from beatwell.server.osc.replies import event_packet
 from beatwell.server.outbox import Outbox
@@ -76,6 +79,7 @@ class Dispatcher:
         self._reloads = 0
         self._timed = Timed()
         self._bursts = Bursts()
+        self._moves = Moves(self._rate_limiter, self.outbox.refuse)
         self._pending = Pending()
         self._crowded = (0, 0)
         self.conductor.events.on_scheduled = self._publish
@@ -89,7 +93,9 @@ class Dispatcher:
     def receive(self, packet: bytes, peer: Peer) -> None:
         self.outbox.heard_from(peer)
         try:
-            commands, clips = self._accept(decode(packet), peer)
+            if self._gather(messages := decode(packet), peer):
+                return
+            commands, clips = self._accept(messages, peer)
             if len(commands) == 1 and commands[0][1] is None:
                 command = commands[0][0]
                 if not (command.needs_frame or self._pending.has_music_from(peer)):
@@ -259,6 +265,24 @@ class Dispatcher:
         self.wake_in(_TICK_SECONDS)
         self._ask_to_be_woken()
 
+    def _gather(self, messages: list[Message], peer: Peer) -> bool:
+        moves = self._moves
+        is_first = not moves.gathered
+        if self._pending.is_blocking or not moves.gather(messages, peer, self.conductor.project):
+            return False
+        if len(moves.gathered) >= MOST_GATHERED:
+            self._carry_out_moves()
+        elif is_first:
+            self.wake_in(MERGE_SECONDS)
+        return True
+
+    def _carry_out_moves(self) -> None:
+        self._advance(self.output.stamp(False, self._moves.seconds))
+        for peer, moves in groupby(self._moves.take(), itemgetter(1)):
+            context = self._context(peer)
+            for command, _ in moves:
+                self._act_in_turn(command, context)
+
     def _hold(self, command: Command, peer: Peer) -> bool:
         if self._stepped or self._pending.is_blocking:
             return False
@@ -269,8 +293,12 @@ class Dispatcher:
 
     def _move_to_now(self, slow: bool = False, extra_seconds: float = 0.0) -> int:
         """To the first frame that can still be changed, where the faders that were held back are applied."""
+        if self._moves.gathered:
+            self._carry_out_moves()
         self._advance(stamp := self.output.stamp(slow, extra_seconds))
-        if (later := self.output.stamp(slow, extra_seconds)) > stamp:  # scheduling the music up to there used up the time
+        if (
+            later := self.output.stamp(slow, extra_seconds)
+        ) > stamp:  # scheduling the music up to there used up the time
             self._advance(stamp := later)
         for command, peer in self._bursts.take():
             self._perform(command, peer)
@@ -279,9 +307,12 @@ class Dispatcher:
 
     def act(self, command: Command, context: Context | None = None) -> None:
         """Carries it out on the conductor's present frame, and enters it in the journal."""
-        conductor, frame = self.conductor, self.conductor.clock.frame
-        context = context or Context(conductor, _log.warning)
-        conductor.advance(frame)  # timers that the last command set for this very frame
+        conductor = self.conductor
+        conductor.advance(conductor.clock.frame)  # timers that the last command set for this very frame
+        self._act_in_turn(command, context or Context(conductor, _log.warning))
+
+    def _act_in_turn(self, command: Command, context: Context) -> None:
+        frame = self.conductor.clock.frame
         if journaled := command.innermost.journaled:
             self._crowded = (frame, self._crowded[1] + 1 if self._crowded[0] == frame else 1)
             if self._crowded[1] > MAX_ON_ONE_FRAME:
