@@ -35,13 +35,16 @@ params:
   alert: {id: 100, follow: 3} # how sure the guards are, from 0 to 1
 
 snapshots:
-  calm: # takes the band away, until `combat` brings it back
-    follows: {param: alert, range: [0.6, 0.3]}
-    set: {parts.kick.gain: 0, parts.snare.gain: 0, parts.bass.gain: 0}
-  combat:
+  combat: # brings the band in
     priority: 1
     follows: {param: alert, range: [0.3, 0.6]}
-    set: {parts.lead.gain: 1.5, echoes.echo.mix: 0.1, ambience.gain: 0.6}
+    set:
+      parts.kick.gain: 1
+      parts.snare.gain: 1
+      parts.bass.gain: 1
+      parts.lead.gain: 0.9
+      echoes.echo.mix: 0.1
+      ambience.gain: 0.6
   indoors:
     id: 100
     priority: 2

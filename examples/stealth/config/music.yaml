@@ -16,8 +16,9 @@ tracks:
         step: 1/2
         notes: d5 . . a4 . . f4 . | . . e4 . d4 . . . | d5 . . bb4 . . f4 . | . . e4 . c#4 . . .
       bass:
+        gain: 0 # until the `combat` snapshot raises it
         step: 1/2
         notes: d2 d2 . d2 d2 . f2 d2 | d2 d2 . d2 d2 . c2 d2 | bb1 bb1 . bb1 bb1 . d2 bb1 | a1 a1 . a1 a1 . e2 a1
-      kick: {step: 1/2, notes: x . . x x . . .}
-      snare: {step: 1, notes: . x . x}
+      kick: {step: 1/2, notes: x . . x x . . ., gain: 0}
+      snare: {step: 1, notes: . x . x, gain: 0}
       hat: {step: 1/2, notes: . o, gain: 0.6}

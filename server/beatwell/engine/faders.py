@@ -212,6 +212,11 @@ class Faders:
             jumps = not seconds and self.is_silent(owner or None)
             self._ramp(control, now, 0 if jumps else asked, to, curve)
 
+    def least_seconds(self, control: str) -> float:
+        """How quickly it can be moved now with no click."""
+        setting = self._project.settings.get(control)
+        return 0.0 if setting is None or self.is_silent(setting.owner) else _SHORTEST_SECONDS
+
     def switch(self, control: str, on: bool, owner: str) -> None:
         if float(on) != self.target(control):
             self.fade(control, float(on), None, owner)

@@ -10,6 +10,8 @@ from beatwell.mix.snapshots import amount_control
 from beatwell.mix.solo import Solo
 from beatwell.music.score import Score
 from beatwell.project.model import Project
+from beatwell.project.settings import part_gain
+from beatwell.renderer.ops import Curve
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import State
 
@@ -30,6 +32,8 @@ class Mixer:
         self.muted: set[str] = set()
         self.soloed: set[str] = set()
         self.paused: set[str] = set()
+        self.moved: set[str] = set()
+        """Settings that /set has moved. The gain of such a part no longer follows its tracks."""
         self._held: set[str] = set()
         """The paused buses, and all below them."""
         self._stopped: set[str] = set()
@@ -41,7 +45,8 @@ class Mixer:
 
     def set(self, name: str, value: float, seconds: float | None = None) -> None:
         setting = self._project.settings[name]
-        curve: Any = "glide" if setting.in_octaves else "linear"
+        curve: Curve = "glide" if setting.in_octaves else "linear"
+        self.moved.add(name)
         self._faders.fade(name, setting.clamped(value), seconds, setting.owner, curve)
 
     def snapshot(self, name: str, amount: float, seconds: float | None = None) -> None:
@@ -87,7 +92,12 @@ class Mixer:
 
     def reload(self, project: Project) -> None:
         """Names that are gone are forgotten, so that no solo is left that cannot be taken off."""
-        self._project = project
+        before, self._project, track = self._project, project, self._transport.score.track
+        old_track = before.tracks.get(self._transport.track_name or "", track)
+        for part in project.parts_of(track):
+            if before.part_gain(old_track, part) != project.part_gain(track, part):
+                self.moved.discard(part_gain(part))
+        self._follow_part_gains(None)
         for names in (self.muted, self.soloed):
             names.intersection_update(project.volumes)
         self.paused.intersection_update(project.buses)
@@ -122,9 +132,16 @@ class Mixer:
 
     def _track_starts(self) -> None:
         self._music_stop_frame = math.inf
+        self._follow_part_gains(0)
         if self._stopped or self._held:
             self._stopped = set()
             self._settle()
+
+    def _follow_part_gains(self, seconds: float | None) -> None:
+        track = self._transport.score.track
+        for part in self._project.parts_of(track) if track else ():
+            if (setting := part_gain(part)) not in self.moved:
+                self._faders.fade(setting, self._project.part_gain(track, part), seconds, part)
 
     def _is_open(self, bus: str, part: str | None) -> bool:
         """A part that is held while others play on has to keep time with them, so it is only silenced."""

@@ -9,7 +9,7 @@ from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.notes import Notes
 from beatwell.engine.stems import Stems
-from beatwell.music.score import Note, Now, Score
+from beatwell.music.score import Cue, Note, Now, Score
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Leg, State
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
@@ -56,6 +56,7 @@ class Scheduler:
         self._horizon = math.inf
         """Everything before this frame is scheduled."""
         self._start = _FrameStart(-1, was_playing=False)
+        self._first_cue = Cue()
         self._cued_controls: dict[str, None] = {}
         self._silent_from = -math.inf
         self._unglided_frame = -1
@@ -77,6 +78,7 @@ class Scheduler:
     def begin_with(self, score: Score) -> None:
         """Replaces the first silence. Subscribers are not told of its cue."""
         self.score, cue = score, score.cue_at(0)
+        self._first_cue = cue
         self._announcer.assume(cue.kind, cue.name)
 
     def top_up(self) -> None:
@@ -220,10 +222,12 @@ class Scheduler:
         cue = score.cue_at(tick)
         if cue.name:
             self._announcer.add_if_changed(leg.run, Event(frame, cue.kind, cue.name))
+        if leg.state == State.STOPPED and cue == self._first_cue and not self._cued_controls:
+            return  # an edit before any music leaves the mix as it is
         seconds = 0.0 if frame == self._unglided_frame else cue.seconds
         for control, value, curve in cue.moves:
             self._cued_controls[control] = None
-            self._faders.move(control, value, seconds, curve, frame)
+            self._faders.move(control, value, seconds or self._faders.least_seconds(control), curve, frame)
 
     def _sounded(self, leg: Leg, note: Note) -> None:
         frame, gain = leg.timeline.frame_at(note.tick), note.gain * note.control_gain

@@ -3,17 +3,14 @@
 from beatwell.music.score import Score, Stem
 from beatwell.music.written import WrittenScore
 from beatwell.project.model import Project
-from beatwell.project.songs import Part, Track
+from beatwell.project.songs import Track
 from beatwell.sources import stretching
 
 
 class RecordedScore(WrittenScore):
     def __init__(self, project: Project, track: Track) -> None:
         super().__init__(project, track)
-        self.stems = tuple(
-            Stem(part, file, track.gain * track.parts.get(part, Part()).gain)
-            for part, file in track.recordings.items()
-        )
+        self.stems = tuple(Stem(part, file, track.gain) for part, file in track.recordings.items())
         if track.keep_pitch:
             self.speeds = (stretching.SLOWEST, stretching.FASTEST)
 

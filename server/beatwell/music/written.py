@@ -74,7 +74,7 @@ class WrittenScore(Score):
         for tick, ticks, index, midi, velocity, is_drum in rows.tolist():
             name = self._table.parts[index]
             part = track.parts.get(name, _AS_WRITTEN)
-            gain = track.gain * part.gain * velocity / FULL_VELOCITY
+            gain = track.gain * velocity / FULL_VELOCITY
             is_tuned = midi >= 0 and not is_drum
             if not (sound := part.sound or "") and not track.recordings:
                 sound, is_tuned = self._drum(midi) if is_drum else (self._instrument(name), is_tuned)

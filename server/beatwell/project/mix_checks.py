@@ -6,11 +6,13 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from beatwell.errors import escaped
-from beatwell.project.buses import MAX_GAUGES, OUTPUT
+from beatwell.project.buses import MASTER, MAX_GAUGES, OUTPUT
 from beatwell.project.keys import KeyPath, Mistake, Use
 from beatwell.project.model import Project
 from beatwell.project.settings import PARTS, SENDS
 from beatwell.project.snapshots import MAX_SNAPSHOT_VALUES
+
+_JOINS, _IS_KEY = "joins", "is the key of"
 
 
 def mix_uses(project: Project) -> Iterator[Use]:
@@ -67,17 +69,19 @@ def _circle_of_buses(project: Project) -> Iterator[Mistake]:
         for key, effect in bus.effects.items():
             for path, kind, other in effect.uses(("buses", name, "effects", key)):
                 if kind == "buses" and other in feeds:
-                    feeds[other].setdefault(name, (path, "is the key of"))
+                    feeds[other].setdefault(name, (path, _IS_KEY))
         for reverb in bus.sends.keys() & project.reverbs.keys():
             path = ("buses", name, "sends", reverb)
             feeds[name][project.return_bus(reverb)] = (path, f"sends through {escaped(reverb)} to")
-        feeds[name][bus.to] = (("buses", name, "to"), "joins")
+        feeds[name][bus.to] = (("buses", name, "to"), _JOINS)
     if circle := circle_in(feeds):
         steps = [(name, *feeds[name][other], other) for name, other in pairwise(circle)]
-        # A key or a send is the likelier slip. Among joins, the last one written is the project's own.
+        # The likeliest slip is a key, then a send, then the last `to` that someone wrote.
         order = list(project.buses)
-        _, path, how, _ = max(steps, key=lambda step: (step[2] != "joins", order.index(step[0])))
-        problem = "this effect would depend on itself" if how == "is the key of" else "a circle of buses"
+        _, path, how, _ = max(
+            steps, key=lambda s: (s[2] == _IS_KEY, s[2] != _JOINS, s[3] != MASTER, order.index(s[0]))
+        )
+        problem = "this effect would depend on itself" if how == _IS_KEY else "a circle of buses"
         told = ", ".join(f"{escaped(name)} {how} {escaped(other)}" for name, _, how, other in steps)
         yield Mistake(path, f"{problem}: {told}")
 

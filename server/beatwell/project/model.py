@@ -1,6 +1,7 @@
 """A whole project: everything that its YAML files say."""
 
-from collections.abc import Iterator, Mapping, Set
+import math
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, get_origin
@@ -13,7 +14,7 @@ from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
 from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, Param, Patch, Reverb
 from beatwell.project.playback import EmitterRules
-from beatwell.project.settings import Setting, settings_of
+from beatwell.project.settings import SENDS, Setting, settings_of
 from beatwell.project.snapshots import MAX_SNAPSHOTS, Snapshot
 from beatwell.project.songs import Music, Track
 
@@ -110,7 +111,7 @@ class Project(Entry):
 
     @cached_property
     def settings(self) -> dict[str, Setting]:
-        return settings_of(self.buses, dict.fromkeys(self.parts, 1.0))
+        return settings_of(self.buses, {part: self.part_gain(None, part) for part in self.parts})
 
     def lineage(self, bus: str) -> list[str]:
         """The bus, and each that it passes on its way to the output."""
@@ -129,10 +130,16 @@ class Project(Entry):
         voicings = (track and track.parts.get(part), self.music.parts.get(part))
         return next((each.bus for each in voicings if each and each.bus), track.bus if track else MUSIC)
 
+    def part_gain(self, track: Track | None, part: str) -> float:
+        """Where its setting stands while that track plays."""
+        voicings = (track and track.parts.get(part), self.music.parts.get(part))
+        return math.prod((each.gain for each in voicings if each), start=1.0)
+
+    def parts_of(self, track: Track | None) -> Iterable[str]:
+        return track.song.parts if track and track.song.parts else self.music.parts
+
     def buses_of(self, track: Track | None) -> set[str]:
-        """Those of its parts."""
-        parts = track.song.parts if track and track.song.parts else self.music.parts
-        return {self.part_bus(track, part) for part in parts}
+        return {self.part_bus(track, part) for part in self.parts_of(track)}
 
     def return_bus(self, reverb: str) -> str:
         return self.reverbs[reverb].to or (MUSIC_REVERB if reverb == self.music.reverb else REVERB)
@@ -207,6 +214,9 @@ class Project(Entry):
         name = canonical(str(wanted)[:200])
         others = [other for other in self.list_kinds() if other != kind and name in self._section(other)]
         hint = f" (that is one of the {others[0]})" if others else self._index(kind).suggestion(name)
+        bus, is_send, reverb = name.partition(f".{SENDS}.")
+        if kind == "settings" and is_send and bus in self.buses and reverb in self.reverbs:
+            hint = f" (give the bus `{SENDS}: {{{reverb}: 0}}` first)"
         known = ", ".join(map(escaped, names[:_NAMES_IN_A_MESSAGE])) + ", ..." * (
             len(names) > _NAMES_IN_A_MESSAGE
         )

@@ -8,6 +8,7 @@ from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
 from beatwell.mix.snapshots import amount_control
+from beatwell.project.settings import part_gain
 
 
 class Scene(Query, address="/scene"):
@@ -29,8 +30,11 @@ class Scene(Query, address="/scene"):
 def _mix(conductor: Conductor) -> Iterator[tuple[str, str, float, float]]:
     """Each address and name, with the value that it is bound for and the one that it starts at."""
     project, faders, mixer = conductor.project, conductor.faders, conductor.mixer
+    track = conductor.transport.score.track
+    playing = {part_gain(part): project.part_gain(track, part) for part in project.parts_of(track) if track}
     for name, setting in project.settings.items():
-        yield "/set", name, faders.target(name), setting.value
+        if name != part_gain(setting.owner) or name in playing or name in mixer.moved:
+            yield "/set", name, faders.target(name), playing.get(name, setting.value)
     for name in project.snapshots:
         yield (
             "/snapshot",

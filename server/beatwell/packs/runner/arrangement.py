@@ -129,7 +129,7 @@ class Arrangement:
 
 
 def _voiced(project: RunnerProject, track: Track, terrain: str, note: Note) -> Note:
-    """With the sound, pitch and gain that the project, the track and the terrain give its part."""
+    """With the sound and pitch that the project, the track and the terrain give its part."""
     tick, ticks, part, sound, midi, _, gain, pan, *_ = note
     local = project.terrains.get(terrain, NO_TERRAIN).parts.get(part)
     transpose = 0
@@ -138,7 +138,6 @@ def _voiced(project: RunnerProject, track: Track, terrain: str, note: Note) -> N
         if voicing is not None:
             sound = voicing.sound or sound
             transpose += voicing.transpose
-            gain *= 1.0 if voicing is local else voicing.gain
     if part in _DRUM_KEYS:
         semitones = float(transpose)
     else:

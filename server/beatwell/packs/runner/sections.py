@@ -67,6 +67,10 @@ class Terrain(Entry):
     legato: bool = key("Each lead note lasts until the next", default=False)
     parts: dict[Name, Voicing] = key("Changes to the parts", default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if any(voicing.bus for voicing in self.parts.values()):
+            raise ValueError("parts should have no `bus`, as a terrain cannot move a part")
+
 
 class Track(songs.Track):
     """A song. With `mode`, `prog` and `style` it is generated; else it is written or recorded."""
