@@ -1,6 +1,7 @@
 """The recipe that PyInstaller follows. It runs in PyInstaller's own process."""
 
 import ctypes.util
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -79,6 +80,8 @@ def _is_kept(entry: Entry) -> bool:
 
 
 def freeze(folder: Path) -> None:
+    # On Windows, conda's Python keeps its libraries here, which is on the PATH only once it is activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.base_prefix, "Library", "bin")), *os.get_exec_path()])
     analysis = Analysis(
         [str(Path(__file__).with_name("program.py"))],
         pathex=[str(_PACKAGE.parent)],
