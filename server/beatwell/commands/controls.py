@@ -80,17 +80,18 @@ class Binding:
         return command
 
     def _own_span(self) -> Span:
-        """The range of the argument, or of the parameter that it sets. A gain stops at 1."""
+        """The range of the argument, or of the parameter or setting that it moves. A gain stops at 1."""
         argument = self.argument
         if argument is None:
             return 0, 1
-        if self.kind.args[0].kind == "params" and argument is self.kind.args[1]:
-            named = read_command(self._address, [*self._before, 0, *self._after], self._project)
-            assert named is not None
-            return self._project.params[named.innermost.values[0]].range
-        if argument.low is None or argument.high is None or argument.name == "gain":
-            return 0, 1
-        return argument.low, argument.high
+        low, high, name = argument.low, argument.high, argument.name
+        if (kind := self.kind.args[0].kind) in ("params", "settings") and argument is self.kind.args[1]:
+            name = self.command(0).innermost.values[0]
+            if kind == "params":
+                return self._project.params[name].range
+            low, high = self._project.settings[name].low, self._project.settings[name].high
+        is_gain = not {"gain", "send", "sends"}.isdisjoint(name.split("."))
+        return (0, 1) if low is None or high is None or is_gain else (low, high)
 
 
 def _words(text: str) -> tuple[str, list[Any]]:

@@ -1,0 +1,59 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from beatwell.server.midi.controller import Controller
+from support.rendering import project_of
+from support.stepping import Caller, stepped_dispatcher
+
+ORGAN = """
+    sounds:
+      organ:
+        length: held
+        release: 0.01
+        layers: [{tone: sine, hz: 440, seconds: 0.5, attack: 0.002, sustain: 1, level: 0.2}]
+"""
+
+_project = cache(project_of)
+
+
+class Player(Caller):
+    """A stepped server in this process, with a MIDI controller and a journal in `commands`."""
+
+    def __init__(self, text):
+        super().__init__(stepped_dispatcher(_project(text + ORGAN)))
+        self.controller, self.commands = Controller(self.dispatcher), []
+        act = self.dispatcher.act
+
+        def noting(command, context=None):
+            if command.innermost.journaled:
+                self.commands.append(tuple(command.words()))
+            act(command, context)
+
+        self.dispatcher.act = noting
+
+    def midi(self, *messages):
+        """The commands that they cause."""
+        before = len(self.commands)
+        for message in messages:
+            self.controller.receive(message)
+        return self.commands[before:]
+
+    def heard(self, seconds):
+        """Steps, and gives the last tenth of a second."""
+        self.step(seconds)
+        return np.concatenate(self.dispatcher.audio)[-4800:]
+
+
+@pytest.fixture
+def player():
+    made = []
+
+    def make(text=""):
+        made.append(Player(text))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.dispatcher.finish()

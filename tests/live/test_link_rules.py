@@ -1,0 +1,171 @@
+"""How a server keeps time with a session. The session is arithmetic here; test_link.py meets a real one."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from beatwell.server.link import session
+from support.rendering import RATE
+
+SONGS = """
+    tracks:
+      song: {id: 100, bpm: 100, bars: 64, parts: {kick: {step: 1, notes: x}}}
+      waltz: {id: 101, tempo: {0: 150, 6: 90}, meter: 3/4, bars: 64, parts: {kick: {step: 1, notes: x}}}
+"""
+
+
+class Band:
+    """A session at 120 bpm that was at beat 1 when the server started."""
+
+    enabled, quantum, num_peers = False, 4, 1
+
+    def __init__(self, game, monkeypatch):
+        self.game, self._tempo, self._origin, self.tempos_set = game, 120.0, (0.0, 1.0), []
+        loop = SimpleNamespace(call_later=self._call_later)
+        monkeypatch.setattr(session, "asyncio", SimpleNamespace(get_running_loop=lambda: loop))
+
+    def join(self):
+        self.game.dispatcher.link._session = session.Session(self.game.dispatcher, lambda _bpm: self)
+        return self
+
+    def _call_later(self, _seconds, poll):
+        self._poll = poll
+        return SimpleNamespace(cancel=lambda: setattr(self, "_poll", lambda: None))
+
+    @property
+    def seconds(self):
+        return self.game.dispatcher.output.device_frame() / RATE
+
+    @property
+    def beat(self):
+        return self._origin[1] + (self.seconds - self._origin[0]) * self._tempo / 60
+
+    @property
+    def tempo(self):
+        return self._tempo
+
+    @tempo.setter
+    def tempo(self, bpm):
+        self.change_tempo(bpm)
+        self.tempos_set.append(bpm)
+
+    def change_tempo(self, bpm):
+        self._origin, self._tempo = (self.seconds, self.beat), bpm
+
+    def shift(self, beats):
+        self._origin = (self.seconds, self.beat + beats)
+
+    def request_beat(self, beat):
+        if not self.num_peers:
+            self.shift(beat - self.beat)
+
+    def play(self, seconds):
+        for _ in range(round(seconds * 100)):
+            self.game.step(0.01)
+            self._poll()
+
+    def error_ms(self, bar=4):
+        return abs((self.game.poll()[0] - self.beat + bar / 2) % bar - bar / 2) * 60_000 / self._tempo
+
+    def kicks(self):
+        return [event["frame"] / RATE for event in self.game.dispatcher.log if event["name"] == "kick"]
+
+
+@pytest.fixture
+def band(player, monkeypatch):
+    return Band(player(SONGS), monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("start", "first_kick"),
+    [
+        (("/beat/start", "song"), 1.5),
+        (("/beat/start", "song", 2), 0.5),
+        (("/next/bar/beat/start/waltz",), 1.0),
+    ],
+)
+def test_a_start_takes_the_tempo_and_waits_for_its_place_in_the_bar(band, start, first_kick):
+    band.join().game(*start)
+    band.play(first_kick + 1.1)
+    assert band.kicks() == pytest.approx([first_kick + n / 2 for n in range(3)], abs=2 / RATE)
+    assert band.tempos_set == []
+
+
+def test_what_is_playing_goes_on_until_the_bar_of_a_launch(band):
+    band.join().game("/beat/start", "song", 1)
+    band.play(0.7)
+    band.game("/beat/start", "song", 16)
+    band.play(1.4)
+    assert band.kicks() == pytest.approx([0, 0.5, 1, 1.5, 2], abs=2 / RATE)
+    assert band.game.poll()[0] == pytest.approx(17.2, abs=1e-3)
+
+
+@pytest.mark.parametrize("seconds", [0.5, 1.48])
+@pytest.mark.parametrize("command", ["/beat/pause", "/beat/stop", "/reset", "/panic"])
+def test_a_start_that_waits_can_be_called_off(band, command, seconds):
+    band.join().game("/beat/start", "song")
+    band.play(seconds)
+    band.game(command)
+    band.play(2.5)
+    assert band.kicks() == [] and band.game.poll()[2] != 1
+
+
+def test_tempo_goes_both_ways_and_the_phase_is_kept_at_the_ear(band):
+    band.join().game("/latency", 80)
+    band.game("/beat/start", "song")
+    band.play(2)
+    assert band.kicks()[0] == pytest.approx(1.5 - 0.08, abs=2 / RATE)
+    band.change_tempo(140)
+    band.play(0.5)
+    assert band.game.poll()[1] == pytest.approx(140) and band.error_ms() < 0.3
+    band.game("/beat/bpm", 90)
+    band.play(1)
+    assert band.tempos_set == [90] and band.error_ms() < 0.3
+
+
+def test_a_track_s_own_tempo_map_moves_nobody(band):
+    band.join().game("/beat/start", "waltz", 4)
+    band.play(2)
+    assert band.game.poll()[0] > 7 and band.error_ms(3) < 0.3 and band.tempos_set == []
+
+
+def test_a_loop_that_is_no_whole_bar_keeps_time_without_a_wait(band):
+    band.join().game("/beat/start", "song", 1)
+    band.game("/beat/loop", 1, 4)
+    band.play(4.1)
+    assert band.kicks() == pytest.approx([n / 2 for n in range(9)], abs=2 / RATE)
+
+
+@pytest.mark.parametrize(("beats", "jumps"), [(0.1, 0), (-0.1, 0), (1.7, 1)])
+def test_a_small_error_is_nudged_away_and_a_large_one_is_jumped(band, beats, jumps):
+    band.join().game("/beat/start", "song", 1)
+    band.play(0.3)
+    run = band.game.poll()[3]
+    band.shift(beats)
+    band.play(1)
+    assert band.error_ms() < 0.3 and band.game.poll()[3] == run + jumps
+    before = len(band.game.commands)
+    band.play(1)
+    assert band.game.commands[before:] == []
+
+
+def test_alone_a_start_is_at_once_and_sets_the_session_s_time(band):
+    band.num_peers = 0
+    band.join().game("/beat/start", "song")
+    band.play(0.7)
+    assert band.kicks() == [0, 0.6] and band.tempo == 100 and band.error_ms() < 0.01
+
+
+def test_a_tempo_that_the_track_cannot_reach_is_said_once_and_not_chased(band, caplog):
+    band.join().game("/beat/start", "song", 1)
+    band.change_tempo(900)
+    band.play(1)
+    assert band.game.poll()[1::2] == (400, 1) and len(caplog.messages) == 1 and band.tempos_set == []
+
+
+def test_leaving_lets_a_start_that_waits_begin(band):
+    band.join().game("/beat/start", "song")
+    band.play(0.2)
+    band.game("/link", 0)
+    band.play(0.6)
+    assert band.kicks() == pytest.approx([0.2, 0.7]) and not band.enabled
