@@ -1,13 +1,13 @@
 """A four-lane rhythm game for the terminal. It starts its own server. Run make_song.py once before it."""
 
 import queue
+import sys
 import threading
 import time
 from collections import Counter
 from pathlib import Path
 
 import click
-from rich.live import Live
 
 from beatwell_client import Client, Note, ServerError, State, launch
 
@@ -114,8 +114,17 @@ def read_keys(presses: "queue.Queue[tuple[str, float]]") -> None:
         presses.put((key, time.perf_counter()))
 
 
+def draw(picture: str) -> None:
+    """Over the last one. While a key is awaited the terminal is raw, so each line needs its own return."""
+    click.echo("\x1b[H" + "".join(f"{line}\x1b[K\r\n" for line in picture.splitlines()), nl=False)
+
+
 def main() -> None:
-    with launch(flags=["--project", Path(__file__).parent]) as client, Live(auto_refresh=False) as screen:
+    folder = Path(__file__).parent
+    if not (folder / "music").is_dir():
+        sys.exit(f"There is no song yet. Run: python {folder / 'make_song.py'}")
+    with launch(flags=["--project", folder]) as client:
+        click.clear()
         game = Game(client)
         actions = {"s": game.next_speed, "l": game.toggle_loop, "r": game.restart}
         presses: queue.Queue[tuple[str, float]] = queue.Queue()
@@ -130,7 +139,7 @@ def main() -> None:
                 elif key in KEYS:
                     game.press(KEYS.index(key), client.now() - pressed_at)
             game.update()
-            screen.update(game.picture(), refresh=True)
+            draw(game.picture())
             time.sleep(1 / 60)
 
 
