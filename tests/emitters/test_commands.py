@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pytest
 
+from beatwell import DEFAULTS
 from support.listening import cut, last_frame, onset_frames, pan_of, pitch_hz, rms
-from support.rendering import RATE
+from support.rendering import RATE, project_of, render
 from support.stepping import Caller, sent, stepped_dispatcher
 from support.tones import HZ, LEVEL, assert_no_click, hear, path, tones
 
@@ -204,3 +205,11 @@ def test_the_wildest_values_give_finite_sound():
         [*moves, *cues, "0.1 /emitter/set a semitones 99", "0.2 /listener -1e9 1e9 1e9 1e30"], 0.4, keys
     )
     assert np.isfinite(heard.master).all() and 0 < np.abs(heard.master).max() < 1
+
+
+def test_the_car_of_the_manual_drives_up_from_the_left_and_stops():
+    page = (DEFAULTS / "docs/emitters.md").read_text("utf-8")
+    project, cues = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("yaml", "text"))
+    audio = render(cues, 4, project=project_of(project.removeprefix("version: 1"))).stem("effects")
+    assert pan_of(audio) < -0.9 and last_frame(audio) == pytest.approx(3.5 * RATE, abs=2)
+    assert pitch_hz(audio, 2.3, 3) == pytest.approx(90 * 2 ** (7 / 12), rel=0.002)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.listening import cut, pitch_hz, rms
+from support.listening import cut, peak, pitch_hz, rms
 from support.rendering import RATE, project_of, render
 from support.stepping import Caller, stepped_dispatcher
 from support.tones import HZ, LEVEL, assert_no_click, hear, sine, tones
@@ -108,3 +108,15 @@ def test_a_saved_edit_is_heard_in_a_loop_and_one_that_is_gone_ends():
 
 def test_a_render_with_no_length_gives_a_loop_one_turn():
     assert len(hear(["0 /play ramp"], None).master) == pytest.approx((1 + 2.8) * RATE, abs=0.02 * RATE)
+
+
+@pytest.mark.parametrize("midi", [31, 60.0, 93])
+def test_a_note_that_is_held_down_outlasts_its_clip_in_tune_and_with_no_seam(midi):
+    organ = "{length: held, layers: [{tone: sine, level: 0.5, seconds: 0.4, attack: 0.01, sustain: 0.5}]}"
+    cues = [f"0 /note organ {midi} 127", f"11 /note organ {midi} 0"]
+    audio = hear(cues, 11.1, more=f"  organ: {organ}").audio
+    assert pitch_hz(audio, 1, 11) == pytest.approx(440 * 2 ** ((midi - 69) / 12), rel=0.0005)
+    levels = [peak(audio, at, at + 0.03) for at in np.arange(1, 10.9, 0.02)]
+    assert levels == pytest.approx([levels[0]] * len(levels), rel=0.03) and levels[0] > 0.1
+    assert_no_click(audio)
+    assert not cut(audio, 11.04).any()
