@@ -12,6 +12,9 @@ from beatwell.server.osc.access import Access
 Origin = tuple[str, str, int | None]
 """Scheme, host and port."""
 
+_LOCALHOST = ("127.0.0.1", "::1")
+"""They count as that name."""
+
 
 def machine_label() -> str:
     """This machine's name with no domain, short enough to be part of another."""
@@ -27,7 +30,8 @@ def parse_origin(text: str) -> Origin | None:
     """Also reads what people paste: a whole address, capitals, a default port, or no scheme."""
     try:
         url = URL(text if "://" in text else f"http://{text}")
-        return (url.scheme, url.raw_host.lower(), url.port) if url.raw_host else None
+        host = (url.raw_host or "").lower()
+        return (url.scheme, "localhost" if host in _LOCALHOST else host, url.port) if host else None
     except ValueError:
         return None
 
