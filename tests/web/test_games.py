@@ -1,20 +1,80 @@
+"""The runner and the cave, played in Chromium."""
+
+import os
+import signal
+
+import pytest
 from selenium.webdriver import Keys
 
+from support.rendering import write_project
 from web.browsers import PHONE
 
 BEAT_SECONDS = 60 / 112
+RUNNER, CAVE = "/web/runner.html", "/web/cave.html"
+SMALL = {"width": 480, "height": 300, "mobile": False}
+"""Quick to draw with no GPU."""
+SCREENS = [(1280, 800), (375, 667), (750, 342), (667, 375)]
+STOPPED, PLAYING, PAUSED = range(3)
 
 
 def follow_link(page, server, path):
-    page.open(server.server_port)
-    page.find(f"nav a[href='{path}']").click()
+    page.open(server.server_port, "/", SMALL)
+    page.run("args[0].click()", page.find(f"a[href='{path}']"))
     page.until(lambda: page.driver.current_url.endswith(path))
+    start(page)
+
+
+def start(page):
+    page.until(lambda: page.all("#tracks option, #ping"))
     page.click("#start")
+    page.until(lambda: page.text("#start") == "Stop" and page.text("#news") == "")
+
+
+def play(page, server, path):
+    """The page's clock stands still, so that its beat is exactly that of a stepped server."""
+    page.open(server.server_port, path, SMALL)
+    page.run("const now = performance.now(); performance.now = () => now;")
+    start(page)
+    server.until(lambda status: status["track"] if path.startswith(RUNNER) else status["hunters"] == 2)
+    settle(page)
+
+
+def settle(page):
+    """Until the server has all that the page sent, and the page has drawn all that the server sent."""
+    page.run("""
+        const { client } = await import("/web/games/session.js");
+        for (const _ of [1, 2]) {
+            await client.sync();
+            await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+        }
+    """)
+
+
+def state(server):
+    return server.ask("/beat", "/beat/poll")[4]
+
+
+def step_beats(page, server, beats):
+    server.step(max(0, beats) * BEAT_SECONDS)
+    settle(page)
+
+
+def is_quiet(status):
+    is_open = status["muffle_hz"] == 20_000
+    return is_open and not (status["ambience"] or any(status["beds"].values()) or status["fever"])
+
+
+def away_and_back(page, while_away):
+    here = page.driver.current_window_handle
+    page.driver.switch_to.new_window("tab")
+    while_away()
+    page.driver.close()
+    page.driver.switch_to.window(here)
 
 
 def test_the_runner_scores_a_jump_on_the_leads_note(page, serve, tmp_path):
     server = serve("--output", "null", "--events", tmp_path / "events.jsonl")
-    follow_link(page, server, "/web/runner.html")
+    follow_link(page, server, RUNNER)
     server.until(lambda status: status["track"] == "SUNRISE HOP")
     server.send("/beat/speed", 4)
     # At this speed no moment is more than 67 ms from a beat, so any press near a spike clears it.
@@ -28,9 +88,89 @@ def test_the_runner_scores_a_jump_on_the_leads_note(page, serve, tmp_path):
     assert '"lead"' in events
 
 
-def test_the_cave_pings_its_walls_and_a_hunter_ends_the_run(page, stepped):
+@pytest.fixture
+def drill(stepped, tmp_path):
+    """A server whose track of 3/4 has no lead, and notes on beats 0, 2, 6 and 8."""
+    track = "{id: 100, bpm: 112, meter: 3/4, bars: 4, parts: {tune: {sound: lead, notes: c4 . e4 . . .}}}"
+    return stepped("--project", write_project(tmp_path / "game", f"tracks: {{drill: {track}}}"))
+
+
+def jump_at(page, server, beat):
+    step_beats(page, server, beat - server.beat())
+    page.press(Keys.SPACE)
+    settle(page)
+    return page.text("#news"), page.text("#streak")
+
+
+def test_a_jump_with_no_spike_near_says_why_the_streak_ended(page, drill):
+    play(page, drill, RUNNER + "?track=drill")
+    assert [jump_at(page, drill, beat)[1] for beat in (0, 2)] == ["1", "2"]
+    assert jump_at(page, drill, 4) == ("No spike there, so the streak is over.", "0")
+    assert jump_at(page, drill, 6)[1] == "1"
+    assert jump_at(page, drill, 6) == ("One jump for each spike, so the streak is over.", "0")
+    step_beats(page, drill, 5.5)
+    drill.step(1)
+    page.until_text("#news", "Finished: 3 of 4")
+
+
+@pytest.mark.parametrize("how", ["button", "key", "hidden tab", "/beat/pause", "/beat/stop", "/beat/start"])
+def test_the_runner_holds_and_goes_on_from_there(page, drill, how):
+    play(page, drill, RUNNER + "?track=drill")
+    jump_at(page, drill, 0)
+    step_beats(page, drill, 1)
+    if how == "button":
+        page.click("#pause")
+    elif how == "key":
+        page.press("p")
+    elif how == "hidden tab":
+        away_and_back(page, lambda: page.until(lambda: state(drill) == PAUSED))
+    else:
+        drill.send(how)
+    page.until_text("#news", "Resume goes on from here")
+    step_beats(page, drill, 9)
+    page.click("#pause")
+    settle(page)
+    assert drill.status()["track"] == "drill" and state(drill) == PLAYING
+    assert drill.beat() == pytest.approx(1, abs=0.05)
+    assert jump_at(page, drill, 2)[1] == "2"
+
+
+def test_the_runner_follows_another_clients_resume_and_its_stop_button_stops(page, drill):
+    play(page, drill, RUNNER)
+    page.click("#pause")
+    settle(page)
+    drill.send("/beat/resume")
+    page.until(lambda: page.text("#pause") == "Pause")
+    page.click("#start")
+    settle(page)
+    assert (state(drill), page.text("#start")) == (STOPPED, "Start")
+
+
+def test_the_cave_holds_while_its_tab_is_hidden(page, stepped):
     server = stepped()
-    follow_link(page, server, "/web/cave.html")
+    play(page, server, CAVE)
+    page.press("f")
+
+    def ten_seconds_of_silence():
+        server.until(lambda status: not status["flashlight"])
+        page.until(lambda: server.step(1) or not server.status()["voices"])
+        before = len(server.sounded("sound"))
+        server.step(10)
+        assert len(server.sounded("sound")) == before
+
+    away_and_back(page, ten_seconds_of_silence)
+    page.until_text("#news", "Paused while you were away")
+    page.press("s", "p")
+    settle(page)
+    server.step(0.1)
+    status = server.status()
+    assert (status["ambience"], status["hunters"], status["flashlight"]) == ("cave", 2, False)
+    assert "footstep" not in {event["name"] for event in server.sounded("sound")}
+
+
+def test_the_cave_pings_its_walls_and_a_hunter_ends_the_run_which_then_falls_silent(page, stepped):
+    server = stepped()
+    follow_link(page, server, CAVE)
     server.until(lambda status: status["hunters"] == 2)
     page.press(Keys.SPACE, "f")
     server.until(lambda status: not status["flashlight"])
@@ -46,27 +186,129 @@ def test_the_cave_pings_its_walls_and_a_hunter_ends_the_run(page, stepped):
         performance.now = () => 10 * realNow();
         const press = (key) => dispatchEvent(new KeyboardEvent("keydown", { key }));
         const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+        const { client } = await import("/web/games/session.js");
+        const death = client.death.bind(client);
+        client.death = () => [death(), client.step(0.5)];
         for (const key of "ssdddddsssddssddw") {
             press(key);
             await pause(15);
         }
-        while (!document.getElementById("news").textContent) {
+        while (!document.getElementById("news").textContent.includes("found you")) {
             press(" ");
             await pause(50);
         }
     """)
-    assert "found you" in page.text("#news")
-    server.until(lambda status: status["hunters"] == 0)
-    server.step(0.5)
+    page.until(lambda: server.step(0.1) or is_quiet(server.status()))
     assert {"footstep", "death"} <= {event["name"] for event in server.sounded("sound")}
 
 
-def test_the_cave_is_played_by_touch(page, stepped):
+@pytest.mark.parametrize("path", [RUNNER, CAVE])
+def test_each_game_starts_clean_keeps_the_volumes_and_leaves_nothing_playing(page, stepped, path):
     server = stepped()
-    page.open(server.server_port, "/web/cave.html", PHONE)
-    for button in ["#start:enabled", "#down", "#ping", "#flashlight"]:
+    for message in (
+        ["/beat/start", 3],
+        ["/fever", 1],
+        ["/ambience/start"],
+        ["/death"],
+        ["/volume", "master", 0.5],
+    ):
+        server.send(*message)
+    server.step(2)
+    play(page, server, path)
+    server.step(1)
+    status = server.status()
+    assert (status["muffle_hz"], status["fever"], status["volumes"]["master"]) == (20_000, False, 0.5)
+    assert (state(server), any(status["beds"].values())) == (
+        (PLAYING, False) if path == RUNNER else (STOPPED, True)
+    )
+    page.driver.get("about:blank")
+    server.until(lambda status: is_quiet(status) and state(server) == STOPPED)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGSTOP")
+def test_a_stalled_server_pauses_the_run_with_no_miss_and_no_song_left_playing(page, drill):
+    play(page, drill, RUNNER + "?track=drill")
+    jump_at(page, drill, 0)
+    drill.process.send_signal(signal.SIGSTOP)
+    try:
+        page.until_text("#news", "No server")
+    finally:
+        drill.process.send_signal(signal.SIGCONT)
+    page.until_text("#news", "as the server was away")
+    settle(page)
+    assert (state(drill), page.text("#streak")) == (STOPPED, "1")
+    page.click("#pause")
+    settle(page)
+    assert state(drill) == PLAYING and drill.beat() < 1
+
+
+def test_back_and_a_restart_keep_the_track_and_a_true_message(page, stepped):
+    server = stepped()
+    page.open(server.server_port, RUNNER, SMALL)
+    (option := page.find("#tracks option:nth-child(3)")).click()
+    track = option.get_property("value")
+    start(page)
+    page.find("nav a").click()
+    page.until(lambda: RUNNER not in page.driver.current_url)
+    page.driver.back()
+    page.until(
+        lambda: page.text("#link") == "Connected" and page.find("#tracks").get_property("value") == track
+    )
+    page.until(lambda: page.text("#news").startswith(("Press Start", "Paused while you were away")))
+    page.press("n")
+    page.until(lambda: state(server) == PLAYING)
+    server.stop()
+    page.until_text("#news", "No server")
+    server = stepped("--port", server.server_port)
+    page.until_text("#news", "The server restarted")
+    start(page)
+    server.until(lambda status: status["track"] == track)
+
+
+@pytest.mark.parametrize("path", [RUNNER, CAVE])
+def test_space_presses_the_focused_button(page, stepped, path):
+    server = stepped()
+    page.open(server.server_port, path, SMALL)
+    page.until(lambda: page.all("#tracks option, #ping"))
+    for button, label in (("#start", "Stop"), ("#pause", "Resume"), ("#pause", "Pause"), ("#start", "Start")):
+        page.find(f"{button}:enabled").send_keys(Keys.SPACE)
+        page.until(lambda: page.text(button) == label and page.text("#news") != "Get ready.")  # noqa: B023
+
+
+def test_the_cave_is_played_by_touch_and_a_held_arrow_repeats(page, stepped):
+    server = stepped()
+
+    def count(name):
+        server.step(0.1)
+        return [event["name"] for event in server.sounded("sound")].count(name)
+
+    page.open(server.server_port, CAVE, PHONE)
+    page.stroke("#start:enabled")
+    server.until(lambda status: status["hunters"] == 2)
+    for button in ["#ping", "#flashlight"]:
         page.stroke(button)
     server.until(lambda status: not status["flashlight"])
-    server.step(0.1)
-    names = [event["name"] for event in server.sounded("sound")]
-    assert (names.count("footstep"), names.count("ping")) == (1, 1)
+    assert count("ping") == 1
+    box = page.find("#down").rect
+    finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [finger]})
+    page.until(lambda: count("footstep") == 2)  # which reaches the wall
+    page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [(RUNNER, ["Space", "P pauses"]), (CAVE, ["WASD", "exit", "blue ring", "red triangle", "violet disc"])],
+)
+def test_each_game_explains_itself_and_fits_every_screen(page, stepped, path, words):
+    server = stepped()
+    for width, height in SCREENS:
+        page.open(server.server_port, path, {"width": width, "height": height, "mobile": width < 1000})
+        page.until_text("#news", "Press Start")
+        shown = page.find("#help").text
+        assert all(word in shown for word in ["from the server", *(words if width > 1000 else [])])
+        for control in page.all("button, select, #screen, #help, #news"):
+            x, y, across, down = map(control.rect.get, ("x", "y", "width", "height"))
+            assert 0 <= x <= width - across and 0 <= y <= height - down, control.get_property("id")
+            if control.tag_name in ("button", "select"):
+                assert min(across, down) >= 44 and control.accessible_name.isalpha()

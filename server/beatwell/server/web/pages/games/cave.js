@@ -1,8 +1,8 @@
 /** A cave played by sonar. The game says only where walls and hunters are; the server makes all the sound. */
 
-import { Client } from "../client/beatwell.js";
-import { byId, eachFrame, freshContext, light, onKeys, onStrike, show, showLink } from "../page.js";
+import { byId, freshContext, light, onKeys, onStrike } from "../page.js";
 import { SIZE, STEPS, distance, find, inSight, isRock, neighbours, offset, plus, stepToward } from "./cavern.js";
+import { Session, client } from "./session.js";
 
 const WAVE_TILES_PER_SECOND = 14;
 const AFTERGLOW_SECONDS = 4;
@@ -10,65 +10,64 @@ const LIGHT_TILES = 3.5;
 const EARSHOT_TILES = 7;
 const ALERT_SECONDS = 4;
 const STRIDE_SECONDS = { player: 0.12, patrol: 0.9, alert: 0.45 };
+const REPEAT_SECONDS = 0.25; // before a held arrow begins to repeat
+const ENDING_SECONDS = 3;
 const EXIT = find(">");
 
-const client = new Client({ url: location.origin });
 let game = newGame();
+let heldArrow;
+const session = new Session({ begin, play, hold: () => client.pauseAmbience(), frame }, byId("ping"));
 
 function newGame() {
   const hunter = (kind, letter) => ({ kind, place: find(letter), movesAt: 0, calmAt: 0 });
   const hunters = [hunter("ear", "e"), hunter("eye", "y")];
-  return { player: find("@"), view: inSight(find("@")), hunters, pings: [], isLit: true, movesAt: 0, isOn: false };
+  return { player: find("@"), view: inSight(find("@")), hunters, pings: [], isLit: true, movesAt: 0 };
 }
 
-function start() {
-  game = { ...newGame(), isOn: true };
+function begin() {
+  game = newGame();
+}
+
+function play() {
   client.startAmbience();
-  show("news", "");
-  byId("ping").focus();
-}
-
-function end(news) {
-  game.isOn = false;
-  show("news", news);
-  byId("start").focus();
+  client.setFlashlight(game.isLit);
 }
 
 function walk(step) {
   const to = plus(game.player, step);
-  if (!game.isOn || isRock(to) || client.now() < game.movesAt) return;
-  Object.assign(game, { player: to, view: inSight(to), movesAt: client.now() + STRIDE_SECONDS.player });
+  if (!session.isPlaying || isRock(to) || session.now() < game.movesAt) return;
+  Object.assign(game, { player: to, view: inSight(to), movesAt: session.now() + STRIDE_SECONDS.player });
   client.play("footstep");
   if (distance(to, EXIT) === 0) {
     client.stopAmbience();
-    end("Daylight. You are out.");
+    session.end("Daylight. You are out.", ENDING_SECONDS);
   }
   checkCaught();
 }
 
 function ping() {
-  if (!game.isOn) return;
+  if (!session.isPlaying) return;
   const { player, view, hunters } = game;
   client.pingWalls(view.filter(isRock).map((wall) => offset(player, wall)));
-  game.pings = [...game.pings.slice(-7), { at: client.now(), from: player, view }];
+  game.pings = [...game.pings.slice(-7), { at: session.now(), from: player, view }];
   for (const hunter of hunters) {
     if (hunter.kind === "ear" && distance(player, hunter.place) <= EARSHOT_TILES) alarm(hunter);
   }
 }
 
 function switchLight() {
-  if (game.isOn) client.setFlashlight((game.isLit = !game.isLit));
+  if (session.isPlaying) client.setFlashlight((game.isLit = !game.isLit));
 }
 
 function alarm(hunter) {
-  Object.assign(hunter, { goal: game.player, calmAt: client.now() + ALERT_SECONDS });
+  Object.assign(hunter, { goal: game.player, calmAt: session.now() + ALERT_SECONDS });
 }
 
 function checkCaught() {
   const killer = game.hunters.find((hunter) => distance(hunter.place, game.player) === 0);
-  if (!game.isOn || !killer) return;
+  if (!session.isPlaying || !killer) return;
   client.death();
-  end(`The ${killer.kind} found you.`);
+  session.end(`The ${killer.kind} found you.`, ENDING_SECONDS);
 }
 
 function hunt(now) {
@@ -123,26 +122,36 @@ function draw(now) {
   }
   circle(EXIT, 0.3, "#4fc3ff", 0.8, "stroke");
   circle(game.player, 0.26, "#ffb03a", 1);
-  for (const { place } of game.hunters) circle(place, 0.34, "#ff6a5c", tiles.get(String(place))?.level ?? 0);
+  for (const { kind, place } of game.hunters) {
+    const level = tiles.get(String(place))?.level ?? 0;
+    if (kind === "eye") {
+      circle(place, 0.38, "#bd9bff", level, "stroke");
+      circle(place, 0.22, "#bd9bff", level);
+    } else {
+      Object.assign(context, { fillStyle: "#ff6a5c", globalAlpha: level });
+      context.fill(new Path2D(`M${place} m0 -0.4 l0.4 0.75 h-0.8`));
+    }
+  }
+}
+
+function frame() {
+  if (heldArrow && client.now() >= heldArrow.repeatsAt) walk(heldArrow.step);
+  if (session.isPlaying) hunt(session.now());
+  light(byId("flashlight"), game.isLit);
+  draw(session.now());
 }
 
 const keys = { " ": ping, f: switchLight };
 for (const [name, letter] of Object.entries({ up: "w", left: "a", down: "s", right: "d" })) {
   keys[letter] = keys[`arrow${name}`] = () => walk(STEPS[name]);
   onStrike(byId(name), keys[letter]);
+  byId(name).onpointerdown = () => (heldArrow = { step: STEPS[name], repeatsAt: client.now() + REPEAT_SECONDS });
+  byId(name).oncontextmenu = (event) => event.preventDefault();
+  for (const type of ["pointerup", "pointercancel", "pointerleave"]) {
+    byId(name).addEventListener(type, () => heldArrow?.step === STEPS[name] && (heldArrow = undefined));
+  }
 }
 onKeys(keys, { repeats: Object.keys(keys).slice(2) });
 onStrike(byId("ping"), ping);
 onStrike(byId("view"), ping);
 byId("flashlight").onclick = switchLight;
-byId("start").onclick = start;
-addEventListener("pagehide", () => game.isOn && client.stopAmbience());
-
-eachFrame(() => {
-  for (const event of client.events()) if (event.type === "disconnected" && game.isOn) end("The server has gone.");
-  showLink(client);
-  byId("start").disabled = !client.connected;
-  light(byId("flashlight"), game.isLit);
-  if (game.isOn) hunt(client.now());
-  draw(client.now());
-});

@@ -1,89 +1,107 @@
 /** A rhythm runner. The course comes from /track and /chart, the beat is its clock, and /hit scores it. */
 
-import { Client, State } from "../client/beatwell.js";
-import {
-  ageSeconds, byId, eachFrame, element, freshContext, onKeys, onStrike, playableTracks, show, showLink, spoken,
-} from "../page.js";
+import { State } from "../client/beatwell.js";
+import { ageSeconds, byId, element, freshContext, onKeys, onStrike, playableTracks, show, spoken } from "../page.js";
+import { Course } from "./course.js";
+import { Session, client } from "./session.js";
 
 const COUNT_IN_BEATS = 4;
-const POINTS = { perfect: 300, good: 200, ok: 100 };
 const FEVER_STREAK = 8;
 const JUMP_BEATS = 0.6;
+const GRACE_BEATS = 1; // after a pause or a seek, a spike this near is no miss
 const COLOURS = { field: "#4be39a", burrow: "#ffb03a", sea: "#4fc3ff", mountain: "#bd9bff" };
 
-const client = new Client({ url: location.origin });
-const report = (error) => show("news", error.message);
-let game;
+const newGame = (track, course) => ({ track, course, beat: -COUNT_IN_BEATS, jumpBeat: -Infinity });
+let game = newGame("", new Course());
+const session = new Session({ begin, play, hold: () => client.pause(), frame, forgive, meet }, byId("jump"));
 
-/** A spike for the lead's notes that fall on a beat, closer together as the track gets harder. */
-async function buildCourse(name) {
-  const track = await client.track(name);
-  const endBeat = 4 * track.bars;
-  const spikes = [];
-  for (const { beat, midi, part } of await client.chart(0, endBeat, name)) {
-    const difficulty = track.easiest + ((track.hardest - track.easiest) * beat) / endBeat;
-    const gapBeats = difficulty < 0.3 ? 2 : 1;
-    const hasRoom = beat - (spikes.at(-1)?.beat ?? -Infinity) >= gapBeats;
-    if (part === "lead" && Number.isInteger(beat) && hasRoom) spikes.push({ beat, rise: midi - track.rootMidi });
-  }
-  return { endBeat, spikes, zones: [...track.zones] };
+async function begin() {
+  const track = byId("tracks").value;
+  game = newGame(track, await Course.of(client, track));
 }
 
-async function start() {
-  const name = byId("tracks").value;
-  const course = await buildCourse(name);
-  game = { ...course, score: 0, streak: 0, jumpBeat: -Infinity, oldRun: (await client.poll()).run };
-  client.start(name, -COUNT_IN_BEATS);
-  show("news", "Get ready");
-  byId("jump").focus();
+/** `game.run` is the transport's run that the game follows. It has none until the server has answered. */
+function play() {
+  const turn = {};
+  Object.assign(game, { turn, run: undefined, isFever: false, fairFrom: game.beat + GRACE_BEATS });
+  client.start(game.track, game.beat);
+  client.setLoop();
+  client.sync().then(
+    () => game.turn === turn && (game.run = client.position().run),
+    (error) => game.turn === turn && error.name === "ServerError" && session.end(error.message),
+  );
 }
 
-function finish(news) {
-  game.isOver = true;
-  show("news", news);
+function forgive(seconds) {
+  game.beat = Math.max(-COUNT_IN_BEATS, game.beat - (seconds * client.position().bpm) / 60);
+  game.course.forgive(game.beat - 1);
+  game.run = undefined;
 }
 
-const isRunning = () => game && !game.isOver && client.position().run !== game.oldRun;
-
-function setStreak(streak) {
-  if (streak >= FEVER_STREAK !== game.streak >= FEVER_STREAK) client.setFever(streak >= FEVER_STREAK);
-  game.streak = streak;
+/** The chosen track is kept in the page's address, so that it outlives a reload, Back and a restart. */
+async function meet() {
+  const names = await playableTracks(client);
+  const chosen = new URLSearchParams(location.search).get("track");
+  const option = (name) => element("option", { value: name, selected: name === chosen }, spoken(name));
+  byId("tracks").replaceChildren(...names.map(option));
 }
 
 async function jump(press) {
-  if (!isRunning()) return;
+  if (!session.isPlaying || game.run === undefined) return;
+  const { course } = game;
   game.jumpBeat = client.beat();
-  const { beat, errorMs, grade } = await client.hit(ageSeconds(press));
-  const spike = game.spikes.find((each) => each.beat === beat && !each.grade);
-  if (!spike) return setStreak(0);
-  spike.grade = grade;
-  game.score += POINTS[grade] ?? 0;
-  setStreak(grade === "miss" ? 0 : game.streak + 1);
-  show("news", `${grade}: ${Math.abs(errorMs).toFixed(0)} ms ${errorMs < 0 ? "early" : "late"}`);
+  const judged = await client.hit(ageSeconds(press)).catch(() => undefined); // the session tells of a lost server
+  if (judged && session.isPlaying && course === game.course) session.news = course.jump(judged);
 }
 
-function advance(beat) {
-  for (const spike of game.spikes.filter((each) => !each.grade && each.beat < beat - 0.5)) {
-    spike.grade = "miss";
-    setStreak(0);
-    show("news", "miss");
-  }
-  if (client.position().state === State.STOPPED) finish("The music was stopped.");
-  else if (beat >= game.endBeat) {
+/** Another client has moved the transport. A seek is followed, and another track is left alone. */
+async function lookAtNewRun(run) {
+  const turn = (game.turn = {});
+  game.run = undefined;
+  const [status, track] = await Promise.all([client.status(), client.track(game.track)]);
+  if (game.turn !== turn || !session.isPlaying) return;
+  if (status.track === track.name) return Object.assign(game, { run, fairFrom: client.beat() + GRACE_BEATS });
+  session.pause("Another track was started.", true);
+  session.letGo();
+}
+
+function follow({ beat, state, run }) {
+  const { course } = game;
+  if (beat >= course.endBeat || (state === State.STOPPED && game.beat > course.endBeat - 1)) {
+    session.end(`Finished: ${course.cleared.length} of ${course.spikes.length} spikes cleared.`, 2);
     client.stop();
-    const cleared = game.spikes.filter((spike) => spike.grade !== "miss").length;
-    finish(`Finished: ${cleared} of ${game.spikes.length} spikes cleared.`);
+  } else if (state === State.STOPPED) {
+    session.pause("The music was stopped.", true);
+  } else if (run !== game.run) {
+    lookAtNewRun(run).catch(() => session.pause("The server did not answer."));
+  } else if (state === State.PAUSED) {
+    session.pause("The music was paused.", true);
+  } else {
+    game.beat = beat;
+    if (course.miss(game.fairFrom, beat - 0.5)) session.news = "miss";
+    if (course.streak >= FEVER_STREAK !== game.isFever) client.setFever((game.isFever = !game.isFever));
   }
-  show("score", game.score);
-  show("streak", game.streak);
 }
 
-function draw(beat, { spikes = [], zones = [[0, "field"]], jumpBeat = -Infinity, streak = 0 } = {}) {
+function frame() {
+  const position = client.position();
+  if (session.phase === "paused" && position.run === game.run) {
+    if (game.wasPaused && position.state === State.PLAYING) session.goOn();
+    if (position.state === State.PAUSED) game.beat = position.beat;
+  }
+  game.wasPaused = position.state === State.PAUSED;
+  if (session.isPlaying && game.run !== undefined) follow(position);
+  show("score", game.course.score);
+  show("streak", game.course.streak);
+  draw(game);
+}
+
+function draw({ beat, jumpBeat, course: { spikes, zones, streak } }) {
   const { context, width, height } = freshContext(byId("view"));
   const beatPixels = Math.max(70, width / 8);
   const ground = 0.68 * height;
   const xAt = (at) => 0.2 * width + (at - beat) * beatPixels;
-  zones.forEach(([from, terrain], index) => {
+  (zones.length ? zones : [[0, ""]]).forEach(([from, terrain], index) => {
     const left = index ? Math.max(0, xAt(from)) : 0;
     const colour = COLOURS[terrain] ?? "#e6e3dc";
     const soil = context.createLinearGradient(0, ground, 0, height);
@@ -116,25 +134,7 @@ function draw(beat, { spikes = [], zones = [[0, "field"]], jumpBeat = -Infinity,
   context.restore();
 }
 
-async function listTracks() {
-  const option = (name) => element("option", { value: name }, spoken(name));
-  byId("tracks").replaceChildren(...Array.from(await playableTracks(client), option));
-}
-
-const onJump = (press) => jump(press).catch(report);
-byId("start").onclick = () => start().catch(report);
-onStrike(byId("jump"), onJump);
-onStrike(byId("view"), onJump);
-onKeys({ " ": onJump, arrowup: onJump });
-addEventListener("pagehide", () => isRunning() && client.stop());
-
-eachFrame(() => {
-  for (const event of client.events()) {
-    if (event.type === "connected") listTracks().catch(report);
-    if (event.type === "disconnected" && game && !game.isOver) finish("The server has gone.");
-  }
-  showLink(client);
-  byId("start").disabled = !client.connected || !byId("tracks").value;
-  if (isRunning()) advance((game.beat = client.beat()));
-  draw(game?.beat ?? -COUNT_IN_BEATS, game);
-});
+byId("tracks").onchange = ({ target }) => history.replaceState(null, "", `?${new URLSearchParams({ track: target.value })}`);
+onStrike(byId("jump"), jump);
+onStrike(byId("view"), jump);
+onKeys({ " ": jump, arrowup: jump });
