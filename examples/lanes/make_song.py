@@ -54,7 +54,8 @@ def write_stems(folder: Path) -> None:
 
     def pluck(key: int) -> Audio:
         phase = 2 * np.pi * 440 * 2 ** ((key - 69) / 12) * time
-        return 0.25 * np.sin(phase + 2 * np.exp(-8 * time) * np.sin(2 * phase)) * np.exp(-7 * time)
+        sound: Audio = 0.25 * np.sin(phase + 2 * np.exp(-8 * time) * np.sin(2 * phase)) * np.exp(-7 * time)
+        return sound
 
     soundfile.write(folder / "keys.flac", stem([(beat, pluck(key)) for beat, key in chart()]), RATE)
 
