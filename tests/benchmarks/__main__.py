@@ -16,6 +16,7 @@ NAMES = [
     "fixture",
     "package",
     "console",
+    "rig",
 ]
 
 if __name__ == "__main__":

@@ -219,3 +219,17 @@ def test_a_control_that_cannot_work_is_refused_with_its_line(control, cause):
     with pytest.raises(Refusal, match=r"own.yaml:4: controls.bad") as refusal:
         project_of(controls(f"bad: {{{control}}}"))
     assert cause in str(refusal.value)
+
+
+def test_every_key_is_ready_before_it_is_struck_and_takes_no_other_sound_s_room(player):
+    game = player(controls("keyboard: {keys: [36, 84], sound: lead, transpose: 1}"))
+    conductor = game.dispatcher.conductor
+    conductor.warm()
+    before = conductor.sound_clips.synthesized_seconds
+    for note in range(36, 85):
+        game.midi((ON, note, 100))
+    game("/play", "drip")
+    assert (
+        conductor.sound_clips.synthesized_seconds == before
+        and game.status()["left_out"][0]["reason"] == "voice limit"
+    )

@@ -1,23 +1,16 @@
 """`--host` and `--allow`. Nothing here is bound beyond loopback outside a private network namespace."""
 
-import json
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from support.networks import in_private_network
 from support.programs import need
 
 
 @pytest.fixture(scope="module")
 def seen():
-    private = [need("unshare"), "--map-root-user", "--net"]
-    if subprocess.run([*private, "true"]).returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("this user may not make a network namespace")
-    command = [*private, sys.executable, "-m", "web.private_network", need("ip")]
-    return json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
+    return in_private_network("web.private_network", need("ip"))
 
 
 def test_only_a_server_that_is_open_to_all_is_announced_until_it_stops(seen):

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -25,11 +26,23 @@ from beatwell.cli.terminal import say, show_progress
 from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest, Setup
 from beatwell.server.osc.access import Access, bind
 
+if TYPE_CHECKING:
+    from beatwell.project.model import Project
+
 _log = logging.getLogger(__name__)
 
 
 def _network(text: str) -> IPv4Network | IPv6Network:
     return ip_network(text.strip(), strict=False)
+
+
+def _cache_frames(project: "Project", sample_rate: int) -> int:
+    """The engine is slow to import, and the renderer is waiting to be started."""
+    if not project.controls:
+        return project.server.cache_frames(sample_rate)
+    from beatwell.engine.keyboard import cache_frames
+
+    return cache_frames(project, sample_rate)
 
 
 @click.command()
@@ -153,7 +166,7 @@ def serve(
             if output != "stepped":
                 request = DeviceRequest(device, rate, buffer, channels, latency_ms=device_latency)
                 setup = Setup(request, output != "null")
-                supervisor = Supervisor(setup, project.server.cache_frames(rate))
+                supervisor = Supervisor(setup, _cache_frames(project, rate))
                 stack.callback(supervisor.close)
 
             from beatwell.server.running import Plan, Rig, run

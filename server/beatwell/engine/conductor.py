@@ -12,7 +12,7 @@ from beatwell.engine.click_track import ClickTrack
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
-from beatwell.engine.keyboard import Keyboard
+from beatwell.engine.keyboard import Keyboard, ready_notes
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.mixer import Mixer
 from beatwell.engine.notes import Notes
@@ -188,7 +188,7 @@ class Conductor:
         return self.music_clips.is_synthesizing or self.sound_clips.is_synthesizing
 
     def warm(self) -> None:
-        """Synthesizes the fixed sounds, the project's own first, so that none waits the first time."""
+        """Synthesizes the fixed sounds, the project's own first, and its keys' notes, so that none waits."""
         project, cache = self.project, self.sound_clips
         seconds = min(_WARM_SECONDS, _WARM_CACHE_SHARE * project.server.sound_cache_seconds)
         until = cache.synthesized_seconds + seconds
@@ -201,6 +201,9 @@ class Conductor:
             ):
                 for need in self.sounds.clips(name):
                     cache.get(need.key, need.held_frames)
+        for name, midi in ready_notes(project, self.clock.sample_rate):
+            for need in self.keyboard.clips(name, midi):
+                cache.get(need.key, need.held_frames)
 
     def close(self) -> None:
         self.music_clips.close()

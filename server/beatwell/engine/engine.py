@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from beatwell.engine.conductor import Conductor
+from beatwell.engine.keyboard import cache_frames
 from beatwell.project.model import Project
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Graph
@@ -30,7 +31,7 @@ class Engine:
         stems: bool = False,
         channels: int = 2,
     ) -> None:
-        self.memory = np.zeros(project.server.cache_frames(sample_rate), np.float32)
+        self.memory = np.zeros(cache_frames(project, sample_rate), np.float32)
         self.taps = list(project.buses) if stems else []
         self.counts = ffi.from_buffer("BwShared *", np.zeros(ffi.sizeof("BwShared"), np.uint8))
         """The core's own: `voices`, `late`, `refused` and `limited`."""

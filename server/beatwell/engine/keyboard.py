@@ -1,9 +1,44 @@
 """Notes that are played by hand, and last until they are let go."""
 
-from beatwell.engine.playing import Playing
+import math
+from collections.abc import Iterator
+
+from beatwell.engine.playing import Playing, loops
 from beatwell.engine.sounds import Sounds
+from beatwell.project.model import Project
 from beatwell.project.note_table import FULL_VELOCITY
 from beatwell.sources.cache import ClipNeed
+from beatwell.sources.seams import Seam
+from beatwell.sources.synthesizer import strands_of
+
+MAX_READY_SECONDS = 600
+"""Of mono clips for the notes that a project's controls play. Any more are made when they are struck."""
+
+
+def ready_notes(project: Project, sample_rate: int) -> dict[tuple[str, float], int]:
+    """The sounds and notes that are kept ready, each with the frames of memory that it takes."""
+    notes, room = {}, MAX_READY_SECONDS * sample_rate
+    for name, midi in dict.fromkeys(_played_notes(project)):
+        patch = project.sounds[name]
+        frames = math.ceil(patch.seconds * sample_rate)
+        if loops(patch, until_released=True):
+            frames = Seam.of(patch, 2 ** ((midi - patch.note) / 12), sample_rate).loop[1]
+        if (room := room - (frames := 1 + frames * len(strands_of(patch)))) < 0:
+            break
+        notes[name, midi] = frames
+    return notes
+
+
+def _played_notes(project: Project) -> Iterator[tuple[str, float]]:
+    for control in project.controls.values():
+        if control.sound and not (patch := project.sounds[control.sound]).recorded:
+            notes = range(control.keys[0], control.keys[1] + 1) if control.keys else [patch.note]
+            yield from ((control.sound, note + control.transpose) for note in notes)
+
+
+def cache_frames(project: Project, sample_rate: int) -> int:
+    """The memory for all clips: what the project asks for, and room for those notes."""
+    return project.server.cache_frames(sample_rate) + sum(ready_notes(project, sample_rate).values())
 
 
 class Keyboard:
