@@ -1,5 +1,7 @@
 """The names in the project, which change only with a saved edit."""
 
+from itertools import chain
+
 from beatwell.project.model import Project
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
@@ -30,10 +32,16 @@ def project(dispatcher: Dispatcher) -> State:
 
 
 def _own(project: Project, kind: str) -> dict[str, None]:
-    """A parameter is the project's own too if one of its own beds follows it."""
+    """With the parameters that its beds follow, and the built-in tracks if it has none but starts them."""
     own = project.origin.own
     names = dict.fromkeys(own.get(kind, ()))
     if kind == "params":
         layers = (layer for bed in own.get("beds", ()) for layer in project.beds[bed].layers)
         names |= dict.fromkeys(move.param for layer in layers for move in layer.moves)
+    if kind == "tracks" and not names:
+        lines = [
+            *chain(*project.actions.values()),
+            *(each.command or "" for each in project.controls.values()),
+        ]
+        names = dict.fromkeys(project.tracks if any("/beat/start" in line for line in lines) else ())
     return names

@@ -41,7 +41,7 @@ export function onStrike(target, act) {
 export function onKeys(actions, { repeats = [] } = {}) {
   addEventListener("keydown", (event) => {
     const key = event.key?.toLowerCase();
-    const isTyping = event.target.matches?.("select, input:not([type])");
+    const isTyping = event.target.matches?.("select, textarea, input:not([type]), input[type=number]");
     if (!Object.hasOwn(actions, key) || isTyping || event.defaultPrevented) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();

@@ -1,37 +1,26 @@
-/** The song, the beat lights, the spectrum, the meters and the server's health. */
+/** The song's position, the spectrum, the output's meters and the server's health. */
 
-import { State } from "../client/beatwell.js";
-import { byId, freshContext, show, spoken } from "../page.js";
+import { State as Playing } from "../client/beatwell.js";
+import { element, freshContext, show, spoken } from "../page.js";
+import { Meter, percent } from "./fader.js";
+import { barAt, positionText } from "./form.js";
+import { byId, keyed, shareOf, showRows } from "./widgets.js";
 
+/** @import { Console, Health, Panel } from "./state.js" */
+
+/** @type {[number, number]} */
 const SPECTRUM_DB = [-84, -12];
-const METER_DB = [-60, 0];
-const FALL_DB = 3; // at each refresh
+const FALL_DB = 3; // at each reading
 const SEGMENT_PIXELS = 4;
 const MARKS_HZ = { 100: "100", 1000: "1k", 10000: "10k" };
 const MARK_PIXELS = 12;
+const MOST_LIGHTS = 16;
 
-const share = (db, [floor, top]) => Math.min(1, Math.max(0, (db - floor) / (top - floor)));
-const falling = (fresh, shown = []) => fresh.map((db, index) => Math.max(db, (shown[index] ?? db) - FALL_DB));
-
-let bandsDb;
-let peakDb;
-
-export async function refreshLevels() {
-  const levels = await fetch("/web/levels", { cache: "no-store" })
-    .then((response) => response.json())
-    .catch(() => null); // the link light already says that the server has gone
-  if (!levels) return;
-  bandsDb = falling(levels.bands_db, bandsDb);
-  peakDb = falling(levels.peak_db, peakDb);
-  drawSpectrum(levels.span_hz);
-  document.querySelectorAll(".meter").forEach((meter, channel) => {
-    meter.style.setProperty("--rms", `${100 * share(levels.rms_db[channel], METER_DB)}%`);
-    meter.style.setProperty("--peak", `${100 * share(peakDb[channel], METER_DB)}%`);
-    meter.setAttribute("aria-valuenow", levels.peak_db[channel]);
-  });
-}
-
-function drawSpectrum([lowestHz, highestHz]) {
+/**
+ * @param {number[]} bandsDb
+ * @param {[number, number]} spanHz
+ */
+function drawSpectrum(bandsDb, [lowestHz, highestHz]) {
   const { context, width, height } = freshContext(byId("spectrum"));
   const floor = height - MARK_PIXELS;
   const pitch = width / bandsDb.length;
@@ -41,7 +30,7 @@ function drawSpectrum([lowestHz, highestHz]) {
   glow.addColorStop(0.55, "#ffb03a");
   glow.addColorStop(1, "#fff2c9");
   bandsDb.forEach((db, band) => {
-    const tall = SEGMENT_PIXELS * Math.round((share(db, SPECTRUM_DB) * floor) / SEGMENT_PIXELS);
+    const tall = SEGMENT_PIXELS * Math.round((shareOf(db, SPECTRUM_DB) * floor) / SEGMENT_PIXELS);
     context.fillStyle = "#ffb03a12";
     context.fillRect(band * pitch, 0, barWidth, floor);
     context.fillStyle = glow;
@@ -50,35 +39,64 @@ function drawSpectrum([lowestHz, highestHz]) {
   for (let y = floor - SEGMENT_PIXELS; y >= 0; y -= SEGMENT_PIXELS) context.clearRect(0, y, width, 1);
   Object.assign(context, { fillStyle: "#a3a6ad", font: "9px monospace", textAlign: "center" });
   for (const [hz, label] of Object.entries(MARKS_HZ)) {
-    context.fillText(label, (width * Math.log(hz / lowestHz)) / Math.log(highestHz / lowestHz), height - 1);
+    const x = (width * Math.log(Number(hz) / lowestHz)) / Math.log(highestHz / lowestHz);
+    context.fillText(label, x, height - 1);
   }
 }
 
-export function displayPanel(client) {
-  const lights = [...byId("beat-lights").children];
-  const gauge = (id, text, isAlarming) => {
-    show(id, text);
-    byId(id).classList.toggle("alarm", isAlarming);
-  };
+/** @type {(health: Health) => [string, string, string][]} */
+const gauges = ({ dsp_load, voices, xruns, late, output, output_ok }) => [
+  ["Load", percent(dsp_load), dsp_load > 0.8 ? "alarm" : ""],
+  ["Voices", String(voices), ""],
+  ["Xruns", String(xruns), xruns ? "alarm" : ""],
+  ["Late", String(late), late ? "alarm" : ""],
+  ["Output", output_ok ? output : "lost", output_ok ? "" : "alarm"],
+];
+
+/** @type {(app: Console) => Panel} */
+export function displayPanel({ client }) {
+  const meters = [new Meter("Left level"), new Meter("Right level")];
+  byId("output-meters").append(...meters.map(({ root }) => root));
+  const lights = keyed(byId("beat-lights"), () => /** @type {HTMLElement} */ (element("i")));
+  /** @type {number[]} */
+  let bandsDb = [];
   return {
-    status(status) {
-      const isStopped = client.position().state === State.STOPPED;
-      show("track", isStopped ? "Stopped" : spoken(status.track ?? ""));
-      show("terrain", isStopped ? "" : spoken(status.terrain ?? ""));
-      gauge("load", `${Math.round(100 * status.dsp_load)}%`, status.dsp_load > 0.8);
-      gauge("xruns", status.xruns, status.xruns > 0);
-      gauge("late", status.late, status.late > 0);
-      gauge("output", status.output_ok ? status.output : "lost", !status.output_ok);
-      show("voices", status.voices);
+    parts: ["transport", "song", "packs", "levels", "health"],
+    draw({ transport, packs, levels, health }) {
+      show("track", spoken(transport.title ?? "Stopped"));
+      show("place", spoken((transport.track && (transport.section ?? packs.runner?.terrain)) ?? ""));
+      const isSilent = Math.max(...levels.peak_db) < SPECTRUM_DB[0];
+      bandsDb = levels.bands_db.map((db, band) => (isSilent ? db : Math.max(db, (bandsDb[band] ?? db) - FALL_DB)));
+      drawSpectrum(bandsDb, levels.span_hz);
+      for (const [side, meter] of meters.entries()) meter.show(levels.peak_db[side]);
+      showRows(byId("gauges"), gauges(health));
     },
-    draw() {
+    animate({ song }) {
       const { beat, bpm, state } = client.position();
-      const isStopped = state === State.STOPPED;
-      const bar = Math.floor(beat / 4);
-      const inBar = Math.floor(beat) - 4 * bar;
-      show("position", isStopped ? "–.–" : `${bar < 0 ? bar : bar + 1}.${inBar + 1}`);
-      show("bpm", isStopped ? "–" : Math.round(bpm));
-      lights.forEach((lamp, index) => lamp.classList.toggle("lit", !isStopped && index === inBar));
+      const isKnown = client.connected && state !== Playing.STOPPED;
+      const { upper, count } = barAt(song, beat);
+      show("position", isKnown ? positionText(song, beat) : "–.–");
+      show("bpm", isKnown ? Math.round(bpm) : "–");
+      const length = Math.min(upper, MOST_LIGHTS);
+      for (const [key, lamp] of lights(Array.from({ length }, (_, index) => String(index)))) {
+        lamp.classList.toggle("lit", isKnown && Number(key) === Math.floor((count * length) / upper));
+      }
     },
   };
 }
+
+/** @type {() => Panel} */
+export const serverPanel = () => ({
+  id: "server",
+  parts: ["server", "health"],
+  draw: ({ server, health }) =>
+    showRows(byId("facts"), [
+      ["Version", server.version],
+      ["Address", location.host],
+      ["Device", health.device ?? "none"],
+      ["Sample rate", `${server.sample_rate} Hz`],
+      ["Device latency", `${Math.round(health.output_latency_ms)} ms`],
+      ...gauges(health),
+      ["Renderer restarts", String(health.restarts), health.restarts ? "alarm" : ""],
+    ]),
+});

@@ -1,62 +1,135 @@
-/** Joins the panels to one client. Each may have `load()`, `status(status)`, `hear(event)` and `draw()`. */
+/** Joins the panels to the feed, which is all that they draw, and to the client that sends their commands. */
 
-import { BeatwellError, Client, Commands } from "../client/beatwell.js";
-import { eachFrame, showLink } from "../page.js";
+import { Client } from "../client/beatwell.js";
+import { eachFrame, isLit, light, showLink } from "../page.js";
+import { busesPanel } from "./buses.js";
 import { calibrationPanel } from "./calibration.js";
-import { displayPanel, refreshLevels } from "./display.js";
+import { changesPanel } from "./changes.js";
+import { deskPanel } from "./desk.js";
+import { displayPanel, serverPanel } from "./display.js";
+import { Feed } from "./feed.js";
+import { inspectorPanel } from "./inspector.js";
 import { addToLog, logPanel } from "./log.js";
-import { mixerPanel } from "./mixer.js";
-import { musicPanel } from "./music.js";
+import { mapPanel } from "./map.js";
+import { musicPanel, transportPanel, waitingPanel } from "./music.js";
+import { showNotices, toast } from "./notices.js";
+import { profilerPanel } from "./profiler.js";
 import { radarPanel } from "./radar.js";
-import { soundsPanel } from "./sounds.js";
+import { snapshotsPanel } from "./snapshots.js";
+import { songPanel } from "./song.js";
+import { actionsPanel, soundsPanel } from "./sounds.js";
+import { tempoPanel } from "./tempo.js";
+import { showView } from "./views.js";
+import { byId } from "./widgets.js";
 
-const STATUS_MS = 250;
-const LEVELS_MS = 50;
+/** @import { Console, Panel, State } from "./state.js" */
+
+/** @type {(keyof State)[]} Followed in every view, and by a hidden tab. */
+const ALWAYS = ["server", "project", "transport", "packs"];
 
 const client = new Client({ url: location.origin });
-let commandsSent = 0;
-let loadedReloads;
+const feed = new Feed(draw);
+/** @type {Map<Panel, unknown[]>} The parts as each panel last drew them. */
+const drawn = new Map();
+let inView = showView();
 
-const commands = new Commands((address, args) => {
-  commandsSent += 1;
-  addToLog("sent", address, args);
-  client.send(address, ...args);
+/** @type {Console} */
+const app = {
+  client,
+  send(address, ...args) {
+    if (!feed.isLive) return;
+    addToLog("sent", address, args);
+    client.send(address, ...args);
+  },
+  state: () => /** @type {State} */ (feed.state),
+  showsBuiltIns: () => app.state().project.is_built_in || isLit(byId("built-ins")),
+  names(kind, isInUse = () => false) {
+    const { own, built_in } = app.state().project;
+    const builtIn = built_in[kind] ?? [];
+    return [...(own[kind] ?? []), ...(app.showsBuiltIns() ? builtIn : builtIn.filter(isInUse))];
+  },
+  redraw() {
+    drawn.clear();
+    draw();
+  },
+};
+
+/** @type {Panel[]} */
+const panels = [
+  displayPanel,
+  transportPanel,
+  musicPanel,
+  deskPanel,
+  radarPanel,
+  actionsPanel,
+  soundsPanel,
+  logPanel,
+  busesPanel,
+  inspectorPanel,
+  snapshotsPanel,
+  changesPanel,
+  songPanel,
+  tempoPanel,
+  waitingPanel,
+  mapPanel,
+  profilerPanel,
+  calibrationPanel,
+  serverPanel,
+].map((makePanel) => makePanel(app));
+
+const shownPanels = () => panels.filter(({ id }) => !id || inView.includes(id));
+
+function follow() {
+  feed.follow([...ALWAYS, ...(document.hidden ? [] : shownPanels().flatMap(({ parts }) => parts))]);
+}
+
+function draw() {
+  const { state, isLive } = feed;
+  showNotices(state, isLive);
+  showConnection();
+  if (!state) return;
+  byId("built-ins").hidden = state.project.is_built_in;
+  for (const panel of shownPanels()) {
+    const parts = panel.parts.map((name) => state[name]);
+    const before = drawn.get(panel);
+    if (parts.includes(/** @type {any} */ (undefined))) {
+      drawn.delete(panel);
+    } else if (!before || parts.some((part, index) => part !== before[index])) {
+      drawn.set(panel, parts);
+      if (panel.id && panel.isWanted) byId(panel.id).hidden = !panel.isWanted(state);
+      panel.draw?.(state);
+    }
+  }
+}
+
+/** Controls need both: the client to send on, and the feed to show what came of it. */
+function showConnection() {
+  const connected = Boolean(feed.isLive) && client.connected;
+  if (byId("controls").disabled === connected) byId("controls").disabled = !connected;
+  if (connected || feed.isLive === false) showLink({ connected });
+}
+
+function toggleBuiltIns() {
+  light(byId("built-ins"), !isLit(byId("built-ins")));
+  app.redraw();
+}
+
+byId("built-ins").onclick = toggleBuiltIns;
+addEventListener("hashchange", () => {
+  inView = showView();
+  follow();
+  app.redraw();
 });
-
-const panels = [displayPanel, musicPanel, mixerPanel, radarPanel, soundsPanel, calibrationPanel, logPanel].map(
-  (makePanel) => makePanel(client, commands),
-);
-
-async function refreshStatus() {
-  const sentBefore = commandsSent;
-  const status = await client.status();
-  if (status.reloads !== loadedReloads) {
-    await Promise.all(panels.map((panel) => panel.load?.(status)));
-    loadedReloads = status.reloads;
-  }
-  // A status that a command has overtaken would put its control back for a moment.
-  for (const panel of panels) panel.status?.(status, { isStale: commandsSent !== sentBefore });
-}
-
-/** One request at a time, and none from a hidden tab. */
-async function repeat(ask, pauseMs) {
-  try {
-    if (client.connected && !document.hidden) await ask();
-  } catch (error) {
-    if (!(error instanceof BeatwellError)) throw error;
-  } finally {
-    setTimeout(repeat, pauseMs, ask, pauseMs);
-  }
-}
-
-repeat(refreshStatus, STATUS_MS);
-repeat(refreshLevels, LEVELS_MS);
+addEventListener("resize", app.redraw);
+document.addEventListener("visibilitychange", follow);
+follow();
 
 eachFrame(() => {
   for (const event of client.events()) {
-    if (event.type === "connected" && event.restarted) loadedReloads = undefined;
+    if (event.type === "disconnected" && feed.isLive && !client.connected) feed.lose();
+    if (event.type === "error" && !inView.includes("messages")) toast(event.text, "red");
     for (const panel of panels) panel.hear?.(event);
   }
-  showLink(client);
-  for (const panel of panels) panel.draw?.();
+  showConnection();
+  for (const panel of shownPanels()) if (feed.state && drawn.has(panel)) panel.animate?.(feed.state);
 });

@@ -1,73 +1,101 @@
-/** The transport, and the pads that launch tracks and zones. */
+/** The transport, the pads that launch tracks and zones, and the list of what waits. */
 
-import { State } from "../client/beatwell.js";
-import { byId, element, isLit, light, onKeys, playableTracks, spoken } from "../page.js";
+import { light, show } from "../page.js";
+import { positionText } from "./form.js";
+import { launch, STOPPED, showPad, waitingFor } from "./launching.js";
+import { byId, forbid, keyed, namedButton, short, shortcut, showRows } from "./widgets.js";
 
-export function musicPanel(client, commands) {
-  let track = 1;
-  const state = () => client.position().state;
-  const play = () => (state() === State.PAUSED ? commands.resume() : commands.start(track));
-  const pause = () => (state() === State.PAUSED ? commands.resume() : commands.pause());
-  const toggleFever = () => {
-    light(byId("fever"), !isLit(byId("fever")));
-    commands.setFever(isLit(byId("fever")));
-  };
-  const pads = (id) => [...byId(id).children];
-  const unqueue = (id, name) => {
-    for (const pad of pads(id)) if (name === undefined || pad.value === name) pad.classList.remove("queued");
-  };
+/** @import { Console, Panel } from "./state.js" */
 
-  function launchPad(name, launch) {
-    const pad = element("button", { className: "pad", value: name }, spoken(name));
-    pad.onclick = () => {
-      const waits = isLit(byId("on-bar")) && state() === State.PLAYING;
-      unqueue(pad.parentElement.id);
-      pad.classList.toggle("queued", waits && !(pad.parentElement.id === "terrains" && isLit(pad)));
-      launch(waits ? commands.nextBar() : commands);
-    };
-    return pad;
-  }
+const NO_TRACKS = "This project has no tracks of its own. Built-ins shows the others.";
 
-  byId("play").onclick = play;
-  byId("pause").onclick = pause;
-  byId("stop").onclick = () => commands.stop();
-  byId("fever").onclick = toggleFever;
-  byId("on-bar").onclick = () => light(byId("on-bar"), !isLit(byId("on-bar")));
-  onKeys({
-    p: () => (state() === State.PLAYING ? pause() : play()),
-    s: () => commands.stop(),
-    f: toggleFever,
-    ...Object.fromEntries([..."123456789"].map((digit) => [digit, () => pads("tracks")[digit - 1]?.click()])),
-  });
+/** @param {string | number | undefined} track Each day's daily track has a name of its own. */
+const padName = (track) => String(track ?? "").replace(/^daily-\d+-\d+-\d+$/, "daily");
 
-  let run;
+/** @param {Console} app */
+function trackNames(app) {
+  const { transport, packs } = app.state();
+  const inUse = [transport.track, ...waitingFor(transport, "/beat/start")].map(padName);
+  const hasDaily = packs.runner && (app.showsBuiltIns() || inUse.includes("daily"));
+  return [...app.names("tracks", (name) => inUse.includes(name)), ...(hasDaily ? ["daily"] : [])];
+}
+
+/** @type {(app: Console) => Panel} */
+export function transportPanel(app) {
+  let lastTrack = "";
+  const is = (/** @type {string} */ state) => app.state().transport.state === state;
+  const trackToPlay = () => (lastTrack in app.state().project.titles ? lastTrack : trackNames(app)[0]);
+  byId("start").onclick = () =>
+    is("paused") ? app.send("/beat/resume") : app.send("/beat/start", app.state().transport.track ?? trackToPlay());
+  byId("pause").onclick = () => app.send(is("paused") ? "/beat/resume" : "/beat/pause");
+  byId("stop").onclick = () => app.send("/beat/stop");
+  byId("panic").onclick = () => app.send("/panic");
+  shortcut("p", () => byId(is("playing") ? "pause" : "start").click());
+  shortcut("s", () => byId("stop").click());
   return {
-    async load() {
-      const tracks = await playableTracks(client);
-      const terrains = (await client.names("terrains")).keys();
-      byId("tracks").replaceChildren(...tracks.map((name) => launchPad(name, (to) => to.start(name))));
-      byId("terrains").replaceChildren(
-        ...Array.from(terrains, (name) => launchPad(name, (to) => to.setTerrain(name))),
-      );
-    },
-    status(status, { isStale }) {
-      const playing = state() === State.STOPPED ? "" : (status.track ?? "");
-      track = playing || track;
-      for (const pad of pads("tracks")) light(pad, pad.value === playing.replace(/^daily-\d.*/, "daily"));
-      for (const pad of pads("terrains")) light(pad, pad.value === status.terrain);
-      if (!isStale) light(byId("fever"), status.fever);
-    },
-    hear(event) {
-      if (event.type === "terrain") unqueue("terrains", event.name);
-      if (event.type === "transport" && event.run !== run) {
-        run = event.run; // a new run drops whatever was waiting
-        unqueue("tracks");
-        unqueue("terrains");
-      }
-    },
-    draw() {
-      light(byId("play"), state() === State.PLAYING);
-      light(byId("pause"), state() === State.PAUSED);
+    parts: ["transport", "project"],
+    draw({ transport }) {
+      lastTrack = transport.track ?? lastTrack;
+      light(byId("start"), is("playing"));
+      light(byId("pause"), is("paused"));
+      forbid(byId("start"), is("stopped") && !trackToPlay() && NO_TRACKS);
+      for (const id of ["pause", "stop"]) forbid(byId(id), is("stopped") && "No music is playing.");
     },
   };
 }
+
+/** @type {(app: Console) => Panel} */
+export function musicPanel(app) {
+  const launchPad = (/** @type {string} */ address) => (/** @type {string} */ name) =>
+    namedButton("pad", name, () => launch(app, address, name));
+  const tracks = keyed(byId("tracks"), launchPad("/beat/start"));
+  const terrains = keyed(byId("terrains"), launchPad("/terrain"));
+  const toggleFever = () => {
+    const { transport, packs } = app.state();
+    if (transport.track && packs.runner) app.send("/fever", Number(!packs.runner.fever));
+  };
+  byId("fever").onclick = toggleFever;
+  shortcut("f", toggleFever);
+  for (const digit of "123456789") {
+    shortcut(digit, () => {
+      const name = trackNames(app)[Number(digit) - 1];
+      if (name) launch(app, "/beat/start", name);
+    });
+  }
+  return {
+    id: "music",
+    parts: ["transport", "project", "packs"],
+    draw({ transport, project, packs: { runner } }) {
+      const names = trackNames(app);
+      const queued = waitingFor(transport, "/beat/start").map(padName);
+      for (const [name, pad] of tracks(names)) showPad(pad, name === padName(transport.track), queued.includes(name));
+      show("tracks-why", names.length ? "" : NO_TRACKS);
+
+      byId("runner").hidden = !(runner && (runner.used || app.showsBuiltIns()));
+      byId("runner").querySelector("a").hidden = !app.showsBuiltIns();
+      if (!runner) return;
+      const why = !transport.track && STOPPED;
+      for (const [name, pad] of terrains([...project.own.terrains, ...project.built_in.terrains])) {
+        showPad(pad, !why && name === runner.terrain, waitingFor(transport, "/terrain").includes(name));
+        forbid(pad, why);
+      }
+      showPad(byId("fever"), !why && runner.fever, waitingFor(transport, "/fever").length > 0);
+      forbid(byId("fever"), why);
+      show("runner-why", why || "");
+    },
+  };
+}
+
+/** @type {() => Panel} */
+export const waitingPanel = () => ({
+  id: "queue",
+  parts: ["transport", "song"],
+  draw: ({ transport, song }) =>
+    showRows(
+      byId("waiting"),
+      transport.waiting.map(({ beat, command }) => [
+        command.map((word) => (typeof word === "number" ? short(word) : word)).join(" "),
+        `at ${positionText(song, beat)}`,
+      ]),
+    ),
+});

@@ -1,132 +1,164 @@
-/** The cave from above, with the player in the middle. */
+/** The cave from above, with the player in the middle, and every hunter that the server knows. */
 
-import { byId, element, isLit, light, onKeys, spoken } from "../page.js";
+import { element, light, show, spoken } from "../page.js";
+import { ARROWS, byId, forbid, keyed, namedButton, onDrag, set, shortcut } from "./widgets.js";
+
+/** @import { Cave, Console, Hunter, Panel } from "./state.js" */
+/** @typedef {[dx: number, dy: number]} Spot */
 
 const RADIUS_TILES = 12;
-const WAVE_TILES_PER_SECOND = 14;
-const FIRST_ID = 9000; // clear of the ids that a game is likely to use
-const MOST_HUNTERS = 16;
-const DRAG_PIXELS = 4;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const NEW_HUNTER_TILES = 8;
+const GOLDEN_ANGLE = 2.4;
+const STATES = {
+  ready: "Click to ping. Add a hunter, or start an ambience.",
+  running: "Click to ping. Drag a hunter, or tap it to alert it.",
+  paused: "The run is paused, so its hunters are silent.",
+  over: "The run is over, and the mix is muffled.",
+  stopped: "The run has stopped. Hunters need a new one.",
+};
 
-const isOutside = ([dx, dy]) => Math.hypot(dx, dy) > RADIUS_TILES;
+/** @param {Spot} spot */
+const isOutside = (spot) => Math.hypot(...spot) > RADIUS_TILES;
 
+/** @type {(event: MouseEvent) => Spot} */
 function tilesAt({ clientX, clientY }) {
   const { left, top, width, height } = byId("scope").getBoundingClientRect();
-  return [(clientX - left) / width, (clientY - top) / height].map(
-    (share) => Math.round((2 * share - 1) * RADIUS_TILES * 10) / 10,
-  );
+  const tiles = (/** @type {number} */ share) => Math.round((2 * share - 1) * RADIUS_TILES * 10) / 10;
+  return [tiles((clientX - left) / width), tiles((clientY - top) / height)];
 }
 
+/**
+ * What is out of range is held at the rim.
+ * @param {HTMLElement} mark
+ * @param {Spot} spot
+ */
 function placeAt(mark, spot) {
-  [mark.style.left, mark.style.top] = spot.map((tiles) => `${50 + (50 * tiles) / RADIUS_TILES}%`);
+  const radius = Math.max(RADIUS_TILES, Math.hypot(...spot));
+  [mark.style.left, mark.style.top] = spot.map((tiles) => `${50 + (50 * tiles) / radius}%`);
+  mark.classList.toggle("far", isOutside(spot));
 }
 
+/** @type {(className: string, keyframes: PropertyIndexedKeyframes, timing: KeyframeAnimationOptions) => HTMLElement} */
 function flash(className, keyframes, timing) {
   const mark = byId("scope").appendChild(element("i", { className }));
   mark.animate(keyframes, timing).onfinish = () => mark.remove();
   return mark;
 }
 
-/** A blip that is dragged or moved by the arrow keys; a tap or Enter alerts it, and Delete removes it. */
-function hunterBlip(commands, id, kind, spot) {
-  const blip = element("button", { className: "hunter", value: id }, spoken(kind));
-  let grabbedAt;
-  let wasDragged = false;
-  const moveTo = (to) => {
-    spot = to;
-    placeAt(blip, spot);
-    blip.classList.toggle("leaving", isOutside(spot));
-    commands.setHunter(id, kind, ...spot, isLit(blip));
-  };
-  const toggleAlert = () => {
-    light(blip, !isLit(blip));
-    moveTo(spot);
+/**
+ * It is dragged, or moved by the arrow keys. A tap or Enter alerts it, and Delete removes it.
+ * @param {Console} app
+ */
+function hunterBlip(app) {
+  /** @type {HTMLButtonElement} */
+  const root = element("button", { type: "button", className: "hunter" });
+  /** @type {Hunter} */
+  let hunter;
+  /** @type {Spot | undefined} */
+  let dragged;
+  /** @type {(change: Partial<Hunter>) => void} */
+  const report = (change) => {
+    hunter = { ...hunter, ...change };
+    app.send("/hunter", hunter.id, hunter.kind, hunter.dx, hunter.dy, Number(hunter.alert));
   };
   const remove = () => {
-    commands.removeHunter(id);
-    blip.remove();
+    app.send("/hunter/remove", hunter.id);
     byId("scope").focus({ preventScroll: true });
   };
-  blip.onpointerdown = (event) => {
-    blip.setPointerCapture(event.pointerId);
-    [grabbedAt, wasDragged] = [event, false];
-  };
-  blip.onpointermove = (event) => {
-    if (!grabbedAt) return;
-    wasDragged ||= Math.hypot(event.clientX - grabbedAt.clientX, event.clientY - grabbedAt.clientY) > DRAG_PIXELS;
-    if (wasDragged) moveTo(tilesAt(event));
-  };
-  // A tap is read from the pointer, since a browser swallows the click that follows a quick drag.
-  blip.onpointerup = blip.onpointercancel = (event) => {
-    if (grabbedAt && !wasDragged && event.type === "pointerup") toggleAlert();
-    grabbedAt = undefined;
-    if (isOutside(spot)) remove();
-  };
-  blip.onclick = (event) => event.detail === 0 && toggleAlert();
-  blip.onkeydown = (event) => {
+  onDrag(root, {
+    move(event) {
+      dragged = tilesAt(event);
+      placeAt(root, dragged);
+      report({ dx: dragged[0], dy: dragged[1] });
+    },
+    // A tap is read from the pointer, since a browser swallows the click that follows a quick drag.
+    end() {
+      if (!dragged) report({ alert: !hunter.alert });
+      else if (isOutside(dragged)) remove();
+      dragged = undefined;
+    },
+  });
+  root.onclick = (event) => event.detail === 0 && report({ alert: !hunter.alert });
+  root.onkeydown = (event) => {
     if (event.key === "Delete" || event.key === "Backspace") remove();
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    const to = spot.map((tiles, axis) => tiles + ARROWS[event.key][axis]);
-    if (!isOutside(to)) moveTo(to);
+    report({ dx: hunter.dx + ARROWS[event.key][0], dy: hunter.dy + ARROWS[event.key][1] });
   };
-  light(blip, false);
-  moveTo(spot);
-  return blip;
+  return {
+    root,
+    /** @param {Hunter} latest */
+    show(latest) {
+      hunter = latest;
+      const ariaLabel = `${spoken(hunter.kind)} hunter at ${hunter.dx.toFixed(1)}, ${hunter.dy.toFixed(1)}, alert`;
+      set(root, { value: String(hunter.id), textContent: spoken(hunter.kind), ariaLabel });
+      light(root, hunter.alert);
+      if (!dragged) placeAt(root, [hunter.dx, hunter.dy]);
+    },
+  };
 }
 
-export function radarPanel(client, commands) {
-  const blips = () => [...byId("radar").querySelectorAll(".hunter")];
-  const key = (name, label, onclick) => element("button", { className: "key", value: name, onclick }, label);
+/** @type {(app: Console) => Panel} */
+export function radarPanel(app) {
+  const cave = () => /** @type {Cave} */ (app.state().packs.cave);
+  const isLive = () => ["running", "paused"].includes(cave().run);
+  const isWanted = () => Boolean(cave() && (cave().used || app.showsBuiltIns()));
 
+  /** @param {string} kind */
   function addHunter(kind) {
-    const taken = blips().map((blip) => Number(blip.value) - FIRST_ID);
-    const slot = [...Array(MOST_HUNTERS).keys()].find((each) => !taken.includes(each));
-    if (slot === undefined) return;
-    const spot = [Math.sin, Math.cos].map((wave) => Math.round(8 * wave(2.4 * (slot + 1))));
-    byId("radar").appendChild(hunterBlip(commands, FIRST_ID + slot, kind, spot)).focus({ preventScroll: true });
+    const angle = GOLDEN_ANGLE * (cave().hunters.length + 1);
+    const spot = [Math.sin(angle), Math.cos(angle)].map((share) => Math.round(NEW_HUNTER_TILES * share));
+    app.send("/hunter", `console-${Math.random().toString(36).slice(2, 8)}`, kind, ...spot, 0);
   }
 
-  function ambienceKey(name) {
-    const made = key(name, spoken(name), () => (isLit(made) ? commands.stopAmbience() : commands.startAmbience(name)));
-    light(made, false);
-    return made;
-  }
+  const blips = keyed(byId("hunters"), () => hunterBlip(app));
+  const kinds = keyed(byId("hunter-kinds"), (kind) =>
+    Object.assign(namedButton("key add", kind, () => addHunter(kind)), { ariaLabel: `Add a hunter: ${spoken(kind)}` }),
+  );
+  const ambiences = keyed(byId("ambiences"), (name) =>
+    namedButton("key", name, () =>
+      isLive() && cave().ambience === name ? app.send("/ambience/stop") : app.send("/ambience/start", name),
+    ),
+  );
 
-  const pingAround = () => commands.pingWalls([[-3, 0], [0, -6], [9, 0]]);
-  onKeys({ g: pingAround });
-  byId("scope").onclick = (event) => {
+  const pingAround = () => app.send("/ping/walls", -3, 0, 0, -6, 9, 0);
+  shortcut("g", () => isWanted() && pingAround());
+  byId("scope").onclick = (/** @type {MouseEvent} */ event) => {
     if (event.detail === 0) return pingAround();
     const wall = tilesAt(event);
-    commands.pingWalls([wall]);
-    const delay = (1000 * Math.hypot(...wall)) / WAVE_TILES_PER_SECOND;
+    app.send("/ping/walls", ...wall);
+    const delay = (1000 * Math.hypot(...wall)) / cave().tiles_per_second;
     placeAt(flash("wall", { opacity: [1, 0] }, { delay, duration: 1200 }), wall);
   };
-  byId("death").onclick = () => commands.death();
-  byId("flashlight").onclick = () => {
-    light(byId("flashlight"), !isLit(byId("flashlight")));
-    commands.setFlashlight(isLit(byId("flashlight")));
-  };
-  // Left behind, our hunters would haunt a console that no longer shows them.
-  addEventListener("pagehide", () => blips().forEach((blip) => commands.removeHunter(Number(blip.value))));
+  byId("new-run").onclick = () => app.send("/ambience/start", cave().ambience ?? cave().default_ambience);
+  byId("death").onclick = () => app.send("/death");
+  byId("flashlight").onclick = () => app.send("/flashlight", Number(!cave().flashlight));
 
   return {
-    async load() {
-      const [kinds, ambiences] = [await client.names("hunters"), await client.names("ambiences")];
-      const hunterKey = (kind) => key(kind, `+ ${spoken(kind)}`, () => addHunter(kind));
-      byId("hunter-kinds").replaceChildren(...Array.from(kinds.keys(), hunterKey));
-      byId("ambiences").replaceChildren(...Array.from(ambiences.keys(), ambienceKey));
-    },
-    status(status, { isStale }) {
-      if (isStale) return;
-      light(byId("flashlight"), status.flashlight);
-      for (const each of byId("ambiences").children) light(each, each.value === status.ambience);
-      if (status.hunters === 0) blips().forEach((blip) => blip.remove());
+    id: "cave",
+    parts: ["packs", "project"],
+    isWanted,
+    draw({ project }) {
+      if (!cave()) return;
+      const { run, hunters, ambience, default_ambience, flashlight } = cave();
+      const why = (run === "over" || run === "stopped") && STATES[run];
+      const children = [...blips(hunters.map(({ id }) => JSON.stringify(id))).values()];
+      for (const [index, hunter] of hunters.entries()) children[index].show(hunter);
+      for (const key of kinds(app.names("hunters", () => !project.own.hunters.length)).values()) forbid(key, why);
+      for (const [name, key] of ambiences(app.names("ambiences", (name) => [ambience, default_ambience].includes(name)))) {
+        light(key, isLive() && name === ambience);
+      }
+      light(byId("flashlight"), flashlight);
+      forbid(byId("death"), why);
+      byId("new-run").hidden = !why;
+      byId("cave").dataset.run = run;
+      byId("cave").querySelector("a").hidden = !app.showsBuiltIns();
+      show("cave-state", STATES[run]);
     },
     hear(event) {
-      if (event.type !== "sound" || event.name !== "ping" || client.now() - event.heardAt > 1) return;
-      flash("wave", { scale: [0, 1], opacity: [1, 0.2] }, (1000 * RADIUS_TILES) / WAVE_TILES_PER_SECOND);
+      if (event.type !== "sound" || app.client.now() - event.heardAt > 1 || !byId("radar").checkVisibility()) return;
+      if (event.name !== app.state()?.packs.cave?.ping) return;
+      flash("wave", { scale: [0, 1], opacity: [1, 0.2] }, { duration: (1000 * RADIUS_TILES) / cave().tiles_per_second });
     },
   };
 }

@@ -1,26 +1,59 @@
-/** A pad for each sound, which lights when that sound is heard, whoever played it. */
+/** A pad for each action, and for each sound. A sound's pad lights when it is heard, whoever played it. */
 
-import { byId, element, onStrike, spoken } from "../page.js";
+import { show, spoken } from "../page.js";
+import { byId, keyed, namedButton, onPress } from "./widgets.js";
 
+/** @import { Console, Panel } from "./state.js" */
+
+const MOST_PADS = 120;
 const LIT = { offset: 0, color: "#15120c", boxShadow: "inset 0 0 0 60px var(--glow), 0 0 16px var(--glow)" };
 
-export function soundsPanel(client, commands) {
+/**
+ * @param {Console} app
+ * @param {string} address
+ */
+const padFor = (app, address) => (/** @type {string} */ name) => {
+  const pad = namedButton("pad", name);
+  onPress(pad, () => app.send(address, name));
+  return pad;
+};
+
+/** @type {(app: Console) => Panel} */
+export function actionsPanel(app) {
+  const pads = keyed(byId("action-pads"), padFor(app, "/action"));
+  return {
+    id: "actions",
+    parts: ["project"],
+    isWanted: () => app.names("actions").length > 0,
+    draw: () => pads(app.names("actions")),
+  };
+}
+
+/** @type {(app: Console) => Panel} */
+export function soundsPanel(app) {
+  const showPads = keyed(byId("sound-pads"), padFor(app, "/play"));
+  /** @type {Map<string, HTMLElement>} */
   let pads = new Map();
 
-  function soundPad(name) {
-    const pad = element("button", { className: "pad", value: name }, spoken(name));
-    onStrike(pad, () => commands.play(name));
-    return [name, pad];
+  function draw() {
+    const wanted = spoken(byId("sound-search").value.trim().toLowerCase().replaceAll("_", " ").normalize());
+    const names = app.names("sounds", () => wanted !== "").filter((name) => spoken(name).includes(wanted));
+    pads = showPads(names.slice(0, MOST_PADS));
+    const none = wanted ? "No sound has that in its name." : "This project has no sounds of its own.";
+    const more = names.length > MOST_PADS ? `${names.length - MOST_PADS} more: type a name to find one.` : "";
+    show("sounds-why", names.length ? more : none);
   }
 
+  byId("sound-search").oninput = draw;
   return {
-    async load() {
-      pads = new Map(Array.from((await client.names("sounds")).keys(), soundPad));
-      byId("sound-pads").replaceChildren(...pads.values());
-    },
+    id: "sounds",
+    parts: ["project"],
+    draw,
     hear(event) {
-      const isFresh = client.now() - event.heardAt < 1; // a tab that was hidden has many to catch up on
-      if (event.type === "sound" && isFresh) pads.get(event.name)?.animate([LIT, { ...LIT, offset: 0.3 }], 400);
+      const pad = event.type === "sound" && pads.get(event.name);
+      if (!pad || app.client.now() - event.heardAt > 1) return; // a tab that was hidden has many to catch up on
+      for (const earlier of pad.getAnimations()) earlier.cancel();
+      pad.animate([LIT, { ...LIT, offset: 0.3 }], 400);
     },
   };
 }

@@ -1,0 +1,37 @@
+/** Commands that wait for the line that the player chose, and pads that blink while they do. */
+
+import { light } from "../page.js";
+import { byId, set } from "./widgets.js";
+
+/** @import { Console, Transport } from "./state.js" */
+
+export const STOPPED = "Start a track first.";
+
+/**
+ * The server runs it at once unless music is playing.
+ * @param {Console} app
+ * @param {string} address
+ * @param {string | number} value
+ */
+export function launch(app, address, value) {
+  app.send(byId("launch").querySelector(":checked").value + address, value);
+}
+
+/**
+ * The first argument of each command with this address that the server has waiting.
+ * @param {Transport} transport
+ * @param {string} address
+ */
+export const waitingFor = ({ waiting }, address) =>
+  waiting.filter(({ command }) => command.includes(address)).map(({ command }) => command[command.indexOf(address) + 1]);
+
+/**
+ * @param {HTMLElement} pad
+ * @param {boolean} isOn
+ * @param {boolean} isWaiting
+ */
+export function showPad(pad, isOn, isWaiting) {
+  light(pad, isOn);
+  pad.classList.toggle("queued", isWaiting);
+  set(pad, { ariaDescription: isWaiting ? "waiting" : null });
+}

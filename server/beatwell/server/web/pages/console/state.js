@@ -1,0 +1,80 @@
+/** The shape of the feed's parts. `server/feed/areas/` makes them. A value that is none is absent. */
+
+/**
+ * @typedef {object} State
+ * @property {{instance: number, version: string, sample_rate: number, digest: string, project_error?: string}} server
+ * @property {Health} health
+ * @property {{ms: number, range: Range, taps?: number, taps_needed: number}} latency
+ * @property {Project} project
+ * @property {Transport} transport
+ * @property {Song} song
+ * @property {Live} live
+ * @property {{runner?: {used: boolean, terrain?: string, fever: boolean}, cave?: Cave}} packs
+ * @property {Faders} faders
+ * @property {Routing} routing
+ * @property {Mix} mix
+ * @property {{span_hz: Range, bands_db: number[], peak_db: number[], rms_db: number[]}} levels
+ * @property {{buses: Record<string, number>, ducks: Record<string, number>}} meters
+ * @property {Emitters} emitters
+ * @property {Sounds} sounds
+ */
+
+/** @typedef {[number, number]} Range */
+
+/**
+ * @typedef {{output: string, device?: string, output_ok: boolean, output_latency_ms: number, dsp_load: number,
+ *   voices: number, xruns: number, late: number, restarts: number}} Health
+ * @typedef {{is_built_in: boolean, own: Record<string, string[]>, built_in: Record<string, string[]>,
+ *   titles: Record<string, string>, params: Record<string, {range: Range, initial: number}>,
+ *   problems: string[]}} Project
+ * @typedef {{state: "stopped" | "playing" | "paused", track?: string, title?: string, section?: string,
+ *   speed: number, loop?: Range, waiting: {beat: number, command: (string | number)[]}[]}} Transport
+ * @typedef {{end: number, repeats: boolean, sections: [beat: number, name: string][],
+ *   tempos: [beat: number, bpm: number][], meters: [beat: number, bar: number, upper: number, lower: number][],
+ *   parts: Record<string, string>}} Song
+ * @typedef {{metronome: boolean, hold: boolean, link: boolean, link_peers: number, link_missing?: string,
+ *   taps: number}} Live
+ * @typedef {{id: string | number, kind: string, dx: number, dy: number, alert: boolean}} Hunter
+ * @typedef {{used: boolean, run: "ready" | "running" | "paused" | "over" | "stopped", ambience?: string,
+ *   default_ambience: string, flashlight: boolean, ping: string, tiles_per_second: number,
+ *   hunters: Hunter[]}} Cave
+ * @typedef {{volumes: Record<string, number>, beds: Record<string, number>,
+ *   params: Record<string, {target: number, value: number}>}} Faders
+ * @typedef {Record<string, any>} Keys As the YAML gives them
+ * @typedef {{name: string, to: string, keys: Keys, effects: {name: string, keys: Keys}[]}} Bus
+ * @typedef {{name: string, range: Range, rest: number}} Setting
+ * @typedef {{buses: Bus[], settings: Record<string, Setting[]>, snapshots: {name: string, follows?: string}[]}} Routing
+ * @typedef {{settings: Record<string, number>, heard: Record<string, number>,
+ *   snapshots: Record<string, {target: number, amount: number}>,
+ *   muted: string[], soloed: string[], paused: string[], driven: string[]}} Mix
+ * @typedef {[x: number, y: number, z: number]} Place
+ * @typedef {{sounds: string[], occlusion: number, paused: boolean, reach: number}} Emitter
+ * @typedef {{count: number, is_partial: boolean, listener: Place, heading: number, places: Record<string, Place>,
+ *   details: Record<string, Emitter>}} Emitters
+ * @typedef {{count: number, sounding: {name: string, emitter?: string, bus: string, gain: number}[],
+ *   left_out: {name: string, emitter?: string, reason: string, seconds_ago: number}[]}} Sounds
+ */
+
+/**
+ * A part of the page. It keeps no state of the server's, and is drawn when one of its `parts` changes.
+ * @typedef {object} Panel
+ * @property {string} [id] Its section, if only some views have it
+ * @property {(keyof State)[]} parts Those that it draws
+ * @property {(state: State) => boolean} [isWanted] Whether the project has any use for it
+ * @property {(state: State) => void} [draw]
+ * @property {(state: State) => void} [animate] Called for each frame of the screen
+ * @property {(event: any) => void} [hear] Called with each event of the client, in any view
+ */
+
+/**
+ * What a panel is given.
+ * @typedef {object} Console
+ * @property {import("../client/beatwell.js").Client} client For the heard beat, taps and typed queries
+ * @property {(address: string, ...args: (string | number | boolean)[]) => void} send
+ * @property {() => State} state For what a control does, which is never used before the first snapshot
+ * @property {() => boolean} showsBuiltIns
+ * @property {(kind: string, isInUse?: (name: string) => boolean) => string[]} names Those to show
+ * @property {() => void} redraw
+ */
+
+export {};
