@@ -5,10 +5,14 @@ import re
 
 import pytest
 
+from beatwell import DEFAULTS
 from beatwell.errors import Refusal
+from beatwell.packs import load_project
+from beatwell.server.midi.controller import Controller
 from support.listening import hz_of, peak, pitch_hz
 from support.rendering import project_of
 from support.servers import bundle, packet
+from support.stepping import Caller, stepped_dispatcher
 
 CC, ON, OFF = 0xB0, 0x90, 0x80
 
@@ -233,3 +237,14 @@ def test_every_key_is_ready_before_it_is_struck_and_takes_no_other_sound_s_room(
         conductor.sound_clips.synthesized_seconds == before
         and game.status()["left_out"][0]["reason"] == "voice limit"
     )
+
+
+def test_the_manual_s_project_loads_and_its_pad_works(tmp_path):
+    page = (DEFAULTS / "docs" / "live.md").read_text(encoding="utf-8")
+    (tmp_path / "config").mkdir()
+    for content, path in re.findall(r"```yaml\n(# myset/(\S+)\n.*?)```", page, re.DOTALL):
+        (tmp_path / path).write_text(content)
+    game = Caller(stepped_dispatcher(load_project(tmp_path)))
+    Controller(game.dispatcher).receive((ON + 9, 37, 100))
+    assert game.status()["mutes"]["lead"] and game.dispatcher.project.buses["cue"].channels == (3, 4)
+    game.dispatcher.finish()
