@@ -99,6 +99,8 @@ def test_it_is_read_as_meant(sent, meant):
         (["/play", "drip", 1, 0, 49], "/play: semitones"),
         (["/list", "track"], "did you mean tracks?"),
         (["/play", Opaque("m", bytes(4))], "expected a name or a whole number, got a MIDI message"),
+        (["/play", "drip", b"1"], "expected a finite number, got a blob"),
+        (["/play", "drip", None], "expected a finite number, got nil"),
         (["/at"], "/at: beat: missing"),
         (["/at", 4], "/at: address"),
         (["/at", 4, "/step", 1], "cannot wait"),

@@ -54,6 +54,7 @@ def test_a_sheet_as_people_save_it(read, text):
         ("4 /step 1", "/step has no place"),
         ("4 /ping" + " 1" * 20_000, "longer than the limit"),
         ("4 /play caf\udce9", "not UTF-8"),
+        ("4 /play\u200b drip", r"remove the invisible character '\u200b'"),
     ],
     ids=lambda value: ascii(value[:20]),
 )
@@ -61,6 +62,11 @@ def test_a_bad_line_is_told_with_its_number(read, line, told):
     with pytest.raises(Refusal, match=r"a\.cues: line 5: ") as refusal:
         read(f"# a sheet\n{CLEAN}{line}\n".encode(errors="surrogateescape"))
     assert told in str(refusal.value)
+
+
+def test_a_sharp_or_a_number_sign_within_a_name_begins_no_comment(read):
+    sheet = read("0 /emitter/remove guard#1 #2\n0 /emitter/remove guard#it's\n0 /emitter/remove '#a' # '")
+    assert [words[2] for words in commands(sheet)] == ["guard#1", "guard", "#a"]
 
 
 def test_a_journal_of_format_1_opens(read):

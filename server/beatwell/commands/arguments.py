@@ -35,6 +35,11 @@ NO_VALUE = (None, Opaque("I", b""))
 """Nil and impulse. Alone in a message, they are how some tools say that it has no arguments."""
 
 
+def described(value: object) -> str:
+    """An argument for a message, with the OSC types that are neither text nor numbers in plain words."""
+    return "nil" if value is None else "a blob" if isinstance(value, bytes) else quoted(value)
+
+
 @dataclass(frozen=True)
 class Argument:
     """A number, unless a subclass says otherwise. Its name and default come from the command's field."""
@@ -85,7 +90,7 @@ class Argument:
         return () if value is None else (value,)
 
     def refusal(self, value: Any, hint: str = "") -> Refusal:
-        return Refusal(f"expected {self.expected}, got {quoted(value)}{hint}")
+        return Refusal(f"expected {self.expected}, got {described(value)}{hint}")
 
 
 @dataclass(frozen=True)

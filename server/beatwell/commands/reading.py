@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument
+from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, described
 from beatwell.commands.command import Command
-from beatwell.errors import Refusal, escaped, quoted, suggestion
+from beatwell.errors import Refusal, escaped, suggestion
 from beatwell.project.model import Project
 
 MAX_WRAPS = 4
@@ -92,7 +92,7 @@ def _from_parts(kind: type[Command], parts: Sequence[str], address: str) -> list
 
 def _is_press(address: str, value: Any) -> bool:
     if not (isinstance(value, (float, int)) and math.isfinite(value)):
-        raise Refusal(f"{address}: expected no more arguments, or a button's 0 or 1, got {quoted(value)}")
+        raise Refusal(f"{address}: expected no more arguments, or a button's 0 or 1, got {described(value)}")
     return value != 0
 
 
@@ -146,7 +146,7 @@ def _read_wrapper(
     address = "/" + "/".join(parts) if parts else rest.pop(0) if rest else None
     if not (isinstance(address, str) and address.startswith("/")):
         raise Refusal(
-            f"{kind.address}: address: expected a command's address, such as /ping, got {quoted(address)}"
+            f"{kind.address}: address: expected a command's address, such as /ping, got {described(address)}"
         )
     pressed = not (kind.is_button and rest) or _is_press(kind.address, rest.pop())
     inner = read_command(address, rest, project, depth + 1)

@@ -3,9 +3,11 @@
 import re
 import shlex
 
-from beatwell.errors import Refusal, is_plain_text
+from beatwell.errors import Refusal, is_plain_text, quoted
 
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_UP_TO_COMMENT = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?<=\S)#\d|[^#])*""")
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
 _WORD_PROCESSOR = str.maketrans("“”\xa0−", '"" -')
 
 
@@ -15,16 +17,19 @@ def straightened(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """Quotes hold a word together, and # begins a comment. There is always a first word."""
+    """Quotes hold a word together, and # begins a comment, but not in c#4. There is always a first word."""
     if "#" in text or '"' in text or "'" in text:
         try:
-            words = shlex.split(text, comments=True)
+            words = shlex.split(_UP_TO_COMMENT.findall(text)[0])
         except ValueError:
             raise Refusal("a quote is not closed") from None
     else:
         words = text.split()
-    if not is_plain_text("".join(words)):
-        raise Refusal("not UTF-8 text; save the sheet as UTF-8")
+    if not is_plain_text(joined := "".join(words)):
+        if _UNDECODED.search(joined):
+            raise Refusal("not UTF-8 text; save the sheet as UTF-8")
+        unseen = next(character for character in joined if not is_plain_text(character))
+        raise Refusal(f"remove the invisible character {quoted(unseen)}")
     return words or [""]
 
 
