@@ -1,10 +1,12 @@
 """Recorded songs and stems."""
 
+import io
 import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
+import soundfile
 
 from beatwell.engine.engine import Engine
 from beatwell.errors import Refusal
@@ -311,3 +313,30 @@ def test_an_hour_of_sixteen_stems_with_a_long_chart_and_tempo_map(song, game_of)
     assert game("/hit/note", "track-2", 62)[0][1][1:] == [9999, 0, pytest.approx(10, abs=0.2), "perfect"]
     game.step(0.1)
     assert np.concatenate(game.dispatcher.audio)[:, 0].argmax() == pytest.approx(0.4 * 16_000, abs=16)
+
+
+@pytest.mark.parametrize("ending", ["/panic", "/reset", "/bus/stop music 0.02"])
+def test_an_ending_silences_a_looped_song_and_it_can_be_started_again(song, ending):
+    project = song("file: a.wav, bpm: 120, loop: [0, 2]", {"a.wav": wav(NOISE, RATE)})
+    audio = render(f"0 /beat/start song\n0.9 {ending}\n2 /beat/start song", 2.9, project=project).master
+    assert not cut(audio, 0.95, 2).any()
+    assert np.allclose(cut(audio, 2.03), cut(NOISE, 0.03, 0.9), atol=1e-5)
+
+
+def test_a_stem_that_breaks_off_refuses_the_start_and_the_music_goes_on(song):
+    stream = io.BytesIO()
+    soundfile.write(stream, NOISE, RATE, format="FLAC")
+    project = song("file: a.flac, bpm: 120", {"a.flac": stream.getvalue()[:100_000]})
+    heard = render("0 /beat/start 1\n0.1 /beat/start song\n0.2 /beat/start song 0 0.5", 1.5, project=project)
+    assert len(heard.refusals) == 2
+    assert all(text.startswith("/beat/start: a.flac: it is") and "cut off" in text for text in heard.refusals)
+    assert heard.times("kick")[-1] > 1
+
+
+def test_a_stem_of_a_few_frames_can_be_stretched(song):
+    project = song(
+        "stems: {a: a.wav, b: b.wav}, bpm: 120", {"a.wav": wav(NOISE[:1], RATE), "b.wav": tone(443, 1, CD)}
+    )
+    heard = render("0 /beat/start song 0 1.5", 0.6, project=project)
+    assert not heard.refusals
+    assert pitch_hz(heard.master, 0.1) == pytest.approx(443, abs=1.2)
