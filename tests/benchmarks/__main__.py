@@ -8,6 +8,7 @@ from benchmarks.report import show
 NAMES = [
     "voices",
     "emitters",
+    "songs",
     "offline",
     "device",
     "live",
