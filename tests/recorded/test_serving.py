@@ -8,14 +8,18 @@ import urllib.request
 from contextlib import closing
 
 import numpy as np
+import psutil
 import pytest
 import soundfile
 from click.testing import CliRunner
 
 from beatwell.cli import main
+from beatwell.packs import load_project
+from beatwell.sources import file_cache, file_clips
 from support.rendering import RATE, write_project
 from support.servers import BEATWELL, Wire
 from support.sound_files import chirp, lag_frames, sine, write
+from support.stepping import Caller, stepped_dispatcher
 
 
 @pytest.fixture
@@ -186,3 +190,45 @@ def test_a_cold_cache_shows_a_progress_bar_and_a_warm_one_does_not(game):
 
     assert f"Decoding [{'#' * 30}] 3 of 3 files" in shown()
     assert "Decoding" not in shown()
+
+
+def test_a_new_renderer_goes_on_with_a_looping_file(serve, game, tmp_path):
+    write(game / "samples/hum.wav", sine(200, 0.5))
+    write_project(game, "sounds: {hum: {loop: true}}")
+    server = serve("--output", "null", "--no-http", "--project", game, "--record", tmp_path / "take.wav")
+    server.send("/emitter/play", "fridge", "hum")
+    server.until(lambda now: now["voices"])
+    children = psutil.Process(server.process.pid).children()
+    next(child for child in children if "beatwell.renderer" in child.cmdline()).kill()
+    back = server.until(lambda now: now["restarts"] and now["output_ok"])["frame"]
+    server.until(lambda now: now["frame"] > back + RATE)
+    server.stop()
+    left = soundfile.read(tmp_path / "take.wav")[0][back:, 0]
+    assert np.abs(left).max() == pytest.approx(0.25 * 0.5**0.5, rel=0.02)
+
+
+def test_the_cache_is_not_trimmed_of_what_is_mapped(game, monkeypatch):
+    write(game / "samples/a.wav", sine(200, 0.1))
+    caller = Caller(stepped_dispatcher(load_project(game)))
+    caller("/play", "a")
+    (entry,) = file_cache.default_folder().glob("*.f32")
+    os.utime(entry, (0, 0))
+    monkeypatch.setattr(file_clips, "SPARED_SECONDS", 0)
+    for _ in range(2):
+        caller.step(0.1)
+    file_cache.FileCache(str(entry.parent), RATE).trim(0)
+    caller.dispatcher.finish()
+    assert entry.exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on open files")
+def test_more_files_play_than_a_shell_lets_a_program_open(serve, game):
+    first = write(game / "first.wav", sine(200, 0.01))
+    for n in range(100):
+        os.link(first, game / f"samples/s{n}.wav")
+    few_files = ("sh", "-c", 'ulimit -S -n 64 && exec "$@"', "sh")
+    server = serve("--output", "stepped", "--no-http", "--project", game, prefix=few_files)
+    for n in range(100):
+        server.send("/play", f"s{n}")
+    server.step(0.001)
+    assert server.status()["dropped"] == 0 and server.stderr() == ""

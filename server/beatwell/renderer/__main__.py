@@ -27,18 +27,6 @@ _SWITCH_SECONDS = 0.0001
 _log = logging.getLogger(__name__)
 
 
-def _allow_many_files() -> None:
-    """Python keeps a descriptor open for each mapped file."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 2 * lib.BW_REGIONS
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard if hard > 0 else wanted)), hard)
-        )
-
-
 def _stream(renderer: Renderer, memory: SharedMemory, setup: Setup) -> Any:
     stream = ffi.new("BwStream *", {"core": renderer.core, "buffer_frames": setup.device.buffer_frames})
     stream.history, stream.history_frames = ffi.from_buffer("float[]", memory.history), len(memory.history)
@@ -75,7 +63,6 @@ def _play(stream: Any, setup: Setup, memory: SharedMemory) -> None:
 def main(clip_frames: int, channels: int, handle: str) -> None:
     called = threading.Event()
     exit_with_parent(called.set)
-    _allow_many_files()
     sys.setswitchinterval(_SWITCH_SECONDS)
     memory = SharedMemory(clip_frames, channels, handle)
     memory.claim()

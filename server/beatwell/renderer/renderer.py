@@ -1,9 +1,10 @@
 """A core, and the building of all that it is handed. The same one plays for a device, a step and a file."""
 
 import mmap
+import sys
 from collections import deque
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,19 @@ class _Region(NamedTuple):
     samples: Any
     """Holding this keeps the memory mapped."""
     handle: Any
+
+
+@cache
+def _allow_many_files() -> None:
+    """Python keeps a descriptor open for each mapped file."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * lib.BW_REGIONS
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard if hard > 0 else wanted)), hard)
+        )
 
 
 class Renderer:
@@ -65,6 +79,7 @@ class Renderer:
         if region not in self._regions or self._regions[region].path != path:
             self._set_region(region, None, None)
             if path:
+                _allow_many_files()
                 with path.open("rb") as file:
                     self._set_region(region, path, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         if path:

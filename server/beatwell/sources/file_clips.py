@@ -1,5 +1,6 @@
 """Decoded files as clips. Each is a region of the core, which the renderer maps from the cache on disk."""
 
+import time
 from collections import OrderedDict, deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -9,7 +10,7 @@ from beatwell.errors import Refusal
 from beatwell.renderer import ops
 from beatwell.renderer.core import lib
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Strand
-from beatwell.sources.file_cache import Decoding, Recording
+from beatwell.sources.file_cache import SPARED_SECONDS, Decoding, Recording, keep
 from beatwell.sources.recordings import Recordings
 
 MAX_MAPPED = 3072
@@ -34,6 +35,8 @@ class FileClips:
         self._mapped: OrderedDict[Decoding, tuple[Clip, int, Recording]] = OrderedDict()
         self._free = deque(range(1, lib.BW_REGIONS))
         self._awaited: dict[Decoding, tuple[Clip, Future[Recording]]] = {}
+        self._to_keep: list[Recording] = []
+        self._kept_at = time.monotonic()
 
     def prepare(self, wanted: Decoding) -> Clip:
         """Makes it ready to be played. While it is being decoded, the result is good only to wait on."""
@@ -71,6 +74,14 @@ class FileClips:
                 stand_in.job = None
                 if not decoding.exception() and self._make_room():
                     self._map(wanted, decoding.result())
+
+    def keep_one(self) -> None:
+        """Call it ten times a second. What is mapped is then never trimmed, and a new renderer finds it."""
+        if self._to_keep:
+            keep(self._to_keep.pop())
+        elif time.monotonic() > self._kept_at + SPARED_SECONDS / 4:
+            self._to_keep = [recording for _, _, recording in self._mapped.values()]
+            self._kept_at = time.monotonic()
 
     def _map(self, wanted: Decoding, recording: Recording) -> Clip:
         if not self._make_room():
