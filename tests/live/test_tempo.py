@@ -2,8 +2,10 @@
 
 import pytest
 
+from beatwell.packs import load_project
 from support.listening import onset_frames, peak, pitch_hz
-from support.rendering import RATE, project_of, render
+from support.rendering import RATE, project_of, render, write_project
+from support.sound_files import sine, write
 
 SONGS = """
     tracks:
@@ -77,6 +79,15 @@ def test_a_nudge_gains_time_and_leaves_the_speed(player):
     game("/beat/nudge", 0.05)
     game("/beat/seek", 0)
     assert game.poll()[1] == 100
+
+
+def test_a_nudge_bends_a_recording_that_would_keep_its_pitch_at_another_speed(tmp_path):
+    write(tmp_path / "tone.wav", sine(1000, 2))
+    project = load_project(write_project(tmp_path, "tracks: {tone: {id: 100, file: tone.wav, bpm: 120}}"))
+    audio = render("0 /beat/start tone\n0.5 /beat/nudge 0.05\n1 /beat/nudge 0", 1.5, project=project).master
+    assert [pitch_hz(audio, at + 0.1, at + 0.4) for at in (0, 0.5, 1)] == pytest.approx(
+        [1000, 1050, 1000], abs=1
+    )
 
 
 @pytest.mark.parametrize(

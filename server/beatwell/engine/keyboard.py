@@ -45,6 +45,7 @@ class Keyboard:
     def __init__(self, sounds: Sounds) -> None:
         self._sounds = sounds
         self._held: dict[tuple[str, float], Playing] = {}
+        self._forget_at = 0
 
     def clips(self, name: str, midi: float) -> list[ClipNeed]:
         return self._sounds.clips(name, self._semitones(name, midi), until_released=True)
@@ -55,6 +56,9 @@ class Keyboard:
         gain, semitones = velocity / FULL_VELOCITY, self._semitones(name, midi)
         if playing := self._sounds.play(name, gain, semitones=semitones, until_released=True):
             self._held[name, midi] = playing
+            if len(self._held) > self._forget_at:  # a client need never release a sound that rings out
+                self._held = {key: each for key, each in self._held.items() if each.end > playing.start_frame}
+                self._forget_at = 2 * len(self._held) + 256
 
     def release(self, name: str, midi: float) -> None:
         if playing := self._held.pop((name, midi), None):

@@ -198,8 +198,9 @@ class Session:
         if not self.peers or seconds > bar_seconds - _ON_THE_BAR_SECONDS:
             seconds = 0
         if seconds <= _BOOKING_SECONDS and not self._is_booked:
-            self._is_booked = True
-            self._dispatcher.book(clock.frame + clock.frames(seconds), Resume(), _PEER)
+            with suppress(Refusal):  # too many bundles are waiting, so it tries again
+                self._dispatcher.book(clock.frame + clock.frames(seconds), Resume(), _PEER)
+                self._is_booked = True
 
     def _keep_phase(self) -> None:
         late_seconds = self._seconds_behind()

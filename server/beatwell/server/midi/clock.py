@@ -42,7 +42,7 @@ class MidiClock:
 
     def restart(self) -> None:
         """For a follower that has just been connected, and knows nothing of the song."""
-        self._leg = None
+        self._leg, self._planned = None, []
         self.follow()
 
     def follow(self) -> None:
