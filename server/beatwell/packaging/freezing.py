@@ -32,7 +32,7 @@ _LEFT_OUT_MODULES = (
     *("pyo._pyo64", "pyo.editor", "wx", "tkinter", "_tkinter", "trio", "uvloop", "mypy", "pydantic.v1"),
     *("scipy", "psutil", "pytest", "_pytest", "hypothesis", "setuptools", "pkg_resources", "distutils"),
     *("numpy.f2py", "numpy.testing", "pydoc", "unittest", "doctest", "pdb", "xmlrpc", "charset_normalizer"),
-    *("sqlite3", "curses", "_curses", "lzma", "_lzma", "bz2", "_bz2", "_uuid"),
+    *("sqlite3", "curses", "_curses", "lzma", "_lzma", "bz2", "_bz2", "_uuid", "tzdata"),
 )
 _LEFT_OUT_FILES = re.compile(
     # Every Linux has these. Its ALSA knows its sound server, and loads plug-ins that need its own runtime.
@@ -41,6 +41,8 @@ _LEFT_OUT_FILES = re.compile(
     r"|^lib(portaudio\.so|jack\.so|db-)"
     # ASIO has a licence of its own, and the others are for other machines or for building.
     r"|(-asio|32bit|arm64)\.dll$|\b(yasm|pkgconf)[^/\\]*\.dll$"
+    # On Windows, sounddevice brings PortAudio for macOS too.
+    + (r"|\.dylib$" if sys.platform == "win32" else "")
 )
 
 

@@ -79,9 +79,7 @@ def _python_packages(paths: set[str]) -> Iterator[Part]:
         if each.name == "beatwell" or paths.isdisjoint(files):
             continue
         urls = each.metadata.get_all("Project-URL", [])
-        homes = [
-            url for url in urls if _HOME_URL.match(url)
-        ]
+        homes = [url for url in urls if _HOME_URL.match(url)]
         source = [*homes, *each.metadata.get_all("Home-page", []), *urls, ""][0].rpartition(" ")[2]
         texts = [
             file
@@ -115,7 +113,7 @@ def _python() -> Part:
 def notices(files: Iterable[tuple[str, str]]) -> str:
     """Takes each file's name in the package and its path here. Refuses a package that holds GPL code."""
     files = sorted(files)
-    packages = sorted(_python_packages({os.path.normcase(os.path.realpath(path)) for _, path in files}))
+    packages = sorted(set(_python_packages({os.path.normcase(os.path.realpath(path)) for _, path in files})))
     for part in packages:
         if _GPL.search(part.licence) and not re.search(r"exception|\bOR\b", part.licence, re.IGNORECASE):
             raise Refusal(f"{part.name} is under the {part.licence}, so it cannot be shipped with a game")
