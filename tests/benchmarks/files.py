@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -32,8 +33,10 @@ def serve(project):
 
 def private_megabytes(server):
     """What cannot be paged back to a file: mapped entries of the cache are not counted."""
-    conductor = psutil.Process(server.process.pid)
-    maps = (part for each in (conductor, *conductor.children()) for part in each.memory_maps())
+    conductor, maps = psutil.Process(server.process.pid), []
+    for each in (conductor, *conductor.children()):
+        with suppress(psutil.NoSuchProcess):  # a worker ends when it has been idle
+            maps += each.memory_maps()
     return sum(part.pss for part in maps if not part.path.endswith(".f32")) / 1e6
 
 
