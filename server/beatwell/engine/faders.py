@@ -45,6 +45,7 @@ class Faders:
         """The `open` controls that are in use, by bus and part."""
         self.is_open: Callable[[str, str | None], bool] = lambda _bus, _part: True
         """Says where a new one of those stands."""
+        self._glide_frames = clock.frames(_VOLUME_SECONDS)
         self.changes = 0
         """It goes up whenever a control is sent on its way."""
         self._use(project)
@@ -123,10 +124,8 @@ class Faders:
 
     def heard_gain(self, route: Route, frame: int | None = None) -> float:
         """The faders' gain for a sound that begins on that frame, or now, once a quick glide is over."""
-        frame, gain = self._clock.frame if frame is None else frame, 1.0
-        for control in route.faders:
-            gain *= self._controls.heard(control, frame, self._clock.frames(_VOLUME_SECONDS))
-        return gain
+        frame = self._clock.frame if frame is None else frame
+        return self._controls.product(route.faders, frame, self._glide_frames)
 
     def is_silent(self, name: str | None) -> bool:
         """Whether nothing that began before the present frame can still be heard through a bus or a part.
@@ -293,7 +292,8 @@ class Faders:
 
     def _use(self, project: Project) -> None:
         self.routing = Routing(project, self.numbers, self.channels, self._taps)
-        self._project, self._controls.formulas = project, self.routing.formulas
+        self._project = project
+        self._controls.use(self.routing.formulas)
         self.gates |= self.routing.gates
         ended_at = max((route.ended_at for route in self._routes.values()), default=-FOREVER)
         old_keys, self._routes = list(self._routes), {}

@@ -74,8 +74,8 @@ class Playing:
             self.length = max(round(strand.loop[1] / strand.rate) for strand in clip.strands if strand.loop)
         elif self.patch.length != "fixed" and not self.patch.recorded:
             self.length = self._clock.frames(self.patch.seconds)
-        self._cursor = Cursor(self.start_frame, 0.0, self._present_rate())
-        self.end = FOREVER if self.loops else self._cursor.frame_at(self.length)
+        self._cursor = Cursor(self.start_frame, 0.0, rate := self._present_rate())
+        self.end = self.start_frame + math.ceil(self.length / rate) if rate and not self.loops else FOREVER
 
     @property
     def repeats(self) -> bool:
@@ -97,7 +97,7 @@ class Playing:
         """Starts a voice: on its first frame, or else with that fade from where it has got to."""
         now, cursor = max(self._clock.frame, self.start_frame), self._cursor
         gain, pan, _, cutoff_hz = self.shape
-        position = cursor.at(now)
+        position, ramp_frames = cursor.at(now), cursor.ramp_left(now)
         self.sounding = sounding = Sounding(
             self._voices,
             clip,
@@ -106,12 +106,12 @@ class Playing:
             self._level * gain,
             pan,
             position=position,
-            rate=cursor.rate_at(now),
+            rate=cursor.rate_at(now) if ramp_frames else cursor.rate,
             cutoff_hz=cutoff_hz,
             release=self._release(),
             fade_in_frames=fade_in_frames if position else 0,
         )
-        if ramp_frames := cursor.ramp_left(now):
+        if ramp_frames:
             sounding.move(self._level * gain, pan, cursor.rate, cutoff_hz, ramp_frames)
         self._hold_clip(sounding)
 

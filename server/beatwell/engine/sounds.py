@@ -13,12 +13,13 @@ from typing import Any, Literal
 
 from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
-from beatwell.engine.playing import FLAT, Playing, Shape, loops
+from beatwell.engine.playing import Playing, Shape, loops
 from beatwell.engine.variation import Variations
 from beatwell.engine.voice_limit import Rank, VoiceLimits
 from beatwell.engine.voices import CUT_SECONDS, FOREVER, JOIN_SECONDS, Voices
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
+from beatwell.renderer.samples import OPEN_HZ
 from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip
 
@@ -86,7 +87,7 @@ class Sounds:
         if not until_released and (loop := self._free_loops.get(name)) and loop.repeats:
             return loop
         playing = self.prepare(name, gain, semitones, None, delay_frames, trim, bus, until_released)
-        if playing is None or not self.start(playing, (1.0, pan, *FLAT[2:])):
+        if playing is None or not self.start(playing, (1.0, pan, 1.0, OPEN_HZ)):
             return None
         if playing.loops and not until_released:
             self._free_loops[name] = playing
@@ -252,7 +253,7 @@ class Sounds:
 
     def _clip(self, playing: Playing, is_retry: bool = False) -> Clip | None:
         try:
-            if self.project.sounds.get(playing.name) == playing.patch:
+            if (patch := self.project.sounds.get(playing.name)) is playing.patch or patch == playing.patch:
                 key, frames = clip_key(playing.name, playing.semitones), ENDLESS_FRAMES * playing.loops
                 return self._cache.get(key, frames, playing.draw.variation)
         except Refusal as refusal:
@@ -266,7 +267,8 @@ class Sounds:
         self, playing: Playing, fade_frames: int, is_retry: bool = False, clip: Clip | None = None
     ) -> None:
         """If the voice limits allow, and at another's cost if need be."""
-        self._forget_ended()
+        if self._endings and self._endings[0][0] <= self._clock.frame:
+            self._forget_ended()
         margin = _COMEBACK_MARGIN if is_retry else 1.0
         while loser := self._limits.who_gives_way(playing, self.project.server.voices, margin):
             if not (loser is playing and is_retry):
@@ -303,13 +305,13 @@ class Sounds:
                 self._events.retract(playing.event)
 
     def _announce(self, playing: Playing) -> None:
-        name, (gain, pan, *_) = playing.name, playing.shape
-        frame = max(self._clock.frame, playing.start_frame)
+        name, frame = playing.name, max(self._clock.frame, playing.start_frame)
         playing.is_announced, playing.announced_frame, self._last_heard[name] = True, frame, frame
         self._variations.heard(name, playing.draw.variation)
         if not self._faders.heard_gain(playing.route, frame):
             self._note(name, playing.emitter, "muted")
         if self._events.on_scheduled or self._events.on_sounded:
+            gain, pan, _, _ = playing.shape
             details: dict[str, Any] = {
                 "gain": playing.gain * gain,
                 "pan": max(-1.0, min(1.0, pan)),

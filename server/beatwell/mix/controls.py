@@ -1,7 +1,7 @@
 """The conductor's copy of the core's controls: where each stands on a frame, and where it is bound."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from beatwell.renderer.graph import TermKind
@@ -46,8 +46,15 @@ class Controls:
     """A control that has never been moved stands at 1."""
 
     def __init__(self) -> None:
-        self.formulas: Mapping[str, tuple[NamedTerm, ...]] = {}
+        self._formulas: Mapping[str, tuple[NamedTerm, ...]] = {}
         self._ramps: dict[str, list[Ramp]] = {}
+        self._products: dict[tuple[str, ...], tuple[int, float]] = {}
+        """For each that was asked for: the frame from which it stands still, and its value then."""
+        self._factors: set[str] = set()
+        """All the controls that those depend on."""
+
+    def use(self, formulas: Mapping[str, tuple[NamedTerm, ...]]) -> None:
+        self._formulas, self._products, self._factors = formulas, {}, set()
 
     def add(self, control: str, ramp: Ramp, earliest_frame: int) -> None:
         """Nothing before `earliest_frame` will be asked for again."""
@@ -59,6 +66,8 @@ class Controls:
 
     def drop(self, control: str, frame: int) -> bool:
         """Cancels the ramps that start on or after that frame, and says whether there were any."""
+        if control in self._factors:
+            self._products, self._factors = {}, set()
         ramps = self._ramps.get(control, [])
         count = len(ramps)
         while ramps and ramps[-1].frame >= frame:
@@ -90,6 +99,23 @@ class Controls:
     def heard(self, control: str, frame: int, later_frames: int = 0) -> float:
         """The same with its formula applied, which is what the core uses."""
         value = self.at(control, frame, later_frames)
-        for term in self.formulas.get(control, ()):
+        for term in self._formulas.get(control, ()):
             value = term.applied(value, self.heard(term.control, frame, later_frames))
         return value
+
+    def product(self, controls: tuple[str, ...], frame: int, later_frames: int) -> float:
+        """Of what is heard of each. Every sound asks for one, so it is kept while none of them moves."""
+        if (known := self._products.get(controls)) is None:
+            factors = set(self._with_terms(controls))
+            still = max(map(self.end_frame, factors), default=0)
+            value = math.prod([self.heard(control, still, later_frames) for control in controls], start=1.0)
+            known = self._products[controls] = still, value
+            self._factors |= factors
+        if frame >= known[0]:
+            return known[1]
+        return math.prod([self.heard(control, frame, later_frames) for control in controls], start=1.0)
+
+    def _with_terms(self, controls: Iterable[str]) -> Iterator[str]:
+        for control in controls:
+            yield control
+            yield from self._with_terms(term.control for term in self._formulas.get(control, ()))
