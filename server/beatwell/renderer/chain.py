@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import ChainRecipe, Node
-from beatwell.renderer.pyo_server import PyoServer, Table, pyo
-from beatwell.renderer.samples import BLOCK
+from beatwell.renderer.pyo_server import PyoServer, Table, block_of, pyo
+from beatwell.renderer.samples import BLOCK, Samples
 
 _OBJECT_HEAD_BYTES = object.__basicsize__
 
@@ -19,7 +19,7 @@ def python_function(name: str, signature: str) -> Any:
 class Feed(NamedTuple):
     """A block that the core fills for pyo: from a control, or else from a node. None is the chain's own."""
 
-    table: Table
+    lane: Samples
     control: int = -1
     node: Node | None = None
     side: int = 0
@@ -38,16 +38,16 @@ class Chain:
         self.gauges: dict[int, Table] = {}
         """For each meter that shows one of its signals: the last block of that."""
         self._tables: list[Table] = []
-        self._writers: list[Any] = []
+        self._signals: list[Any] = []
+        """Those that nothing else keeps alive."""
         self._controls: dict[int, Any] = {}
         self._server = PyoServer(sample_rate, BLOCK, channels=1)
         self._server.select()
-        outputs = [self.table(BLOCK), self.table(BLOCK)]
         sides = recipe.wire(self)
-        self._writers += [pyo.TableFill(side, table.pyo) for side, table in zip(sides, outputs, strict=True)]
+        self._signals += sides
         if any(feed.control < 0 for feed in self.feeds):
             self._server.process()  # or a pyo filter takes its first sample for all that came before
-        self.handle = self._hand_to_core(outputs)
+        self.handle = self._hand_to_core([block_of(side) for side in sides])
 
     def table(self, frames: int) -> Table:
         """One that lives as long as the chain."""
@@ -56,29 +56,31 @@ class Chain:
 
     def audio(self, node: Node | None = None) -> list[Any]:
         """The left and right of the chain's input, or of another node, which then also keeps it awake."""
-        return [self._lane(Feed(self.table(BLOCK), node=node, side=side)) for side in (0, 1)]
+        return [self._lane(node=node, side=side) for side in (0, 1)]
 
     def control(self, number: int) -> Any:
         if number not in self._controls:
-            self._controls[number] = self._lane(Feed(self.table(BLOCK), number))
-            self._tables[-1].samples[:] = 1  # for the block that it runs first: a Q of 0 would leave a NaN
+            self._controls[number] = self._lane(number)
+            self.feeds[-1].lane[:] = 1  # for the block that it runs first: a Q of 0 would leave a NaN
         return self._controls[number]
 
     def gauge(self, meter: int, signal: Any) -> None:
         self.gauges[meter] = self.table(BLOCK)
-        self._writers.append(pyo.TableFill(signal, self.gauges[meter].pyo))
+        self._signals.append(pyo.TableFill(signal, self.gauges[meter].pyo))
 
     def close(self) -> None:
         """Call it once the core has let go of it. The objects must go before the tables that they read."""
         lib.bw_chain_free(self.handle)
-        del self._wipers, self._writers, self._controls
+        del self._wipers, self._signals, self._controls
         self._server.release()
 
-    def _lane(self, feed: Feed) -> Any:
-        self.feeds.append(feed)
-        return pyo.TableScan(feed.table.pyo)
+    def _lane(self, control: int = -1, node: Node | None = None, side: int = 0) -> Any:
+        """A signal that pyo does not compute, since the core writes its blocks."""
+        self._signals.append(signal := pyo.Sig(0).stop())
+        self.feeds.append(Feed(block_of(signal), control, node, side))
+        return signal
 
-    def _hand_to_core(self, outputs: list[Table]) -> Any:
+    def _hand_to_core(self, outputs: list[Samples]) -> Any:
         # pyo cannot reset most of its objects, and building new ones is too slow for a /reset. Each keeps its
         # state in its own structure, which the core copies back. Those with a delay line have a `reset`.
         objects = self._server.objects()
@@ -96,7 +98,7 @@ class Chain:
         spec = {
             "process": ffi.cast("int (*)(void *)", process),
             "server": ffi.cast("void *", server),
-            "output": [ffi.cast("float *", table.address) for table in outputs],
+            "output": [ffi.cast("float *", block.ctypes.data) for block in outputs],
             "tail_frames": round(self.tail_seconds * self.sample_rate),
             "state": state,
             "state_count": len(state),

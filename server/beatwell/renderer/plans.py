@@ -116,7 +116,7 @@ class Plan:
         for node in order:
             processor = self.processors.get(node)
             own_feeds = [
-                (ffi.cast("float *", feed.table.address), feed.control, index[feed.node or node], feed.side)
+                (ffi.cast("float *", feed.lane.ctypes.data), feed.control, index[feed.node or node], feed.side)
                 for feed in (processor.feeds if processor else ())
             ]
             fields = {"bus": node.bus, "gate": node.gate, "meter": node.meter, "channels": node.channels}

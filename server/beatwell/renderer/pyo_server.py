@@ -18,7 +18,7 @@ with contextlib.redirect_stdout(io.StringIO()):  # it prints advice on GUI toolk
 # On Windows every new server would write and delete one fixed file, so two processes at once would collide.
 pyo.lib.server.pa_get_default_devices_from_host = lambda _host: (-1, -1)
 
-__all__ = ["BIQUAD_TYPES", "PyoServer", "Table", "pyo"]
+__all__ = ["BIQUAD_TYPES", "PyoServer", "Table", "block_of", "pyo"]
 
 BIQUAD_TYPES = {"lowpass": 0, "highpass": 1, "bandpass": 2}
 
@@ -65,6 +65,18 @@ def _boot(sample_rate: int, block: int, channels: int) -> Any:
     for _ in range(0, _FADE_IN_FRAMES, block):  # a new server fades in
         server.process()
     return server
+
+
+def block_of(signal: Any) -> Samples:
+    """The very memory that holds a pyo object's last block, for as long as the object lives.
+
+    pyo offers no view of it, and copying through tables is slow. Its address is the
+    last field of the object's stream.
+    """
+    stream = signal.getBaseObjects()[0]._getStream()
+    field = id(stream) + type(stream).__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
+    pointer = ctypes.POINTER(ctypes.c_float).from_address(field)
+    return np.ctypeslib.as_array(pointer, (signal.getBufferSize(),))
 
 
 class Table:
