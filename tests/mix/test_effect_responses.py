@@ -111,7 +111,7 @@ def test_the_gauge_of_a_duck_shows_what_it_takes_away():
     for command in (("/play", "speech"), ("/panic",)):
         call(*command)
         call.step(0.2)
-        readings.append(dispatcher.output.take_peaks()[meter])
+        readings.append(dispatcher.output.meters()[meter])
     assert readings == [0.75, 0]
 
 

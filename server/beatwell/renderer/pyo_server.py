@@ -84,9 +84,9 @@ class Table:
 
     def __init__(self, frames: int) -> None:
         self.pyo = pyo.DataTable(frames)
-        self.address = np.asarray(self.pyo.getBuffer()).ctypes.data
+        address = np.asarray(self.pyo.getBuffer()).ctypes.data
         # Not pyo's own buffer object: dropping that after its table crashes the process.
-        self._with_guard = np.ctypeslib.as_array((ctypes.c_float * (frames + 1)).from_address(self.address))
+        self._with_guard = np.ctypeslib.as_array((ctypes.c_float * (frames + 1)).from_address(address))
         self.samples: Samples = self._with_guard[:frames]
 
     def hold_cycle(self, cycle: Samples) -> None:
