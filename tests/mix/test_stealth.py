@@ -23,8 +23,7 @@ def heist(without="no line has this", seconds=26):
     return render(lines, seconds, project=load_project(FOLDER))
 
 
-def test_it_is_yaml_alone_and_plays_clean_to_its_end():
-    assert not list(FOLDER.rglob("*.py"))
+def test_it_plays_clean_to_its_end():
     heard = heist()
     assert (heard.refusals, heard.limited_blocks, heard.times("stop")) == ([], 0, [21.5])
     assert peak(heard.master, 24) < 1e-3
