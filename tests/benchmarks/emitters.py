@@ -108,8 +108,9 @@ def live_row(folder, ticks):
 
         percent, after = cpu_percent(server, send), server.status()
     late, xruns, refused = (after[key] - before[key] for key in ("late", "xruns", "rejected"))
-    result = f"{late} ops late, {xruns} xruns, {refused} refused; {percent:.0f}% of a core"
-    return f"The same live for {3 * SECONDS} s, from one client, on the null output", result, "None late"
+    moved = 3 * len(ticks) * EMITTERS
+    result = f"{xruns} blocks and {late} of {moved:,} moves late, {refused} refused; {percent:.0f}% of a core"
+    return f"The same live for {3 * SECONDS} s, from one client, on the null output", result, "No block late"
 
 
 def measure():

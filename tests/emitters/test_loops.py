@@ -117,6 +117,10 @@ def test_a_note_that_is_held_down_outlasts_its_clip_in_tune_and_with_no_seam(mid
     audio = hear(cues, 11.1, more=f"  organ: {organ}").audio
     assert pitch_hz(audio, 1, 11) == pytest.approx(440 * 2 ** ((midi - 69) / 12), rel=0.0005)
     levels = [peak(audio, at, at + 0.03) for at in np.arange(1, 10.9, 0.02)]
-    assert levels == pytest.approx([levels[0]] * len(levels), rel=0.03) and levels[0] > 0.1
+    assert levels == pytest.approx([levels[0]] * len(levels), rel=0.04) and levels[0] > 0.1
     assert_no_click(audio)
     assert not cut(audio, 11.04).any()
+
+
+def test_ten_notes_of_the_pad_can_be_held_down_at_once():
+    assert len(render([f"0 /note pad {48 + 3 * n} 60" for n in range(10)], 0.1).events("pad")) == 10

@@ -19,6 +19,8 @@ from beatwell.time.frames import FrameClock
 MAX_EMITTERS = 4096
 MAX_SOUNDS = 128
 """On one emitter, counting those that are too far away to hear."""
+MOVE_SECONDS = 20e-6
+"""The time that a live server allows for hearing one emitter from a new place."""
 RANGES = {"gain": (0.0, 4.0), "semitones": (-48.0, 48.0), "pan": (-1.0, 1.0), "occlusion": (0.0, 1.0)}
 """The settings of an emitter."""
 

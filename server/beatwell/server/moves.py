@@ -6,6 +6,7 @@ from beatwell.commands.areas.emitters import MoveEmitter
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
 from beatwell.commands.reading import read_command
+from beatwell.engine.emitters import MOVE_SECONDS
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
 from beatwell.server.admission import charge
@@ -14,8 +15,6 @@ from beatwell.server.rate_limits import RateLimiter
 
 MOST_GATHERED = 256
 
-_SECONDS_EACH = 20e-6
-"""The time that is allowed for carrying one out, on a slow machine."""
 _AT_ONCE = ((), (1,))
 """The timetags of a message that is alone, or in a bundle for now."""
 
@@ -31,7 +30,7 @@ class Moves:
     @property
     def seconds(self) -> float:
         """How long they may take."""
-        return len(self.gathered) * _SECONDS_EACH
+        return len(self.gathered) * MOVE_SECONDS
 
     def gather(self, messages: list[Message], peer: Peer, project: Project) -> bool:
         """Takes a packet that holds nothing but moves for now, and says whether it did."""

@@ -11,8 +11,9 @@ from beatwell.sources.synthesizer import Synthesizer
 
 _CROSSFADE_SECONDS = 0.03
 _MOST_RETUNING = 2 ** (25 / 1200)
-_SUSTAINED_SECONDS = 2.0
-_SETTLED_DECAYS = 5
+_SUSTAINED_SECONDS = 1.5
+_SETTLED_SHARE = 0.03
+"""A layer has settled once it is this near its sustain, which is a quarter of a decibel."""
 _LONGEST_HEAD_SECONDS = 7.0
 
 
@@ -51,9 +52,10 @@ def _sustain(patch: Patch, ratio: float) -> tuple[float, float]:
 def _settled_seconds(layer: Layer) -> float:
     if not layer.sustain:
         return layer.delay + layer.seconds
-    decay = 0.0 if layer.sustain == 1 else layer.decay or (layer.seconds - layer.attack) / 4
+    decays = math.log(max(1.0, (1 - layer.sustain) / (layer.sustain * _SETTLED_SHARE)))
+    decay = layer.decay or (layer.seconds - layer.attack) / 4
     sweeps = [each.sweep_seconds or layer.seconds for each in (layer, layer.filter) if each and each.to_hz]
-    return layer.delay + max([layer.attack + _SETTLED_DECAYS * decay, *sweeps])
+    return layer.delay + max([layer.attack + decays * decay, *sweeps])
 
 
 def add_looped_layer(

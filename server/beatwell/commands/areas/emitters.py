@@ -6,7 +6,7 @@ from typing import Annotated
 from beatwell.commands.arguments import Argument, Choice, Gain, Id, Number, On, Sound
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
-from beatwell.engine.emitters import RANGES
+from beatwell.engine.emitters import MOVE_SECONDS, RANGES
 from beatwell.sources.cache import ClipNeed
 
 EmitterId = Annotated[str, Id()]
@@ -104,6 +104,9 @@ class MoveListener(Change, address="/listener", method="move_listener"):
 
     budget = "moves"
     merges_by = 0
+
+    def extra_seconds(self, conductor: Conductor) -> float | None:
+        return MOVE_SECONDS * min(len(conductor.emitters), conductor.sounds.counts()["voices"])
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.move_listener(self.x, self.y, self.z, self.heading)
