@@ -59,7 +59,7 @@ def test_the_journal_gives_the_same_notes_on_the_same_frames_without_link(seen, 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(link, "is_installed", lambda: False)
     result = CliRunner().invoke(main, ["serve", "--port", "0", "--output", "null", "--link"])
-    assert result.exit_code == 1 and "pip install 'beatwell[link]'" in result.output
+    assert result.exit_code == 1 and 'pip install "beatwell[link]"' in result.output
 
 
 def test_one_module_alone_imports_the_gpl_library():

@@ -63,8 +63,8 @@ def test_it_shows_its_steps_and_replaces_only_a_package(packaging):
 def test_it_sounds_as_the_installed_server_does_and_writes_nothing_into_itself(package, tmp_path, no_python):
     def take(name, server, *flags):
         with launch(server, ["--output", "stepped", "--record", tmp_path / name, *flags]) as client:
-            client.action("begin")
-            client.action("go inside")
+            client.run_action("begin")
+            client.run_action("go inside")
             client.step(2)
         return soundfile.read(tmp_path / name)[0]
 
@@ -115,9 +115,9 @@ def test_a_game_launches_it_plays_and_is_killed_and_no_process_is_left(
     game = request.getfixturevalue("game")
     assert game.call("launch", package, "--output", "null") is True
     game.wait("server_found")
-    game.call("action", "begin")
+    game.call("run_action", "begin")
     game.wait("beat_heard", 1)
-    game.call("action", "spotted")
+    game.call("run_action", "spotted")
     game.wait("sound_played", "alarm")
     family = psutil.Process(game.program.process.pid).children(recursive=True)
     assert len(family) >= 2 and {process.exe() for process in family} == {str(package / "beatwell")}
@@ -136,6 +136,16 @@ def test_the_notices_name_all_that_it_holds_and_lgpl_code_is_in_files_of_its_own
     assert not re.search(r"readline|gdbm|libdb|aalink|supriya|; GPL(?!.*exception)", listing)
     for name in ("pyo", "zeroconf", "soxr"):
         assert (package / "runtime" / name / "__init__.pyc").is_file()
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"), [(["--link"], "under the GPL"), (["--midi-in", "keys"], "no MIDI")]
+)
+def test_what_needs_a_copyleft_library_is_left_out_and_says_so(package, flags, told):
+    assert not [*package.rglob("*aalink*"), *package.rglob("*supriya*")]
+    command = [package / "beatwell", "serve", "--port", "0", "--output", "null", "--exit-on-eof", *flags]
+    done = subprocess.run(command, input="", capture_output=True, text=True)
+    assert told in done.stderr and "Traceback" not in done.stderr
 
 
 def test_a_replaced_lgpl_module_is_the_one_that_runs(package, tmp_path):

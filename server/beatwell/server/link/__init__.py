@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from beatwell.errors import Refusal
 
-NOT_INSTALLED = "Ableton Link is an extra, as it is under the GPL. To get it: pip install 'beatwell[link]'"
+NOT_INSTALLED = 'Ableton Link is an extra, as it is under the GPL. To get it: pip install "beatwell[link]"'
 
 
 @cache
