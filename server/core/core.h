@@ -297,6 +297,7 @@ typedef struct {
     int32_t is_new;   /* Set it before a stream starts. The sound then jumps ahead to `next_heard_at`. */
     int32_t stopping; /* Ends bw_stand_in. */
     double latency_seconds; /* For a device that gives no DAC time. */
+    double mixer_seconds;   /* What the system's mixer adds, which the DAC time leaves out. */
     double next_heard_at;   /* 0 if nothing has played yet. */
 } BwStream;
 

@@ -94,7 +94,7 @@ int bw_device_callback(const void *input, void *output, unsigned long frames, co
         .frames = (int32_t)frames,
         .flags = (from_dac ? BW_FROM_DAC : 0) | (ran_dry || status & OUTPUT_UNDERFLOW ? BW_DROPOUT : 0),
         .called_at = now,
-        .heard_at = now + (from_dac ? ahead : own->latency_seconds),
+        .heard_at = now + (from_dac ? ahead : own->latency_seconds) + own->mixer_seconds,
     };
     play(stream, output, report);
     return 0;

@@ -56,6 +56,7 @@ def test_wasapi_comes_first_and_converts(opened):
     assert opened(None).label == "Headphones, Windows WASAPI"
     assert opened("speak").label == opened("Speakers").label == "Speakers, Windows WASAPI"
     assert (opened(None).settings, opened("mme").settings) == ({"auto_convert": True}, None)
+    assert (opened(None).stream.mixer_seconds, opened("mme").stream.mixer_seconds) == (0.01, 0)
     assert opened("0").label == opened("speakers, mme").label == "Speakers, MME"
 
 

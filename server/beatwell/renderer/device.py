@@ -131,7 +131,7 @@ class Device:
         stream.device_channels, stream.latency_seconds = self._channels, self._stream.latency
         stream.trusts_dac_time = self._host.gives_dac_time
         stream.infers_underflow = not self._host.flags_underflow
-        stream.is_new = True
+        stream.mixer_seconds, stream.is_new = self._host.mixer_seconds, True
         self._stream.start()
 
     def close(self) -> None:

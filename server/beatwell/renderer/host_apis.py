@@ -15,6 +15,8 @@ class HostApi(NamedTuple):
     """With less it glitches."""
     gives_dac_time: bool = True
     flags_underflow: bool = True
+    mixer_seconds: float = 0.0
+    """What its DAC time leaves out."""
 
     def latency_seconds(self, request: DeviceRequest) -> float:
         """What to ask of the device."""
@@ -25,8 +27,8 @@ class HostApi(NamedTuple):
 
 
 _HOST_APIS = {
-    # Windows' mixer takes 10 ms at a time, and PortAudio polls for room.
-    WASAPI: HostApi(0.025, flags_underflow=False),
+    # Windows' mixer takes 10 ms at a time, and plays that next. PortAudio polls for room.
+    WASAPI: HostApi(0.025, flags_underflow=False, mixer_seconds=0.01),
     "MME": HostApi(0.09),
     # Its DAC time is only the present.
     "Windows DirectSound": HostApi(0.12, gives_dac_time=False),

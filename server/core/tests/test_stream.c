@@ -44,11 +44,17 @@ static void an_empty_queue_is_a_dropout_once_it_has_been_filled(Rig *rig) {
     check_report(call(rig, &stream, 0.004, 0), BW_FROM_DAC | BW_DROPOUT, 0.004);
 }
 
+static void the_systems_mixer_is_added(Rig *rig) {
+    BwStream stream = {.trusts_dac_time = 1, .mixer_seconds = 0.01};
+    check_report(call(rig, &stream, 0.02, 0), BW_FROM_DAC, 0.03);
+}
+
 int main(void) {
     Rig *rig = rig_new(NULL);
     most_hosts_are_taken_at_their_word(rig);
     a_dac_time_that_is_only_the_present_gives_way_to_the_latency(rig);
     an_empty_queue_is_a_dropout_once_it_has_been_filled(rig);
+    the_systems_mixer_is_added(rig);
     rig_free(rig);
     return 0;
 }
