@@ -113,3 +113,22 @@ def test_a_solo_or_a_pause_of_a_bus_that_is_removed_ends_with_it(command):
 def test_a_sound_on_a_bus_that_is_removed_fades_out():
     audio = edited(mix(), project_of(""), ("/play", "tone"))
     assert roughness(cut(audio, 0.1), 1000) < 0.01 and peak(audio, 0.3) == 0
+
+
+def test_every_bus_of_a_large_mix_can_be_edited_again_and_again():
+    """Each edit leaves the old effects to ring out, and pyo has room for only 256 chains."""
+
+    def large(version):
+        buses = "".join(
+            f"  bus-{n}: {{effects: {{e{version}: {{type: drive, amount: 0}}}}}}\n" for n in range(70)
+        )
+        return project_of(f"sounds: {{tone: {tone('bus-0')}}}\nbuses:\n{buses}")
+
+    call = Caller(dispatcher := stepped_dispatcher(large(0)))
+    call("/play", "tone")
+    for version in range(1, 6):
+        call.step(0.05)
+        dispatcher.reload(large(version))
+    dispatcher.finish()
+    audio = cut(np.concatenate(dispatcher.audio), 0.01)
+    assert amplitude(audio, 1000, 0, 0.24) == pytest.approx(1, abs=0.005) and roughness(audio, 1000) < 0.01

@@ -8,6 +8,8 @@ import logging
 import os
 import sys
 import threading
+import time
+from functools import partial
 from typing import Any
 
 from beatwell.renderer import streams
@@ -21,6 +23,7 @@ from beatwell.renderer.shared_memory import SharedMemory
 
 _TEND_SECONDS = 0.25
 _GAUGE_SECONDS = 0.04
+_RENDER_SECONDS = 0.002
 _SWITCH_SECONDS = 0.0001
 """The longest that building keeps the GIL from the audio thread."""
 
@@ -79,6 +82,7 @@ def main(clip_frames: int, channels: int, handle: str) -> None:
         if has_graph and stream is None:
             gc.freeze()  # a full collection would keep the GIL for many blocks
             stream = _stream(renderer, memory, setup)
+            renderer.await_render = partial(time.sleep, _RENDER_SECONDS)
             threading.Thread(target=_play, args=(stream, setup, memory), daemon=True).start()
         renderer.tend()
         called.wait(_GAUGE_SECONDS if renderer.has_gauges else _TEND_SECONDS)

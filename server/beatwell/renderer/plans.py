@@ -43,10 +43,11 @@ class Plan:
     out.
     """
 
-    def __init__(self, graph: Graph, before: "Plan | None", sample_rate: int) -> None:
+    def __init__(self, graph: Graph, before: "Plan | None", sample_rate: int, fades: bool = True) -> None:
+        """Without `fades` it keeps nothing that only the plan before had."""
         self.graph = graph
         self._fades = dict.fromkeys(graph.edges, _STEADY)
-        if before:
+        if before and fades:
             self._fades = self._fades_from(before)
         kept = before.processors if before else {}
         self.processors: dict[Node, Processor] = {}
@@ -67,6 +68,12 @@ class Plan:
             self._fades = dict.fromkeys(graph.edges, _STEADY)
             order = self._order()
         self.handle = self._hand_to_core(order, before.graph if before else graph)
+
+    def chains_with(self, graph: Graph) -> int:
+        """How many there are while a plan for that graph takes over from this one."""
+        return sum(
+            isinstance(node.recipe, ChainRecipe) for node in {*self.processors, *_nodes_of(graph.edges)}
+        )
 
     def close(self, successor: "Plan | None") -> None:
         """Call it once the core has let go of it."""
@@ -116,7 +123,12 @@ class Plan:
         for node in order:
             processor = self.processors.get(node)
             own_feeds = [
-                (ffi.cast("float *", feed.lane.ctypes.data), feed.control, index[feed.node or node], feed.side)
+                (
+                    ffi.cast("float *", feed.lane.ctypes.data),
+                    feed.control,
+                    index[feed.node or node],
+                    feed.side,
+                )
                 for feed in (processor.feeds if processor else ())
             ]
             fields = {"bus": node.bus, "gate": node.gate, "meter": node.meter, "channels": node.channels}

@@ -14,6 +14,9 @@ from beatwell.renderer.graph import Graph
 from beatwell.renderer.plans import Plan
 from beatwell.renderer.samples import Samples
 
+_MOST_CHAINS = 240
+"""Each has a pyo server. A process has room for 256, and synthesis takes a few."""
+
 
 class _Region(NamedTuple):
     path: Path | None
@@ -56,6 +59,8 @@ class Renderer:
         if not self.core:
             raise ValueError(f"the core cannot play {channels + taps} channels at {sample_rate} Hz")
         self.channels = channels + taps
+        self.await_render: Callable[[], None] = self.take_ops
+        """Has the core let go of what was replaced. While a stream drives the core, it must only wait."""
         self._rate = sample_rate
         self._shared = shared
         self._plan: Plan | None = None
@@ -69,10 +74,12 @@ class Renderer:
         return bool(self._plan and self._plan.gauges)
 
     def set_graph(self, graph: Graph) -> None:
-        before, self._plan = self._plan, Plan(graph, self._plan, self._rate)
-        last_render = lib.bw_offer_plan(self.core, self._plan.handle)
-        if before:
-            self._replaced.append((last_render, partial(before.close, self._plan)))
+        """If pyo has no room for it, what still rings from the edit before the last is cut off first."""
+        self._free_replaced()
+        if self._plan and self._plan.chains_with(graph) > _MOST_CHAINS:
+            self._offer(Plan(self._plan.graph, self._plan, self._rate, fades=False))
+            self._free_replaced()
+        self._offer(Plan(graph, self._plan, self._rate))
 
     def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
         """Raises OSError or ValueError if it cannot be mapped. Its voices are then silent."""
@@ -110,6 +117,17 @@ class Renderer:
         if self._plan:
             self._plan.close(None)
         self._regions.clear()
+
+    def _offer(self, plan: Plan) -> None:
+        before, self._plan = self._plan, plan
+        last_render = lib.bw_offer_plan(self.core, plan.handle)
+        if before:
+            self._replaced.append((last_render, partial(before.close, plan)))
+
+    def _free_replaced(self) -> None:
+        while self._replaced:
+            self.await_render()
+            self.tend()
 
     def _set_region(self, number: int, path: Path | None, memory: Any) -> None:
         before, handle = self._regions.pop(number, None), ffi.NULL
