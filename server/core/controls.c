@@ -103,7 +103,9 @@ static void trace(const Ramp *timed, double elapsed, float *values, int count) {
 static Signal own_value(Controls *controls, Control *control, float *values) {
     forget_past(controls, control);
     const int64_t frame = controls->frame;
-    Signal signal = {.steady = control->has_settled ? control->settled : 1};
+    /* One that has never moved stands where its first ramp starts, as its plan may come before that. */
+    const float unmoved = control->first ? (float)controls->pool[control->first].ramp.from : 1;
+    Signal signal = {.steady = control->has_settled ? control->settled : unmoved};
     for (int32_t number = control->first; number; number = controls->pool[number].next) {
         const Ramp *ramp = &controls->pool[number];
         if (ramp->frame >= frame + BW_BLOCK) {

@@ -46,6 +46,7 @@ def edited(before, after, *commands):
     [
         ("{}", "{gain: 0.3}", 0.3),
         ("{}", "{to: quiet}", 0.25),
+        ("{}", f"{{effects: {{{DRIVE}}}}}", 1),
         ("{}", f"{{effects: {{{LOW}}}}}", 0.707),
         (f"{{effects: {{{LOW}}}}}", "{}", 1),
         (f"{{effects: {{{LOW}}}}}", f"{{effects: {{{LOW}, {HIGH}}}}}", 0.707 * 0.5),
@@ -108,6 +109,14 @@ def test_a_solo_or_a_pause_of_a_bus_that_is_removed_ends_with_it(command):
     )
     audio = edited(before, mix(), (command, "gone", 1), ("/play", "tone"))
     assert peak(audio, 0, 0.25) == 0 and amplitude(audio, 1000, 0.4, 0.7) == pytest.approx(1, abs=0.005)
+
+
+def test_a_new_bed_and_a_new_snapshot_are_off_from_their_very_first_sample():
+    more = (
+        "      new: {set: {world.gain: 0}}\n    beds: {hum: {layers: [{sources: [{noise: 1}]}]}}\n    sounds:"
+    )
+    after = project_of(MIX.replace("WORLD", "{}").replace("ROOM", "").replace("    sounds:", more))
+    assert np.array_equal(edited(mix(), after, ("/play", "tone")), edited(mix(), mix(), ("/play", "tone")))
 
 
 def test_a_sound_on_a_bus_that_is_removed_fades_out():

@@ -73,7 +73,7 @@ class Faders:
         self._use(project)
         for control, value in self.routing.rest.items():
             if control not in old_routing.rest:
-                self.move(control, value, 0)
+                self._begin_at(control, value)
             elif value != old_routing.rest[control] and not control.startswith("param/"):
                 self.move(control, value, _EDIT_SECONDS, "glide" if control.endswith(".hz") else "linear")
         if self.routing.graph != old_routing.graph:
@@ -300,10 +300,18 @@ class Faders:
         for key in old_keys:
             self.route(*key).ended_at = ended_at
 
+    def _begin_at(self, control: str, value: float) -> None:
+        """For a new control. The core gives it this value even if the new graph comes before this frame."""
+        if value != self.target(control):
+            self._send(control, Ramp(self._clock.frame, 0, value, value))
+
     def _ramp(
         self, control: str, frame: int, seconds: float, to: float, curve: Curve, attack: int = 0
     ) -> None:
         ramp = Ramp(frame, self._clock.frames(seconds), self._controls.at(control, frame), to, curve, attack)
+        self._send(control, ramp)
+
+    def _send(self, control: str, ramp: Ramp) -> None:
         self.changes += 1
         self._sink.send(ramp.op(self.numbers.controls[control]))
         self._controls.add(control, ramp, self._clock.frame)
