@@ -114,3 +114,12 @@ def test_with_no_room_anywhere_it_says_so_and_tries_again_after_an_edit(start, c
     assert not list(cache.glob("*.draft"))
     recordings.warm([first, second]).result()
     assert holds(recordings.wait(second), 101) and recordings.problems() == []
+
+
+def test_a_failure_of_an_earlier_version_of_a_file_does_not_stand(start, tmp_path):
+    (half_copied,), recordings = tones(tmp_path, 1), start()
+    whole = wanted(write(Path(half_copied.file.path), sine(300, 0.5)))
+    recordings.warm([whole]).result()
+    with pytest.raises(Refusal, match="changed while it was being read"):
+        recordings.wait(half_copied)
+    assert recordings.problems() == []

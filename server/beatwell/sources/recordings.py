@@ -13,6 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 
 from beatwell.errors import Refusal
+from beatwell.project.files import ProjectFile
 from beatwell.sources.file_cache import Decoding, FileCache, Recording, default_folder, keep
 from beatwell.worker import Worker, WorkerLost
 
@@ -61,6 +62,8 @@ class Recordings:
             Worker(): None for _ in range(_SLOW_WORKERS)
         }
         self._warming: Iterator[Decoding] | None = None
+        self._files: set[ProjectFile] | None = None
+        """Those that `warm` was last given. Work on an earlier version of one may fail after that."""
         self._untrimmed_bytes = 0
         self._is_closed = False
 
@@ -122,7 +125,8 @@ class Recordings:
 
     def problems(self) -> list[str]:
         """For each file that could not be decoded: its name and the cause."""
-        return sorted(set(self._problems.copy().values()))
+        files, problems = self._files, self._problems.copy().items()
+        return sorted({problem for wanted, problem in problems if files is None or wanted.file in files})
 
     def close(self) -> None:
         self._warming, self._is_closed = None, True
@@ -150,7 +154,7 @@ class Recordings:
 
     def _warm(self, warming: Iterator[Decoding], progress: Progress | None, most_bytes: float) -> None:
         every = dict.fromkeys(sorted(warming, key=lambda wanted: wanted.file.stamp or ()))
-        files = {wanted.file for wanted in every}
+        self._files = files = {wanted.file for wanted in every}
         for wanted in [wanted for wanted in self._futures.copy() if wanted.file not in files]:
             self._futures.pop(wanted, None)
         for wanted in self._problems.copy():
