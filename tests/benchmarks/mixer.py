@@ -1,6 +1,10 @@
-"""What the mixer costs, in CPU time offline: the built-in mix, buses that sound, and buses that do not."""
+"""What the mixer costs, in CPU time offline, and whether a live edit of it disturbs the sound."""
 
+import tempfile
 import time
+from pathlib import Path
+
+import soundfile
 
 from beatwell.engine.engine import Engine
 from beatwell.renderer.pyo_server import PyoServer, pyo
@@ -8,9 +12,12 @@ from beatwell.renderer.samples import BLOCK
 from beatwell.takes.offline import play_cues
 from benchmarks import released
 from benchmarks.report import show
-from support.rendering import RATE, cues_of, project_of
+from support.mixing import roughness
+from support.rendering import RATE, cues_of, project_of, write_project
+from support.servers import Served
 
 RUNS, SOUNDING_BUSES, SILENT_BUSES = 5, 32, 64
+EDITS = 10
 SCENE_SECONDS, FILTER_SECONDS = 60, 10
 SCENE = [
     "0 /beat/start 5",
@@ -88,11 +95,38 @@ def silent():
     return f"{with_them / without - 1:+.1%}"
 
 
+def live_edits():
+    """Each edit gives 16 buses other effects while a tone plays through one of them."""
+
+    def save(folder, edit):
+        effect = ("{type: delay, seconds: 0.1, mix: 0}", "{type: eq, hz: 500}")[edit % 2]
+        mix = "".join(f"  bus-{index}: {{effects: {{fx{edit}: {effect}}}}}\n" for index in range(16))
+        hum = "{bus: bus-0, layers: [{sources: [{tone: sine, hz: 1000, level: 0.1}]}]}"
+        write_project(folder, f"beds: {{hum: {hum}}}\nbuses:\n{mix}")
+
+    with tempfile.TemporaryDirectory() as name:
+        folder, recording = Path(name, "game"), Path(name, "take.wav")
+        save(folder, 0)
+        with Served("--output", "null", "--no-http", "--project", folder, "--record", recording) as server:
+            server.send("/bed", "hum", 1.0)
+            first = server.until(lambda status: status["frame"] > 2 * RATE)
+            for edit in range(1, EDITS + 1):
+                save(folder, edit)
+                last = server.until(lambda status, edit=edit: status["reloads"] >= edit)
+                time.sleep(0.5)
+            counts = ", ".join(
+                f"{server.status()[key] - first[key]} {key}" for key in ("xruns", "late", "restarts")
+            )
+        audio = soundfile.read(recording, start=first["frame"], stop=last["frame"])[0]
+    return f"{counts}; the largest step in the tone is {roughness(audio, 1000):.2%} of it"
+
+
 def measure():
     return [
         ("The built-in mix, with music and the cave", built_in(), "at most 1.1 ×"),
         (f"{SOUNDING_BUSES} sounding buses with two filters each", sounding(), "at most 2 ×"),
         (f"The built-in mix with {SILENT_BUSES} silent buses of two filters each", silent(), "under +5%"),
+        (f"{EDITS} saved edits of 16 buses, live", live_edits(), "none late, and no click"),
     ]
 
 
