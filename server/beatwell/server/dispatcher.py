@@ -45,6 +45,8 @@ MAX_ON_ONE_FRAME = 50_000
 
 _TICK_SECONDS, _IDLE_TICK_SECONDS = 0.035, 0.09
 _PENDING_SECONDS = 0.001
+_EDIT_SECONDS = 0.05
+"""An edit takes effect this far ahead, as working out a large mix again takes many blocks."""
 _TIMER_LEAD_SECONDS = 0.012
 """Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
 
@@ -163,7 +165,7 @@ class Dispatcher:
         self.project_error = None
         # Equal mappings may differ in their order, which that of effects and snapshots is.
         if project.origin.digest != self.project.origin.digest or project != self.project:
-            self._move_to_now()
+            self._move_to_now(extra_seconds=_EDIT_SECONDS)
             self.conductor.reload(project)
             self.sound_files.follow_project()
             self.controls.use(project)

@@ -174,7 +174,7 @@ class LiveOutput:
         """The first frame that a command carried out now can reach: the next callback's, if there is time."""
         is_slow = slow or self.conductor.is_synthesizing  # a worker thread may take the GIL meanwhile
         frame = self._supervisor.first_open_frame(
-            _SLOW_SECONDS if is_slow else _QUICK_SECONDS + extra_seconds
+            max(_SLOW_SECONDS * is_slow, _QUICK_SECONDS + extra_seconds)
         )
         self.conductor.events.too_late_before = frame - self._too_late_frames
         return frame
