@@ -36,7 +36,7 @@ def play(client: Client, wait: Callable[[float], None]) -> None:
     guard = Guard()
     on_guard = client.emitter(guard)
     on_guard.play("whistle")
-    client.sync()
+    client.sync()  # the first time, this waits while the files are decoded
 
     for frame in range(SECONDS * FRAMES_A_SECOND):
         guard.walk(frame / FRAMES_A_SECOND)
@@ -57,5 +57,5 @@ if __name__ == "__main__":
     folder = Path(__file__).parent
     if not (folder / "samples").is_dir():
         raise SystemExit(f"first run: python {folder / 'make_samples.py'}")
-    with launch(flags=["--project", folder]) as launched:
+    with launch(flags=["--project", folder], timeout_seconds=30) as launched:
         play(launched, time.sleep)

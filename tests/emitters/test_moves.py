@@ -1,12 +1,16 @@
 """Moves in bulk, a live server's limits on them, and a renderer that restarts while they come."""
 
 import random
+from concurrent.futures import Future
 
 import numpy as np
 import psutil
 import pytest
 
+from beatwell.commands.reading import read_command
 from beatwell.renderer import ops
+from beatwell.server.pending import Pending
+from beatwell.sources.clips import Clip
 from support.listening import cut, rms
 from support.rendering import RATE, write_project
 from support.servers import bundle, packet
@@ -55,6 +59,35 @@ def test_one_client_may_send_three_seconds_of_5120_moves_at_once(serve):
         server.sync()
     status = server.status()
     assert (status["emitters"], status["rejected"], status["unanswered"]) == (256, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("message", "waits", "blocks"),
+    [
+        (["/emitter/stop", "radio"], True, False),
+        (["/emitter/play", "RADIO", "beep"], True, False),
+        (["/emitter/remove", "radio"], True, True),
+        (["/emitter/remove"], True, True),
+        (["/bus/stop", "effects"], True, True),
+        (["/next/beat/emitter/stop/radio"], True, True),
+        (["/emitter/move", "radio", 1, 1], False, False),
+        (["/emitter/play", "car", "beep"], False, False),
+        (["/emitter/remove", "car"], False, False),
+        (["/listener", 1, 1], False, False),
+        (["/play", "beep"], False, False),
+        (["/status"], False, False),
+    ],
+    ids=str,
+)
+def test_a_file_that_is_being_decoded_holds_up_only_what_may_depend_on_its_sound(message, waits, blocks):
+    pending, clip = Pending(), Clip(0, [], Future())
+    first = [(read_command("/emitter/play", ["radio", "hum"], tones()), None)]
+    second = [(read_command(message[0], message[1:], tones()), None)]
+    assert pending.hold(first, "game", [clip], False)
+    assert (pending.hold(second, "game", [], False), pending.is_blocking) == (waits, blocks)
+    assert pending.take(False) == []
+    clip.job.set_result(None)
+    assert [commands for commands, _ in pending.take(False)] == [first, *[second] * waits]
 
 
 def test_a_new_renderer_is_told_where_each_sound_has_got_to():

@@ -63,6 +63,8 @@ class Command(ABC):
     """It wraps a command, and is read as that one on a press, and as nothing on a release."""
     stands_alone: ClassVar[bool] = False
     """No later command depends on it, so they need not wait while its clip is being made."""
+    on_one_emitter: ClassVar[bool] = False
+    """Only later commands for the same `emitter` depend on it."""
     drops_timetags: ClassVar[bool] = False
     """It cancels the bundles that wait for a timetag, unless it was itself scheduled."""
 
@@ -93,6 +95,11 @@ class Command(ABC):
     def innermost(self) -> "Command":
         """Itself, or the command that it holds back until a beat."""
         return self
+
+    @property
+    def emitter(self) -> str | None:
+        """The one that it is for. It waits behind any earlier command for the same one."""
+        return None
 
     def words(self) -> Iterator[str | float]:
         """An address and arguments that read back as this command, on any day."""

@@ -21,13 +21,20 @@ class _Packet(NamedTuple):
     clips: Sequence[Clip]
     may_be_overtaken: bool
     is_barrier: bool
+    emitters: set[str]
+    may_touch_any_emitter: bool
 
 
 class Pending:
-    """Packets keep their order, except that others go ahead of a lone sound or a /sync that waits."""
+    """Packets keep their order, except that others go ahead of a lone sound or a /sync that waits.
+
+    While an emitter's sound waits, other emitters, moves, faders, lone sounds and queries go ahead too.
+    """
 
     def __init__(self) -> None:
         self._packets: list[_Packet] = []
+        self._emitters: set[str] = set()
+        """Those that have a command waiting."""
         self.is_blocking = False
         """One waits that nothing may overtake."""
 
@@ -47,29 +54,38 @@ class Pending:
             return False
         if any(command.drops_timetags and frame is None for command, frame in commands):
             self._packets = [each for each in self._packets if each.is_barrier or not each.may_be_overtaken]
-        may_be_overtaken = all(command.stands_alone or command.is_barrier for command, _ in commands)
-        packet = _Packet(commands, peer, clips, may_be_overtaken, commands[-1][0].is_barrier)
-        if len(self._packets) >= MAX_PENDING or not (
-            self.is_blocking or _must_wait(packet, is_building, bool(self._packets))
-        ):
-            return False
-        self._packets.append(packet)
-        self.is_blocking |= not may_be_overtaken
-        return True
+            self._emitters = {id for each in self._packets for id in each.emitters}
+        packet = _Packet(
+            commands,
+            peer,
+            clips,
+            all(each.stands_alone or each.is_barrier or each.on_one_emitter for each, _ in commands),
+            commands[-1][0].is_barrier,
+            {each.emitter for each, _ in commands if each.emitter},
+            any(_may_touch_any_emitter(each) for each, _ in commands),
+        )
+        return len(self._packets) < MAX_PENDING and self._keep(packet, is_building)
 
     def take(self, is_building: bool) -> list[tuple[Commands, Peer]]:
         """Those that may go ahead now."""
-        packets, self._packets, self.is_blocking, ready = self._packets, [], False, []
-        for packet in packets:
-            if self.is_blocking or _must_wait(packet, is_building, bool(self._packets)):
-                self._packets.append(packet)
-                self.is_blocking |= not packet.may_be_overtaken
-            else:
-                ready.append((packet.commands, packet.peer))
-        return ready
+        packets, self._packets, self._emitters, self.is_blocking = self._packets, [], set(), False
+        return [(packet.commands, packet.peer) for packet in packets if not self._keep(packet, is_building)]
+
+    def _keep(self, packet: _Packet, is_building: bool) -> bool:
+        """Puts it at the back if it must wait, and says whether it did."""
+        must_wait = (
+            self.is_blocking
+            or (packet.is_barrier and self._packets)
+            or (self._emitters and (packet.may_touch_any_emitter or packet.emitters & self._emitters))
+            or (packet.clips and (is_building or not all(clip.is_ready for clip in packet.clips)))
+        )
+        if must_wait:
+            self._packets.append(packet)
+            self._emitters |= packet.emitters
+            self.is_blocking |= not packet.may_be_overtaken
+        return bool(must_wait)
 
 
-def _must_wait(packet: _Packet, is_building: bool, is_behind_another: bool) -> bool:
-    if packet.is_barrier and is_behind_another:
-        return True
-    return bool(packet.clips) and (is_building or not all(clip.is_ready for clip in packet.clips))
+def _may_touch_any_emitter(command: Command) -> bool:
+    is_apart = command.emitter or command.stands_alone or command.merges_by is not None
+    return command.innermost.journaled and not is_apart

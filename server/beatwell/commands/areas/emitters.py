@@ -14,7 +14,15 @@ Place = Annotated[float, Argument(-1_000_000_000, 1_000_000_000)]
 Seconds = Annotated[float, Argument(0, 600)]
 
 
-class PlayOnEmitter(Change, address="/emitter/play", method="play_emitter"):
+class _OnEmitter(Change):
+    on_one_emitter = True
+
+    @property
+    def emitter(self) -> str:
+        return str(self.values[0])
+
+
+class PlayOnEmitter(_OnEmitter, address="/emitter/play", method="play_emitter"):
     """Plays a sound on an emitter, which exists from its first mention. A loop that it already plays goes
     on."""
 
@@ -47,7 +55,7 @@ class MoveEmitter(Change, address="/emitter/move", method="move_emitter"):
         conductor.emitters.move(self.id, self.x, self.y, self.z)
 
 
-class SetEmitter(Change, address="/emitter/set", method="set_emitter"):
+class SetEmitter(_OnEmitter, address="/emitter/set", method="set_emitter"):
     """Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1). The
     value is clamped."""
 
@@ -62,7 +70,7 @@ class SetEmitter(Change, address="/emitter/set", method="set_emitter"):
         conductor.emitters.set(self.id, self.key, self.value, self.seconds)
 
 
-class PauseEmitter(Change, address="/emitter/pause", method="pause_emitter"):
+class PauseEmitter(_OnEmitter, address="/emitter/pause", method="pause_emitter"):
     """Holds an emitter's sounds, which later go on from where they were."""
 
     id: EmitterId
@@ -74,7 +82,7 @@ class PauseEmitter(Change, address="/emitter/pause", method="pause_emitter"):
         conductor.emitters.pause(self.id, self.on)
 
 
-class StopEmitter(Change, address="/emitter/stop", method="stop_emitter"):
+class StopEmitter(_OnEmitter, address="/emitter/stop", method="stop_emitter"):
     """Fades out all of an emitter's sounds."""
 
     id: EmitterId
@@ -88,6 +96,10 @@ class RemoveEmitter(Change, address="/emitter/remove", method="remove_emitter"):
     """Stops and forgets one emitter, or all."""
 
     id: Annotated[str | None, Id()] = None
+
+    @property
+    def emitter(self) -> str | None:
+        return self.id
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.remove(self.id)
