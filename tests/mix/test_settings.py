@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from beatwell.server.web.oscquery import address_space
 from support.listening import cut, peak, rms
 from support.mixing import amplitude, roughness, tone
 from support.rendering import project_of, render
@@ -320,3 +321,13 @@ def test_the_largest_mix_plays_and_its_status_fits_a_datagram():
     ((_, (text,)),) = call("/status")
     assert len(text) <= 60_000 and json.loads(text)["too_long"] == ["settings"]
     assert len(dispatcher.status()["settings"]) > 64 * 8 * 2
+
+
+def test_oscquery_has_a_fader_for_each_setting_with_its_range_and_value():
+    call = Caller(dispatcher := stepped_dispatcher(game()))
+    call("/set", "world.wall.hz", 800)
+    nodes = address_space(dispatcher)["CONTENTS"]
+    assert nodes["set"]["CONTENTS"].keys() == game().settings.keys()
+    wall = nodes["set"]["CONTENTS"]["world.wall.hz"]
+    assert (wall["TYPE"], wall["VALUE"], wall["RANGE"]) == ("f", [800], [{"MIN": 20, "MAX": 20_000}])
+    assert "menu" in nodes["snapshot"]["CONTENTS"] and nodes["mute"]["CONTENTS"]["radio"]["VALUE"] == [0]
