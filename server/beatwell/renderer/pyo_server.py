@@ -2,10 +2,12 @@
 
 import contextlib
 import ctypes
+import gc
 import io
 import os
 from collections import defaultdict
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -23,6 +25,8 @@ __all__ = ["BIQUAD_TYPES", "PyoServer", "Table", "block_of", "pyo"]
 BIQUAD_TYPES = {"lowpass": 0, "highpass": 1, "bandpass": 2}
 
 _FADE_IN_FRAMES = 4096
+_MOST_SERVERS = 256
+_servers: WeakSet[Any] = WeakSet()
 _idle_servers: dict[tuple[int, int, int], list[Any]] = defaultdict(list)
 
 
@@ -56,9 +60,13 @@ class PyoServer:
 
 
 def _boot(sample_rate: int, block: int, channels: int) -> Any:
+    if len(_servers) >= _MOST_SERVERS:  # idle ones of other shapes, and those of dropped engines, give way
+        _idle_servers.clear()
+        gc.collect()
     server = pyo.Server(
         sr=sample_rate, nchnls=channels, buffersize=block, duplex=0, audio="manual", verbosity=1
     )
+    _servers.add(server)
     server.deactivateMidi()
     server.boot()
     server.start()
@@ -70,8 +78,8 @@ def _boot(sample_rate: int, block: int, channels: int) -> Any:
 def block_of(signal: Any) -> Samples:
     """The very memory that holds a pyo object's last block, for as long as the object lives.
 
-    pyo offers no view of it, and copying through tables is slow. Its address is the
-    last field of the object's stream.
+    pyo offers no view of it, and copying through tables is slow. Its address is the last field of the
+    object's stream.
     """
     stream = signal.getBaseObjects()[0]._getStream()
     field = id(stream) + type(stream).__basicsize__ - ctypes.sizeof(ctypes.c_void_p)

@@ -39,6 +39,8 @@ ARGUMENTS = {
     "set_volume": ("music", 0.5),
     "muffle": (800, 0.2),
     "set_latency": (20,),
+    "set_snapshot": ("menu", 0.5),
+    "run_action": ("go inside",),
 }
 
 
@@ -57,6 +59,7 @@ def beats_in(events):
     return [event.beat for event in events if isinstance(event, BeatEvent)]
 
 
+@pytest.mark.beatwell(project="examples/stealth")  # it has snapshots and actions
 @pytest.mark.parametrize("name", [name for name in vars(Commands) if not name.startswith("_")])
 def test_the_server_accepts_each_command_now_and_on_a_beat(beatwell, name):
     beatwell.start()
