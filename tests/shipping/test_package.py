@@ -57,6 +57,7 @@ def test_it_shows_its_steps_and_replaces_only_a_package(packaging):
     names = {".gdignore", "NOTICES.txt", "beatwell", "game.txt", "project", "runtime"}
     assert {file.name for file in folder.iterdir()} == names
     assert not (folder / "project/config/stale.yaml").exists()
+    assert "List the audio outputs" in subprocess.check_output([folder / "beatwell", "--help"], text=True)
     assert not any(file.is_symlink() for file in folder.rglob("*")), "zipping would spoil a link"
 
 

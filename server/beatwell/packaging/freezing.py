@@ -92,13 +92,19 @@ def freeze(folder: Path) -> None:
         excludes=list(_LEFT_OUT_MODULES),
         # As separate files and not in the program's archive, so that they can be replaced.
         module_collection_mode=dict.fromkeys(notices.lgpl_packages(), "pyc"),
+        optimize=2,  # without docstrings, which take megabytes in each process
     )
+    # Beatwell's own docstrings are its help.
+    modules = [
+        (name, path, "PYMODULE" if name.startswith("beatwell") else kind)
+        for name, path, kind in analysis.pure
+    ]
     files = list(filter(_is_kept, [*analysis.binaries, *analysis.datas]))
     if sys.platform == "linux":
         files += _linux_audio()
-    text = notices.notices((name, path) for name, path, _ in [*analysis.pure, *files] if path)
+    text = notices.notices((name, path) for name, path, _ in [*modules, *files] if path)
     program = EXE(
-        PYZ(analysis.pure),
+        PYZ(modules),
         analysis.scripts,
         [("X utf8", None, "OPTION")],
         exclude_binaries=True,
