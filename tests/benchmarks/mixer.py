@@ -1,5 +1,6 @@
 """What the mixer costs, in CPU time offline, and whether a live edit of it disturbs the sound."""
 
+import gc
 import tempfile
 import time
 from pathlib import Path
@@ -30,6 +31,7 @@ FILTERS = "{effects: {low: {type: lowpass, hz: 3000}, high: {type: highpass, hz:
 
 
 def cpu_seconds(work):
+    gc.collect()  # or it would pay for the garbage of the run before it
     start = time.process_time()
     work()
     return time.process_time() - start
