@@ -7,6 +7,7 @@ from pathlib import Path
 
 import soundfile
 
+from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
 from beatwell.renderer.pyo_server import PyoServer, pyo
 from beatwell.renderer.samples import BLOCK
@@ -89,12 +90,21 @@ def sounding():
 
 
 def silent():
-    plain, large = project_of(""), project_of(buses(SILENT_BUSES))
-    without, with_them = least_of_each(
-        lambda: playing_seconds(plain, SCENE, SCENE_SECONDS),
-        lambda: playing_seconds(large, SCENE, SCENE_SECONDS),
-    )
-    return f"{with_them / without - 1:+.1%}"
+    """Two engines play the scene in turns of half a second, as a machine's speed drifts by more than 5%."""
+    engines = [Engine(project_of(mix), RATE, 0, lambda _audio: None) for mix in ("", buses(SILENT_BUSES))]
+    cues, totals = cues_of(SCENE, engines[0].conductor.project), [0.0, 0.0]
+    gc.collect()
+    for turn in range(2 * SCENE_SECONDS):
+        for index in (turn % 2, 1 - turn % 2):
+            engine, start = engines[index], time.process_time()
+            for cue in cues:
+                if cue.seconds == turn / 2:
+                    cue.command.perform(Context(engine.conductor, print))
+            engine.advance((turn + 1) * RATE // 2)
+            totals[index] += time.process_time() - start
+    for engine in engines:
+        engine.finish()
+    return f"{totals[1] / totals[0] - 1:+.1%}"
 
 
 def live_edits():
