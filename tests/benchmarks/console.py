@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from benchmarks.live import cpu_percent
 from benchmarks.report import show
 from support.rendering import write_project
 from support.servers import Served, bundle, packet
@@ -75,10 +74,19 @@ def moving_emitters(server):
 
 
 def added_cpu(page, server, views):
-    """For each view, the median over the rounds of what it adds to the same server with no console."""
+    """For each view, the median over the rounds of what it adds to the same server with no console.
+
+    Only the event loop's thread serves a console, and the renderer's share would drown the difference.
+    """
+    pid = server.process.pid
+
+    def busy_seconds():
+        return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
 
     def percent():
-        return cpu_percent(server, lambda: time.sleep(SECONDS))
+        before, start = busy_seconds(), time.perf_counter()
+        time.sleep(SECONDS)
+        return 100 * (busy_seconds() - before) / (time.perf_counter() - start)
 
     costs = {view: [] for view in views}
     for _ in range(ROUNDS):
@@ -98,7 +106,7 @@ def click_delays_ms(page, server, view, selector):
     for count in range(1, CLICKS + 1):
         time.sleep(0.1 + 0.0123 * (count % 5))  # so that the clicks fall all over the feed's turn
         target.click()
-        console.until(lambda: console.run("return delays.length") == count)  # noqa: B023
+        console.run("while (delays.length < args[0]) await new Promise(requestAnimationFrame)", count)
     return console.run("return delays")
 
 

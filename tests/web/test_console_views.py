@@ -112,6 +112,7 @@ def test_the_song_view_follows_the_meter_queues_sections_and_loops(page, server)
     console.click("#start")
     console.settle(4.5)
     server.send("/beat/pause")
+    server.send("/beat/seek", 4.5)  # the page's clock runs on between steps, and only a seek takes it back
     console.until_text("#position", "2.2")
     assert len(console.all("#beat-lights i")) == 3
     console.until_values("#sections [aria-pressed=true]", ["intro"])
@@ -186,6 +187,22 @@ def test_emitters_and_the_listener_are_dragged_on_the_map(page, server):
     console.run("document.getElementById('view').scrollTop = 0")
     console.stroke(".mark[value=my-hum]", (0, -20), (0, -20))
     console.until(lambda: places(console)["places"]["my-hum"][1] > before[1] + 1)
+
+
+def test_a_crowd_of_emitters_is_chosen_from_by_list_or_by_dot(page, server):
+    for number in range(60):
+        server.send("/emitter/move", f"car-{number}", number - 29.5, 10)
+    server.send("/emitter/move", "middle", 0, 0)
+    server.send("/listener", 0, -10)
+    console = Console(page, server, "map")
+    console.find("#choice [value=middle]")
+    assert console.values("#emitters .mark") == []
+    console.stroke("#grid", (30, 0), (30, 0), kind=POINTER_MOUSE)
+    console.until(lambda: places(console)["places"]["middle"][0] > 3)
+    console.find("#choice [value=car-7]").click()
+    console.until_values("#emitters .mark", ["car-7"])
+    console.click("#remove-emitter")
+    assert console.settle()["emitters"] == 60
 
 
 def test_the_profiler_says_what_sounds_and_why_the_rest_does_not(page, server):

@@ -107,24 +107,22 @@ class Emitters:
     def __len__(self) -> int:
         return len(self._all)
 
-    def places(self, most: int = MAX_EMITTERS) -> list[dict[str, Any]]:
-        """Those that have a place, or the nearest of them. `reach` is how far an emitter's sounds carry."""
-        placed = [(emitter, motion) for emitter in self._all.values() if (motion := emitter.motion)]
-        if len(placed) > most:
-            placed.sort(key=lambda each: self._listener.distance_to(each[1].x, each[1].y, each[1].z))
-        return [
-            {
-                "id": emitter.id,
-                "x": motion.x,
-                "y": motion.y,
-                "z": motion.z,
-                "sounds": [playing.name for playing in emitter.sounds],
-                "occlusion": emitter.setting_at("occlusion", self._clock.frame),
-                "paused": emitter.paused,
-                "reach": emitter.reach,
-            }
-            for emitter, motion in placed[:most]
-        ]
+    def places(self, most: int = MAX_EMITTERS) -> dict[str, tuple[float, float, float]]:
+        """Of those that have one, or of the nearest of them."""
+        places = {id: (m.x, m.y, m.z) for id, emitter in self._all.items() if (m := emitter.motion)}
+        if len(places) <= most:
+            return places
+        return dict(sorted(places.items(), key=lambda each: self._listener.distance_to(*each[1]))[:most])
+
+    def details(self, id: str) -> dict[str, Any]:
+        """`reach` is how far the furthest of its sounds carries."""
+        emitter = self._all[id]
+        return {
+            "sounds": [playing.name for playing in emitter.sounds],
+            "occlusion": emitter.setting_at("occlusion", self._clock.frame),
+            "paused": emitter.paused,
+            "reach": emitter.reach,
+        }
 
     def listener_place(self) -> dict[str, float]:
         listener = self._listener

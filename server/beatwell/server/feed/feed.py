@@ -43,7 +43,7 @@ class Follower:
         if unknown := [name for name in names if name not in PARTS]:
             raise Refusal(f"unknown part {quoted(unknown[0])}; expected some of: {', '.join(PARTS)}")
         self.names = names
-        self._feed.read_new(names)
+        self._feed.read_now(names)
         self.has_news.set()
 
     def __aiter__(self) -> "Follower":
@@ -65,6 +65,7 @@ class Feed:
         self.state: dict[str, State] = {}
         self._dispatcher = dispatcher
         self._stamps: dict[str, object] = {}
+        self._hurried_at = 0.0
         self._faulty: set[str] = set()
         self._followers: list[Follower] = []
         self._reading: asyncio.Task[None] | None = None
@@ -85,9 +86,13 @@ class Feed:
                 self._reading = None
                 self.state.clear()
 
-    def read_new(self, names: Iterable[str]) -> None:
+    def read_now(self, names: Iterable[str]) -> None:
+        """The new parts and the quick ones, so that a follower can see a command's result without a wait."""
+        now = time.perf_counter()
+        if may_hurry := now >= self._hurried_at + TURN_SECONDS:
+            self._hurried_at = now
         for name in names:
-            if name not in self.state:
+            if name not in self.state or (may_hurry and PARTS[name].turns == 1):
                 self._read(name)
 
     async def _read_in_turns(self) -> None:

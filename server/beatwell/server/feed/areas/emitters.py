@@ -6,12 +6,10 @@ from beatwell.server.feed.parts import part
 
 _MOST_EMITTERS = 512
 _MOST_SOUNDS = 40
-_DETAILS = ("sounds", "occlusion", "paused", "reach")
 
 
 @part("emitters", seconds=0.1)
 def emitters(dispatcher: Dispatcher) -> State:
-    """The places are apart from the details, so that a move changes only three numbers."""
     emitters = dispatcher.conductor.emitters
     nearest, listener = emitters.places(_MOST_EMITTERS), emitters.listener_place()
     return {
@@ -19,9 +17,15 @@ def emitters(dispatcher: Dispatcher) -> State:
         "is_partial": len(nearest) == _MOST_EMITTERS < len(emitters),
         "listener": [listener["x"], listener["y"], listener["z"]],
         "heading": listener["heading"],
-        "places": {each["id"]: [each["x"], each["y"], each["z"]] for each in nearest},
-        "details": {each["id"]: {key: each[key] for key in _DETAILS} for each in nearest},
+        "places": nearest,
     }
+
+
+@part("emitter_details", seconds=0.3)
+def emitter_details(dispatcher: Dispatcher) -> State:
+    """They change less often than the places, and take longer to read."""
+    emitters = dispatcher.conductor.emitters
+    return {id: emitters.details(id) for id in emitters.places(_MOST_EMITTERS)}
 
 
 @part("sounds", seconds=0.2)

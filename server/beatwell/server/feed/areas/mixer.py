@@ -8,6 +8,8 @@ from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import each_edit, part
 
+_FADE_READING_SECONDS = 0.15
+
 
 @part("faders")
 def faders(dispatcher: Dispatcher) -> State:
@@ -60,7 +62,14 @@ def _keys(entry: Bus | Effect) -> State:
     }
 
 
-@part("mix")
+def _each_move(dispatcher: Dispatcher) -> object:
+    """At once after a command, and some times a second for the fades that are under way."""
+    conductor = dispatcher.conductor
+    period = conductor.clock.frame // conductor.clock.frames(_FADE_READING_SECONDS)
+    return conductor.faders.changes, period, each_edit(dispatcher)
+
+
+@part("mix", stamp=_each_move)
 def mix(dispatcher: Dispatcher) -> State:
     """`settings` are those that differ from the YAML, and `heard` where a snapshot or a fade has them now.
 

@@ -24,18 +24,21 @@ function drawSpectrum(bandsDb, [lowestHz, highestHz]) {
   const { context, width, height } = freshContext(byId("spectrum"));
   const floor = height - MARK_PIXELS;
   const pitch = width / bandsDb.length;
-  const barWidth = pitch > 4 ? pitch - 2 : pitch;
+  const barWidth = pitch > 4 ? Math.round(pitch - 2) : Math.ceil(pitch);
   const glow = context.createLinearGradient(0, floor, 0, 0);
   glow.addColorStop(0, "#e8651c");
   glow.addColorStop(0.55, "#ffb03a");
   glow.addColorStop(1, "#fff2c9");
+  const [unlit, lit] = [new Path2D(), new Path2D()];
   bandsDb.forEach((db, band) => {
     const tall = SEGMENT_PIXELS * Math.round((shareOf(db, SPECTRUM_DB) * floor) / SEGMENT_PIXELS);
-    context.fillStyle = "#ffb03a12";
-    context.fillRect(band * pitch, 0, barWidth, floor);
-    context.fillStyle = glow;
-    context.fillRect(band * pitch, floor - tall, barWidth, tall);
+    unlit.rect(Math.round(band * pitch), 0, barWidth, floor);
+    lit.rect(Math.round(band * pitch), floor - tall, barWidth, tall);
   });
+  context.fillStyle = "#ffb03a12";
+  context.fill(unlit);
+  context.fillStyle = glow;
+  context.fill(lit);
   for (let y = floor - SEGMENT_PIXELS; y >= 0; y -= SEGMENT_PIXELS) context.clearRect(0, y, width, 1);
   Object.assign(context, { fillStyle: "#a3a6ad", font: "9px monospace", textAlign: "center" });
   for (const [hz, label] of Object.entries(MARKS_HZ)) {

@@ -7,6 +7,7 @@ import { decibels, forbid, onDrag, set, shareOf, short } from "./widgets.js";
 const PATIENCE_MS = 500;
 /** @type {[number, number]} */
 const METER_DB = [-60, 0];
+const [FALL_DB, FALL_MS] = [3, 70];
 
 /**
  * Maps a fader's travel, from 0 to 100, to a value and back. A double click goes to `rest`.
@@ -138,21 +139,31 @@ export class Fader {
 
 /** It rises at once, and falls slowly. */
 export class Meter {
+  #shade = element("i");
   #db = Number.NaN;
+  #shownDb = METER_DB[0];
+  #timer = 0;
 
   /** @param {string} label */
   constructor(label) {
     const properties = { className: "meter", role: "meter", ariaLabel: label, ariaValueMin: -96, ariaValueMax: 0 };
     /** @type {HTMLElement} */
-    this.root = element("div", properties, element("i"));
+    this.root = element("div", properties, this.#shade);
   }
 
   /** @param {number} db */
   show(db = -96) {
     if (db === this.#db) return;
-    this.root.classList.toggle("falling", db < this.#db);
-    this.root.style.setProperty("--unlit", String(1 - shareOf(db, METER_DB)));
-    this.root.ariaValueNow = String(db);
     this.#db = db;
+    this.root.ariaValueNow = String(db);
+    this.#approach();
+  }
+
+  #approach() {
+    clearTimeout(this.#timer);
+    const floorDb = Math.max(this.#db, METER_DB[0]);
+    this.#shownDb = Math.max(floorDb, this.#shownDb - FALL_DB);
+    this.#shade.style.setProperty("--unlit", 1 - shareOf(this.#shownDb, METER_DB));
+    if (this.#shownDb > floorDb) this.#timer = setTimeout(() => this.#approach(), FALL_MS);
   }
 }

@@ -45,8 +45,13 @@ export class Feed {
     const wanted = [...new Set(parts)].join();
     if (wanted === this.#parts) return;
     this.#parts = wanted;
-    if (!this.#socket) this.#open();
-    else if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(wanted);
+    if (this.#socket) this.hurry();
+    else this.#open();
+  }
+
+  /** Naming the parts has the server read them now, and not at its next turn. */
+  hurry() {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(this.#parts);
   }
 
   /** Also for a server that has gone silent without closing the socket. */

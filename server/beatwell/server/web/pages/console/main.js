@@ -28,7 +28,11 @@ import { byId } from "./widgets.js";
 const ALWAYS = ["server", "project", "transport", "packs"];
 
 const client = new Client({ url: location.origin });
-const feed = new Feed(draw);
+const feed = new Feed(() => {
+  isStale = true;
+});
+/** The page is drawn once a frame at most, so a slow machine skips states and never falls behind. */
+let isStale = false;
 /** @type {Map<Panel, unknown[]>} The parts as each panel last drew them. */
 const drawn = new Map();
 let inView = showView();
@@ -40,6 +44,7 @@ const app = {
     if (!feed.isLive) return;
     addToLog("sent", address, args);
     client.send(address, ...args);
+    feed.hurry();
   },
   state: () => /** @type {State} */ (feed.state),
   showsBuiltIns: () => app.state().project.is_built_in || isLit(byId("built-ins")),
@@ -50,7 +55,7 @@ const app = {
   },
   redraw() {
     drawn.clear();
-    draw();
+    isStale = true;
   },
 };
 
@@ -85,8 +90,8 @@ function follow() {
 
 function draw() {
   const { state, isLive } = feed;
+  isStale = false;
   showNotices(state, isLive);
-  showConnection();
   if (!state) return;
   byId("built-ins").hidden = state.project.is_built_in;
   for (const panel of shownPanels()) {
@@ -131,5 +136,6 @@ eachFrame(() => {
     for (const panel of panels) panel.hear?.(event);
   }
   showConnection();
+  if (isStale) draw();
   for (const panel of shownPanels()) if (feed.state && drawn.has(panel)) panel.animate?.(feed.state);
 });

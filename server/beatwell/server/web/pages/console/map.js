@@ -1,89 +1,20 @@
 /** The emitters and the listener from above. Each can be dragged, or moved by the arrow keys. */
 
-import { element, freshContext, light, show, spoken } from "../page.js";
+import { element, light, show } from "../page.js";
 import { Camera } from "./camera.js";
-import { Fader, linearScale, percent } from "./fader.js";
+import { description, emittersOf, lookOf } from "./emitters.js";
+import { Fader, linearScale } from "./fader.js";
+import { drawDots, drawGrid, labelled } from "./ground.js";
 import { ARROWS, byId, forbid, keyed, onDrag, set, short } from "./widgets.js";
 
-/** @import { Console, Emitters, Panel, Place } from "./state.js" */
+/** @import { Console, Panel, Place } from "./state.js" */
 
 const HEADING = linearScale([-180, 180], 0, (degrees) => `${Math.round(degrees)}°`);
-const MOST_LABELS = 48;
+/** More emitters than this are painted as dots, and only the chosen one is a button. */
+const MOST_MARKS = 48;
+const GRAB_PIXELS = 20;
 const LONGEST_ID = 64;
 const MOST_SUGGESTIONS = 200;
-const [LETTER_PIXELS, LINE_PIXELS, LONGEST_LABEL] = [6.2, 13, 16];
-
-/**
- * @param {Emitters} emitters
- * @param {string} id
- */
-export function hearing({ places, details, listener }, id) {
-  const distance = Math.hypot(...places[id].map((value, axis) => value - listener[axis]));
-  return { distance, isFar: details[id].sounds.length > 0 && distance >= details[id].reach };
-}
-
-/**
- * @param {Emitters} emitters
- * @param {string} id
- */
-function description(emitters, id) {
-  const { sounds, reach, paused, occlusion } = emitters.details[id];
-  const { distance, isFar } = hearing(emitters, id);
-  return [
-    `${id} is at ${emitters.places[id].map(short).join(", ")}, which is ${short(distance)} away.`,
-    sounds.length ? `It plays ${[...new Set(sounds)].map(spoken).join(", ")}.` : "It plays nothing.",
-    isFar ? `It is too far: its sound carries ${short(reach)}.` : "",
-    paused ? "It is paused." : "",
-    occlusion ? `It is ${percent(occlusion)} occluded.` : "",
-  ].join(" ");
-}
-
-/**
- * @param {Camera} camera
- * @param {Emitters} emitters
- * @param {string | undefined} chosen
- */
-function drawGrid(camera, { places, details }, chosen) {
-  const { context, width, height } = freshContext(byId("grid"));
-  const step = camera.gridUnits;
-  const [left, top] = camera.toWorld(0, 0);
-  const [firstX, firstY] = camera.toPixels([Math.ceil(left / step) * step, Math.floor(top / step) * step, 0]);
-  const [originX, originY] = camera.toPixels([0, 0, 0]);
-  const pixels = step / camera.unitsPerPixel;
-  context.fillStyle = "#4be39a1c";
-  for (let x = firstX; x < width; x += pixels) context.fillRect(Math.round(x), 0, 1, height);
-  for (let y = firstY; y < height; y += pixels) context.fillRect(0, Math.round(y), width, 1);
-  context.fillRect(Math.round(originX), 0, 1, height);
-  context.fillRect(0, Math.round(originY), width, 1);
-  if (chosen === undefined || !details[chosen].reach) return;
-  const [x, y] = camera.toPixels(places[chosen]);
-  context.beginPath();
-  context.arc(x, y, details[chosen].reach / camera.unitsPerPixel, 0, 2 * Math.PI);
-  Object.assign(context, { fillStyle: "#4be39a12", strokeStyle: "#4be39a88" });
-  context.fill();
-  context.stroke();
-}
-
-/**
- * The marks that have room for their label below them, clear of the edge, the other labels and the other marks.
- * @param {Camera} camera
- * @param {Emitters} emitters
- */
-function labelled(camera, { places, listener }) {
-  const ids = Object.keys(places);
-  if (ids.length > MOST_LABELS) return new Set();
-  const boxes = [listener, ...Object.values(places)].map((place) => [...camera.toPixels(place), 7]);
-  const fits = (/** @type {string} */ id) => {
-    const [x, y] = camera.toPixels(places[id]);
-    const box = [x, y + LINE_PIXELS + 4, (LETTER_PIXELS * Math.min(id.length, LONGEST_LABEL)) / 2];
-    const collides = boxes.some(
-      ([otherX, otherY, half]) => Math.abs(otherX - x) < half + box[2] + 2 && Math.abs(otherY - box[1]) < LINE_PIXELS,
-    );
-    const isInside = Math.min(x, camera.width - x) > box[2] && box[1] + LINE_PIXELS < camera.height;
-    return !collides && isInside && boxes.push(box) > 0;
-  };
-  return new Set(ids.filter(fits));
-}
 
 /** @type {(app: Console) => Panel} */
 export function mapPanel(app) {
@@ -138,13 +69,34 @@ export function mapPanel(app) {
     mark.ariaLabel = `Emitter ${id}`;
     mark.setAttribute("aria-describedby", "chosen");
     makeMovable(mark, () => emitters().places[id], (place) => app.send("/emitter/move", id, ...place));
-    mark.onfocus = mark.onclick = () => {
-      chosen = id;
-      app.redraw();
-    };
+    mark.onfocus = mark.onclick = () => choose(id);
     mark.addEventListener("keydown", ({ key }) => (key === "Delete" || key === "Backspace") && remove());
     return mark;
   });
+  /** @param {string | undefined} id */
+  function choose(id) {
+    chosen = id;
+    app.redraw();
+  }
+  const options = keyed(byId("choice"), (id) => /** @type {HTMLElement} */ (new Option(id || "Emitter", id)));
+  byId("choice").onchange = () => choose(byId("choice").value || undefined);
+  byId("grid").onpointerdown = (/** @type {PointerEvent} */ event) => {
+    const [[pixels, id] = [Infinity]] = Object.entries(emitters().places)
+      .map(([id, place]) => {
+        const [x, y] = camera.toPixels(place);
+        return /** @type {const} */ ([Math.hypot(x - event.offsetX, y - event.offsetY), id]);
+      })
+      .sort(([one], [other]) => one - other);
+    if (id === undefined || pixels > GRAB_PIXELS) return;
+    choose(id);
+    const mark = marks(marked()).get(id);
+    if (mark) placeMark(mark, emitters().places[id]);
+    mark?.onpointerdown?.(event);
+  };
+  const marked = () => {
+    const ids = Object.keys(emitters().places);
+    return ids.length > MOST_MARKS ? ids.filter((id) => id === chosen) : ids;
+  };
   const remove = () => chosen !== undefined && app.send("/emitter/remove", chosen);
   makeMovable(byId("listener"), () => emitters().listener, (place) => app.send("/listener", ...place, emitters().heading));
   const turn = (/** @type {number} */ degrees) => app.send("/listener", ...emitters().listener, degrees);
@@ -175,23 +127,22 @@ export function mapPanel(app) {
     app.redraw();
   }).observe(byId("ground"));
 
-  let gridDrawn = "";
   return {
     id: "space",
-    parts: ["emitters"],
-    draw({ emitters }) {
-      const { places, details, listener, heading: degrees, count, is_partial } = emitters;
+    parts: ["emitters", "emitter_details"],
+    draw(state) {
+      const emitters = emittersOf(state);
+      const { places, listener, heading: degrees, count, is_partial } = emitters;
       const ids = Object.keys(places);
       if (!dragged?.isConnected) camera.follow([listener, ...Object.values(places)]);
       if (chosen !== undefined && !(chosen in places)) chosen = undefined;
-      const grid = JSON.stringify([camera, chosen && [places[chosen], details[chosen].reach]]);
-      if (grid !== gridDrawn) drawGrid(camera, emitters, chosen);
-      gridDrawn = grid;
-      const labels = labelled(camera, emitters);
-      for (const [id, mark] of marks(ids)) {
-        const { sounds, paused } = details[id];
-        const look = !sounds.length || paused ? "quiet" : hearing(emitters, id).isFar ? "far" : "heard";
-        set(mark, { className: `mark ${look}${labels.has(id) ? " labelled" : ""}`, ariaCurrent: String(id === chosen) });
+      drawGrid(camera, emitters, chosen);
+      const isCrowded = ids.length > MOST_MARKS;
+      if (isCrowded) drawDots(camera, emitters);
+      const labels = isCrowded ? new Set() : labelled(camera, emitters);
+      for (const [id, mark] of marks(marked())) {
+        const className = `mark ${lookOf(emitters, id)}${labels.has(id) ? " labelled" : ""}`;
+        set(mark, { className, ariaCurrent: String(id === chosen) });
         if (mark !== dragged) placeMark(mark, places[id]);
       }
       if (byId("listener") !== dragged) placeMark(byId("listener"), listener);
@@ -199,6 +150,9 @@ export function mapPanel(app) {
       set(byId("listener"), { ariaLabel: `Listener at ${listener.map(short).join(", ")}` });
       heading.show(HEADING, Math.abs(degrees) > 180 ? degrees - 360 * Math.round(degrees / 360) : degrees);
       light(byId("zoom-fit"), camera.isFitting);
+      options(["", ...ids]);
+      set(byId("choice"), { value: chosen ?? "" });
+      forbid(byId("choice"), !ids.length && "No emitter has a place.");
       forbid(byId("remove-emitter"), chosen === undefined && "Choose an emitter first.");
       show("scale", `A square is ${short(camera.gridUnits)}${is_partial ? `. The nearest ${ids.length} of ${count}` : ""}`);
       const hint = ids.length ? "Drag an emitter or the listener." : "No emitter has a place. Place a sound to try one.";

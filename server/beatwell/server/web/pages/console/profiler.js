@@ -1,7 +1,7 @@
 /** What sounds now, and why something does not. */
 
 import { show, spoken } from "../page.js";
-import { hearing } from "./map.js";
+import { emittersOf, hearing } from "./emitters.js";
 import { byId, decibels, short, showRows } from "./widgets.js";
 
 /** @import { Panel, State } from "./state.js" */
@@ -36,7 +36,9 @@ function sounding({ sounds, transport, faders }) {
  * What keeps a sound from being heard right now.
  * @type {(state: State) => Row[]}
  */
-function standing({ emitters, mix, faders }) {
+function standing(state) {
+  const { mix, faders } = state;
+  const emitters = emittersOf(state);
   /** @type {Row[]} */
   const rows = [];
   for (const name of mix.muted) rows.push([spoken(name), "muted"]);
@@ -55,7 +57,7 @@ function standing({ emitters, mix, faders }) {
 /** @type {() => Panel} */
 export const profilerPanel = () => ({
   id: "profiler",
-  parts: ["sounds", "emitters", "transport", "faders", "mix"],
+  parts: ["sounds", "emitters", "emitter_details", "transport", "faders", "mix"],
   draw(state) {
     const rows = sounding(state);
     show("sounding-count", state.sounds.count ? `Sounding: ${state.sounds.count}` : "Sounding");

@@ -15,7 +15,8 @@
  * @property {Mix} mix
  * @property {{span_hz: Range, bands_db: number[], peak_db: number[], rms_db: number[]}} levels
  * @property {{buses: Record<string, number>, ducks: Record<string, number>}} meters
- * @property {Emitters} emitters
+ * @property {Omit<Emitters, "details">} emitters
+ * @property {Record<string, Emitter>} emitter_details
  * @property {Sounds} sounds
  */
 
