@@ -1,7 +1,9 @@
 /* A voice's samples: read at a moving rate, filtered, faded, panned, and added to its buses. */
 #include "voice.h"
 
-enum { TAPS = 4, LONGEST_WINDOW = BW_BLOCK * FASTEST_RATE + 2 * TAPS, HINT_FRAMES = 1 << 15 };
+#define NEAR_ONE 0.125
+
+enum { TAPS = 4, RUN = 8, LONGEST_WINDOW = BW_BLOCK * FASTEST_RATE + 2 * TAPS, HINT_FRAMES = 1 << 15 };
 
 static const float SILENCE[BW_BLOCK];
 
@@ -38,6 +40,37 @@ static void copy_frames(const Voice *voice, const float *samples, int64_t frame,
     }
 }
 
+static inline float picked(int32_t sign, float negative, float zero, float positive) {
+    const float other = sign < 0 ? negative : positive;
+    return sign ? other : zero;
+}
+
+static inline float hermite(float before, float from, float to, float after, float share) {
+    const float cubic = 0.5F * (after - before) + 1.5F * (from - to);
+    const float square = before - 2.5F * from + 2 * to - 0.5F * after;
+    return ((cubic * share + square) * share + 0.5F * (to - before)) * share + from;
+}
+
+/* A whole block at a rate near 1, as most Doppler shifts are. Within a run of RUN samples each index is then
+ * at most one off a count, so their points are picked from whole vectors. It reads one frame
+ * before the window, and up to two past it.
+ */
+static void interpolate_near_one(const float *restrict window, const int32_t *restrict indexes,
+                                 const float *restrict shares, float *restrict into) {
+    for (int run = 0; run < BW_BLOCK; run += RUN) {
+        const float *first = window + indexes[run];
+#pragma GCC unroll 1 /* Or GCC unrolls it before it can be vectorized. */
+        for (int i = 0; i < RUN; i++) {
+            const int32_t off = indexes[run + i] - indexes[run] - i;
+            const float p[TAPS + 2] = {first[i - 1], first[i],     first[i + 1],
+                                       first[i + 2], first[i + 3], first[i + 4]};
+            into[run + i] =
+                hermite(picked(off, p[0], p[1], p[2]), picked(off, p[1], p[2], p[3]),
+                        picked(off, p[2], p[3], p[4]), picked(off, p[3], p[4], p[5]), shares[run + i]);
+        }
+    }
+}
+
 /* Four-point Hermite interpolation, at a rate that moves evenly across the stretch. */
 static void resample(const Voice *voice, const float *samples, const Stretch *stretch, float *into) {
     const int64_t whole = (int64_t)voice->position;
@@ -57,9 +90,14 @@ static void resample(const Voice *voice, const float *samples, const Stretch *st
     }
     float copied[LONGEST_WINDOW];
     const float *window = copied;
-    if (voice->clip.channels == 1 && whole > 0 &&
-        whole + reach + TAPS <= (voice->loop_to ? voice->loop_to : voice->clip.frames)) {
+    if (voice->clip.channels == 1 && whole > 1 &&
+        whole + reach + TAPS + 2 <= (voice->loop_to ? voice->loop_to : voice->clip.frames)) {
         window = samples + whole - 1;
+        if (stretch->count == BW_BLOCK && fabs(stretch->from.rate - 1) < NEAR_ONE &&
+            fabs(stretch->to.rate - 1) < NEAR_ONE) {
+            interpolate_near_one(window, indexes, shares, into);
+            return;
+        }
     } else {
         copy_frames(voice, samples, whole - 1, reach + TAPS, copied);
     }
@@ -70,10 +108,7 @@ static void resample(const Voice *voice, const float *samples, const Stretch *st
     float partial[BW_BLOCK];
     float *result = stretch->count == BW_BLOCK ? into : partial;
     for (int i = 0; i < BW_BLOCK; i++) {
-        const float *p = points[i];
-        const float cubic = 0.5F * (p[3] - p[0]) + 1.5F * (p[1] - p[2]);
-        const float square = p[0] - 2.5F * p[1] + 2 * p[2] - 0.5F * p[3];
-        result[i] = ((cubic * shares[i] + square) * shares[i] + 0.5F * (p[2] - p[0])) * shares[i] + p[1];
+        result[i] = hermite(points[i][0], points[i][1], points[i][2], points[i][3], shares[i]);
     }
     if (result != into) {
         memcpy(into, result, stretch->count * sizeof *into);
