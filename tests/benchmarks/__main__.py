@@ -1,4 +1,4 @@
-"""Runs every benchmark but the soak, which `--soak` adds, and prints the table of docs/performance.md."""
+"""Prints the figures of docs/performance.md: of the benchmarks named, or else of all. `--soak` adds the soak."""
 
 import sys
 from importlib import import_module
@@ -10,6 +10,7 @@ NAMES = [
     "emitters",
     "songs",
     "offline",
+    "mixer",
     "device",
     "live",
     "recovery",
@@ -22,5 +23,6 @@ NAMES = [
 
 if __name__ == "__main__":
     show([("Measure", "Result", "Target"), ("---",) * 3])
-    for name in NAMES + ["soak"] * ("--soak" in sys.argv):
+    named = [word for word in sys.argv[1:] if not word.startswith("--")]
+    for name in (named or NAMES) + ["soak"] * ("--soak" in sys.argv):
         show(import_module(f"benchmarks.{name}").measure())

@@ -24,6 +24,7 @@ def test_an_edit_leaves_the_beat_and_the_other_sound_exactly_as_they_were(game):
     game.dispatcher.reload(project_of(HUM % 300))
     assert game.poll() == before
     game.step(2.7)
+    game.dispatcher.finish()
     assert np.array_equal(heard(game), render("0 /beat/start\n0 /tension 1", 4).master)
 
 
