@@ -42,6 +42,16 @@ def test_a_bad_move_in_a_bundle_is_refused_alone():
     assert game.status()["emitters"] == 2
 
 
+@pytest.mark.parametrize("bad", [float("nan"), float("-inf"), 2e9])
+def test_an_emitter_that_is_known_is_still_refused_a_bad_place(bad):
+    game = Caller(stepped_dispatcher(tones()))
+    game("/emitter/move", "a", 1.0, 2.0)
+    assert "z: expected a finite number" in game.error("/emitter/move", "a", 3.0, 4.0, bad)
+    game("/emitter/move", "a", 0.0, 0.0, 4.0)
+    game("/emitter/play", "a", "hum")
+    assert game.status()["sounding"][0]["gain"] == 0.25
+
+
 def test_a_move_past_the_limit_on_emitters_is_refused_to_its_sender():
     game = Caller(stepped_dispatcher(tones()))
     other = Caller(game.dispatcher)

@@ -152,12 +152,17 @@ class Label(Argument):
         raise self.refusal(value)
 
 
+def known_id(value: Any) -> str | None:
+    """What `Id` makes of a value, if it has lately read it."""
+    return _KNOWN_IDS.get(value) if type(value) in (str, int) else None
+
+
 @dataclass(frozen=True)
 class Id(Label):
     """Something that the client names. 7, 7.0 and "7" are the same one."""
 
     def read(self, value: Any, project: Project) -> str:
-        if type(value) in (str, int) and (known := _KNOWN_IDS.get(value)):
+        if known := known_id(value):
             return known
         id = canonical(str(label := super().read(value, project)))
         if not 0 < len(id) <= _LONGEST_ID:

@@ -35,8 +35,8 @@ class Cursor:
         """In place of any ramp that is under way. Says whether that changes anything."""
         if rate == self.rate and not self.ramp_left(frame):
             return False
-        is_over = frame >= self._frame + self._ramp_frames
-        self._position, self._from_rate = self.at(frame), self.rate if is_over else self.rate_at(frame)
+        self._position = self.at(frame)
+        self._from_rate = self.rate if frame >= self._frame + self._ramp_frames else self.rate_at(frame)
         self._frame, self.rate, self._ramp_frames = frame, rate, frames
         return True
 

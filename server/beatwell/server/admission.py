@@ -20,10 +20,10 @@ def check_slow(command: Command, count: int) -> None:
         )
 
 
-def charge(command: Command, budget: str, sender: Peer, rate_limiter: RateLimiter) -> None:
+def charge(address: str, budget: str, sender: Peer, rate_limiter: RateLimiter) -> None:
     if not rate_limiter.spend(sender, budget):
         noun = _NOUNS.get(budget, budget)
-        raise Refusal(f"{command.address}: over the limit of {RATES[budget]:,} {noun} a second")
+        raise Refusal(f"{address}: over the limit of {RATES[budget]:,} {noun} a second")
 
 
 def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
@@ -31,7 +31,7 @@ def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: Ra
     command = command.innermost
     if (budget := command.charged_to()) is None:
         return []
-    charge(command, budget, sender, rate_limiter)
+    charge(command.address, budget, sender, rate_limiter)
     try:
         return _warm(command, sender, conductor, rate_limiter)
     except Refusal as refusal:

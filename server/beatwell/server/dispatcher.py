@@ -6,10 +6,9 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 from typing import Any, cast
 
+from beatwell.commands.areas.emitters import MoveEmitter
 from beatwell.commands.command import Command, Context
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query
@@ -280,10 +279,18 @@ class Dispatcher:
 
     def _carry_out_moves(self) -> None:
         self._advance(self.output.stamp(False, self._moves.seconds))
-        for peer, moves in groupby(self._moves.take(), itemgetter(1)):
-            context = self._context(peer)
-            for command, _ in moves:
-                self._act_in_turn(command, context)
+        moves, emitters, frame = self._moves.take(), self.conductor.emitters, self.conductor.clock.frame
+        count = len(moves) + (self._crowded[1] if self._crowded[0] == frame else 0)
+        if self._recorder.has_journal or count > MAX_ON_ONE_FRAME:
+            for move, peer in moves:
+                self._act_in_turn(MoveEmitter(*move), self._context(peer))
+            return
+        self._crowded = (frame, count)
+        for move, peer in moves:
+            try:
+                emitters.move(*move)
+            except Refusal as refusal:
+                self.outbox.refuse(peer, f"{MoveEmitter.address}: {refusal}")
 
     def _hold(self, command: Command, peer: Peer) -> bool:
         if self._stepped or self._pending.is_blocking:

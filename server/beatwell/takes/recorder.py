@@ -86,6 +86,10 @@ class Recorder:
     def add_event(self, event: Event) -> None:
         self._put(self._files.events, event_line(event))
 
+    @property
+    def has_journal(self) -> bool:
+        return bool(self._files.journal)
+
     def note(self, line: Callable[[], str]) -> None:
         """Adds a line to the journal, and does not make it if there is none."""
         if self._files.journal:

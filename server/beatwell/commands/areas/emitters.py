@@ -9,8 +9,10 @@ from beatwell.engine.conductor import Conductor
 from beatwell.engine.emitters import MOVE_SECONDS, RANGES
 from beatwell.sources.cache import ClipNeed
 
+FURTHEST = 1_000_000_000
+
 EmitterId = Annotated[str, Id()]
-Place = Annotated[float, Argument(-1_000_000_000, 1_000_000_000)]
+Place = Annotated[float, Argument(-FURTHEST, FURTHEST)]
 Seconds = Annotated[float, Argument(0, 600)]
 
 
