@@ -1,6 +1,7 @@
 """In a live rig, recorded from JACK: a MIDI note against /play, MIDI clock, and two servers on Link.
 
-`python -m benchmarks.rig [SECONDS]` gives the Link recording another length than five minutes.
+`python -m benchmarks.rig [SECONDS]` gives the Link recording another length than five minutes. JACK has realtime
+priority, as on a stage, where this user may give it that.
 """
 
 import json
@@ -38,7 +39,10 @@ def rig():
     """Gives the JACK server, a recorder, and a function that starts a server on that device."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        jack, project = stack.enter_context(Jack(folder).start()), write_project(folder, PROJECT)
+        jack, project = (
+            stack.enter_context(Jack(folder, realtime=True).start()),
+            write_project(folder, PROJECT),
+        )
 
         def serve(*flags):
             return stack.enter_context(
@@ -57,7 +61,7 @@ def spread(frames, others, recorder):
     """A dropout of the device moves the sound itself, so the second after one is also shown apart."""
     errors = errors_ms(frames, others)
     xruns = np.array(recorder.xruns)
-    is_clean = [not np.any((frame - RATE < xruns) & (xruns < frame + RATE / 20)) for frame in frames]
+    is_clean = [not np.any((frame - RATE < xruns) & (xruns < frame + RATE / 4)) for frame in frames]
     p50, p95 = np.percentile(errors, [50, 95])
     text = f"{p95:.2f} ms (median {p50:.2f}, of {len(errors):,}; {len(xruns)} xruns"
     if any(is_clean) and not all(is_clean):

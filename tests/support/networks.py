@@ -13,8 +13,10 @@ from support.programs import need
 
 def in_private_network(module, *args):
     """Runs a module of the tests there, and gives the JSON that it prints."""
-    private = [need("unshare"), "--map-root-user", "--net"]
-    if subprocess.run([*private, "true"]).returncode:
+    # A namespace of users would take away root's right to realtime priority, so it is the second choice.
+    ways = ([need("unshare"), *flags, "--net"] for flags in ([], ["--map-root-user"]))
+    works = (way for way in ways if not subprocess.run([*way, "true"], capture_output=True).returncode)
+    if not (private := next(works, None)):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("this user may not make a network namespace")
     command = [*private, sys.executable, "-m", module, *map(str, args)]
     return json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))

@@ -56,14 +56,14 @@ class SoundServer:
 class Jack(SoundServer):
     """When `synchronous`, it waits for a slow client, and a killed one holds it up for 10 s."""
 
-    def __init__(self, folder, synchronous=False, rate=48_000, period=256):
+    def __init__(self, folder, synchronous=False, rate=48_000, period=256, realtime=False):
         self.env = isolated_env(folder)
         name = self.env["JACK_DEFAULT_SERVER"]
         self.command = [
             need("jackd"),
             "-n",
             name,
-            "-r",
+            "-R" if realtime else "-r",
             *["-S"] * synchronous,
             *["-d", "dummy", "-r", str(rate), "-p", str(period)],
         ]
