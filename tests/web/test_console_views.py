@@ -35,7 +35,7 @@ tracks:
     meter: {{0: 3/4, 6: 4/4}}
     bars: 6
     sections: {{intro: 0, verse: 6, chorus: 14}}
-    parts: {{tune: {{sound: lead, step: 1, notes: c4}}}}
+    parts: {{tune: {{sound: lead, step: 1, notes: c4, gain: 0.5}}}}
 """
 
 
@@ -72,12 +72,18 @@ def test_the_tree_meters_ducks_mutes_and_solos(page, server):
     server.send("/mute", "world", 0)
     console.until_values("#tree [aria-pressed=true]", ["Solo voice"], "ariaLabel")
 
+    server.send("/beat/start", "suite")
+    server.send("/at", 8, "/action", "speak")
+    console.until_values(".queued", ["speak"])
     console.click("#panic")
+    console.until_values(".queued", [])
     assert console.settle()["voices"] == 0
 
 
 def test_settings_and_snapshots_move_and_the_mix_is_copied_as_yaml(page, server, tmp_path):
     console = Console(page, server, "mixer")
+    console.click("#start")
+    console.find(row("tune"))
     console.find("#copy:disabled")
     console.click(f"{row('world')} .name")
     console.until_fader("world.wall.hz", "20 kHz")

@@ -4,6 +4,7 @@ from dataclasses import MISSING, fields
 
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE, Bus, Effect
+from beatwell.project.settings import part_gain
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import each_edit, part
@@ -73,7 +74,7 @@ def _each_move(dispatcher: Dispatcher) -> object:
 def mix(dispatcher: Dispatcher) -> State:
     """`settings` are those that differ from the YAML, and `heard` where a snapshot or a fade has them now.
 
-    `driven` are those that the music or /muffle moves, so that the YAML has no say in them.
+    `driven` are those that /muffle, a terrain or the playing track sets, which are no change to the mix.
     """
     project, conductor = dispatcher.project, dispatcher.conductor
     faders, mixer, transport = conductor.faders, conductor.mixer, conductor.transport
@@ -91,7 +92,11 @@ def mix(dispatcher: Dispatcher) -> State:
     return {
         "settings": settings,
         "heard": heard,
-        "driven": [MUFFLE, *(move.control for move in transport.score.cue_at(0).moves)],
+        "driven": [
+            MUFFLE,
+            *(move.control for move in transport.score.cue_at(0).moves),
+            *(name for name in map(part_gain, project.parts) if name in settings and name not in mixer.moved),
+        ],
         "snapshots": {
             name: {
                 "target": round(

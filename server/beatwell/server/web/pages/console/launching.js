@@ -32,6 +32,14 @@ export const waitingFor = ({ waiting }, address) =>
  */
 export function showPad(pad, isOn, isWaiting) {
   light(pad, isOn);
+  showWaiting(pad, isWaiting);
+}
+
+/**
+ * @param {HTMLElement} pad
+ * @param {boolean} isWaiting
+ */
+export function showWaiting(pad, isWaiting) {
   pad.classList.toggle("queued", isWaiting);
   set(pad, { ariaDescription: isWaiting ? "waiting" : null });
 }

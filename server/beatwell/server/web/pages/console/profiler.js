@@ -1,6 +1,6 @@
 /** What sounds now, and why something does not. */
 
-import { show, spoken } from "../page.js";
+import { spoken } from "../page.js";
 import { emittersOf, hearing } from "./emitters.js";
 import { byId, decibels, short, showRows } from "./widgets.js";
 
@@ -59,9 +59,7 @@ export const profilerPanel = () => ({
   id: "profiler",
   parts: ["sounds", "emitters", "emitter_details", "transport", "faders", "mix"],
   draw(state) {
-    const rows = sounding(state);
-    show("sounding-count", state.sounds.count ? `Sounding: ${state.sounds.count}` : "Sounding");
-    showRows(byId("sounding"), rows);
+    showRows(byId("sounding"), sounding(state));
     /** @type {Row[]} */
     const past = state.sounds.left_out.map((each) => [named(each), `${each.reason}, ${ago(each.seconds_ago)}`, "past"]);
     showRows(byId("left-out"), [...past, ...standing(state)]);

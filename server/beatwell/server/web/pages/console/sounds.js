@@ -1,6 +1,7 @@
 /** A pad for each action, and for each sound. A sound's pad lights when it is heard, whoever played it. */
 
 import { show, spoken } from "../page.js";
+import { showWaiting, waitingFor } from "./launching.js";
 import { byId, keyed, namedButton, onPress } from "./widgets.js";
 
 /** @import { Console, Panel } from "./state.js" */
@@ -23,9 +24,12 @@ export function actionsPanel(app) {
   const pads = keyed(byId("action-pads"), padFor(app, "/action"));
   return {
     id: "actions",
-    parts: ["project"],
+    parts: ["project", "transport"],
     isWanted: () => app.names("actions").length > 0,
-    draw: () => pads(app.names("actions")),
+    draw({ transport }) {
+      const queued = waitingFor(transport, "/action");
+      for (const [name, pad] of pads(app.names("actions"))) showWaiting(pad, queued.includes(name));
+    },
   };
 }
 
