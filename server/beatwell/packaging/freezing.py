@@ -12,7 +12,7 @@ from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.depend.bindepend import resolve_library_path
 
-from beatwell import DEFAULTS, cli
+from beatwell import DEFAULTS
 from beatwell.errors import Refusal
 from beatwell.packaging import layout, notices
 from beatwell.packaging.elf import compacted
@@ -24,7 +24,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 _LEFT_OUT_MODULES = (
     # Beatwell's own tools, and what only they use.
-    *(f"beatwell.cli.{name}" for name in cli.COMMANDS if name not in layout.COMMANDS),
+    *(f"beatwell.cli.{name}" for name in ("demo", "render", "init", "check", "bake", "package")),
     *("beatwell.demo", "beatwell.takes.plot", "matplotlib", "PIL", "rich", "pygments", "PyInstaller"),
     # Under the GPL, or with a library that is as strict.
     *("aalink", "readline", "_gdbm", "_dbm", "supriya_midi", "jack"),
@@ -85,7 +85,7 @@ def freeze(folder: Path) -> None:
     # On Windows, conda's Python keeps its libraries here, which is on the PATH only once it is activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.base_prefix, "Library", "bin")), *os.get_exec_path()])
     analysis = Analysis(
-        [str(Path(__file__).with_name("program.py"))],
+        [str(_PACKAGE / "cli" / "packaged.py")],
         pathex=[str(_PACKAGE.parent)],
         datas=list(_own_files()),
         hiddenimports=[*_own_modules(), "_cffi_backend"],

@@ -13,6 +13,3 @@ ENTRIES = (PROGRAM, RUNTIME, PROJECT, NOTICES, GODOT_IGNORE)
 
 BUILT = "package"
 """Its name while it is being built."""
-
-COMMANDS = ("serve", "send", "devices", "calibrate")
-"""Those that a player's machine has a use for."""

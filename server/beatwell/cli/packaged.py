@@ -5,7 +5,10 @@ import runpy
 import sys
 from pathlib import Path
 
-from beatwell.packaging.layout import COMMANDS, PROJECT, RUNTIME
+from beatwell.packaging.layout import PROJECT, RUNTIME
+
+_COMMANDS = ("serve", "send", "devices", "calibrate")
+"""Those that a player's machine has a use for."""
 
 _AS_PYTHON = ["-P", "-m"]
 """How the server starts a module in a process of its own."""
@@ -29,7 +32,7 @@ def main() -> None:
 
     from beatwell import cli
 
-    cli.COMMANDS[:] = COMMANDS
+    cli.COMMANDS[:] = _COMMANDS
     cli.main.help = "Beatwell: the audio server of a game. `serve` plays the project beside this program."
     cli.main(prog_name="beatwell", default_map={"serve": {"folder": str(home / PROJECT)}})
 
