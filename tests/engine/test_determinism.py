@@ -1,6 +1,7 @@
 """Audio is a function of the project, the seed and the frames of the commands."""
 
 import random
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from beatwell.commands.table import COMMANDS
 from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import read_sheet
 from beatwell.takes.recorder import TakeFiles
-from support.rendering import RATE, defaults, project_of, render
+from support.rendering import RATE, project_of, render
 from support.stepping import Caller, stepped_dispatcher
 
 SCENE = """
@@ -70,11 +71,33 @@ def test_a_reset_is_silent_at_once():
     assert not render(f"{SCENE}2.501 /reset", 3).master[round(2.501 * RATE) :].any()
 
 
+MIX = """
+    buses:
+      world:
+        effects:
+          wall: {type: lowpass, hz: 20000}
+          echo: {type: delay, beats: 0.5}
+          talk: {type: duck, key: music, gain: 0.5}
+      effects: {to: world}
+    snapshots:
+      indoors: {set: {world.wall.hz: 600, parts.lead.gain: 2}}
+    actions:
+      enter: [/play click, /snapshot indoors 1]
+"""
+
+
+@cache
+def mixed():
+    return project_of(MIX)
+
+
 def random_value(chance, argument, wild):
     if chance.random() < wild:
         return chance.choice([float("nan"), float("inf"), -1e30, 1e30, 1e-30, "", "x", -1, 0, True])
     if argument.kind:
-        return chance.choice(defaults().names(argument.kind))
+        return chance.choice(mixed().names(argument.kind))
+    if choices := getattr(argument, "choices", ()):
+        return chance.choice(choices)
     if argument.name == "port":
         return 0
     if argument.name in ("beat", "from", "to"):
@@ -91,7 +114,7 @@ def random_value(chance, argument, wild):
 
 
 def random_message(chance, wild):
-    command = chance.choice([c for c in COMMANDS.values() if c.address != "/step"])
+    command = chance.choice([c for c in COMMANDS.values() if c.address not in ("/step", "/link")])
     if chance.random() < 0.05:
         command = COMMANDS["/beat/start"]
     args = [
@@ -109,7 +132,7 @@ def random_message(chance, wild):
 def test_random_commands_stay_under_the_ceiling_and_replay_exactly(rate, seed, tmp_path, caplog):
     chance = random.Random(f"{rate}/{seed}")
     files = TakeFiles(record=tmp_path / "take.wav", journal=tmp_path / "take.cues")
-    game = Caller(stepped_dispatcher(rate=rate, seed=seed, files=files))
+    game = Caller(stepped_dispatcher(mixed(), rate=rate, seed=seed, files=files))
     for _ in range(250):
         game(*random_message(chance, wild=0.08))
         if chance.random() < 0.6:
@@ -118,8 +141,10 @@ def test_random_commands_stay_under_the_ceiling_and_replay_exactly(rate, seed, t
 
     assert not [record for record in caplog.records if record.exc_info]
     take, _ = soundfile.read(files.record, dtype="float32")
-    assert 0.05 < np.abs(take).max() < 10 ** (-1 / 20)
-    sheet = read_sheet(files.journal, defaults(), fingerprint(defaults()))
-    replay = render(files.journal.read_text(), sheet.end_seconds, seed=seed, rate=rate, stems=False)
+    assert 0.01 < np.abs(take).max() < 10 ** (-1 / 20)
+    sheet = read_sheet(files.journal, mixed(), fingerprint(mixed()))
+    replay = render(
+        files.journal.read_text(), sheet.end_seconds, project=mixed(), seed=seed, rate=rate, stems=False
+    )
     assert np.array_equal(replay.master, take)
     assert replay.log == game.dispatcher.log

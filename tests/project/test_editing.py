@@ -24,8 +24,8 @@ def test_an_edit_leaves_the_beat_and_the_other_sound_exactly_as_they_were(game):
     game.dispatcher.reload(project_of(HUM % 300))
     assert game.poll() == before
     game.step(2.7)
-    game.dispatcher.finish()
-    assert np.array_equal(heard(game), render("0 /beat/start\n0 /tension 1", 4).master)
+    game.step(0.1)
+    assert np.array_equal(heard(game)[: 4 * RATE], render("0 /beat/start\n0 /tension 1", 4).master)
 
 
 def test_a_sound_that_is_playing_finishes_as_it_was_and_the_next_is_new():

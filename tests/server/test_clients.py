@@ -34,7 +34,7 @@ def test_an_error_reaches_the_sender_once_and_the_subscribers(game):
     other = Caller(game.dispatcher)
     other("/subscribe")
     game("/subscribe")
-    assert game("/nope") == other.inbox == [("/error", ["/nope: unknown address"])]
+    assert game("/xyzzy") == other.inbox == [("/error", ["/xyzzy: unknown address"])]
 
 
 def test_an_error_is_never_answered(game):

@@ -113,7 +113,7 @@ def test_a_full_disk_ends_the_recording_with_an_error_and_the_sound_goes_on(serv
         server.send("/step", 2.0)
     assert "take.wav was ended" in server.wait("/error")[0]
     assert server.ask("/event/sound", "/play", "drip")[-1] == "drip"
-    assert server.beat() > 0
+    server.until(lambda _: server.beat() > 0)
     assert server.stop() == 0
     assert len(samples(tmp_path / "take.wav")) > 4000
     assert "/play drip" in (tmp_path / "take.cues").read_text()

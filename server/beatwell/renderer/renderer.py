@@ -111,7 +111,8 @@ class Renderer:
 
     def close(self) -> None:
         """Only while nothing renders."""
-        lib.bw_core_free(self.core)
+        core, self.core = self.core, ffi.NULL
+        lib.bw_core_free(core)
         while self._replaced:
             self._replaced.popleft()[1]()
         if self._plan:
