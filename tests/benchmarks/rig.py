@@ -1,7 +1,7 @@
 """In a live rig, recorded from JACK: a MIDI note against /play, MIDI clock, and two servers on Link.
 
-`python -m benchmarks.rig [SECONDS]` gives the Link recording another length than five minutes. JACK has realtime
-priority, as on a stage, where this user may give it that.
+`python -m benchmarks.rig [SECONDS]` gives the Link recording another length than five minutes.
+JACK has realtime priority, as on a stage, where this user may give it that.
 """
 
 import json
