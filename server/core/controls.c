@@ -108,7 +108,8 @@ static Signal own_value(Controls *controls, Control *control, float *values) {
     Signal signal = {.steady = control->has_settled ? control->settled : unmoved};
     for (int32_t number = control->first; number; number = controls->pool[number].next) {
         const Ramp *ramp = &controls->pool[number];
-        if (ramp->frame >= frame + BW_BLOCK) {
+        /* A pass that a clear makes ahead of time must not depend on which later ramps have come yet. */
+        if (ramp->frame >= controls->past + BW_BLOCK) {
             break;
         }
         if (ramp->frame + ramp->frames <= frame) {

@@ -109,6 +109,7 @@ static bool finish_pair(BwCore *core, int pair, bool *is_limited) {
 }
 
 bool render_block(BwCore *core) {
+    core->controls.past = core->frame; /* Blocks may have been skipped. */
     Pass pass = begin_pass(core, core->frame);
     for (Due due; schedule_take(&core->schedule, core->frame + BW_BLOCK, &due);) {
         if (due.kind == BW_CLEAR) {

@@ -67,6 +67,16 @@ def test_what_is_sent_on_the_frame_of_a_reset_finds_every_control_at_rest(before
     assert np.array_equal(again[round(1.6 * RATE) :], render(start(0), 1).master)
 
 
+def test_a_command_within_the_fade_of_a_panic_replays_exactly():
+    game = Caller(stepped_dispatcher())
+    for address, seconds in (("/death", 0.05), ("/panic", 0.002), ("/death", 0.01)):
+        game(address)
+        game.step(seconds)
+    game.dispatcher.finish()
+    replay = render("0 /death\n0.05 /panic\n0.052 /death", 0.062, stems=False)
+    assert np.array_equal(np.concatenate(game.dispatcher.audio), replay.master)
+
+
 def test_a_reset_is_silent_at_once():
     assert not render(f"{SCENE}2.501 /reset", 3).master[round(2.501 * RATE) :].any()
 
