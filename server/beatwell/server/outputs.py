@@ -251,7 +251,9 @@ class LiveOutput:
         self._known = playing
 
     def _history(self, first: int, end: int) -> Samples:
-        return self._supervisor.memory.history.take(np.arange(first, end), axis=0, mode="wrap")
+        history = self._supervisor.memory.history
+        # numpy's mode="wrap" subtracts in a loop, so it would get slower for as long as the server runs.
+        return history.take(np.arange(first, end) % len(history), axis=0)
 
     def _take(self, first: int, end: int) -> None:
         if end <= self._taken_frames:

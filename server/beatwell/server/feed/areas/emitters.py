@@ -8,7 +8,7 @@ _MOST_EMITTERS = 512
 _MOST_SOUNDS = 40
 
 
-@part("emitters", seconds=0.1)
+@part("emitters", seconds=0.15)
 def emitters(dispatcher: Dispatcher) -> State:
     emitters = dispatcher.conductor.emitters
     nearest, listener = emitters.places(_MOST_EMITTERS), emitters.listener_place()
@@ -21,14 +21,14 @@ def emitters(dispatcher: Dispatcher) -> State:
     }
 
 
-@part("emitter_details", seconds=0.3)
+@part("emitter_details", seconds=0.5)
 def emitter_details(dispatcher: Dispatcher) -> State:
     """They change less often than the places, and take longer to read."""
     emitters = dispatcher.conductor.emitters
     return {id: emitters.details(id) for id in emitters.places(_MOST_EMITTERS)}
 
 
-@part("sounds", seconds=0.2)
+@part("sounds", seconds=0.3)
 def sounds(dispatcher: Dispatcher) -> State:
     """Both lists have the newest first."""
     sounds, now = dispatcher.conductor.sounds, dispatcher.conductor.clock.frame

@@ -9,7 +9,7 @@ from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import each_edit, part
 
-_FADE_READING_SECONDS = 0.15
+_FADE_READING_SECONDS = 0.25
 
 
 @part("faders")
