@@ -83,11 +83,18 @@ static void trace(const Ramp *timed, double elapsed, float *values, int count) {
         const bool glides = ramp->curve == BW_GLIDE;
         const double per_frame = (glides ? log(ramp->to / ramp->from) : -FOLLOW_SPAN) / frames;
         const double base = glides ? 0 : ramp->to;
-        const double ratio = exp(per_frame);
-        double part = (ramp->from - base) * exp(per_frame * elapsed);
+        double ratio = exp(per_frame);
+        double parts[BW_BLOCK];
+        parts[0] = (ramp->from - base) * exp(per_frame * elapsed);
+        /* Doubling what is known, so that no product waits for the one before. */
+        for (int known = 1; known < BW_BLOCK; known *= 2) {
+            for (int i = 0; i < known; i++) {
+                parts[known + i] = parts[i] * ratio;
+            }
+            ratio *= ratio;
+        }
         for (int i = 0; i < count; i++) {
-            values[i] = (float)(base + part);
-            part *= ratio;
+            values[i] = (float)(base + parts[i]);
         }
         return;
     }
@@ -130,18 +137,25 @@ static Signal own_value(Controls *controls, Control *control, float *values) {
     return signal;
 }
 
+static float blended(float value, float target, float amount) {
+    return amount >= 1 ? target : value + (target - value) * (amount > 0 ? amount : 0);
+}
+
+static void blend(const BwTerm *restrict term, float *restrict values, const float *restrict inputs) {
+    for (int i = 0; i < BW_BLOCK; i++) {
+        values[i] = blended(values[i], term->target, inputs[i] * term->scale + term->offset);
+    }
+}
+
 static float applied(const BwTerm *term, float value, float input) {
     if (term->kind == BW_TIMES) {
         return value * input;
     }
     const float amount = input * term->scale + term->offset;
-    if (!(amount > 0) || amount >= 1) {
-        return amount >= 1 ? term->target : value;
-    }
-    if (term->kind == BW_BLEND_OCTAVES && value > 0 && term->target > 0) {
+    if (term->kind == BW_BLEND_OCTAVES && amount > 0 && amount < 1 && value > 0 && term->target > 0) {
         return value * powf(term->target / value, amount);
     }
-    return value + (term->target - value) * amount;
+    return blended(value, term->target, amount);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
@@ -154,10 +168,21 @@ static Signal with_terms(Controls *controls, Signal own, const BwTerm *terms, in
             signal.steady = applied(term, signal.steady, input.steady);
             continue;
         }
-        for (int i = 0; i < BW_BLOCK; i++) {
-            values[i] = applied(term, signal_at(signal, i), signal_at(input, i));
+        if (signal.moving != values) {
+            fill(values, signal);
         }
         signal.moving = values;
+        float inputs[BW_BLOCK];
+        fill(inputs, input);
+        if (term->kind == BW_TIMES) {
+            scale(values, inputs);
+        } else if (term->kind == BW_BLEND) {
+            blend(term, values, inputs);
+        } else {
+            for (int i = 0; i < BW_BLOCK; i++) {
+                values[i] = applied(term, values[i], inputs[i]);
+            }
+        }
     }
     return signal;
 }

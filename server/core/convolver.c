@@ -1,11 +1,7 @@
 /* The smallest partitions begin at the response's first frame, and are convolved in the block that fills
  * them. Each larger size begins one partition into the response, so its result is due only after its input is
- * whole. All but its newest product are summed a little in each block before that, so that no block bears
+ * whole. Its older products are summed a few at a time before that, so that no block bears
  * them all.
- *
- * A long response and its history outgrow the processor's cache, and reading them costs more than
- * multiplying. So the far partitions are summed for a group of outputs at once, a slice of their bins at a
- * time.
  */
 #include "convolver.h"
 
@@ -14,26 +10,22 @@
 
 #include <stdlib.h>
 
-enum { STAGES = 3, GROWTH = 8, BLOCK_BINS = BW_BLOCK / FFT_LANES, LONGEST_RESPONSE = 1 << 23 };
-enum { GROUP = 4, NEAR = 2 * GROUP, SLICE_BINS = 64 };
+enum { STAGES = 3, GROWTH = 8, BATCH = 4, BLOCK_BINS = BW_BLOCK / FFT_LANES, LONGEST_RESPONSE = 1 << 23 };
 
 /* A spectrum holds the left side's bins and then the right's. */
 typedef struct {
     Fft fft;
     int partitions;
-    int newest;      /* The slot of `history` that is being filled. Older ones follow it, round the ring. */
-    int summed;      /* Partitions from 1 up to this one are in `sum`. */
-    bool has_sum;    /* Else `sum` holds stale values. */
-    bool has_output; /* Else `output` does. */
-    bool *is_heard;  /* For each slot. Silent ones are never read. */
+    int newest;       /* The slot of `history` that is being filled. Older ones follow it, round the ring. */
+    int batches_left; /* Of partitions that are not in `sum`. The batch with the newest input comes last. */
+    bool has_sum;     /* Else `sum` holds stale values. */
+    bool has_output;  /* Else `output` does. */
+    bool *is_heard;   /* For each slot. Silent ones are never read. */
     Bins *response;
     Bins *history;
     Bins *sum;
     Bins *output; /* `re` is due now, and `im` overlaps the next partition. */
     bool has_overlap;
-    Bins *far[2]; /* What the partitions from NEAR on add to each output of this group, and of the next. */
-    bool has_far[2];
-    int in_group; /* Which of this group's outputs `sum` is for. */
 } Stage;
 
 struct BwConvolver {
@@ -45,6 +37,8 @@ struct BwConvolver {
 };
 
 static size_t spectrum_bins(const Stage *stage) { return 2 * (size_t)stage->fft.size; }
+
+static int batches_of(const Stage *stage) { return (stage->partitions + BATCH - 1) / BATCH; }
 
 static void transform(const Stage *stage, Bins *spectrum) {
     fft_forward(&stage->fft, spectrum);
@@ -58,17 +52,13 @@ static bool stage_init(Stage *stage, int frames, const float *response, int64_t 
     }
     const size_t bins = spectrum_bins(stage);
     stage->is_heard = calloc(stage->partitions, sizeof(bool));
-    const size_t far_bins = stage->partitions > NEAR ? GROUP * bins : 0;
-    stage->response =
-        resident_alloc(((2 * (size_t)stage->partitions + 2) * bins + 2 * far_bins) * sizeof(Bins));
+    stage->response = resident_alloc((2 * (size_t)stage->partitions + 2) * bins * sizeof(Bins));
     if (!stage->is_heard || !stage->response) {
         return false;
     }
     stage->history = stage->response + stage->partitions * bins;
     stage->sum = stage->history + stage->partitions * bins;
     stage->output = stage->sum + bins;
-    stage->far[0] = stage->output + bins;
-    stage->far[1] = stage->far[0] + far_bins;
     for (int64_t i = 0; i < 2 * count; i++) {
         const int64_t frame = i / 2 % frames;
         Bins *side = stage->response + i / 2 / frames * bins + i % 2 * stage->fft.size;
@@ -117,82 +107,48 @@ void convolver_clear(BwConvolver *convolver) {
     for (int i = 0; i < convolver->stage_count; i++) {
         Stage *stage = &convolver->stages[i];
         memset(stage->is_heard, 0, stage->partitions * sizeof(bool));
-        stage->newest = stage->summed = stage->in_group = 0;
-        stage->has_sum = stage->has_output = stage->has_overlap = stage->has_far[0] = stage->has_far[1] =
-            false;
+        stage->newest = 0;
+        stage->batches_left = batches_of(stage);
+        stage->has_sum = stage->has_output = stage->has_overlap = false;
     }
     convolver->blocks = convolver->blocks_left = 0;
 }
 
 bool convolver_is_ringing(const BwConvolver *convolver) { return convolver->blocks_left > 0; }
 
-static void add_product(Bins *restrict sum, const Bins *restrict a, const Bins *restrict b, size_t bins) {
-    for (size_t i = 0; i < bins; i++) {
-        sum[i].re += a[i].re * b[i].re - a[i].im * b[i].im;
-        sum[i].im += a[i].re * b[i].im + a[i].im * b[i].re;
-    }
-}
-
-/* Adds one partition of the response, times the input from that many partitions ago, to the sum. */
-static void multiply(Stage *stage, int partition) {
-    const int slot = (stage->newest + partition) % stage->partitions;
-    if (!stage->is_heard[slot]) {
-        return;
-    }
-    const size_t bins = spectrum_bins(stage);
-    if (!stage->has_sum) {
-        memset(stage->sum, 0, bins * sizeof(Bins));
-        stage->has_sum = true;
-    }
-    add_product(stage->sum, stage->response + partition * bins, stage->history + slot * bins, bins);
-}
-
-/* Sums one slice for each output of the next group. All the input that they need came before this group. */
-static void multiply_far(Stage *stage, size_t first_bin) {
-    const size_t bins = spectrum_bins(stage);
-    for (int output = 0; output < GROUP; output++) {
-        memset(stage->far[1] + output * bins + first_bin, 0, SLICE_BINS * sizeof(Bins));
-    }
-    for (int partition = NEAR; partition < stage->partitions; partition++) {
-        for (int output = 0; output < GROUP; output++) {
-            const int slot =
-                (stage->newest + stage->in_group + partition - GROUP - output) % stage->partitions;
-            if (stage->is_heard[slot]) {
-                stage->has_far[1] = true;
-                add_product(stage->far[1] + output * bins + first_bin,
-                            stage->response + partition * bins + first_bin,
-                            stage->history + slot * bins + first_bin, SLICE_BINS);
-            }
+static inline __attribute__((always_inline)) void add_products(Stage *stage, const Bins **a, const Bins **b,
+                                                               int count) {
+    Bins *sum = stage->sum;
+    const bool has_sum = stage->has_sum;
+    for (size_t i = 0, bins = spectrum_bins(stage); i < bins; i++) {
+        Lanes re = has_sum ? sum[i].re : (Lanes){0};
+        Lanes im = has_sum ? sum[i].im : (Lanes){0};
+        for (int n = 0; n < count; n++) {
+            re += a[n][i].re * b[n][i].re - a[n][i].im * b[n][i].im;
+            im += a[n][i].re * b[n][i].im + a[n][i].im * b[n][i].re;
         }
+        sum[i].re = re;
+        sum[i].im = im;
     }
+    stage->has_sum = true;
 }
 
-static void begin_sum(Stage *stage) {
-    stage->in_group = (stage->in_group + 1) % GROUP;
-    if (stage->in_group == 0) {
-        Bins *spent = stage->far[0];
-        stage->far[0] = stage->far[1];
-        stage->far[1] = spent;
-        stage->has_far[0] = stage->has_far[1];
-        stage->has_far[1] = false;
+/* Adds the next batch of the response's partitions to the sum, each times the input from that long ago. */
+static void multiply(Stage *stage) {
+    const Bins *a[BATCH];
+    const Bins *b[BATCH];
+    int count = 0;
+    const int first = --stage->batches_left * BATCH;
+    for (int partition = first; partition < first + BATCH && partition < stage->partitions; partition++) {
+        const int slot = (stage->newest + partition) % stage->partitions;
+        a[count] = stage->response + partition * spectrum_bins(stage);
+        b[count] = stage->history + slot * spectrum_bins(stage);
+        count += stage->is_heard[slot];
     }
-    stage->summed = 0;
-    stage->has_sum = stage->has_far[0];
-    if (stage->has_sum) {
-        const size_t bins = spectrum_bins(stage);
-        memcpy(stage->sum, stage->far[0] + stage->in_group * bins, bins * sizeof(Bins));
-    }
-}
-
-/* One block's share of the products that do not need the newest input. */
-static void multiply_ahead(Stage *stage, int block, int blocks) {
-    for (const int due = ((int)smaller(stage->partitions, NEAR) - 1) * (block + 1) / blocks;
-         stage->summed < due;) {
-        multiply(stage, ++stage->summed);
-    }
-    const size_t first_bin = (size_t)(stage->in_group * blocks + block) * (2 * BLOCK_BINS / GROUP);
-    if (stage->partitions > NEAR && first_bin % SLICE_BINS == 0) {
-        multiply_far(stage, first_bin);
+    if (count == BATCH) {
+        add_products(stage, a, b, BATCH); /* A count that is known lets the compiler unroll it. */
+    } else if (count) {
+        add_products(stage, a, b, count);
     }
 }
 
@@ -224,7 +180,7 @@ static void end_partition(Stage *stage) {
     if (stage->is_heard[stage->newest]) {
         transform(stage, stage->history + stage->newest * bins);
     }
-    multiply(stage, 0);
+    multiply(stage);
     Bins *result = stage->sum;
     if (stage->has_sum) {
         fft_inverse(&stage->fft, result);
@@ -239,7 +195,8 @@ static void end_partition(Stage *stage) {
     stage->output = result;
     stage->has_output = stage->has_sum || stage->has_overlap;
     stage->has_overlap = stage->has_sum;
-    begin_sum(stage);
+    stage->has_sum = false;
+    stage->batches_left = batches_of(stage);
     stage->newest = (stage->newest + stage->partitions - 1) % stage->partitions;
     stage->is_heard[stage->newest] = false;
 }
@@ -260,7 +217,9 @@ bool convolver_run(BwConvolver *convolver, Stereo *audio, bool is_fed) {
         if (i > 0) {
             add_output(stage, audio, block);
         }
-        multiply_ahead(stage, block, blocks);
+        while (stage->batches_left > 1 + (batches_of(stage) - 1) * (blocks - 1 - block) / blocks) {
+            multiply(stage);
+        }
         if (block == blocks - 1) {
             end_partition(stage);
         }
