@@ -11,7 +11,7 @@ demo: $(VENV)/.base $(VENV)/.core
 	$(BIN)/beatwell demo
 
 test: $(VENV)/.test $(VENV)/.core
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.dev $(VENV)/.core
 	$(BIN)/ruff check

@@ -62,6 +62,17 @@ static inline float peak_of(const float *samples, int count) {
 static inline float stereo_peak(const Stereo *audio) { return peak_of((const float *)audio, 2 * BW_BLOCK); }
 static inline bool is_sane(float peak) { return peak <= LOUDEST; }
 
+/* A copy is quicker than the memset that GCC emits for so few bytes. */
+static inline void silence_side(float *samples) {
+    static const float zeros[BW_BLOCK];
+    memcpy(samples, zeros, sizeof zeros);
+}
+
+static inline void silence(Stereo *audio) {
+    silence_side(audio->sides[0]);
+    silence_side(audio->sides[1]);
+}
+
 static inline void fill(float *restrict into, Signal signal) {
     if (signal.moving) {
         memcpy(into, signal.moving, BW_BLOCK * sizeof *into);

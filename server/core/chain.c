@@ -105,7 +105,7 @@ bool chain_run(BwChain *chain, Lock *lock, Stereo *output, bool is_fed) {
     }
     const float peak = stereo_peak(output);
     if (!is_sane(peak)) {
-        *output = (Stereo){0};
+        silence(output);
         chain_clear(chain, lock);
         return false;
     }

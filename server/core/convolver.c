@@ -141,9 +141,10 @@ static void multiply(Stage *stage) {
     const int first = --stage->batches_left * BATCH;
     for (int partition = first; partition < first + BATCH && partition < stage->partitions; partition++) {
         const int slot = (stage->newest + partition) % stage->partitions;
-        a[count] = stage->response + partition * spectrum_bins(stage);
-        b[count] = stage->history + slot * spectrum_bins(stage);
-        count += stage->is_heard[slot];
+        if (stage->is_heard[slot]) {
+            a[count] = stage->response + partition * spectrum_bins(stage);
+            b[count++] = stage->history + slot * spectrum_bins(stage);
+        }
     }
     if (count == BATCH) {
         add_products(stage, a, b, BATCH); /* A count that is known lets the compiler unroll it. */
@@ -203,7 +204,7 @@ static void end_partition(Stage *stage) {
 
 bool convolver_run(BwConvolver *convolver, Stereo *audio, bool is_fed) {
     const Stereo input = *audio;
-    *audio = (Stereo){0};
+    silence(audio);
     if (is_fed) {
         convolver->blocks_left = convolver->tail_blocks;
     }

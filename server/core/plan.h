@@ -42,7 +42,7 @@ static inline const BwFormula *plan_formula(const BwPlan *plan, int control) {
 static inline Stereo *plan_audio(BwPlan *plan, int node) {
     if (!has_bit(plan->filled, node)) {
         set_bit(plan->filled, node, true);
-        plan->audio[node] = (Stereo){0};
+        silence(&plan->audio[node]);
     }
     return &plan->audio[node];
 }

@@ -18,7 +18,7 @@ static float make_sane(BwCore *core, Stereo *audio) {
     if (is_sane(peak)) {
         return peak;
     }
-    *audio = (Stereo){0};
+    silence(audio);
     core->settings.shared->refused++;
     return 0;
 }
@@ -90,7 +90,7 @@ static bool finish_pair(BwCore *core, int pair, bool *is_limited) {
     Stereo *audio = &core->outputs.pairs[pair];
     Limiter *limiter = &core->limiters[pair];
     if (!core->outputs.is_filled[pair]) {
-        *audio = (Stereo){0};
+        silence(audio);
     }
     if (core->fading_blocks) {
         Stereo *fading = core->fading[pair];
@@ -98,7 +98,7 @@ static bool finish_pair(BwCore *core, int pair, bool *is_limited) {
             add_scaled(audio->sides[side], fading->sides[side], 1);
         }
         memmove(fading, fading + 1, (FADING_BLOCKS - 1) * sizeof *fading);
-        fading[FADING_BLOCKS - 1] = (Stereo){0};
+        silence(&fading[FADING_BLOCKS - 1]);
     }
     const float peak = make_sane(core, audio);
     const bool sounds = peak > 0 || limiter->last_peak > 0;

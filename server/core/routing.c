@@ -69,7 +69,7 @@ static bool process(Routing *routing, int number, Stereo *audio) {
     const BwNode *node = &plan->nodes[number];
     const float peak = stereo_peak(audio);
     if (!is_sane(peak)) {
-        *audio = (Stereo){0};
+        silence(audio);
         routing->shared->refused++;
     }
     const bool is_fed = (peak > 0 && is_sane(peak)) || has_bit(plan->keyed, number);
@@ -124,7 +124,7 @@ static void give_out(Outputs *outputs, int channel, const float *samples) {
     }
     if (!outputs->is_filled[channel / 2]) {
         outputs->is_filled[channel / 2] = true;
-        outputs->pairs[channel / 2] = (Stereo){0};
+        silence(&outputs->pairs[channel / 2]);
     }
     add_scaled(outputs->pairs[channel / 2].sides[channel % 2], samples, 1);
 }

@@ -5,8 +5,6 @@
 
 enum { TAPS = 4, RUN = 8, LONGEST_WINDOW = BW_BLOCK * FASTEST_RATE + 2 * TAPS, HINT_FRAMES = 1 << 15 };
 
-static const float SILENCE[BW_BLOCK];
-
 /* The part of a block in which a voice sounds, and its shape at each end. */
 typedef struct {
     int first;
@@ -154,7 +152,7 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     const bool stereo = voice->clip.channels == 2;
     Stereo audio;
     for (int channel = 0; channel < (stereo ? 2 : 1); channel++) {
-        memcpy(audio.sides[channel], SILENCE, sizeof SILENCE); /* Quicker than the memset that GCC emits. */
+        silence_side(audio.sides[channel]);
         float *into = audio.sides[channel] + stretch->first;
         if (stretch->from.rate == 1 && stretch->to.rate == 1 && voice->position == floor(voice->position)) {
             copy_frames(voice, samples + channel, (int64_t)voice->position, stretch->count, into);

@@ -1,4 +1,4 @@
-"""Prints the figures of docs/performance.md: of the benchmarks named, or else of all. `--soak` adds the soak."""
+"""Prints the figures of docs/performance.md, of the benchmarks named or else all. `--soak` adds the soak."""
 
 import sys
 from importlib import import_module

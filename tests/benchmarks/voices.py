@@ -1,5 +1,6 @@
 """Voices per core: how many half-second saws one core keeps sounding in real time."""
 
+import gc
 import time
 
 from beatwell.engine.engine import Engine
@@ -33,10 +34,14 @@ def our_cpu_seconds(played, seconds):
     project = project_of(PROJECT)
     cues = cues_of([f"{at} /play saw 1 {pan} {semitones}" for at, semitones, pan in played], project)
     engine = Engine(project, RATE, 0, lambda _: None)
+    gc.collect()
+    gc.freeze()  # as `serve` and `render` do
     start = time.process_time()
     play_cues(engine, cues, seconds, print)
     assert engine.conductor.voices.dropped == 0
-    return time.process_time() - start
+    seconds = time.process_time() - start
+    gc.unfreeze()
+    return seconds
 
 
 def measure():

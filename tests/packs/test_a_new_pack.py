@@ -12,8 +12,8 @@ from beatwell.errors import Refusal
 from beatwell.packs import PACKS
 from beatwell.project.keys import Entry, Name, key, optional_id
 from beatwell.project.loading import read_project
-from beatwell.sources.lengths import seconds_of
 from beatwell.project.model import Project
+from beatwell.sources.lengths import seconds_of
 from support.rendering import RATE, defaults, project_of, write_project
 
 

@@ -73,6 +73,7 @@ class Conductor:
         self.faders = Faders(project, self.clock, sink, self.voices, taps, channels)
         self.events = Events(self.faders.heard_gain)
         self._seed = seed
+        self._step_frames = self.clock.frames(LOOK_AHEAD_SECONDS)
         self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)
         self.files = FileClips(self.recordings, sink, self.voices.recount, waits=not threaded)
         self.stem_files = StemFiles(self.files, self.clock, waits=not threaded)
@@ -136,10 +137,11 @@ class Conductor:
 
     def _reach(self, frame: int) -> None:
         """In short steps, since a clip's memory is only freed once the clock has passed its notes."""
-        scheduler, step = self.transport.scheduler, self.clock.frames(LOOK_AHEAD_SECONDS)
-        for stop in (*range(self.clock.frame + step, frame, step), frame):
+        scheduler, clock, stop = self.transport.scheduler, self.clock, -1
+        while stop < frame:
+            stop = min(frame, clock.frame + self._step_frames)
             scheduler.schedule_to(stop)
-            self.clock.frame = stop
+            clock.frame = stop
             self.events.commit(stop)
         scheduler.top_up()
 

@@ -305,9 +305,8 @@ class Dispatcher:
         if self._moves.gathered:
             self._carry_out_moves()
         self._advance(stamp := self.output.stamp(slow, extra_seconds))
-        if (
-            later := self.output.stamp(slow, extra_seconds)
-        ) > stamp:  # scheduling the music up to there used up the time
+        later = self.output.stamp(slow, extra_seconds)
+        if later > stamp:  # scheduling the music up to there used up the time
             self._advance(stamp := later)
         for command, peer in self._bursts.take():
             self._perform(command, peer)
@@ -367,10 +366,10 @@ class Dispatcher:
     def _ask_to_be_woken(self) -> None:
         if (due := self._next_frame()) == math.inf:
             return
-        if self._stepped:
-            self._advance(self.output.stamp())
-        else:
+        if not self._stepped:
             self.wake_in((due - self.output.stamp()) / self.sample_rate - _TIMER_LEAD_SECONDS)
+        elif due <= self.output.stamp():
+            self._advance(self.output.stamp())
 
     def _seconds(self) -> float:
         return self.conductor.clock.frame / self.sample_rate

@@ -21,7 +21,7 @@ from beatwell.server.supervisor import Supervisor
 
 RECENT_FRAMES = 8192
 
-_QUICK_SECONDS, _SLOW_SECONDS = 0.0004, 0.004
+_QUICK_SECONDS, _SLOW_SECONDS = 0.0002, 0.004
 """Time for the conductor to carry out a command, between stamping it and the renderer needing it."""
 _START_SECONDS = 30
 _FINISH_SECONDS = 0.5
@@ -58,7 +58,7 @@ class SteppedOutput:
         self._engine.memory.fill(0)  # claims every page, so that memory does not grow in play
         self.conductor = self._engine.conductor
         self.advance = self._engine.advance
-        self._held: list[Samples] = []
+        self._held: Samples = np.zeros((0, 2), np.float32)
         self._given_frames = 0
         self._seconds = 0.0
         self._recent = deque([np.zeros((RECENT_FRAMES, 2), np.float32)])
@@ -104,17 +104,16 @@ class SteppedOutput:
         self._recent_frames += len(audio)
         while self._recent_frames - len(self._recent[0]) >= RECENT_FRAMES:
             self._recent_frames -= len(self._recent.popleft())
-        self._give_out(self.conductor.clock.frame - _STEPPED_FRAMES)
-        self._held.append(audio)
+        if len(self._held) >= RECENT_FRAMES:  # within a long step. A short one is given out in one piece
+            self._give_out(self.conductor.clock.frame - _STEPPED_FRAMES)
+        self._held = np.concatenate((self._held, audio)) if len(self._held) else audio
 
     def _give_out(self, end: int) -> None:
-        while self._held and (wanted := end - self._given_frames) > 0:
-            audio = self._held.pop(0)
-            if len(audio) > wanted:
-                self._held.insert(0, audio[wanted:])
-            self._given_frames += min(wanted, len(audio))
+        if len(audio := self._held[: max(0, end - self._given_frames)]):
+            self._held = self._held[len(audio) :]
+            self._given_frames += len(audio)
             if self.on_audio:
-                self.on_audio(audio[:wanted])
+                self.on_audio(audio)
 
 
 class LiveOutput:
