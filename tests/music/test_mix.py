@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pyloudnorm
 import pytest
+from scipy.signal import butter, lfilter
 
 from support.listening import band, decibels, hz_of, peak, pitch_hz, rms
 from support.rendering import RATE, defaults, project_of, render, solo
@@ -130,11 +131,18 @@ def test_the_ducked_bus_falls_at_the_kick_and_is_back_in_time():
     assert gain(kick + round(0.261 * RATE)) == pytest.approx(1, abs=1e-4)
 
 
-@pytest.mark.parametrize("muted", ["/volume kick 0"])
+@pytest.mark.parametrize("muted", ["/volume kick 0", "/mute kick 1"])
 def test_a_kick_that_is_not_heard_ducks_nothing(muted):
     ducked, plain = (steady_pad(flag, f"0 {muted}").stem("music") for flag in ("true", "false"))
     assert rms(plain) > 0.01
     assert np.allclose(ducked, plain, atol=1e-6)
+
+
+def test_fever_opens_the_low_pass_to_20_khz_and_does_not_take_it_out():
+    project = project_of(STEADY % "true")
+    heard = render(f"{solo('pad')}0 /beat/start\n0 /fever 1", 0.5, project=project)
+    expected = lfilter(*butter(2, 20_000, fs=RATE), heard.stem("ducked"), axis=0)
+    assert rms(heard.stem("music") - expected) < 1e-4 * rms(expected)
 
 
 def test_the_filter_glides_in_a_quarter_of_a_second():

@@ -27,7 +27,7 @@ from beatwell.mix.effects import Pump
 from beatwell.mix.numbering import Numbering
 from beatwell.mix.responses import Response
 from beatwell.mix.snapshots import amount_control, snapshot_formulas
-from beatwell.project.buses import OUTPUT, Effect
+from beatwell.project.buses import ENGAGED, OUTPUT, Effect
 from beatwell.project.model import Project
 from beatwell.project.settings import part_gain
 from beatwell.renderer.core import lib
@@ -192,7 +192,11 @@ class Routing:
         if effect.bypass:
             key, start, end = effect.bypass
             dry, wet, scale = f"{prefix}.{DRY}", f"{prefix}.{WET}", 1 / (end - start)
-            self.formulas[wet] = (NamedTerm("blend", controls[key], scale, -start * scale),)
+            self.rest[engaged := f"{prefix}.{ENGAGED}"] = 0.0
+            self.formulas[wet] = (
+                NamedTerm("blend", controls[key], scale, -start * scale),
+                NamedTerm("blend", engaged, target=1),
+            )
             self.formulas[dry] = (NamedTerm("blend", wet),)
             controls |= {} if is_alone else {DRY: dry, WET: wet}
         values = (getattr(effect, each.name) for each in fields(effect))

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol
 
 from beatwell.project.keys import AnyCase, Entry, KeyPath, Name, Use, canonical, key, optional_id
 
+ENGAGED = "engaged"
+"""A control of an effect that has a bypass. At 1 the sound goes through it even where it would go round."""
 OUTPUT, MASTER, MUSIC, DUCKED, REVERB, MUSIC_REVERB = (
     "output", "master", "music", "ducked", "reverb", "music-reverb",
 )  # fmt: skip

@@ -19,7 +19,7 @@ from beatwell.packs.runner.arrangement import (
 from beatwell.packs.runner.course import Course
 from beatwell.packs.runner.daily import track_named
 from beatwell.packs.runner.sections import PARTS, RunnerProject, Track
-from beatwell.project.buses import MUSIC, MUSIC_REVERB
+from beatwell.project.buses import ENGAGED, MUSIC, MUSIC_REVERB
 from beatwell.project.model import Project
 from beatwell.renderer.samples import OPEN_HZ
 from beatwell.time.form import Loop
@@ -29,6 +29,9 @@ _log = getLogger(__name__)
 
 class CourseScore(Score):
     """The course's cues. With no track it is the mix that stays while the music is stopped."""
+
+    is_filtered = False
+    """Its low-pass is part of its sound, even when that is fully open. A recording then passes unchanged."""
 
     def __init__(self, project: RunnerProject, course: Course) -> None:
         self._project = project
@@ -54,6 +57,7 @@ class CourseScore(Score):
                 )
                 for bus in (MUSIC, MUSIC_REVERB)
             ),
+            *(Move(f"{bus}.terrain.{ENGAGED}", float(self.is_filtered)) for bus in (MUSIC, MUSIC_REVERB)),
             Move(f"{MUSIC}.send", terrain.reverb),
             *(Move(gain_control(part), gain) for part, gain in gains.items()),
         )
@@ -93,6 +97,8 @@ class _TrackScore(CourseScore):
 
 
 class GeneratedScore(_TrackScore):
+    is_filtered = True
+
     def __init__(self, project: RunnerProject, track: Track) -> None:
         super().__init__(project, track)
         self._arrangement = Arrangement(project, track)
