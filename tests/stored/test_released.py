@@ -43,6 +43,12 @@ def test_a_journal_and_a_sheet_sound_as_they_did_with_no_warning(tmp_path, name,
         assert half_second_levels_db(tmp_path / f"{stem}.wav") == pytest.approx(levels_db, abs=0.5), stem
 
 
+def test_the_event_log_has_the_lines_that_it_had(tmp_path):
+    words = ["render", STORED / "sheet.cues", "--seconds", 7, "-o", tmp_path / "out.wav"]
+    CliRunner().invoke(main, list(map(str, [*words, "--events", tmp_path / "log"])), catch_exceptions=False)
+    assert (tmp_path / "log").read_text() == (STORED / "sheet.jsonl").read_text()
+
+
 def test_the_journal_is_still_told_from_one_of_another_project(tmp_path):
     words = ["render", str(STORED / "take.cues"), "-o", str(tmp_path / "out.wav")]
     assert "made with other patches" in CliRunner().invoke(main, words).stderr

@@ -66,6 +66,7 @@ def _cache_frames(project: "Project", sample_rate: int) -> int:
 @click.option("--device", metavar="NAME", help="Part of a name from `beatwell devices`.")
 @click.option("--record", type=FILE, help="Write the output to this WAV.")
 @click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
+@click.option("--event-buses", is_flag=True, help="Give each note and sound in that file its bus.")
 @click.option("--journal", type=FILE, help="Write the commands to this cue sheet, for `beatwell render`.")
 @click.option("--force", is_flag=True, help="Overwrite those files.")
 @click.option(
@@ -115,6 +116,7 @@ def serve(
     device: str | None,
     record: Path | None,
     events: Path | None,
+    event_buses: bool,
     journal: Path | None,
     force: bool,
     exit_on_eof: bool,
@@ -172,7 +174,7 @@ def serve(
             from beatwell.server.running import Plan, Rig, run
             from beatwell.takes.recorder import TakeFiles
 
-            files = TakeFiles(record, events, journal, force, bits)
+            files = TakeFiles(record, events, journal, force, bits, event_buses)
             files.check()
             plan = Plan(
                 project,

@@ -26,6 +26,7 @@ class TakeFiles(NamedTuple):
     journal: Path | None = None
     overwrite: bool = False
     bits: int = 32
+    event_buses: bool = False
 
     @property
     def paths(self) -> list[Path]:
@@ -44,8 +45,8 @@ class TakeFiles(NamedTuple):
                 raise Refusal(f"{escaped_path(path)}: there is no folder {escaped_path(path.parent)}")
 
 
-def event_line(event: Event) -> str:
-    return json.dumps(event.as_json()) + "\n"
+def event_line(event: Event, with_bus: bool = False) -> str:
+    return json.dumps(event.as_json(with_bus)) + "\n"
 
 
 class Recorder:
@@ -84,7 +85,7 @@ class Recorder:
                 self._open[path].take_back(len(audio))
 
     def add_event(self, event: Event) -> None:
-        self._put(self._files.events, event_line(event))
+        self._put(self._files.events, event_line(event, self._files.event_buses))
 
     @property
     def has_journal(self) -> bool:

@@ -35,6 +35,7 @@ class Studio:
             self.server = stack.enter_context(
                 ServerProcess(
                     *("--output", "stepped", "--no-http", "--record", self._recording, "--events", log),
+                    "--event-buses",
                     *("--journal", journal, "--seed", settings.seed, "--sample-rate", settings.sample_rate),
                     *(("--project", settings.project) if settings.project else ()),
                 )
