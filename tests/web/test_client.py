@@ -75,6 +75,7 @@ def game(page, game_port):
 
 def test_it_has_every_method_of_the_python_client(game, stepped, allowed):
     names = [name for name in dir(beatwell_client.Client) if not name.startswith("_")]
+    names = sorted(set(names) - {"emitter", "update_emitters"})  # a page has no objects for them to follow
     camel = [re.sub("_(.)", lambda match: match[1].upper(), name) for name in names]
     assert len(camel) > 40
     assert game(stepped(*allowed), f"return {json.dumps(camel)}.filter((name) => !(name in client))") == []
@@ -92,9 +93,10 @@ def test_every_command_is_accepted_even_before_the_socket_opens(game, stepped, a
         client.setFlashlight(false); client.setParam("tension", 0.2); client.setBed("hiss", 0.5);
         client.bundle((both) => { both.ping(3); both.pingWalls([[-2, 0]]); });
         client.bundle((later) => later.play("rockfall"), Date.now() / 1000 + 1.5);
-        client.setVolume("music", 0.5); client.setLatency(10); client.death(); client.stopAmbience();
+        client.setVolume("music", 0.5); client.setLatency(10);
+        await client.step(0.5); client.death(); client.stopAmbience();
         client.startCalibration(); client.stopCalibration();
-        await client.step(2); client.stop(); client.reset(); await client.sync();
+        await client.step(1.5); client.stop(); client.reset(); await client.sync();
     """
     game(server, script)
     sounds = {event["name"]: event for event in server.sounded("sound")}
@@ -149,7 +151,7 @@ def test_ticks_and_beat_events_come_once_each_through_speed_changes(game, serve,
             ticks.push(...client.ticks());
             beats.push(client.beat());
             if (client.beat() > 1) client.setSpeed(3 + (beats.length % 10) / 10);
-            return client.beat() > 8.5 && seen.some((event) => event.type === "beat" && event.beat === 8);
+            return ticks.at(-1) >= 8.5 && seen.some((event) => event.type === "beat" && event.beat === 8);
         });
         const around = [await client.poll(), client.position(), await client.poll()].map(({ beat }) => beat);
         return [ticks, beats.filter((beat) => beat > 0), seen.filter(({ type }) => type === "beat"), around];
