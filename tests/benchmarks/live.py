@@ -166,7 +166,8 @@ def edit_seconds(folder, server, hz):
 
 
 def measure():
-    starts = [(start_seconds(), start_seconds(released.program())) for _ in range(7)]
+    release = released.program()
+    starts = [(start_seconds(), start_seconds(release)) for _ in range(7)]
     ours, theirs = map(median, zip(*starts, strict=True))
     rows = [("Start to ready", f"{ours:.2f} s; 0.1.0 {theirs:.2f} s", "no worse")]
     with Served("--output", "null") as server:

@@ -1,5 +1,6 @@
 """Release 0.1.0, installed apart from its commit, so that both are measured in the same run."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -17,6 +18,7 @@ _PYTHON = _FOLDER / ".venv" / "bin" / "python"
 @cache
 def program():
     """The start of its command line."""
+    compileall.compile_dir(Path(__file__).parents[2] / "server", quiet=1)  # as pip does for the release
     if not (_FOLDER / "installed").exists():
         _FOLDER.mkdir(parents=True, exist_ok=True)
         archive = subprocess.check_output(["git", "archive", COMMIT], cwd=Path(__file__).parents[2])

@@ -134,7 +134,7 @@ def clock_row():
         time.sleep(0.2)
         pulses = np.array([frame for frame, message in recorder.midi if message == (0xF8,)])
         heard = onsets() + playback_latency_seconds(jack.env) * RATE
-    heard = heard[heard > pulses[0] - RATE / 10]  # not the count-in
+    heard = heard[heard > pulses[0] + 1.2 * RATE]  # the tail of the count-in gives false onsets
     between = np.diff([np.abs(pulses - frame).argmin() for frame in heard])
     result = f"{spread(heard, pulses, recorder)}; 24 pulses in {sum(between == 24)} of {len(between)} beats"
     return "MIDI clock against the heard beat, p95", result, "1 ms"
