@@ -123,3 +123,8 @@ def test_a_journal_of_a_take_with_late_commands_says_so(read):
 
 def test_a_cue_on_the_last_frame_is_still_run():
     assert render("0 /beat/start\n1 /beat/stop\n1 /beat/seek 4", 1).refusals
+
+
+def test_a_journal_says_when_its_project_was_edited(read):
+    sheet = read(HEADER.format(fingerprint(defaults())) + "# reloaded 10.320000\n# end 11.000000\n")
+    assert sheet.warnings == ["the project was edited at 10.32 s, which is not replayed"]

@@ -178,5 +178,5 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
         sheet.warnings.append(f"the live take had {_INEXACT_CAUSES.get(text.split()[2], _INEXACT_IN_0_1)}")
     elif sheet.header and whole and text.startswith(f"{_RELOADED} "):
         sheet.warnings.append(
-            f"the project was edited at {_seconds(text.split()[-1]):g} s, which is not replayed"
+            f"the project was edited at {quoted(value_of(text.split()[-1]))} s, which is not replayed"
         )
