@@ -86,8 +86,10 @@ int bw_device_callback(const void *input, void *output, unsigned long frames, co
     /* Only this difference can be used: the DAC time's origin varies by host, and some report none. */
     const double ahead = times->dac - times->now;
     /* PortAudio adds what it holds itself, which is less than a buffer, to what the host has queued. */
-    const bool ran_dry =
-        own->infers_underflow && ahead * own->core->settings.sample_rate < (double)frames - 0.5;
+    const bool is_empty = ahead * own->core->settings.sample_rate < (double)frames - 0.5;
+    /* A host that was stalled too may still count audio as queued after its time has passed. */
+    const bool is_overdue = own->next_heard_at > 0 && now > own->next_heard_at;
+    const bool ran_dry = own->infers_underflow && (is_empty || is_overdue);
     const bool from_dac =
         own->trusts_dac_time && (ahead > 0 || ran_dry) && ahead < LONGEST_DAC_SECONDS && times->now > 0;
     const BwReport report = {

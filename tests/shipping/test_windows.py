@@ -156,17 +156,10 @@ def test_it_plays_through_wasapi_counts_a_dropout_and_follows_the_default_device
             assert pitch_heard(server, pulse, "null") == pytest.approx(1000, abs=20)
 
             renderer, xruns = renderer_on(pulse), server.status()["xruns"]
-            for _ in range(20):  # Wine does not always say that its queue ran dry
-                renderer.suspend()
-                time.sleep(0.1)  # past the device's queue, and short of a gap that the core would notice
-                renderer.resume()
-                frame = server.status()["frame"]
-                if (
-                    server.until(lambda status, frame=frame: status["frame"] > frame + 24_000)["xruns"]
-                    > xruns
-                ):
-                    break
-            assert server.status()["xruns"] > xruns
+            renderer.suspend()
+            time.sleep(0.1)  # past the device's queue, and short of a gap that the core would notice
+            renderer.resume()
+            server.until(lambda status: status["xruns"] > xruns)
 
             server.send("/volume", "music", 0.0, 0.0)
             server.send("/beat/start")
