@@ -38,12 +38,13 @@ static void set_shape(Voice *voice, const BwShape *shape) {
 
 static int64_t end_of(BwFade fade) { return fade.frame + fade.frames; }
 
-void voice_find_plain_frames(Voice *voice) {
-    voice->plain_from = larger(end_of(voice->fade_in), end_of(voice->move));
-    voice->plain_until = voice->release.frames ? voice->release.frame : FRAME_LIMIT;
+void voice_find_steady_frames(Voice *voice) {
+    voice->steady_from = larger(end_of(voice->fade_in), end_of(voice->move));
+    voice->steady_until = voice->release.frames ? voice->release.frame : FRAME_LIMIT;
     if (voice->cut.frames || voice->is_paused || voice->shape.cutoff_hz < OPEN_HZ || voice->longer.frames ||
-        voice->shape.rate != 1 || voice->position != floor(voice->position)) {
-        voice->plain_until = -FRAME_LIMIT;
+        voice->shape.rate != 1 || voice->position != floor(voice->position) || voice->clip.channels != 1 ||
+        voice->loop_to || voice->clip.region || voice->route.bus == voice->route.send_bus) {
+        voice->steady_until = -FRAME_LIMIT;
     }
 }
 
@@ -57,8 +58,7 @@ bool voice_init(Voice *voice, const BwOp *op) {
         .position = start->position,
         .mixed_until = op->frame,
         .send = start->send,
-        .bus = start->bus,
-        .send_bus = start->send == 0 ? BW_NONE : start->send_bus,
+        .route = {.bus = start->bus, .send_bus = start->send == 0 ? BW_NONE : start->send_bus},
         .id = op->id,
         .start = op->frame,
         .loop_from = start->loop_from,
@@ -68,9 +68,9 @@ bool voice_init(Voice *voice, const BwOp *op) {
         .release = start->release,
         .level = 1,
     };
-    memcpy(voice->faders, start->faders, sizeof voice->faders);
+    memcpy(voice->route.faders, start->faders, sizeof voice->route.faders);
     set_shape(voice, &start->shape);
-    voice_find_plain_frames(voice);
+    voice_find_steady_frames(voice);
     return true;
 }
 
@@ -80,7 +80,7 @@ void voice_release(Voice *voice, const BwRelease *release) {
         voice->longer = *clip;
     }
     voice->release = release->release;
-    voice_find_plain_frames(voice);
+    voice_find_steady_frames(voice);
 }
 
 BwShape voice_shape_at(const Voice *voice, int64_t frame) {
@@ -140,5 +140,5 @@ void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape
     } else if (kind == BW_RESUME && voice->is_paused) {
         resume(voice, fade);
     }
-    voice_find_plain_frames(voice);
+    voice_find_steady_frames(voice);
 }

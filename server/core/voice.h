@@ -10,16 +10,20 @@
 enum { FASTEST_RATE = 32 };
 
 typedef struct {
-    BwClip clip;
-    double position;
-    int64_t mixed_until;
-    int64_t plain_from; /* Between these frames it has no fade, ramp, filter or change of rate. */
-    int64_t plain_until;
-    float gains[2]; /* Of `shape`, for each side. */
-    float send;
     int32_t bus;
     int32_t send_bus;
     int32_t faders[BW_FADERS];
+} VoiceRoute;
+
+typedef struct {
+    BwClip clip;
+    double position;
+    int64_t mixed_until;
+    int64_t steady_from; /* Between these frames it may be mixed as a steady voice. */
+    int64_t steady_until;
+    float gains[2]; /* Of `shape`, for each side. */
+    float send;
+    VoiceRoute route;
     bool is_over;
 
     bool has_begun;
@@ -66,6 +70,6 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until);
 /* For the files that make up a voice. */
 BwShape voice_shape_at(const Voice *voice, int64_t frame);
 float fade_out_at(BwFade fade, int64_t frame);
-void voice_find_plain_frames(Voice *voice);
+void voice_find_steady_frames(Voice *voice);
 
 #endif

@@ -130,21 +130,9 @@ static void apply_fade(float *gains, BwFade fade, int64_t block_frame, bool goin
     }
 }
 
-static void add_to_buses(const Voice *voice, const Pass *pass, const float *const sides[2],
-                         const float gains[2]) {
-    Stereo *bus = plan_bus(pass->plan, voice->bus);
-    Stereo *send = plan_bus(pass->plan, voice->send_bus);
-    for (int side = 0; side < 2; side++) {
-        float scaled[BW_BLOCK];
-        for (int i = 0; i < BW_BLOCK; i++) {
-            scaled[i] = sides[side][i] * gains[side];
-        }
-        if (bus) {
-            add_scaled(bus->sides[side], scaled, 1);
-        }
-        if (send) {
-            add_scaled(send->sides[side], scaled, voice->send);
-        }
+static void add_to_bus(Stereo *bus, const Stereo *audio, float gain) {
+    for (int side = 0; bus && side < 2; side++) {
+        add_scaled(bus->sides[side], audio->sides[side], gain);
     }
 }
 
@@ -166,9 +154,9 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     }
     float envelope[BW_BLOCK];
     fill(envelope, (Signal){.steady = voice->level});
-    for (int i = 0; i < BW_FADERS && voice->faders[i] != BW_NONE; i++) {
+    for (int i = 0; i < BW_FADERS && voice->route.faders[i] != BW_NONE; i++) {
         float fader[BW_BLOCK];
-        fill(fader, controls_read(pass->controls, voice->faders[i]));
+        fill(fader, controls_read(pass->controls, voice->route.faders[i]));
         scale(envelope, fader);
     }
     apply_fade(envelope, voice->fade_in, pass->frame, true);
@@ -186,7 +174,8 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
             audio.sides[side][i] = source[i] * (envelope[i] * (from + slope * (float)(i - stretch->first)));
         }
     }
-    add_to_buses(voice, pass, (const float *[]){audio.sides[0], audio.sides[1]}, (float[]){1, 1});
+    add_to_bus(plan_bus(pass->plan, voice->route.bus), &audio, 1);
+    add_to_bus(plan_bus(pass->plan, voice->route.send_bus), &audio, voice->send);
 }
 
 static void advance(Voice *voice, const Pass *pass, double clip_frames) {
@@ -206,33 +195,6 @@ static void advance(Voice *voice, const Pass *pass, double clip_frames) {
     }
 }
 
-/* Most blocks of most voices: a whole one of a mono clip, at its own rate and a steady gain. It must round
- * exactly as mix_stretch does, since which of the two runs can depend on how early an op was sent. */
-static bool mix_plainly(Voice *voice, const Pass *pass, const float *samples) {
-    const int64_t at = (int64_t)voice->position;
-    if (pass->frame < voice->plain_from || pass->frame + BW_BLOCK > voice->plain_until ||
-        voice->clip.channels != 1 || at + BW_BLOCK >= voice->clip.frames || voice->loop_to ||
-        voice->clip.region) {
-        return false;
-    }
-    float fader = 1;
-    for (int i = 0; i < BW_FADERS && voice->faders[i] != BW_NONE; i++) {
-        const Signal signal = controls_read(pass->controls, voice->faders[i]);
-        if (signal.moving) {
-            return false;
-        }
-        fader *= signal.steady;
-    }
-    const float *block = samples + at;
-    for (int line = 0; line < BW_BLOCK; line += 16) {
-        __builtin_prefetch(block + smaller(BW_BLOCK + line, voice->clip.frames - at));
-    }
-    add_to_buses(voice, pass, (const float *[]){block, block},
-                 (float[]){fader * voice->gains[0], fader * voice->gains[1]});
-    voice->position += BW_BLOCK;
-    return true;
-}
-
 static bool has_ended(BwFade fade, int64_t frame) { return fade.frames && frame >= fade.frame + fade.frames; }
 
 void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
@@ -243,16 +205,13 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
     if (voice->longer.frames && regions_find(pass->regions, &voice->longer)) {
         voice->clip = voice->longer;
         voice->longer.frames = 0;
-        voice_find_plain_frames(voice);
+        voice_find_steady_frames(voice);
     }
     if (from > voice->mixed_until) {
         advance(voice, pass, (double)(from - voice->mixed_until) * voice->shape.rate);
     }
     voice->mixed_until = until;
     const float *samples = regions_find(pass->regions, &voice->clip);
-    if (samples && until - from == BW_BLOCK && mix_plainly(voice, pass, samples)) {
-        return;
-    }
     if (until > from && !(voice->is_paused && from >= voice->pause.frame + voice->pause.frames)) {
         const Stretch stretch = {(int)(from - pass->frame), (int)(until - from), voice_shape_at(voice, from),
                                  voice_shape_at(voice, until)};
@@ -264,7 +223,7 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
         }
         advance(voice, pass, (stretch.from.rate + stretch.to.rate) / 2 * stretch.count);
         if (stretch.from.rate != 1) {
-            voice_find_plain_frames(voice);
+            voice_find_steady_frames(voice);
         }
     }
     const bool is_played_out =

@@ -1,5 +1,9 @@
 #include "voices.h"
 
+#include "steady_voices.h"
+
+enum { VOICES_FETCHED_AHEAD = 8 };
+
 static int32_t *bucket_of(Voices *voices, int64_t id) { return &voices->buckets[(uint64_t)id % BW_VOICES]; }
 
 Voice *voices_find(Voices *voices, int64_t id) {
@@ -42,16 +46,28 @@ void voices_remove(Voices *voices, Voice *voice) {
 }
 
 void voices_mix(Voices *voices, const Pass *pass) {
+    SteadyVoices batch;
+    batch.count = 0;
     int32_t kept = 0;
     for (int32_t i = 0; i < voices->sounding_count; i++) {
+        if (i + VOICES_FETCHED_AHEAD < voices->sounding_count) {
+            const Voice *coming = &voices->slots[voices->sounding[i + VOICES_FETCHED_AHEAD]];
+            __builtin_prefetch(coming);
+            __builtin_prefetch(&coming->mixed_until);
+            __builtin_prefetch(&coming->is_over);
+        }
         Voice *voice = &voices->slots[voices->sounding[i]];
-        voice_mix(voice, pass, pass->frame + BW_BLOCK);
+        if (!steady_take(&batch, voice, pass)) {
+            steady_mix(&batch, pass);
+            voice_mix(voice, pass, pass->frame + BW_BLOCK);
+        }
         if (voice->is_over) {
             voices_remove(voices, voice);
         } else {
             voices->sounding[kept++] = voices->sounding[i];
         }
     }
+    steady_mix(&batch, pass);
     voices->sounding_count = kept;
 }
 
