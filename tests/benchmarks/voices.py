@@ -35,13 +35,10 @@ def our_cpu_seconds(played, seconds):
     cues = cues_of([f"{at} /play saw 1 {pan} {semitones}" for at, semitones, pan in played], project)
     engine = Engine(project, RATE, 0, lambda _: None)
     gc.collect()
-    gc.freeze()  # as `serve` and `render` do
     start = time.process_time()
     play_cues(engine, cues, seconds, print)
     assert engine.conductor.voices.dropped == 0
-    seconds = time.process_time() - start
-    gc.unfreeze()
-    return seconds
+    return time.process_time() - start
 
 
 def measure():

@@ -1,6 +1,5 @@
 """`beatwell render`."""
 
-import gc
 import os
 import re
 from collections.abc import Callable, Iterable
@@ -153,8 +152,6 @@ def render(
         recordings = stack.enter_context(closing(engine.conductor.recordings))
         if sheet.header:
             recordings.on_first_use = warning_of_new_files(sheet.files, warn_of_sheet)
-        gc.freeze()  # or each collection would walk through every cue
-        stack.callback(gc.unfreeze)
         play_cues(engine, sheet.cues, seconds, lambda line, text: warn_of_sheet(f"line {line}: {text}"))
         stack.close()
         if plot:

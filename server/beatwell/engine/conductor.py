@@ -4,6 +4,7 @@ What it sends to the renderer depends only on the project, the seed and the fram
 on a wall clock, or on how time is cut into calls of `advance`.
 """
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
@@ -123,12 +124,16 @@ class Conductor:
 
     def next_frame(self) -> float:
         """When the next /at, pack's timer or click is due."""
-        return min([part.next_frame() for part in self._timed])
+        soonest = math.inf
+        for part in self._timed:
+            if (due := part.next_frame()) < soonest:
+                soonest = due
+        return soonest
 
     def advance(self, frame: int) -> None:
         """Runs all that is due up to and on that frame. A frame in the past means the present."""
         clock = self.clock
-        frame = max(frame, clock.frame)
+        frame = frame if frame > clock.frame else clock.frame
         while (due := self.next_frame()) <= frame:
             self._reach(max(int(due), clock.frame))
             next(part for part in self._timed if part.next_frame() == due).fire()

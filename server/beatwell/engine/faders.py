@@ -97,7 +97,6 @@ class Faders:
         `control` scales it too, but is no part of the gain that is said to be heard.
         """
         if (route := self._routes.get((bus, reverb, part, control))) is None:
-            routing, numbers = self.routing, self.numbers
             routing, numbers, lineage = self.routing, self.numbers, self._project.lineage(bus)
             # A name may be both a part and its bus. Its volume is then applied once, on the bus.
             own = part_faders(part)[: 1 if part in lineage else 2] if part else []

@@ -19,28 +19,24 @@ FLAT: Shape = (1.0, 0.0, 1.0, OPEN_HZ)
 
 def loops(patch: Patch, until_released: bool) -> bool:
     """A note that is held down loops a stretch of its sustain."""
-    is_held = until_released and patch.length == "held"
-    return bool(patch.loop) or (is_held and any(layer.sustain for layer in patch.synthesized))
+    if patch.loop:
+        return True
+    return until_released and patch.length == "held" and any(layer.sustain for layer in patch.synthesized)
 
 
 class Playing:
     """`Sounds` decides when it has a voice. Without one it keeps its place, so that it can join in step."""
 
+    __slots__ = (
+        "_clock", "_cursor", "_level", "_peaks", "_rate", "_voices", "announced_frame", "booked_end", "bus",
+        "draw", "emitter", "end", "event", "first_shape", "gain", "is_announced", "is_far", "is_held",
+        "is_paused", "is_stopping", "is_sustained", "length", "loops", "name", "on_earlier_end", "order",
+        "patch", "route", "semitones", "shape", "sounding", "start_frame",
+    )  # fmt: skip
+
     bus: str
     route: Route
-    emitter: str | None = None
-    booked_end = FOREVER
-    announced_frame = 0
-    on_earlier_end: Callable[[float], None] | None = None
-    sounding: Sounding | None = None
-    event: Event | None = None
-    is_announced = False
-    is_far = False
-    is_paused = False
-    """By its emitter."""
-    is_held = False
-    """It stands still, because its emitter or its bus is paused."""
-    is_stopping = False
+    emitter: str | None
 
     def __init__(
         self,
@@ -64,7 +60,17 @@ class Playing:
         self.loops = loops(patch, until_released)
         self.gain = gain * draw.gain
         self._level = self.gain * trim
-        self._rate = 2 ** (draw.semitones / 12)
+        self._rate = 2 ** (draw.semitones / 12) if draw.semitones else 1.0
+        self.booked_end = FOREVER
+        self.announced_frame = 0
+        self.on_earlier_end: Callable[[float], None] | None = None
+        self.sounding: Sounding | None = None
+        self.event: Event | None = None
+        self.is_announced = self.is_far = self.is_stopping = False
+        self.is_paused = False
+        """By its emitter."""
+        self.is_held = False
+        """It stands still, because its emitter or its bus is paused."""
 
     def begin(self, shape: Shape, clip: Clip) -> None:
         self.first_shape = self.shape = shape
@@ -95,24 +101,18 @@ class Playing:
 
     def sound(self, clip: Clip, fade_in_frames: int) -> None:
         """Starts a voice: on its first frame, or else with that fade from where it has got to."""
-        now, cursor = max(self._clock.frame, self.start_frame), self._cursor
+        now, cursor = self._clock.frame, self._cursor
+        if now < self.start_frame:
+            now = self.start_frame
         gain, pan, _, cutoff_hz = self.shape
-        position, ramp_frames = cursor.at(now), cursor.ramp_left(now)
+        gain, position, ramp_frames = self._level * gain, cursor.at(now), cursor.ramp_left(now)
+        rate = cursor.rate_at(now) if ramp_frames else cursor.rate
         self.sounding = sounding = Sounding(
-            self._voices,
-            clip,
-            self.route,
-            now,
-            self._level * gain,
-            pan,
-            position=position,
-            rate=cursor.rate_at(now) if ramp_frames else cursor.rate,
-            cutoff_hz=cutoff_hz,
-            release=self._release(),
-            fade_in_frames=fade_in_frames if position else 0,
-        )
+            self._voices, clip, self.route, now, gain, pan, position, rate, cutoff_hz, self._release(),
+            fade_in_frames if position else 0,
+        )  # fmt: skip
         if ramp_frames:
-            sounding.move(self._level * gain, pan, cursor.rate, cutoff_hz, ramp_frames)
+            sounding.move(gain, pan, cursor.rate, cutoff_hz, ramp_frames)
         self._hold_clip(sounding)
 
     def reshape(self, shape: Shape, frames: int) -> None:

@@ -45,6 +45,7 @@ class Scheduler:
         self, clock: FrameClock, events: Events, faders: Faders, notes: Notes, stems: Stems, leg: Leg
     ) -> None:
         self._clock = clock
+        self._look_ahead_frames = clock.frames(LOOK_AHEAD_SECONDS)
         self._faders = faders
         self._notes = notes
         self._stems = stems
@@ -83,7 +84,7 @@ class Scheduler:
 
     def top_up(self) -> None:
         clock = self._clock
-        if self._horizon < clock.frame + clock.frames(LOOK_AHEAD_SECONDS):
+        if self._horizon < clock.frame + self._look_ahead_frames:
             self._announcer.forget_before(clock.frame)
             self._notes.forget_finished()
             self.schedule_to(clock.frame + clock.frames(LOOK_AHEAD_SECONDS + _TOP_UP_SECONDS))

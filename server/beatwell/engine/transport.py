@@ -231,8 +231,9 @@ class Transport:
         return leg.timeline.frame_at(tick)
 
     def next_frame(self) -> float:
-        frame = min(self.next_launch_frame(), self.leg.turn_frame)
-        return frame if self._tempo_tick is None else min(frame, self.leg.timeline.frame_at(self._tempo_tick))
+        leg, launch = self.leg, self.next_launch_frame()
+        frame = launch if launch < leg.turn_frame else leg.turn_frame
+        return frame if self._tempo_tick is None else min(frame, leg.timeline.frame_at(self._tempo_tick))
 
     def fire(self) -> None:
         """Commands come before the turn that they share a beat with, so they can clear a loop at its end."""

@@ -83,16 +83,21 @@ class Voices:
 
     def recount(self) -> None:
         """Forgets those that have ended, and makes each clip's `busy_until` exact."""
-        now = self.clock.frame
-        for reader in self.playing:
-            if reader.end <= now and reader.start < reader.end:
-                reader.clip.read_until = max(reader.clip.read_until, reader.end)
-                reader.route.ended_at = max(reader.route.ended_at, reader.end)
-        for reader in self.playing:
-            reader.clip.busy_until = reader.clip.read_until
-        self.playing = [reader for reader in self.playing if reader.end > now]
-        for reader in self.playing:
-            reader.clip.busy_until = max(reader.clip.busy_until, reader.end)
+        now, readers = self.clock.frame, self.playing
+        self.playing = playing = []
+        for reader in readers:
+            clip, end = reader.clip, reader.end
+            if end > now:
+                playing.append(reader)
+            elif reader.start < end:
+                if end > clip.read_until:
+                    clip.read_until = end
+                if end > reader.route.ended_at:
+                    reader.route.ended_at = end
+            clip.busy_until = clip.read_until
+        for reader in playing:
+            if reader.end > reader.clip.busy_until:
+                reader.clip.busy_until = reader.end
         self._recount_at = 2 * len(self.playing) + 256
 
     def clear(self, fade_frames: int = 0) -> None:
@@ -120,7 +125,6 @@ class Sounding:
         start: int,
         gain: float,
         pan: float,
-        *,
         position: float = 0,
         rate: float = 1.0,
         cutoff_hz: float = OPEN_HZ,

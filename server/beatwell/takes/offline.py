@@ -6,6 +6,7 @@ from functools import partial
 
 from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
+from beatwell.garbage import few_collections
 from beatwell.project.song import MAX_HOURS
 from beatwell.takes.cues import Cue
 from beatwell.time.playhead import State
@@ -17,6 +18,7 @@ _FILTER_RING_SECONDS = 0.25
 """Too little to make a file longer than its reverb."""
 
 
+@few_collections()
 def play_cues(
     engine: Engine, cues: Iterable[Cue], seconds: float | None, refuse: Callable[[int, str], None]
 ) -> None:
