@@ -51,6 +51,22 @@ def test_a_stepped_take_and_its_replay_are_the_same_files(serve, flags, tmp_path
         assert (tmp_path / f"take.{suffix}").read_bytes() == (tmp_path / f"again.{suffix}").read_bytes()
 
 
+def test_a_deferred_recording_is_whole_after_a_step_of_0_and_the_status_never_lags(serve, flags, tmp_path):
+    server = serve("--output", "stepped", "--defer-record", *flags)
+    server.send("/beat/start")
+    for _ in range(3):
+        server.step(0.01)
+    assert len(samples(tmp_path / "take.wav")) == 0
+    assert server.status()["voices"] > 0
+    for _ in range(57):
+        server.step(0.01)
+    server.step(0)
+    assert len(samples(tmp_path / "take.wav")) == 28_800 // 256 * 256
+    assert server.stop() == 0
+    assert replay(tmp_path) == ""
+    assert (tmp_path / "take.wav").read_bytes() == (tmp_path / "again.wav").read_bytes()
+
+
 def live_take(serve, flags):
     server = serve("--output", "null", "--force", *flags)
     for command in (

@@ -65,6 +65,9 @@ def _cache_frames(project: "Project", sample_rate: int) -> int:
 )
 @click.option("--device", metavar="NAME", help="Part of a name from `beatwell devices`.")
 @click.option("--record", type=FILE, help="Write the output to this WAV.")
+@click.option(
+    "--defer-record", is_flag=True, help="When stepped, bring that WAV up to date only on a /step of 0."
+)
 @click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
 @click.option("--event-buses", is_flag=True, help="Give each note and sound in that file its bus.")
 @click.option("--journal", type=FILE, help="Write the commands to this cue sheet, for `beatwell render`.")
@@ -115,6 +118,7 @@ def serve(
     output: str,
     device: str | None,
     record: Path | None,
+    defer_record: bool,
     events: Path | None,
     event_buses: bool,
     journal: Path | None,
@@ -138,6 +142,8 @@ def serve(
         raise click.UsageError(
             f"--{'link' if link else 'midi-clock'} needs real time, and not --output stepped"
         )
+    if defer_record and output != "stepped":
+        raise click.UsageError("--defer-record needs --output stepped")
     if link:
         from beatwell.server.link import check_installed
 
@@ -174,7 +180,7 @@ def serve(
             from beatwell.server.running import Plan, Rig, run
             from beatwell.takes.recorder import TakeFiles
 
-            files = TakeFiles(record, events, journal, force, bits, event_buses)
+            files = TakeFiles(record, events, journal, force, bits, event_buses, defer_record)
             files.check()
             plan = Plan(
                 project,

@@ -137,7 +137,8 @@ class Dispatcher:
         if not isinstance(self.output, SteppedOutput):
             raise Refusal(f"time moves by itself with output {self.output.kind}; serve with --output stepped")
         self._advance(self.output.step(seconds))
-        self.output.flush()
+        if not (seconds and self.output.defers_audio):
+            self.output.flush()
         self.sound_files.tend()
         self._inexact.look()
         self._report_failures()

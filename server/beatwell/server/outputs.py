@@ -54,6 +54,8 @@ class SteppedOutput:
         self.on_audio: Callable[[Samples], None] | None = None
         self.on_draft_audio: Callable[[Samples], None] | None = None
         """Given frames that `on_audio` will be given again, once the limiter has seen what follows them."""
+        self.defers_audio = False
+        """Short steps are then rendered and recorded many at a time, or when their audio is asked about."""
         self._engine = Engine(project, sample_rate, seed, self._rendered, channels=channels)
         self._engine.memory.fill(0)  # claims every page, so that memory does not grow in play
         self.conductor = self._engine.conductor
@@ -86,12 +88,15 @@ class SteppedOutput:
         return self.conductor.clock.frames(self._seconds)
 
     def recent_audio(self, frames: int) -> Samples:
+        self._engine.flush()
         return np.concatenate(self._recent)[-frames:]
 
     def meters(self) -> Samples:
+        self._engine.flush()
         return _meters(self._engine.counts)
 
     def status(self) -> dict[str, Any]:
+        self._engine.flush()
         fixed = {"output_ok": True, "output_latency_ms": 0.0, "dsp_load": 0.0, "xruns": 0, "restarts": 0}
         return fixed | _counts(self._engine.counts)
 

@@ -92,6 +92,7 @@ def _open_dispatcher(plan: Plan, supervisor: Supervisor | None) -> Dispatcher:
     output: Output
     if supervisor is None:
         output = SteppedOutput(plan.project, plan.sample_rate, plan.seed, plan.rig.channels)
+        output.defers_audio = plan.files.defers_record
     else:
         sys.setswitchinterval(_SWITCH_SECONDS)
         output = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)

@@ -27,6 +27,7 @@ class TakeFiles(NamedTuple):
     overwrite: bool = False
     bits: int = 32
     event_buses: bool = False
+    defers_record: bool = False
 
     @property
     def paths(self) -> list[Path]:

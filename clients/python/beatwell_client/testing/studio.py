@@ -35,7 +35,7 @@ class Studio:
             self.server = stack.enter_context(
                 ServerProcess(
                     *("--output", "stepped", "--no-http", "--record", self._recording, "--events", log),
-                    "--event-buses",
+                    *("--event-buses", "--defer-record"),
                     *("--journal", journal, "--seed", settings.seed, "--sample-rate", settings.sample_rate),
                     *(("--project", settings.project) if settings.project else ()),
                 )
@@ -78,5 +78,7 @@ class Studio:
         return buses
 
     def read(self, start_frame: int, end_frame: int) -> Audio:
+        if self.server.running:
+            self._remote.step(0)  # brings the recording up to date
         audio: Audio = soundfile.read(self._recording, start=start_frame, stop=end_frame, dtype="float32")[0]
         return audio
