@@ -5,6 +5,8 @@ import re
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -108,22 +110,34 @@ def play_row(period):
     return f"/play to sound at {period} frames, median", result, "within 1.5 ms, 0.5% late" * (period == 256)
 
 
-def figures(program, jack, project):
+def timing(program, jack, project):
     with Served("--output", "device", "--project", project, env=jack.env, program=program) as server:
         error = beat_error(server, jack.env)
         server.send("/reset")
         server.send("/beat/start")
         server.send("/tension", 0.5)
-        polls = round_trips_ms(server.beat)
-    with Served("--output", "device", env=jack.env, program=program) as server:
-        return error, *polls, *idle_and_busy_percent(server), megabytes(server)
+        return error, *round_trips_ms(server.beat)
+
+
+def costs(programs, jack):
+    """CPU is measured at the same time, so that the machine's drift falls on both alike."""
+    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+        servers = [
+            stack.enter_context(Served("--output", "device", env=jack.env, program=each)) for each in programs
+        ]
+        percents = list(pool.map(idle_and_busy_percent, servers))
+        theirs = megabytes(servers[1])
+        servers[1].stop()  # or they would share pages
+        return (*percents[0], megabytes(servers[0])), (*percents[1], theirs)
 
 
 def measure():
     yield from map(play_row, (256, 64))
     with tempfile.TemporaryDirectory() as name, Jack(Path(name)).start() as jack:
         project = write_project(Path(name), PROJECT)
-        ours, theirs = (figures(program, jack, project) for program in (BEATWELL, released.program()))
+        programs = BEATWELL, released.program()
+        timings = [timing(program, jack, project) for program in programs]
+        ours, theirs = (first + second for first, second in zip(timings, costs(programs, jack), strict=True))
         with scsynth.live(jack.env) as wire:
             status, _ = round_trips_ms(lambda: wire.ask("/status.reply", "/status"))
     for (name, unit, target), us, them in zip(ROWS, ours, theirs, strict=True):

@@ -64,10 +64,10 @@ def play_a_game(server, seconds=5):
 
 def idle_and_busy_percent(server):
     time.sleep(2)
-    idle = median_of(3, lambda: cpu_percent(server, lambda: time.sleep(2)))
+    idle = median_of(5, lambda: cpu_percent(server, lambda: time.sleep(2)))
     server.send("/beat/start")
     play_a_game(server, 9)
-    return idle, median_of(3, lambda: cpu_percent(server, lambda: play_a_game(server, 4)))
+    return idle, median_of(5, lambda: cpu_percent(server, lambda: play_a_game(server, 4)))
 
 
 def megabytes(server):

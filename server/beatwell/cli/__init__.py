@@ -14,6 +14,7 @@ from beatwell.errors import Refusal, escaped_lines, escaped_path
 
 # Our matrices are small: more threads only add start-up time and jitter. This must precede NumPy's import.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would look through every installed package
 
 COMMANDS = [
     "demo",

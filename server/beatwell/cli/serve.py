@@ -23,6 +23,7 @@ from beatwell.cli.options import (
     project_option,
 )
 from beatwell.cli.terminal import say, show_progress
+from beatwell.garbage import few_collections
 from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest, Setup
 from beatwell.server.osc.access import Access, bind
 
@@ -162,11 +163,12 @@ def serve(
             say(f"console: http://{name}:{sockets.port}/")
 
     # Imports come in stages, so that the renderer starts up while this process loads the rest.
-    from beatwell.packs import load_project
-    from beatwell.renderer.device import OtherRate
-    from beatwell.server.supervisor import Supervisor
+    with few_collections():
+        from beatwell.packs import load_project
+        from beatwell.renderer.device import OtherRate
+        from beatwell.server.supervisor import Supervisor
 
-    project = load_project(folder)
+        project = load_project(folder)
 
     def run_at(rate: int, other_rates: range) -> None:
         with ExitStack() as stack:
@@ -177,8 +179,9 @@ def serve(
                 supervisor = Supervisor(setup, _cache_frames(project, rate))
                 stack.callback(supervisor.close)
 
-            from beatwell.server.running import Plan, Rig, run
-            from beatwell.takes.recorder import TakeFiles
+            with few_collections():
+                from beatwell.server.running import Plan, Rig, run
+                from beatwell.takes.recorder import TakeFiles
 
             files = TakeFiles(record, events, journal, force, bits, event_buses, defer_record)
             files.check()

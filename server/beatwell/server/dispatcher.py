@@ -42,7 +42,7 @@ from beatwell.time.wall import unix_seconds
 
 MAX_ON_ONE_FRAME = 50_000
 
-_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.035, 0.09
+_TICK_SECONDS, _IDLE_TICK_SECONDS = 0.05, 0.2
 _PENDING_SECONDS = 0.001
 _EDIT_SECONDS = 0.05
 """An edit takes effect this far ahead, as working out a large mix again takes many blocks."""

@@ -222,7 +222,7 @@ class LiveOutput:
         return self._supervisor.is_building
 
     def tend(self) -> None:
-        """Call at least ten times a second."""
+        """Call at least five times a second."""
         self._supervisor.read_reports(self._take)
         self._write(self._taken_frames)
         self._notice_stream()

@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from beatwell.garbage import few_collections
 from beatwell.lifeline import on_end_of_input
 from beatwell.project.loading import fingerprint
 from beatwell.project.model import Project
@@ -88,18 +89,23 @@ def run(plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: C
         runner.run(_serve(plan, sockets, supervisor, on_ready))
 
 
-def _open_dispatcher(plan: Plan, supervisor: Supervisor | None) -> Dispatcher:
-    output: Output
+def _open_output(plan: Plan, supervisor: Supervisor | None) -> Output:
+    """A live one goes on starting up, in its renderer and its threads."""
     if supervisor is None:
-        output = SteppedOutput(plan.project, plan.sample_rate, plan.seed, plan.rig.channels)
-        output.defers_audio = plan.files.defers_record
-    else:
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        output = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
-        output.conductor.warm()
+        stepped = SteppedOutput(plan.project, plan.sample_rate, plan.seed, plan.rig.channels)
+        stepped.defers_audio = plan.files.defers_record
+        return stepped
+    live = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
+    live.conductor.warm()
+    return live
+
+
+def _open_dispatcher(plan: Plan, output: Output) -> Dispatcher:
+    if isinstance(output, LiveOutput):
         output.wait_until_playing(plan.device is not None, plan.other_rates)
+        sys.setswitchinterval(_SWITCH_SECONDS)
     header = JournalHeader(plan.seed, plan.sample_rate, fingerprint(plan.project), plan.rig.channels)
-    recorder = Recorder(plan.files, header, threaded=supervisor is not None)
+    recorder = Recorder(plan.files, header, threaded=isinstance(output, LiveOutput))
     if plan.files.record:
         output.on_audio = recorder.add_audio
         if isinstance(output, SteppedOutput):
@@ -159,9 +165,6 @@ async def _serve(
 ) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     _stop_when_told(stop, plan.exit_on_eof)
-    if sockets.tcp:
-        from beatwell.server.web.site import serving
-
     async with AsyncExitStack() as stack:
         rig, midi = plan.rig, None
         if rig.midi_inputs or rig.midi_clock is not None:
@@ -169,7 +172,11 @@ async def _serve(
 
             # Before any file is opened, as it may refuse.
             midi = stack.enter_context(closing(MidiAdapter(rig.midi_inputs, rig.midi_clock)))
-        dispatcher = _open_dispatcher(plan, supervisor)
+        output = _open_output(plan, supervisor)
+        if sockets.tcp:
+            with few_collections():
+                from beatwell.server.web.site import serving  # slow, so it is loaded while the output starts
+        dispatcher = _open_dispatcher(plan, output)
         stack.callback(dispatcher.finish)
         if midi:
             midi.drive(dispatcher)

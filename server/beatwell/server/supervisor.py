@@ -21,7 +21,7 @@ from beatwell.time.heard import HeardClock, Report
 _FROZEN_SECONDS = 0.5
 _STARTING_SECONDS = 20.0
 _RETRY_SECONDS = 1.0
-_LONGEST_COUNTED_WAIT_SECONDS = 0.1
+_LONGEST_COUNTED_WAIT_SECONDS = 0.21
 """When the whole machine stalls or sleeps, the renderer is not to blame."""
 _LOAD_SECONDS = 0.5
 _REPORT = Struct("=qiiddd")

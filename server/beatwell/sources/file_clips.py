@@ -13,6 +13,7 @@ from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Strand
 from beatwell.sources.file_cache import SPARED_SECONDS, Decoding, Recording, keep
 from beatwell.sources.recordings import Recordings
 
+_KEPT_AT_ONCE = 2
 MAX_MAPPED = 3072
 """The other regions stay empty, so that a voice which is ahead of its file never reads the one before it."""
 
@@ -75,10 +76,11 @@ class FileClips:
                 if not decoding.exception() and self._make_room():
                     self._map(wanted, decoding.result())
 
-    def keep_one(self) -> None:
-        """Call it ten times a second. What is mapped is then never trimmed, and a new renderer finds it."""
+    def keep_some(self) -> None:
+        """Call it five times a second. What is mapped is then never trimmed, and a new renderer finds it."""
         if self._to_keep:
-            keep(self._to_keep.pop())
+            for _ in range(min(_KEPT_AT_ONCE, len(self._to_keep))):
+                keep(self._to_keep.pop())
         elif time.monotonic() > self._kept_at + SPARED_SECONDS / 4:
             self._to_keep = [recording for _, _, recording in self._mapped.values()]
             self._kept_at = time.monotonic()
