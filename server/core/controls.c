@@ -47,6 +47,7 @@ bool controls_take(Controls *controls, const BwOp *op) {
         return false;
     }
     Control *control = &controls->all[op->id];
+    controls->changes++;
     while (control->last && controls->pool[control->last].frame >= op->frame) {
         unlink_ramp(controls, control, control->last);
     }
@@ -109,6 +110,7 @@ static void trace(const Ramp *timed, double elapsed, float *values, int count) {
 
 static Signal own_value(Controls *controls, Control *control, float *values) {
     forget_past(controls, control);
+    control->still_before = control->first ? controls->pool[control->first].frame - BW_BLOCK : FRAME_LIMIT;
     const int64_t frame = controls->frame;
     /* One that has never moved stands where its first ramp starts, as its plan may come before that. */
     const float unmoved = control->first ? (float)controls->pool[control->first].ramp.from : 1;
@@ -159,11 +161,12 @@ static float applied(const BwTerm *term, float value, float input) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
-static Signal with_terms(Controls *controls, Signal own, const BwTerm *terms, int count, float *values,
+static Signal with_terms(Controls *controls, Control *control, const BwTerm *terms, int count, float *values,
                          int depth) {
-    Signal signal = own;
+    Signal signal = control->signal;
     for (const BwTerm *term = terms; term < terms + count; term++) {
         const Signal input = controls_work_out(controls, term->control, depth + 1);
+        control->still_before = smaller(control->still_before, controls->all[term->control].still_before);
         if (!signal.moving && !input.moving) {
             signal.steady = applied(term, signal.steady, input.steady);
             continue;
@@ -190,9 +193,12 @@ static Signal with_terms(Controls *controls, Signal own, const BwTerm *terms, in
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
 Signal controls_work_out(Controls *controls, int number, int depth) {
     Control *control = &controls->all[number];
-    if (control->pass == controls->pass) {
+    if (control->pass == controls->pass ||
+        (control->changes == controls->changes && controls->past < control->still_before)) {
+        control->pass = controls->pass;
         return control->signal;
     }
+    control->changes = controls->changes;
     float *values = controls->values[number];
     control->pass = controls->pass; /* A formula that depends on itself reads its own value. */
     control->signal = own_value(controls, control, values);
@@ -206,15 +212,16 @@ Signal controls_work_out(Controls *controls, int number, int depth) {
     if (is_changing) {
         float scratch[BW_BLOCK];
         const BwTerm *old = terms + formula->first_old_term;
-        fill(before, with_terms(controls, control->signal, old, formula->old_term_count, scratch, depth));
+        fill(before, with_terms(controls, control, old, formula->old_term_count, scratch, depth));
     }
-    Signal signal = with_terms(controls, control->signal, terms + formula->first_term, formula->term_count,
-                               values, depth);
+    Signal signal =
+        with_terms(controls, control, terms + formula->first_term, formula->term_count, values, depth);
     if (is_changing) {
         for (int i = 0; i < BW_BLOCK; i++) {
             values[i] = before[i] + (signal_at(signal, i) - before[i]) * controls->plan_fade.moving[i];
         }
         signal.moving = values;
+        control->still_before = -FRAME_LIMIT;
     }
     control->signal = signal;
     return signal;

@@ -23,6 +23,8 @@ typedef struct {
     float settled;
     int64_t pass; /* The one that `signal` is for. */
     Signal signal;
+    int64_t changes;      /* If there has been no other since, */
+    int64_t still_before; /* `signal` also holds while `past` is before this. */
 } Control;
 
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     int32_t spare;
     int64_t past; /* No frame before this one will be read again. */
     int64_t pass;
+    int64_t changes; /* Ops taken, and plans adopted. */
     int64_t frame;
     const BwPlan *plan;
     Signal plan_fade; /* From 0 to 1 as the plan takes over. */

@@ -14,6 +14,7 @@ static bool is_ringing(const BwNode *node) {
 void routing_adopt(Routing *routing, BwPlan *plan, int64_t frame) {
     routing->plan = plan;
     routing->plan_frame = frame;
+    routing->controls->changes++;
     for (int i = 0; i < plan->node_count; i++) {
         set_bit(plan->ringing, i, is_ringing(&plan->nodes[i]));
     }
