@@ -17,7 +17,7 @@ enum {
     BW_CONTROLS = 16384,
     BW_BUSES = 2048,
     BW_NODES = 4096,
-    BW_METERS = 256,
+    BW_METERS = 4096,
     BW_REGIONS = 4096,
     BW_CHANNELS = 256,
     BW_OP_RING = 16384,

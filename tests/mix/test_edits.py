@@ -141,3 +141,18 @@ def test_every_bus_of_a_large_mix_can_be_edited_again_and_again():
     dispatcher.finish()
     audio = cut(np.concatenate(dispatcher.audio), 0.01)
     assert amplitude(audio, 1000, 0, 0.24) == pytest.approx(1, abs=0.005) and roughness(audio, 1000) < 0.01
+
+
+def test_every_bus_of_a_large_mix_can_be_renamed_again_and_again():
+    def large(version):
+        buses = "".join(f"  bus-{version}-{n}: {{}}\n" for n in range(70))
+        return project_of(f"sounds: {{tone: {tone(f'bus-{version}-69')}}}\nbuses:\n{buses}")
+
+    call = Caller(dispatcher := stepped_dispatcher(large(0)))
+    for version in range(1, 8):
+        dispatcher.reload(large(version))
+        call.step(0.05)
+    call("/play", "tone")
+    call.step(0.3)
+    dispatcher.finish()
+    assert amplitude(np.concatenate(dispatcher.audio), 1000, 0.4, 0.6) == pytest.approx(1, abs=0.005)
