@@ -189,7 +189,8 @@ def test_emitters_and_the_listener_are_dragged_on_the_map(page, server):
     console = Console(page, server, "map", UPRIGHT)
     console.find("#placed-sound").send_keys("Hum", Keys.ENTER)
     console.until_text("#sounding", "hum on my-hum")
-    before = places(console)["places"]["my-hum"]
+    before = console.until(lambda: places(console)["places"].get("my-hum"))
+    console.find(".mark[value=my-hum]")
     console.run("document.getElementById('view').scrollTop = 0")
     console.stroke(".mark[value=my-hum]", (0, -20), (0, -20))
     console.until(lambda: places(console)["places"]["my-hum"][1] > before[1] + 1)

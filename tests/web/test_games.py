@@ -151,14 +151,14 @@ def test_the_cave_holds_while_its_tab_is_hidden(page, stepped):
     play(page, server, CAVE)
     page.press("f")
 
-    def ten_seconds_of_silence():
-        server.until(lambda status: not status["flashlight"])
-        page.until(lambda: server.step(1) or not server.status()["voices"])
+    def ten_seconds_are_silent():
         before = len(server.sounded("sound"))
         server.step(10)
-        assert len(server.sounded("sound")) == before
+        return len(server.sounded("sound")) == before and not server.status()["voices"]
 
-    away_and_back(page, ten_seconds_of_silence)
+    server.until(lambda status: not status["flashlight"])
+    assert not ten_seconds_are_silent()
+    away_and_back(page, lambda: page.until(ten_seconds_are_silent))
     page.until_text("#news", "Paused while you were away")
     page.press("s", "p")
     settle(page)
