@@ -5,7 +5,7 @@ from importlib import import_module
 
 
 def _import_aiohttp() -> None:
-    """It would read every certificate authority twice, in a tenth of a second, for a client that is unused."""
+    """It would spend a tenth of a second reading certificate authorities, for a client that is unused."""
     before = os.environ.get("SSL_CERT_FILE")
     os.environ["SSL_CERT_FILE"] = os.devnull
     try:
