@@ -102,7 +102,7 @@ def test_a_song_that_keeps_its_pitch_has_a_narrower_range_of_speeds(song, game_o
 def test_the_pieces_of_a_long_stretch_join_without_a_dip():
     source = 0.3 * np.sin(2 * np.pi * 443 * np.arange(4 * RATE) / RATE, dtype=np.float64)[:, None]
     audio = np.concatenate(list(Stretch(0.8, piece_seconds=1.1)(source.astype(np.float32), RATE)))
-    assert len(audio) == 5 * RATE
+    assert len(audio) == 5 * RATE + RATE // 100, "10 ms more, for a loop to fade across"
     assert levels(cut(audio, 0.2, 4.8), 1300) == pytest.approx(0.3 / np.sqrt(2), rel=0.05)
 
 
@@ -154,6 +154,15 @@ def test_a_loop_of_the_first_part_of_a_seamless_file_has_no_click(song):
     project = song("file: a.wav, bpm: 113, loop: [0, 1.3]", {"a.wav": wav(seamless, RATE)})
     audio = render("0 /beat/start song", 2, project=project).master
     assert steepest(cut(audio, 0.1)) < 1.3 * steepest(cut(audio, 0.1, 0.3))
+
+
+@pytest.mark.parametrize("speed", [0.5, 0.9, 1.1, 1.3, 1.5])
+def test_a_loop_of_a_whole_file_has_no_click_or_gap_at_a_practice_speed(song, speed):
+    project = song("file: a.wav, bpm: 120, loop: true", {"a.wav": tone(200, 2, RATE)})
+    audio = render(f"0 /beat/start song 0 {speed}", 2 / speed + 0.3, project=project).master
+    steady, turn = cut(audio, 0.5, 1), cut(audio, 2 / speed - 0.1, 2 / speed + 0.1)
+    assert steepest(turn) < 2.5 * steepest(steady)
+    assert levels(turn).min() > 0.3 * rms(steady)
 
 
 def test_a_downbeat_that_is_jumped_away_from_is_not_heard(song):

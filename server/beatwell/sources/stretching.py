@@ -13,6 +13,8 @@ SLOWEST, FASTEST = 0.5, 1.5
 _MARGIN_SECONDS = 0.5
 """The library fades both ends of what it is given, so each piece is given this much more."""
 _JOIN_SECONDS = 0.05
+_TAIL_SECONDS = 0.01
+"""A stretched end does not meet its start, so a loop of the whole file needs this much to fade across."""
 _MOST_SHIFT_SECONDS = 0.002
 _STEPS = 500
 """Stretches are made at multiples of 1 over this. Resampling does the rest, which is under 4 cents."""
@@ -31,7 +33,8 @@ class Stretch:
     def __call__(self, frames: Samples, sample_rate: int) -> Iterator[Samples]:
         """Frame n of the result is frame n × speed of the recording."""
         join, reach = round(_JOIN_SECONDS * sample_rate), round(_MOST_SHIFT_SECONDS * sample_rate)
-        total, step = round(len(frames) / self.speed), round(self.piece_seconds * sample_rate)
+        total = round(len(frames) / self.speed) + round(_TAIL_SECONDS * sample_rate)
+        step = round(self.piece_seconds * sample_rate)
         tail = None
         for start in range(0, total, step):
             length = min(step, total - start)
