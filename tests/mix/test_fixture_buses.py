@@ -28,3 +28,18 @@ def test_a_take_of_a_bus_holds_what_passed_it(beatwell, earlier_seconds):
 def test_an_unknown_bus_is_told_with_the_nearest(beatwell):
     with pytest.raises(ValueError, match=r"no bus 'wrold' \(did you mean world\?\)"):
         beatwell.advance(0.01).bus("wrold")
+
+
+def test_the_end_of_an_emitter_is_no_onset_of_the_sound_of_its_name(beatwell):
+    beatwell.play_emitter("door", "door")
+    beatwell.advance(3).assert_sounded("door", times=1)
+    beatwell.move_emitter("door", 5000, 0)
+    beatwell.play_emitter("door", "door")
+    assert beatwell.advance(3).onsets == []
+
+
+@pytest.mark.beatwell(project="tests/mix/sectioned")
+def test_a_section_is_a_name_that_could_sound(beatwell):
+    beatwell.start("song")
+    beatwell.advance(1).assert_not_sounded("verse")
+    beatwell.advance(2).assert_sounded("verse", at_seconds=1)

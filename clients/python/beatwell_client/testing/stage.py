@@ -107,6 +107,8 @@ class Stage(SteppedClient):
         start, end = self._origin_frame + start_frame, self._origin_frame + self.frame
         onsets = []
         for entry in self._entries[first_entry:]:
+            if entry["kind"] == "emitter":  # it has fallen silent, which begins nothing
+                continue
             frame = entry["frame"] - start
             onsets.append(Onset(frame / self.sample_rate, frame, *map(entry.get, DETAILS)))  # type: ignore[arg-type]
         read_audio = partial(self._studio.read, start, end)

@@ -70,6 +70,7 @@ class Studio:
             *names("sounds"),
             *names("terrains"),
             *names("parts"),
+            *(section for track in names("tracks") for section in self._remote.track_map(track).sections),
         ]
 
     def buses(self) -> dict[str, str]:

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 Audio = NDArray[np.float32]
 MOST_NAMES_SHOWN = 24
 MOST_TIMES_SHOWN = 8
-TRANSPORT_NAMES = ("start", "stop", "pause", "resume", "seek", "speed")
+TRANSPORT_NAMES = ("start", "stop", "pause", "resume", "seek", "speed", "tempo")
 
 
 @dataclass(frozen=True, slots=True)
 class Onset:
-    """A note, sound, terrain or transport change. Its time counts from the start of its take."""
+    """A note, sound, section, terrain or transport change. Its time counts from the start of its take."""
 
     seconds: float
     frame: int
@@ -119,7 +119,7 @@ class Take:
         if _key(name) not in (known := {*self._read_names(), *TRANSPORT_NAMES}):
             near = "".join(f" (did you mean {each}?)" for each in get_close_matches(_key(name), known, n=1))
             raise AssertionError(
-                f"{name!r} could never sound, as no sound, part or terrain has that name{near}"
+                f"{name!r} could never sound, as no sound, part, section or terrain has that name{near}"
             )
 
     def assert_silent(self, below_db: float = -80) -> None:
