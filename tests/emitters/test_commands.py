@@ -213,3 +213,10 @@ def test_the_car_of_the_manual_drives_up_from_the_left_and_stops():
     audio = render(cues, 4, project=project_of(project.removeprefix("version: 1"))).stem("effects")
     assert pan_of(audio) < -0.9 and last_frame(audio) == pytest.approx(3.5 * RATE, abs=2)
     assert pitch_hz(audio, 2.3, 3) == pytest.approx(90 * 2 ** (7 / 12), rel=0.002)
+
+
+@pytest.mark.parametrize(("semitones", "seconds"), [(12, 1), (-12, 4)])
+def test_its_end_follows_a_pitch_that_is_set_on_the_frame_of_the_play(semitones, seconds):
+    project = project_of("sounds: {two: {layers: [{tone: sine, seconds: 2}]}}")
+    heard = render(["0 /emitter/play a two", f"0 /emitter/set a semitones {semitones}"], 4.5, project=project)
+    assert heard.times("a") == [seconds]

@@ -162,3 +162,39 @@ def test_a_panic_drops_what_waits_for_a_timetag(command):
     call(*command)
     call.step(31)
     assert "steps" not in [event["name"] for event in dispatcher.log]
+
+
+def test_a_cooldown_holds_for_plays_on_a_paused_bus():
+    project = project_of(f"sounds: {{cool: {tone('effects', 1000, 'cooldown_seconds: 0.5')}}}")
+    sheet = ["0 /bus/pause effects 1", *(f"0.{n} /play cool" for n in (1, 2, 3)), "1 /bus/pause effects 0"]
+    heard = render(sheet, 1.5, project=project)
+    assert heard.times("cool") == [1] and amplitude(heard.master, 1000, 1.1, 1.4) == pytest.approx(
+        1, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(("bus", "level"), [("first", 0.05), ("second", 0.1)])
+def test_a_paused_sound_goes_on_from_its_place_after_an_edit(bus, level):
+    def version(bus, level):
+        layer = f"{{tone: sine, hz: 1000, level: {level}, seconds: 1, sustain: 1}}"
+        return project_of(f"buses: {{{bus}: {{}}}}\nsounds: {{one: {{bus: {bus}, layers: [{layer}]}}}}")
+
+    call = Caller(dispatcher := stepped_dispatcher(version("first", 0.1)))
+    call("/play", "one")
+    call.step(0.4)
+    call("/bus/pause", "first", 1)
+    call.step(0.6)
+    dispatcher.reload(version(bus, level))
+    call("/bus/pause", bus, 0)
+    call.step(1)
+    dispatcher.finish()
+    audio = np.concatenate(dispatcher.audio)
+    assert peak(audio, 1.1, 1.4) == pytest.approx(level / 0.1 * peak(audio, 0.1, 0.3), rel=0.01)
+    assert last_frame(audio) / RATE == pytest.approx(1.6, abs=0.005)
+
+
+def test_a_start_after_a_stop_of_one_bus_begins_as_the_first_did():
+    heard = render(["0 /beat/start duet", "0.7 /bus/stop world", "2.4 /beat/start duet"], 3, project=game())
+    world = heard.stem("world")
+    assert peak(world, 1, 2.4) == 0 and peak(world, 0, 0.01) > 0.01
+    assert np.allclose(cut(world, 2.4, 2.9)[1:], cut(world, 0, 0.5)[1:], atol=1e-6), "it opens in one frame"

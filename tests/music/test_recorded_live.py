@@ -89,6 +89,19 @@ def test_a_start_waits_paused_for_its_stretch_unless_it_is_paused_meanwhile(live
     assert replay.frames("resume") == replay.frames("song")[:1] == resumed[-1:]
 
 
+def test_a_launch_waits_with_a_song_that_waits_for_its_stretch(live, folder):
+    live.send("/beat/start", "song", 4, 1.5)
+    first = live.status()
+    live.until(lambda status: status["frame"] > first["frame"] + RATE // 50)
+    live.send("/next/bar/play/drip")
+    assert live.status()["preparing"]
+    live.until(lambda _: live.beat() > 8.2)
+    assert live.stop() == 0
+    journal = (folder / "take.cues").read_text()
+    replay = render(journal, float(journal.split()[-1]), project=load_project(folder), stems=False)
+    assert replay.frames("drip") == [replay.frames("resume")[0] + 4 * 60 * RATE // 180]
+
+
 def test_a_song_goes_on_after_its_file_is_saved_again_and_after_a_restart(live, folder):
     live.send("/beat/start", "song")
     live.until(lambda status: status["voices"])

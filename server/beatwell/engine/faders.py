@@ -219,6 +219,12 @@ class Faders:
         if float(on) != self.target(control):
             self.fade(control, float(on), None, owner)
 
+    def reopen(self, gate: str) -> None:
+        """If it is quite shut, this ends what plays unheard behind it, and opens it within a frame."""
+        if self.value(gate) == self.target(gate) == 0:
+            self._voices.end_behind(gate)
+            self._ramp(gate, self._clock.frame, 1 / self._clock.sample_rate, 1.0, "linear")
+
     def set_volume(self, name: str, gain: float, seconds: float | None = None) -> None:
         self.fade(f"volume/{name}", gain, seconds, name)
 

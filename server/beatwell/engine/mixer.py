@@ -41,7 +41,8 @@ class Mixer:
         self._music_stop_frame = math.inf
         self._solo = Solo(project, self.soloed)
         faders.is_open = self._is_open
-        transport.is_held, transport.on_start = self._holds, self._track_starts
+        transport.is_held = self._holds
+        transport.before_start, transport.on_start = self._reopen, self._track_starts
 
     def set(self, name: str, value: float, seconds: float | None = None) -> None:
         setting = self._project.settings[name]
@@ -129,6 +130,14 @@ class Mixer:
     def _holds(self, score: Score) -> bool:
         """The beat stands still while all that plays it is held."""
         return bool(self._held) and self._project.buses_of(score.track) <= self._held
+
+    def _reopen(self) -> None:
+        """The stopped parts open at once, or the first downbeat would be faded in."""
+        stopped, self._stopped = self._stopped, set()
+        for (bus, part), control in self._faders.gates.items():
+            if bus in stopped and part is not None and self._is_open(bus, part):
+                self._faders.reopen(control)
+        self._stopped = stopped
 
     def _track_starts(self) -> None:
         self._music_stop_frame = math.inf

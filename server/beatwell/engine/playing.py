@@ -61,7 +61,7 @@ class Playing:
         self.gain = gain * draw.gain
         self._level = self.gain * trim
         self._rate = 2 ** (draw.semitones / 12) if draw.semitones else 1.0
-        self.booked_end = FOREVER
+        self.end = self.booked_end = FOREVER
         self.announced_frame = 0
         self.on_earlier_end: Callable[[float], None] | None = None
         self.sounding: Sounding | None = None
@@ -74,14 +74,14 @@ class Playing:
 
     def begin(self, shape: Shape, clip: Clip) -> None:
         self.first_shape = self.shape = shape
-        self._peaks, self.length = clip.peaks, clip.frames
-        """In frames of its clip. For a loop, up to the end of its first turn."""
-        if self.loops:
-            self.length = max(round(strand.loop[1] / strand.rate) for strand in clip.strands if strand.loop)
-        elif self.patch.length != "fixed" and not self.patch.recorded:
-            self.length = self._clock.frames(self.patch.seconds)
+        self._measure(clip)
         self._cursor = Cursor(self.start_frame, 0.0, rate := self._present_rate())
-        self.end = self.start_frame + math.ceil(self.length / rate) if rate and not self.loops else FOREVER
+        self.end_at(self.start_frame + math.ceil(self.length / rate) if rate and not self.loops else FOREVER)
+
+    def go_on_with(self, clip: Clip) -> None:
+        """From the same place, in the clip of an edited patch."""
+        self._measure(clip)
+        self.end_at(self._cursor.frame_at(self.length))
 
     @property
     def repeats(self) -> bool:
@@ -151,6 +151,14 @@ class Playing:
         is_earlier, self.end = frame < self.end, frame
         if is_earlier and self.on_earlier_end:
             self.on_earlier_end(frame)
+
+    def _measure(self, clip: Clip) -> None:
+        self._peaks, self.length = clip.peaks, clip.frames
+        """In frames of its clip. For a loop, up to the end of its first turn."""
+        if self.loops:
+            self.length = max(round(strand.loop[1] / strand.rate) for strand in clip.strands if strand.loop)
+        elif self.patch.length != "fixed" and not self.patch.recorded:
+            self.length = self._clock.frames(self.patch.seconds)
 
     def _hold_clip(self, sounding: Sounding) -> None:
         sounding.end = end = self.end

@@ -19,6 +19,7 @@ from beatwell.engine.voice_limit import Rank, VoiceLimits
 from beatwell.engine.voices import CUT_SECONDS, FOREVER, JOIN_SECONDS, Voices
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
+from beatwell.project.patches import Patch
 from beatwell.renderer.samples import OPEN_HZ
 from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip
@@ -134,6 +135,8 @@ class Sounds:
             self._give_voice(playing, 0, clip=clip)
         elif not playing.is_held:
             self._note_silent(playing)
+        elif shape[0]:
+            self._last_heard[playing.name] = playing.start_frame
         self._book(playing)
         return playing.end > self._clock.frame
 
@@ -196,19 +199,17 @@ class Sounds:
             self._give_voice(playing, self._cut_frames, is_retry=True)
 
     def reload(self, project: Project) -> None:
-        """A loop takes on its edit at once. Any other sound plays on as it began."""
+        """A loop takes on its edit at once. Any other sound does so when it next needs a voice."""
         self.project = project
         for playing in [playing for playing in self._all if playing.repeats]:
             patch, before = project.sounds.get(playing.name), playing.patch
             if patch is None or (patch != before and not patch.loop):
                 self.cut(playing)
                 continue
-            if playing.bus == before.bus or playing.bus not in project.buses:
-                playing.bus = patch.bus
-            route = self._faders.route(playing.bus, patch.reverb)
-            if patch != before or route.plain != playing.route.plain:
+            route_before = playing.route
+            self._take_on(playing, patch)
+            if patch != before or playing.route.plain != route_before.plain:
                 self._take_voice(playing, self._cut_frames)
-                playing.patch, playing.route = patch, route
                 self._hold(playing)
                 if playing.wants_voice:
                     self._give_voice(playing, self._cut_frames)
@@ -251,11 +252,25 @@ class Sounds:
         loudness = playing.peak_left() * playing.shape[0] * self._faders.heard_gain(playing.route)
         return playing.patch.priority, loudness, playing.order
 
+    def _take_on(self, playing: Playing, patch: Patch) -> None:
+        if playing.bus == playing.patch.bus or playing.bus not in self.project.buses:
+            playing.bus = patch.bus
+        playing.patch, playing.route = patch, self._faders.route(playing.bus, patch.reverb)
+
     def _clip(self, playing: Playing, is_retry: bool = False) -> Clip | None:
+        patch = self.project.sounds.get(playing.name)
+        is_edited = patch is not playing.patch and patch != playing.patch
+        if patch is None or (is_edited and (patch.loop or playing.loops)):
+            self._note(playing.name, playing.emitter, "no clip")
+            return None
         try:
-            if (patch := self.project.sounds.get(playing.name)) is playing.patch or patch == playing.patch:
-                key, frames = clip_key(playing.name, playing.semitones), ENDLESS_FRAMES * playing.loops
-                return self._cache.get(key, frames, playing.draw.variation)
+            key, frames = clip_key(playing.name, playing.semitones), ENDLESS_FRAMES * playing.loops
+            clip = self._cache.get(key, frames, playing.draw.variation)
+            if is_edited:
+                self._take_on(playing, patch)
+                playing.go_on_with(clip)
+                self._book(playing)
+            return clip
         except Refusal as refusal:
             if not is_retry:
                 self._voices.leave_out()

@@ -63,6 +63,7 @@ class Transport:
         self.loop: Loop | None = None
         self.is_held: Callable[[Score], bool] = lambda _score: False
         """Whether the mixer has paused the buses of a score. The beat then stands still too."""
+        self.before_start: Callable[[], None] = lambda: None
         self.on_start: Callable[[], None] = lambda: None
         self._is_paused = False
         self._launches = Launches()
@@ -120,6 +121,7 @@ class Transport:
         is_ready = self._stems.files.is_ready(score, speed)
         self.track_name, self.speed, self.loop = track_name, speed, score.form.loop
         self.awaited_speed, self.resumes_when_ready, self._is_paused = None, not is_ready, False
+        self.before_start()
         self._jump(
             "start", State.PLAYING if is_ready and not self.is_held(score) else State.PAUSED, tick, score
         )
@@ -188,14 +190,14 @@ class Transport:
             self._enter(self._with_turn(self.leg, self.score.form), self.score)
 
     def next_beat(self) -> int | None:
-        return self._next_line(round_up(self.now.tick, TICKS_PER_BEAT))
+        return self._next_line(round_up(self._coming_tick(), TICKS_PER_BEAT))
 
     def next_bar(self) -> int | None:
-        return self._next_line(self.score.form.meter.bar_from(self.now.tick).tick)
+        return self._next_line(self.score.form.meter.bar_from(self._coming_tick()).tick)
 
     def next_section(self) -> int | None:
         """The track's end counts as one."""
-        form, tick = self.score.form, self.now.tick
+        form, tick = self.score.form, self._coming_tick()
         end = form.end_from(tick)
         return self._next_line(next((section.tick for section in form.sections_in(tick, end)), end))
 
@@ -288,10 +290,15 @@ class Transport:
         self._project = project
         self.scheduler.tail_seconds = project.reverbs[project.music.reverb].seconds
 
+    def _coming_tick(self) -> int:
+        """While a track waits for its audio, its first tick passes as if it had begun at once."""
+        has_waited = self.resumes_when_ready and self._clock.frame > self.leg.timeline.origin_frame
+        return self.now.tick + (has_waited and self.now.is_exact)
+
     def _next_line(self, tick: int) -> int | None:
         """The turn counts as a line of every kind, and so does the frame that follows one."""
         leg, now = self.leg, self.now
-        if leg.state != State.PLAYING:
+        if leg.state != State.PLAYING and not self.resumes_when_ready:
             return None
         if leg.came_round and now == (leg.came_round.start, True):
             return now.tick

@@ -100,6 +100,16 @@ class Voices:
                 reader.clip.busy_until = reader.end
         self._recount_at = 2 * len(self.playing) + 256
 
+    def end_behind(self, fader: str) -> None:
+        """Ends, with no fade, the voices that have begun and that this control scales."""
+        for reader in self.playing:
+            if (
+                isinstance(reader, Sounding)
+                and reader.start < self.clock.frame
+                and fader in reader.route.faders
+            ):
+                reader.cut(0)
+
     def clear(self, fade_frames: int = 0) -> None:
         """Ends every voice and every tail, on the present frame or in a fade of up to 256 frames from it."""
         now = self.clock.frame
