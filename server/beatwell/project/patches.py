@@ -143,7 +143,9 @@ class Patch(Entry):
             object.__setattr__(self, "layers", (Layer(file=self.file),))
             object.__setattr__(self, "file", ())
         if not self.layers:
-            raise MissingKey("layers", "a list of layers here, or a `file`")
+            raise MissingKey(
+                "layers", "a list of layers here, a `file`, or audio of this sound's name in samples/"
+            )
 
     @property
     def synthesized(self) -> list[Layer]:
