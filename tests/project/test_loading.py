@@ -55,6 +55,7 @@ def test_a_project_adds_to_the_defaults_and_overrides_single_keys():
         (BEEP + "        Seconds: 1", ":7: duplicate key 'Seconds', first on line 6"),
         (BEEP + "\tsend: 1", "use spaces, not tabs"),
         (BEEP.replace("tone: ", "tone:\xa0"), "no-break space"),
+        ("version:\xa01\n\n# One\n# Two\n\nsounds: {}", "no-break space"),
         (BEEP + "    reverb: cav", ":7: sounds.beep.reverb: unknown reverb 'cav' (did you mean cave?)"),
         (BEEP + "    id: 0", "id: 0 is already the id of ping"),
         (

@@ -67,7 +67,8 @@ def read_document(file: Path) -> Node:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
-        nearby = b"".join(content.splitlines()[max(0, line - 3) : line])
+        written = [text for text in content.splitlines()[:line] if text.lstrip(b" ")[:1] not in (b"", b"#")]
+        nearby = b"".join(written[-3:])
         hint = "".join(f"; {advice}" for pasted, advice in _PASTED.items() if pasted in nearby)
         raise Refusal(f"{shown}:{line}: not valid YAML: {error.problem}{context}{hint}") from None
     except yaml.reader.ReaderError as error:
