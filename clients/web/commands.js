@@ -271,6 +271,15 @@ export class Commands {
   }
 
   /**
+   * Gives a setting the project's value again. The gain of a part then follows its tracks again.
+   * @param {Name} setting
+   * @param {number | null} [seconds]
+   */
+  unsetSetting(setting, seconds) {
+    this.send("/unset", ...given(setting, seconds));
+  }
+
+  /**
    * Fades a snapshot to an amount, in its own time unless told. 0 takes it off.
    * @param {Name} name
    * @param {number} [amount]
@@ -306,6 +315,11 @@ export class Commands {
    */
   solo(name, on) {
     this.send("/solo", name, Boolean(on));
+  }
+
+  /** Takes every solo off. */
+  unsolo() {
+    this.send("/unsolo");
   }
 
   /**

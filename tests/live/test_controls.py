@@ -1,11 +1,11 @@
 """`controls`, from a MIDI or OSC message to its command."""
 
-import logging
 import re
 
 import pytest
 
 from beatwell import DEFAULTS
+from beatwell.cli.logs import logging_to_stderr
 from beatwell.errors import Refusal
 from beatwell.packs import load_project
 from beatwell.server.midi.controller import Controller
@@ -43,6 +43,7 @@ def controls(*lines):
         ("command: /terrain, range: [0, 3]", 85, ("/terrain", "sea")),
         ("command: /next/bar /volume music", 0, ("/next/bar", "/volume", "music", 0)),
         ("command: /at/8/volume/music", 127, ("/at", 8, "/volume", "music", 1)),
+        ("command: /at $ /beat/stop, range: [0, 16]", 127, ("/at", 16, "/beat/stop")),
         ("command: /beat/stop", 127, ("/beat/stop",)),
     ],
 )
@@ -91,6 +92,52 @@ def test_a_toggle_goes_by_the_state_of_the_server(player):
     assert game.midi(*press, *press, *press) == [("/mute", "lead", on) for on in (1, 0, 1)]
     game("/mute", "lead", 0)
     assert game.midi(*press) == [("/mute", "lead", 1)]
+
+
+def test_a_toggle_goes_by_where_a_fade_is_bound(player):
+    game = player(controls("dip: {note: 1, command: /muffle $ 4, range: [20000, 200], toggle: true}"))
+    assert game.midi((ON, 1, 127)) == [("/muffle", 200, 4)]
+    game.step(0.1)
+    assert game.midi((ON, 1, 127)) == [("/muffle", 20_000, 4)]
+
+
+@pytest.mark.parametrize("wait", ["/next/bar", "/next/beat/next/bar"])
+def test_a_toggle_that_waits_goes_by_what_waits_and_then_by_the_server(player, wait):
+    game = player(controls(f"mute: {{note: 1, command: {wait}/mute/kick, toggle: true}}"))
+    game("/beat/start", 1)
+    game.step(0.1)
+    assert [command[-1] for command in game.midi(*[(ON, 1, 127)] * 3)] == [1, 0, 1]
+    game.step(3)
+    assert game.status()["mutes"]["kick"]
+    game("/mute", "kick", 0)
+    assert game.midi((ON, 1, 127))[0][-1] == 1
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        "note: 60, command: /note organ 60",
+        "note: 60, command: /note organ 60 100",
+        "keys: [48, 72], command: /note organ $ 100",
+        "note: 60, command: /next/beat/note/organ/60",
+    ],
+)
+def test_a_note_that_is_sent_as_a_command_is_let_go_with_its_key(player, control):
+    game = player(controls(f"key: {{{control}}}"))
+    game.midi((ON, 60, 100))
+    assert pitch_hz(game.heard(0.3)) == pytest.approx(hz_of(60), rel=0.002)
+    game.midi((OFF, 60, 0))
+    assert peak(game.heard(0.2)) == 0
+
+
+def test_a_note_that_two_players_hold_lasts_until_both_let_go(player):
+    game = player(controls("keyboard: {keys: [48, 72], sound: organ}"))
+    other = Controller(game.dispatcher)
+    other.receive((ON, 60, 100))
+    game.midi((ON, 60, 100), (ON + 1, 60, 100), (OFF, 60, 0), (OFF + 1, 60, 0))
+    assert peak(game.heard(0.3)) > 0.1
+    other.unplug()
+    assert peak(game.heard(0.2)) == 0
 
 
 def test_a_range_of_keys_can_choose_a_value(player):
@@ -152,15 +199,15 @@ def test_an_edit_of_the_controls_applies_at_once(player):
     assert game.midi((CC, 7, 0)) == [("/volume", "effects", 0)]
 
 
-def test_what_is_not_mapped_is_shown_once_and_works_when_pasted(player, caplog):
-    caplog.set_level(logging.INFO)
+def test_what_is_not_mapped_is_shown_once_and_works_when_pasted(player, capfd):
     game = player()
-    for value in (1, 2, 3):
-        game.midi((CC + 1, 74, value), (ON + 9, 36, value), (OFF + 9, 36, 0))
-        game("/page #1/knob: x", value / 4)
-    lines = [text.splitlines()[1].strip() for text in caplog.messages if text.startswith("not mapped")]
+    with logging_to_stderr():
+        for value in (1, 2, 3):
+            game.midi((CC + 1, 74, value), (ON + 9, 36, value), (OFF + 9, 36, 0))
+            game("/page #1/knob: x", value / 4)
+    lines = re.findall(r"not mapped.*\n  (.*)", capfd.readouterr().err)
     assert len(lines) == 3
-    pasted = player(controls(*lines))
+    pasted = player(controls("first: {cc: 1, command: /ping}", *lines))
     pasted.midi((CC + 1, 74, 0), (ON + 9, 36, 100))
     pasted("/page #1/knob: x", 0.5)
     assert [command[:3] for command in pasted.commands] == [

@@ -1,11 +1,18 @@
+import json
+
+import numpy as np
+import pytest
 from click.testing import CliRunner
 
 from beatwell.cli import main
 from beatwell.packs import load_project
-from support.rendering import write_project
+from support.rendering import project_of, render, write_project
 from support.stepping import Caller, stepped_dispatcher
 
-PROJECT = "snapshots: {dark: {fade_seconds: 5, set: {master.muffle.hz: 500}}}"
+PROJECT = """
+snapshots: {dark: {fade_seconds: 5, set: {master.muffle.hz: 500}}}
+params: {fuel: {}}
+"""
 MIX = ("settings", "snapshots", "volumes", "mutes", "solos", "beds", "params")
 
 
@@ -42,7 +49,8 @@ def test_a_saved_scene_brings_the_mix_back_from_any_other(serve, tmp_path):
         ("/solo", "lead", 1),
         ("/volume", "kick", 2),
         ("/set", "effects.gain", 0),
-        ("/param", "tension", 1),
+        ("/param", "fuel", 1),
+        ("/set", "parts.lead.gain", 0),
     ]:
         assert game(*command) == []
     assert game("/action", "verse 2") == []
@@ -50,3 +58,36 @@ def test_a_saved_scene_brings_the_mix_back_from_any_other(serve, tmp_path):
     status = game.status()
     game.dispatcher.finish()
     assert {key: status[key] for key in MIX} == {key: wanted[key] for key in MIX}
+
+
+def with_scene(commands, project=""):
+    """That project, with the mix that these commands leave as the action `saved`."""
+    game = Caller(stepped_dispatcher(project_of(project)))
+    for command in commands:
+        assert game(*command) == []
+    game.step(1)
+    lines = [args[1] for address, args in game("/scene") if address == "/scene/command"]
+    game.dispatcher.finish()
+    return project_of(f"{project}\nactions: {{saved: {json.dumps(lines)}}}")
+
+
+def test_a_scene_of_silence_starts_no_ambience():
+    assert not render("0 /action saved", 2, project=with_scene([])).master.any()
+
+
+@pytest.mark.parametrize(
+    "saved_while", [[], [("/beat/start", 1)], [("/beat/start", 1), ("/terrain", "burrow")]]
+)
+def test_a_scene_leaves_the_terrain_and_each_track_its_own_sound(saved_while):
+    project = with_scene(saved_while)
+    songs = ["0 /beat/start 2", "0 /terrain sea", "1 /beat/start 3"]
+    recalled = ["0 /set parts.hat.gain 0", *songs[:2], "0 /action saved", songs[2]]
+    assert np.allclose(*(render(sheet, 2, project=project).master for sheet in (recalled, songs)), atol=1e-6)
+
+
+def test_a_scene_of_many_buses_loads_and_brings_back_just_its_solos():
+    buses = "buses: {" + ", ".join(f"b{n}: {{}}" for n in range(64)) + "}"
+    game = Caller(stepped_dispatcher(with_scene([("/solo", "b7", 1)], buses)))
+    assert game("/solo", "b8", 1) == game("/action", "saved") == []
+    assert [name for name, on in game.status()["solos"].items() if on] == ["b7"]
+    game.dispatcher.finish()

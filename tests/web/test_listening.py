@@ -50,6 +50,12 @@ def test_a_fader_follows_the_server_until_it_is_ignored(server):
         assert heard(socket) == ("/snapshot/dark", 1)
 
 
+def test_a_path_may_be_spelled_as_osc_would_take_it(server):
+    with Socket(server) as socket:
+        ask(socket, "LISTEN", "/Mute/OPEN_HAT")
+        assert heard(socket) == ("/mute/open-hat", 0)
+
+
 def test_listening_to_every_node_gives_each_true_value_once_and_no_error(server):
     tree = list(nodes(get(server, "/").json))
     values = {node["FULL_PATH"]: node["VALUE"][0] for node in tree if node["ACCESS"] == 3}

@@ -143,6 +143,10 @@ class Commands(ABC):
         """Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it."""
         self.send("/set", *_given(setting, value, seconds))
 
+    def unset_setting(self, setting: Name, seconds: float | None = None) -> None:
+        """Gives a setting the project's value again. The gain of a part then follows its tracks again."""
+        self.send("/unset", *_given(setting, seconds))
+
     def set_snapshot(self, name: Name, amount: float = 1, seconds: float | None = None) -> None:
         """Fades a snapshot to an amount, in its own time unless told. 0 takes it off."""
         self.send("/snapshot", *_given(name, amount, seconds))
@@ -159,6 +163,10 @@ class Commands(ABC):
     def solo(self, name: Name, on: bool) -> None:
         """While any bus or part is soloed, only those are heard, with their reverb."""
         self.send("/solo", name, bool(on))
+
+    def unsolo(self) -> None:
+        """Takes every solo off."""
+        self.send("/unsolo")
 
     def pause_bus(self, name: Name, on: bool) -> None:
         """Holds the sounds on a bus and below it, which later go on from where they were. So does the

@@ -5,13 +5,13 @@ import yaml
 
 from beatwell.cli.asking import ask, server_options
 from beatwell.cli.terminal import say
-from beatwell.commands.checks import MAX_ACTION_COMMANDS
+from beatwell.commands.checks import MAX_ACTION_COMMANDS, MAX_SLOW_IN_ACTION
 from beatwell.errors import Refusal, quoted
 from beatwell.project.keys import canonical
 from beatwell.project.loading import FORMAT_VERSION
 from beatwell.project.references import NAME_RULE, is_name
 
-_FADED = ("/set ", "/snapshot ", "/volume ")
+_FADED = ("/set ", "/unset ", "/snapshot ", "/volume ")
 
 
 @click.command()
@@ -39,5 +39,7 @@ def scene(name: str, changes: bool, seconds: float | None, host: str, port: int,
         raise Refusal(
             f"that is {len(lines):,} commands, and an action holds {MAX_ACTION_COMMANDS:,}; try --changes"
         )
+    if sum(line.startswith(("/solo ", "/unsolo")) for line in lines) > MAX_SLOW_IN_ACTION:
+        raise Refusal(f"an action holds {MAX_SLOW_IN_ACTION} changes of solo; solo a bus above them instead")
     document = {"version": FORMAT_VERSION, "actions": {name: lines}}
     say(yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=1000).rstrip())

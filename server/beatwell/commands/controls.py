@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from beatwell.commands.areas.live import PlayNote
 from beatwell.commands.arguments import Switch
 from beatwell.commands.command import Command
 from beatwell.commands.reading import command_at, is_command, read_command
@@ -51,10 +52,15 @@ class Binding:
     def is_switch(self) -> bool:
         return isinstance(self.argument, Switch)
 
-    @property
-    def is_level(self) -> bool:
-        """It sets something that stays, so the release of a pad takes it back."""
-        return self.is_switch or (not self.is_button and self.kind.merges_by is not None)
+    def release(self, share: float) -> Command | None:
+        """For a pad or a key that was struck there: what takes back a note, or a level that would stay."""
+        if self.control.toggle:
+            return None
+        if isinstance(self.example.innermost, PlayNote):
+            address, *args, _velocity = self.command(self.value_at(share)).words()
+            return read_command(str(address), [*args, 0], self._project)
+        is_level = self.is_switch or (not self.is_button and self.kind.merges_by is not None)
+        return self.command(self.value_at(0)) if is_level and not self.control.keys else None
 
     def share_of(self, sent: float) -> float:
         """How far along its travel the control is, from 0 to 1."""
@@ -104,9 +110,9 @@ def _words(text: str) -> tuple[str, list[Any]]:
 def _next_argument(address: str, args: Sequence[Any]) -> tuple[type[Command], int]:
     """The command within any wrappers, and how many of its arguments these words give."""
     kind, parts = command_at(address)
-    if not kind.wraps:
-        return kind, len(parts) + len(args)
     own = len(kind.args) - 1
+    if not kind.wraps or len(parts) + len(args) < own:
+        return kind, len(parts) + len(args)
     args = args[max(0, own - len(parts)) :]
     if parts[own:]:
         return _next_argument("/" + "/".join(parts[own:]), args)

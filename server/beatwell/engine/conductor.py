@@ -119,8 +119,7 @@ class Conductor:
 
     def set_param(self, name: str, value: float) -> None:
         share = self.project.params[name].share(value)
-        if not any(pack.set_param(name, share) for pack in self.packs):
-            self.faders.set_param(name, share)
+        next((pack for pack in self.packs if name in pack.params), self.faders).set_param(name, share)
 
     def next_frame(self) -> float:
         """When the next /at, pack's timer or click is due."""

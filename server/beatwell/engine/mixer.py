@@ -50,19 +50,36 @@ class Mixer:
         self.moved.add(name)
         self._faders.fade(name, setting.clamped(value), seconds, setting.owner, curve)
 
+    def unset(self, name: str, seconds: float | None = None) -> None:
+        self.set(name, self.written(name), seconds)
+        self.moved.discard(name)
+
+    def written(self, name: str) -> float:
+        """The value that the project gives a setting: for a part's gain, in the present track."""
+        setting, track = self._project.settings[name], self._transport.score.track
+        if track and name == part_gain(setting.owner) and setting.owner in self._project.parts_of(track):
+            return self._project.part_gain(track, setting.owner)
+        return setting.value
+
     def snapshot(self, name: str, amount: float, seconds: float | None = None) -> None:
         fade_seconds = self._project.snapshots[name].fade_seconds if seconds is None else seconds
         self._faders.fade(amount_control(name), amount, fade_seconds)
 
     def mute(self, name: str, on: bool) -> None:
-        (self.muted.add if on else self.muted.discard)(name)
-        self._settle()
+        if on != (name in self.muted):
+            self.muted ^= {name}
+            self._settle()
 
     def solo(self, name: str, on: bool) -> None:
         if on != (name in self.soloed):
             self.soloed ^= {name}
             self._solo = Solo(self._project, self.soloed)
             self._settle()
+
+    def unsolo(self) -> None:
+        self.soloed = set()
+        self._solo = Solo(self._project, self.soloed)
+        self._settle()
 
     def pause(self, bus: str, on: bool) -> None:
         (self.paused.add if on else self.paused.discard)(bus)

@@ -32,6 +32,8 @@ class Pack(Generic[P]):
 
     sections: type[P]
     """A subclass of `Project` whose own keys are the sections that the pack adds."""
+    params: tuple[str, ...] = ()
+    """The parameters that it moves itself. They are no part of a scene."""
 
     def __init__(self, project: P, host: Host) -> None:
         self.project = project
@@ -50,9 +52,8 @@ class Pack(Generic[P]):
     def panic(self) -> None:
         """Ends all of its timers, and moves no fader. The conductor silences what sounds."""
 
-    def set_param(self, name: str, share: float) -> bool:
-        """Offers a /param to the pack. It returns True for a parameter that it moves itself."""
-        return False
+    def set_param(self, name: str, share: float) -> None:
+        """Takes a /param for one of its `params`."""
 
     def status(self) -> dict[str, Any]:
         """Its keys in /status."""

@@ -5,6 +5,7 @@ import json
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from beatwell.commands.reading import is_command, still_valid
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.controls import Control, Source, osc_source
 from beatwell.project.model import Project
+from beatwell.server.status import bound_status
 
 if TYPE_CHECKING:
     from beatwell.server.dispatcher import Dispatcher
@@ -55,6 +57,8 @@ class Controls:
         self._shown: set[Source] = set()
         self._by_name: dict[str, Mapped] = {}
         self.by_source: dict[Source, Mapped] = {}
+        self.holders: Counter[Command] = Counter()
+        """For each release: how many keys and pads, on any channel or port, have yet to be let go."""
         self.use(dispatcher.project)
 
     def use(self, project: Project) -> None:
@@ -121,8 +125,9 @@ class Controls:
             kind, channel, number = source
             name, keys = f"{kind} {number} on {channel}", f"{kind}: {number}, channel: {channel}"
         command = "/play click" if source[0] == "note" else "/volume music"
+        # The log indents the second line.
         _log.info(
-            "not mapped. To use it, paste under `controls:`\n  %s: {%s, command: %s}", name, keys, command
+            "not mapped. To use it, paste under `controls:`\n%s: {%s, command: %s}", name, keys, command
         )
 
     def notice_refused(self, address: str, args: Sequence[Any]) -> None:
@@ -139,14 +144,21 @@ class Controls:
     def _is_high(self, mapped: Mapped, binding: Binding) -> bool:
         """By the server's own state where it shows one, so that a toggle agrees with the console."""
         state: Any = mapped.value
-        if (key := binding.kind.status_key) and not binding.example.wraps:
-            shown = self._dispatcher.status()[key]
-            if isinstance(shown, list):
-                shown = binding.example.values[0] in shown
-            elif isinstance(shown, dict):
-                shown = shown.get(binding.example.values[0], 0)
+        if (key := binding.kind.status_key) and not self._is_waiting(mapped, binding):
+            shown = bound_status(self._dispatcher)[key]
+            if isinstance(shown, dict):
+                shown = shown.get(binding.example.innermost.values[0], 0)
             state = shown if isinstance(shown, (float, int)) else state
         return state is not None and abs(state - binding.span[1]) < abs(state - binding.span[0])
+
+    def _is_waiting(self, mapped: Mapped, binding: Binding) -> bool:
+        """Whether its last command still waits for a beat, so that the state does not show it yet."""
+        if mapped.value is None or not binding.example.wraps:
+            return False
+        words = tuple(binding.command(mapped.value).innermost.words())
+        return any(
+            each.words[-len(words) :] == words for each in self._dispatcher.conductor.transport.waiting
+        )
 
     def _thinned(self, mapped: Mapped, command: Command, peer: Peer) -> Command | None:
         now = time.perf_counter()

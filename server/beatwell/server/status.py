@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.sounds import RECENT
+from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.outbox import Outbox
@@ -12,6 +13,18 @@ from beatwell.time.ticks import TICKS_PER_BEAT
 
 if TYPE_CHECKING:
     from beatwell.server.dispatcher import Dispatcher
+
+
+def bound_status(dispatcher: "Dispatcher") -> dict[str, Any]:
+    """With each fader where it is bound, and not where its fade has got to."""
+    status, faders = dispatcher.status(), dispatcher.conductor.faders
+    status["params"] = {
+        name: round(param.value(faders.target(f"param/{name}")), 5)
+        for name, param in dispatcher.project.params.items()
+    }
+    status["snapshots"] = {name: faders.target(amount_control(name)) for name in status["snapshots"]}
+    status["muffle_hz"] = faders.target(MUFFLE)
+    return status
 
 
 def live_status(dispatcher: "Dispatcher") -> dict[str, Any]:

@@ -182,6 +182,11 @@ func set_setting(setting, value: float, seconds = null) -> void:
 	send("/set", _given([setting, value, seconds]))
 
 
+## Gives a setting the project's value again. The gain of a part then follows its tracks again.
+func unset_setting(setting, seconds = null) -> void:
+	send("/unset", _given([setting, seconds]))
+
+
 ## Fades a snapshot to an amount, in its own time unless told. 0 takes it off.
 func set_snapshot(snapshot, amount: float = 1.0, seconds = null) -> void:
 	send("/snapshot", _given([snapshot, amount, seconds]))
@@ -201,6 +206,11 @@ func mute(volume, on: bool) -> void:
 ## While any bus or part is soloed, only those are heard, with their reverb.
 func solo(volume, on: bool) -> void:
 	send("/solo", [volume, on])
+
+
+## Takes every solo off.
+func unsolo() -> void:
+	send("/unsolo")
 
 
 ## Holds the sounds on a bus and below it, which later go on from where they were. So does the beat,

@@ -118,6 +118,10 @@ namespace Beatwell
         public void SetSetting(Name setting, double value, double? seconds = null) =>
             Send("/set", Given(setting, value, seconds));
 
+        /// <summary>Gives a setting the project's value again. The gain of a part then follows its tracks
+        /// again.</summary>
+        public void UnsetSetting(Name setting, double? seconds = null) => Send("/unset", Given(setting, seconds));
+
         /// <summary>Fades a snapshot to an amount, in its own time unless told. 0 takes it off.</summary>
         public void SetSnapshot(Name name, double amount = 1, double? seconds = null) =>
             Send("/snapshot", Given(name, amount, seconds));
@@ -132,6 +136,9 @@ namespace Beatwell
 
         /// <summary>While any bus or part is soloed, only those are heard, with their reverb.</summary>
         public void Solo(Name name, bool on) => Send("/solo", name, on);
+
+        /// <summary>Takes every solo off.</summary>
+        public void Unsolo() => Send("/unsolo");
 
         /// <summary>Holds the sounds on a bus and below it, which later go on from where they were. So does
         /// the beat, if the music is there.</summary>

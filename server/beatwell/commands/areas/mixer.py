@@ -25,6 +25,16 @@ class Set(Change, address="/set", method="set_setting"):
         conductor.mixer.set(self.setting, self.value, self.seconds)
 
 
+class Unset(Change, address="/unset", method="unset_setting"):
+    """Gives a setting the project's value again. The gain of a part then follows its tracks again."""
+
+    setting: Annotated[str, Named(kind="settings")]
+    seconds: Seconds = None
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.unset(self.setting, self.seconds)
+
+
 class SetSnapshot(Change, address="/snapshot", method="set_snapshot"):
     """Fades a snapshot to an amount, in its own time unless told. 0 takes it off."""
 
@@ -76,6 +86,15 @@ class Solo(Change, address="/solo", method="solo"):
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.solo(self.name, self.on)
+
+
+class Unsolo(Change, address="/unsolo", method="unsolo"):
+    """Takes every solo off."""
+
+    budget = "music"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.mixer.unsolo()
 
 
 class PauseBus(Change, address="/bus/pause", method="pause_bus"):

@@ -20,34 +20,34 @@ class Scene(Query, address="/scene"):
     budget = "charts"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        lines = [
-            ("/scene/command", int(value != start), f"{address} {shlex.quote(name)} {value:.6g}")
-            for address, name, value, start in _mix(server.conductor)
-        ]
+        lines = [("/scene/command", int(moved), text) for moved, text in _mix(server.conductor)]
         return [*lines, ("/scene/end", len(lines))]
 
 
-def _mix(conductor: Conductor) -> Iterator[tuple[str, str, float, float]]:
-    """Each address and name, with the value that it is bound for and the one that it starts at."""
+def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
+    """Each command, and whether it differs from the project's own mix."""
     project, faders, mixer = conductor.project, conductor.faders, conductor.mixer
-    track = conductor.transport.score.track
-    playing = {part_gain(part): project.part_gain(track, part) for part in project.parts_of(track) if track}
+    set_by_the_music = {move.control for move in conductor.transport.score.cue_at(0).moves}
     for name, setting in project.settings.items():
-        if name != part_gain(setting.owner) or name in playing or name in mixer.moved:
-            yield "/set", name, faders.target(name), playing.get(name, setting.value)
+        if name == part_gain(setting.owner) and name not in mixer.moved:
+            yield False, f"/unset {shlex.quote(name)}"
+        elif name not in set_by_the_music:
+            yield _line("/set", name, faders.target(name), mixer.written(name))
     for name in project.snapshots:
-        yield (
-            "/snapshot",
-            name,
-            faders.target(amount_control(name)),
-            faders.routing.rest[amount_control(name)],
-        )
+        control = amount_control(name)
+        yield _line("/snapshot", name, faders.target(control), faders.routing.rest[control])
     for name in project.volumes:
-        yield "/volume", name, faders.target(f"volume/{name}"), 1
-    for address, names in (("/mute", mixer.muted), ("/solo", mixer.soloed)):
-        yield from ((address, name, name in names, False) for name in project.volumes)
+        yield _line("/volume", name, faders.target(f"volume/{name}"), 1)
+    yield from (_line("/mute", name, name in mixer.muted, False) for name in project.volumes)
+    yield False, "/unsolo"
+    yield from (_line("/solo", name, True, False) for name in sorted(mixer.soloed))
     for name in project.beds:
-        yield "/bed", name, faders.beds.get(name, 0), 0
+        yield _line("/bed", name, faders.beds.get(name, 0), 0)
     for name, param in project.params.items():
-        start = param.value(param.share(param.initial))
-        yield "/param", name, param.value(faders.target(f"param/{name}")), start
+        if not any(name in pack.params for pack in conductor.packs):
+            start = param.value(param.share(param.initial))
+            yield _line("/param", name, param.value(faders.target(f"param/{name}")), start)
+
+
+def _line(address: str, name: str, value: float, start: float) -> tuple[bool, str]:
+    return value != start, f"{address} {shlex.quote(name)} {value:.6g}"

@@ -43,6 +43,7 @@ class _Living:
 
 class Cave(Pack[CaveProject]):
     sections = CaveProject
+    params = (TENSION,)
 
     def __init__(self, project: CaveProject, host: Host) -> None:
         super().__init__(project, host)
@@ -133,10 +134,8 @@ class Cave(Pack[CaveProject]):
         self._asked_tension = share
         self._feel(self._now(start=True))
 
-    def set_param(self, name: str, share: float) -> bool:
-        if name == TENSION:
-            self.set_tension(share)
-        return name == TENSION
+    def set_param(self, name: str, share: float) -> None:
+        self.set_tension(share)
 
     def report_hunter(self, id: HunterId, kind: str, dx: float, dy: float, alert: bool) -> None:
         if living := self._now(start=True):

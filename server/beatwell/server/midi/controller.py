@@ -1,5 +1,6 @@
 """One MIDI controller: its messages as commands, and the notes that it holds."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ class Controller:
         elif kind == _NOTE_ON and value:
             self._strike(channel, number, value)
         elif kind in (_NOTE_ON, _NOTE_OFF) and (held := self._held.get((channel, number))):
-            if channel in self._sustained_channels and isinstance(held.release, PlayNote):
+            if channel in self._sustained_channels and isinstance(held.release.innermost, PlayNote):
                 self._held[channel, number] = held._replace(is_key_down=False)
             else:
                 self._release((channel, number))
@@ -81,13 +82,17 @@ class Controller:
         if binding is None:
             midi = note if control.keys else self._dispatcher.project.sounds[control.sound].note
             if 0 <= (midi := float(midi + control.transpose)) <= 127:
-                self._held[key] = _Held(PlayNote(control.sound, midi, 0.0), peer)
+                self._hold(key, PlayNote(control.sound, midi, 0.0), peer)
                 self._dispatcher.submit(PlayNote(control.sound, midi, float(velocity)), peer)
             return
         share = 1.0 if binding.is_switch else binding.share_of(note if control.keys else velocity)
-        if binding.is_level and not (control.keys or control.toggle):
-            self._held[key] = _Held(binding.command(binding.value_at(0)), peer)
+        if release := binding.release(share):
+            self._hold(key, release, peer)
         self._send(mapped, lambda: controls.strike(mapped, share))
+
+    def _hold(self, key: tuple[int, int], release: Command, peer: LocalPeer) -> None:
+        self._held[key] = _Held(release, peer)
+        self._dispatcher.controls.holders[release] += 1
 
     def _lift_pedal(self, channel: int) -> None:
         self._sustained_channels.discard(channel)
@@ -96,7 +101,9 @@ class Controller:
 
     def _release(self, key: tuple[int, int]) -> None:
         command, peer, _ = self._held.pop(key)
-        if still_valid(command, self._dispatcher.project, lambda _text: None):
+        holders = self._dispatcher.controls.holders
+        holders -= Counter([command])
+        if command not in holders and still_valid(command, self._dispatcher.project, lambda _text: None):
             self._dispatcher.submit(command, peer)
 
     def _send(self, mapped: Mapped, make: Callable[[], Command | None]) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from beatwell.commands.peer import Peer
 from beatwell.commands.table import COMMANDS
+from beatwell.project.keys import canonical
 from beatwell.server.feed.feed import Feed, Follower
 from beatwell.server.osc.packets import encode
 
@@ -33,7 +34,7 @@ class Listener:
             command, path = request["COMMAND"], request.get("DATA")
         except (ValueError, TypeError, KeyError, RecursionError):
             return False
-        if isinstance(path, str) and len(path := path.rstrip("/")) <= _LONGEST_PATH:
+        if isinstance(path, str) and len(path := canonical(path).rstrip("/")) <= _LONGEST_PATH:
             if command == "LISTEN":
                 self._listen(path)
             elif command == "IGNORE":
@@ -65,7 +66,7 @@ class Listener:
 
     def _send(self, values: dict[str, int | float | str | None], paths: set[str]) -> None:
         for address, value in values.items():
-            if value is not None and not paths.isdisjoint(_path_and_folders(address)):
+            if value is not None and not paths.isdisjoint(_path_and_folders(canonical(address))):
                 self._peer.send(encode(address, value))
 
     async def _follow(self) -> None:
