@@ -14,6 +14,7 @@ from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query
 from beatwell.commands.reading import read_command, still_valid
 from beatwell.engine.events import Event
+from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
 from beatwell.errors import Refusal, quoted
 from beatwell.mix.channels import unheard_buses
 from beatwell.project.model import Project
@@ -47,7 +48,10 @@ _PENDING_SECONDS = 0.001
 _EDIT_SECONDS = 0.05
 """An edit takes effect this far ahead, as working out a large mix again takes many blocks."""
 _TIMER_LEAD_SECONDS = 0.012
-"""Timers run this early, as a process is not woken on the dot. A command in that time takes their frame."""
+"""Timers run this long before their callback, as a process is not woken on the dot. A command in that time
+takes their frame."""
+_LONG_BUFFER_SECONDS = LOOK_AHEAD_SECONDS / 2
+"""The music's look-ahead might not cover a longer one, so the conductor then works from within it."""
 
 _log = logging.getLogger(__name__)
 
@@ -153,7 +157,10 @@ class Dispatcher:
         self._release_pending()
         self._preparing.tend(self.wake_in)
         stamp = self._move_to_now()
-        while (due := self._next_frame()) <= stamp + _TIMER_LEAD_SECONDS * self.sample_rate:
+        if (excess := self.output.buffer_frames - self.conductor.clock.frames(_LONG_BUFFER_SECONDS)) > 0:
+            self._advance(stamp + excess)
+        soon_rendered = self.output.first_open_frame(_TIMER_LEAD_SECONDS)
+        while (due := self._next_frame()) < soon_rendered:
             self._advance(int(due))
         if self.conductor.transport.scheduler.timeline or not self.output.is_silent:
             self.wake_in(_TICK_SECONDS)
@@ -367,8 +374,8 @@ class Dispatcher:
     def _ask_to_be_woken(self) -> None:
         if (due := self._next_frame()) == math.inf:
             return
-        if not self._stepped:
-            self.wake_in((due - self.output.stamp()) / self.sample_rate - _TIMER_LEAD_SECONDS)
+        if not isinstance(self.output, SteppedOutput):
+            self.wake_in(self.output.seconds_until_rendered(int(due)) - _TIMER_LEAD_SECONDS)
         elif due <= self.output.stamp():
             self._advance(self.output.stamp())
 

@@ -48,7 +48,7 @@ class SteppedOutput:
     kind = "stepped"
     device = None
     is_building, is_playing = False, True
-    gaps = late = 0
+    gaps = late = buffer_frames = 0
 
     def __init__(self, project: Project, sample_rate: int, seed: int, channels: int = 2) -> None:
         self.on_audio: Callable[[Samples], None] | None = None
@@ -138,6 +138,9 @@ class LiveOutput:
             threaded=True,
         )
         self.advance = self.conductor.advance
+        self.buffer_frames = supervisor.buffer_frames
+        self.first_open_frame = supervisor.first_open_frame
+        self.seconds_until_rendered = supervisor.seconds_until_rendered
         self.kind = "device" if asked == "device" else "null"
         self.device: str | None = None
         """The one in use, or last in use."""

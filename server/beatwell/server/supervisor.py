@@ -90,6 +90,12 @@ class Supervisor:
         frame: int = next_frame + self._delay_frames
         return frame + -frame % BLOCK
 
+    def seconds_until_rendered(self, frame: int) -> float:
+        """Until the callback that renders that frame begins, which may be a whole buffer before it."""
+        first = frame - frame % BLOCK - self._delay_frames
+        first -= (first - self.memory.core.next_callback_frame) % self.buffer_frames
+        return self.clock.time_at(first) - self.clock.lead_seconds - time.perf_counter()
+
     def read_reports(self, on_played: Callable[[int, int], None]) -> None:
         """`on_played` is given the first frame and the end of each stretch that was given out."""
         while count := lib.bw_read_reports(self.memory.core, self._reports, len(self._reports)):

@@ -36,7 +36,7 @@ _MOST_RECORDED_NUDGE = 0.01
 _ON_THE_BAR_SECONDS = 0.02
 """A launch this near to its place in the shared bar need not wait."""
 _BOOKING_SECONDS = 0.04
-"""How long before its frame a resume is settled."""
+"""How long before its buffer a resume is settled."""
 _PROMPT_READING_SECONDS = 0.0001
 _PEER = LocalPeer("Link")
 
@@ -197,7 +197,8 @@ class Session:
         seconds = -self._seconds_behind() % bar_seconds
         if not self.peers or seconds > bar_seconds - _ON_THE_BAR_SECONDS:
             seconds = 0
-        if seconds <= _BOOKING_SECONDS and not self._is_booked:
+        soon = _BOOKING_SECONDS + self._dispatcher.output.buffer_frames / clock.sample_rate
+        if seconds <= soon and not self._is_booked:
             with suppress(Refusal):  # too many bundles are waiting, so it tries again
                 self._dispatcher.book(clock.frame + clock.frames(seconds), Resume(), _PEER)
                 self._is_booked = True
