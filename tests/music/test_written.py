@@ -96,6 +96,16 @@ def test_the_mix_of_a_generated_track_does_not_stay_on_a_written_one(song):
     [
         ("bpm: 90, meter: 3/4, parts: {a: {notes: c4 d4 e4 | f4 g4}}", "parts.a.notes", "bar 2 has 2 steps"),
         ("bpm: 90, meter: 6/8, parts: {a: {step: 1/2, notes: x.x.x.x |}}", "parts.a.notes", "has 3 beats"),
+        (
+            "bpm: 90, meter: {0: 1/4, 1: 3/4}, bars: 5, parts: {a: {notes: g4 | c5 - - | e5 - -}}",
+            "parts.a.notes",
+            "as it repeats, bar 4 has 1 step, which is 1 beat; its meter has 3 beats",
+        ),
+        (
+            "bpm: 90, meter: {0: 4/4, 32: 3/4}, bars: 9, parts: {a: {notes: x . o . |}}",
+            "parts.a.notes",
+            "as it repeats, bar 9 has 4 steps",
+        ),
         ("bpm: 90, parts: {a: {notes: c4 h4}}", "parts.a.notes", "unknown note 'h4' at step 2"),
         ("bpm: 90, parts: {a: {notes: b9}}", "parts.a.notes", "outside MIDI's"),
         ("bpm: 90, parts: {a: {notes: x, step: 1/0}}", "parts.a.step", "such as 0.5 or 1/3"),

@@ -1,6 +1,7 @@
 """Reads the notes that a part has written in YAML."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from beatwell.errors import Refusal, quoted
@@ -30,6 +31,8 @@ class Written(NamedTuple):
 class Phrase(NamedTuple):
     notes: list[Written]
     steps: int
+    bars: tuple[int, ...] = ()
+    """The steps of each. Empty without a bar line."""
 
 
 def read_notes(text: str, step_beats: float, meter: Meter) -> Phrase:
@@ -52,9 +55,20 @@ def read_notes(text: str, step_beats: float, meter: Meter) -> Phrase:
             step += 1
     if not step:
         raise Refusal(f"there is nothing to play; {_EXPECTED}")
-    if "|" in text:
-        _check_bars(bar_ends if bar_ends[-1:] == [step] else [*bar_ends, step], step_beats, meter)
-    return Phrase(notes, step)
+    lines = dict.fromkeys([0, *bar_ends, step]) if "|" in text else ()
+    phrase = Phrase(notes, step, tuple(end - start for start, end in pairwise(lines)))
+    for number in range(len(phrase.bars)):
+        _check_bar(phrase, number, step_beats, meter)
+    return phrase
+
+
+def check_repeats(phrase: Phrase, step_beats: float, meter: Meter, end_tick: int) -> None:
+    """Its bar lines must stay on the meter's. Within one meter, one turn of the phrase shows that."""
+    end = meter.bar_from(end_tick).number
+    for first, last in pairwise([*(change.bar for change in meter.changes if change.bar < end), end]):
+        # The last bar of a meter may be cut short.
+        for number in (*range(first, min(last, first + len(phrase.bars))), last - 1) if phrase.bars else ():
+            _check_bar(phrase, number, step_beats, meter)
 
 
 def _symbols(word: str) -> list[str]:
@@ -79,14 +93,20 @@ def _pitches(symbol: str, step: int) -> tuple[int, ...]:
     return tuple(dict.fromkeys(pitches))
 
 
-def _check_bars(bar_ends: list[int], step_beats: float, meter: Meter) -> None:
-    start = 0
-    for number, end in enumerate(bar_ends):
-        line = meter.tick_of_bar(number + 1)
-        if fine_tick_of(end * step_beats) != line:
-            beats = (line - meter.tick_of_bar(number)) / TICKS_PER_BEAT
-            raise Refusal(
-                f"bar {number + 1} has {end - start} steps, which is {(end - start) * step_beats:g} beats; "
-                f"its meter has {beats:g} beats, which is {beats / step_beats:g} steps"
-            )
-        start = end
+def _check_bar(phrase: Phrase, number: int, step_beats: float, meter: Meter) -> None:
+    steps = phrase.bars[number % len(phrase.bars)]
+    ticks = meter.tick_of_bar(number + 1) - meter.tick_of_bar(number)
+    if fine_tick_of(steps * step_beats) == ticks:
+        return
+    beats = ticks / TICKS_PER_BEAT
+    text = (
+        f"bar {number + 1} has {_count(steps, 'step')}, which is {_count(steps * step_beats, 'beat')}; "
+        f"its meter has {_count(beats, 'beat')}, which is {_count(beats / step_beats, 'step')}"
+    )
+    if number >= len(phrase.bars):
+        text = f"as it repeats, {text}. Write it out to the track's end, or leave out its bar lines"
+    raise Refusal(text)
+
+
+def _count(number: float, unit: str) -> str:
+    return f"{number:g} {unit}" + "s" * (number != 1)

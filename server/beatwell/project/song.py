@@ -10,7 +10,7 @@ from beatwell.errors import Refusal, quoted, suggestion
 from beatwell.project.files import ProjectFile
 from beatwell.project.keys import KeyPath, Mistake, canonical
 from beatwell.project.midi import MAX_FILE_BYTES, MidiFile, read_midi
-from beatwell.project.notation import read_notes
+from beatwell.project.notation import check_repeats, read_notes
 from beatwell.project.note_table import NoteTable, Rows, midi_rows, repeated_rows
 from beatwell.project.songs import FASTEST_BPM, MAX_CHANGES, MAX_PARTS, MAX_SECTIONS, SLOWEST_BPM, Track
 from beatwell.time.form import Form, Place, Section
@@ -114,6 +114,7 @@ def read_song(track: Track, recorded_seconds: float = 0.0) -> Song:
     end_tick = _end_tick(track, meter, tempo, max(fine_tick_of(max(ends)), recorded_ticks))
     for name, phrase in phrases.items():
         with _at("parts", name, "notes"):
+            check_repeats(phrase, track.parts[name].step, meter, end_tick)
             others = sum(len(part) for part in rows.values())
             rows[name] = repeated_rows(phrase, track.parts[name].step, end_tick, others)
     with _at("midi" if midi.parts else "parts"):
