@@ -331,3 +331,9 @@ def test_oscquery_has_a_fader_for_each_setting_with_its_range_and_value():
     wall = nodes["set"]["CONTENTS"]["world.wall.hz"]
     assert (wall["TYPE"], wall["VALUE"], wall["RANGE"]) == ("f", [800], [{"MIN": 20, "MAX": 20_000}])
     assert "menu" in nodes["snapshot"]["CONTENTS"] and nodes["mute"]["CONTENTS"]["radio"]["VALUE"] == [0]
+
+
+def test_unset_gives_back_what_the_terrain_has_set():
+    plain = ["0 /beat/start 1", "0 /terrain burrow"]
+    undone = [*plain, "0 /set music.terrain.hz 20000", "0 /unset music.terrain.hz"]
+    assert np.allclose(*(render(sheet, 1).master for sheet in (undone, plain)), atol=1e-6)

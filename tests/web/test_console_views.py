@@ -1,7 +1,7 @@
 """The console's Mixer, Song and Map views."""
 
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.interaction import POINTER_MOUSE
 
 from beatwell.packs import load_project
@@ -110,6 +110,36 @@ def test_settings_and_snapshots_move_and_the_mix_is_copied_as_yaml(page, server,
     effects = copy.buses["world"].effects
     assert (effects["wall"].hz, effects["speech"].gain, effects["speech"].key) == (800, 0, "voice")
     assert list(copy.actions["my-mix"]) == ["/volume cars 0.5", "/snapshot menu 0.25"]
+
+
+def test_a_copy_keeps_every_key_of_a_built_in_bus_and_all_that_was_moved(page, stepped, tmp_path):
+    rest = """
+params: {alert: {}}
+snapshots: {combat: {follows: {param: alert}, set: {music.gain: 0.5}}}
+tracks: {solo: {id: 100, bpm: 120, parts: {tune: {notes: c4, gain: 0.25}}}}
+"""
+    own = """
+buses:
+  ducked: {to: master}
+  cue: {to: master, send: 1, effects: {low: {type: lowpass, hz: 12345}}}"""
+    server = stepped("--project", write_project(tmp_path / "own", own + rest))
+    console = Console(page, server, "mixer")
+    server.send("/beat/start", "solo")
+    for setting in ("ducked.gain", "cue.gain"):
+        server.send("/set", setting, 0.5)
+    server.send("/set", "parts.tune.gain", 1.0)
+    server.send("/snapshot", "combat", 0.5)
+    console.until(lambda: "/snapshot" in console.values("#yaml")[0])
+    copy = load_project(write_project(tmp_path / "copy", rest + console.values("#yaml")[0]))
+    ducked, cue = copy.buses["ducked"], copy.buses["cue"]
+    assert (ducked.to, ducked.gain, cue.to, cue.send) == ("master", 0.5, "master", 1)
+    assert cue.effects["low"].hz == 12345
+    assert list(copy.actions["my-mix"]) == ["/set parts.tune.gain 1", "/snapshot combat 0.5"]
+
+    console.click(f"{row('tune')} .name")
+    ActionChains(console.driver).double_click(console.find("[name='parts.tune.gain']")).perform()
+    console.until_fader("parts.tune.gain", "-12 dB")
+    assert console.settle()["settings"]["parts.tune.gain"] == 0.25
 
 
 def test_the_song_view_follows_the_meter_queues_sections_and_loops(page, server):

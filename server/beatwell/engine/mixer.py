@@ -51,15 +51,8 @@ class Mixer:
         self._faders.fade(name, setting.clamped(value), seconds, setting.owner, curve)
 
     def unset(self, name: str, seconds: float | None = None) -> None:
-        self.set(name, self.written(name), seconds)
+        self.set(name, self._written(name), seconds)
         self.moved.discard(name)
-
-    def written(self, name: str) -> float:
-        """The value that the project gives a setting: for a part's gain, in the present track."""
-        setting, track = self._project.settings[name], self._transport.score.track
-        if track and name == part_gain(setting.owner) and setting.owner in self._project.parts_of(track):
-            return self._project.part_gain(track, setting.owner)
-        return setting.value
 
     def snapshot(self, name: str, amount: float, seconds: float | None = None) -> None:
         fade_seconds = self._project.snapshots[name].fade_seconds if seconds is None else seconds
@@ -135,6 +128,16 @@ class Mixer:
             "solos": {name: name in self.soloed for name in project.volumes},
             "paused_buses": {name: name in self.paused for name in project.buses},
         }
+
+    def _written(self, name: str) -> float:
+        """The value that the project gives a setting, at this place in the present track."""
+        setting, score = self._project.settings[name], self._transport.score
+        if not score.track:
+            return setting.value
+        if name == part_gain(setting.owner) and setting.owner in self._project.parts_of(score.track):
+            return self._project.part_gain(score.track, setting.owner)
+        moves = score.cue_at(self._transport.now.sounding_tick).moves
+        return next((move.value for move in moves if move.control == name), setting.value)
 
     def _hold(self) -> None:
         if (held := self._project.buses_under(self.paused)) != self._held:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Audio = NDArray[np.float32]
 MOST_NAMES_SHOWN = 24
 MOST_TIMES_SHOWN = 8
-TRANSPORT_NAMES = ("start", "stop", "pause", "resume", "seek", "speed", "tempo")
+TRANSPORT_NAMES = ("start", "stop", "pause", "resume", "seek", "loop", "speed", "tempo")
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,10 +29,11 @@ def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
     project, faders, mixer = conductor.project, conductor.faders, conductor.mixer
     set_by_the_music = {move.control for move in conductor.transport.score.cue_at(0).moves}
     for name, setting in project.settings.items():
-        if name == part_gain(setting.owner) and name not in mixer.moved:
+        is_a_parts = name == part_gain(setting.owner)
+        if is_a_parts and name not in mixer.moved:
             yield False, f"/unset {shlex.quote(name)}"
         elif name not in set_by_the_music:
-            yield _line("/set", name, faders.target(name), mixer.written(name))
+            yield _line("/set", name, faders.target(name), None if is_a_parts else setting.value)
     for name in project.snapshots:
         control = amount_control(name)
         yield _line("/snapshot", name, faders.target(control), faders.routing.rest[control])
@@ -49,5 +50,5 @@ def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
             yield _line("/param", name, param.value(faders.target(f"param/{name}")), start)
 
 
-def _line(address: str, name: str, value: float, start: float) -> tuple[bool, str]:
+def _line(address: str, name: str, value: float, start: float | None) -> tuple[bool, str]:
     return value != start, f"{address} {shlex.quote(name)} {value:.6g}"

@@ -1,6 +1,6 @@
 """The mix: how it is routed, and where its faders and settings are bound."""
 
-from dataclasses import MISSING, fields
+from dataclasses import fields
 
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE, Bus, Effect
@@ -30,7 +30,7 @@ def faders(dispatcher: Dispatcher) -> State:
 
 @part("routing", stamp=each_edit)
 def routing(dispatcher: Dispatcher) -> State:
-    """`settings` are by bus or part. `keys` are what the YAML says, where that is not the default."""
+    """`settings` are by bus or part. `keys` hold the defaults too, as a built-in bus has others."""
     project = dispatcher.project
     settings: dict[str, list[State]] = {}
     for name, setting in project.settings.items():
@@ -58,8 +58,7 @@ def _keys(entry: Bus | Effect) -> State:
     return {
         field.name: value
         for field in fields(entry)
-        if (value := getattr(entry, field.name)) not in (field.default, MISSING, {})
-        and field.name != "effects"
+        if (value := getattr(entry, field.name)) not in (None, {}) and field.name != "effects"
     }
 
 
@@ -75,6 +74,7 @@ def mix(dispatcher: Dispatcher) -> State:
     """`settings` are those that differ from the YAML, and `heard` where a snapshot or a fade has them now.
 
     `driven` are those that /muffle, a terrain or the playing track sets, which are no change to the mix.
+    A snapshot's `asked` is its amount from /snapshot, which for one that follows a parameter is a scale.
     """
     project, conductor = dispatcher.project, dispatcher.conductor
     faders, mixer, transport = conductor.faders, conductor.mixer, conductor.transport
@@ -83,6 +83,7 @@ def mix(dispatcher: Dispatcher) -> State:
         name: target
         for name, setting in project.settings.items()
         if (target := target_of(name)) != setting.value
+        or (name in mixer.moved and name == part_gain(setting.owner))
     }
     heard = {
         name: float(f"{value:.4g}")
@@ -102,6 +103,7 @@ def mix(dispatcher: Dispatcher) -> State:
                 "target": round(
                     (faders.heard if snapshot.follows else faders.target)(amount_control(name)), 5
                 ),
+                "asked": round(faders.target(amount_control(name)), 5),
                 "amount": round(faders.heard(amount_control(name)), 2),
             }
             for name, snapshot in project.snapshots.items()

@@ -5,9 +5,11 @@ import { byId, forbid, set } from "./widgets.js";
 
 /** @import { Bus, Panel, State } from "./state.js" */
 
+/** @type {(value: number) => number} A fader's last digits mean nothing. */
+const rounded = (value) => Number(value.toPrecision(4));
+
 /** @type {(value: unknown) => string} In YAML's flow style. */
 function flow(value) {
-  if (typeof value === "number") return String(Number(value.toPrecision(4)));
   if (typeof value === "string") return /^(?!null$)[a-z/][\w/. -]*$/.test(value) ? value : JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
   if (typeof value !== "object" || !value) return String(value);
@@ -26,7 +28,7 @@ function busLines({ name, keys, effects }, changed) {
       changed
         .map(([setting, value]) => ({ steps: setting.split("."), value }))
         .filter(({ steps }) => steps.slice(0, -1).join(".") === path.join("."))
-        .map(({ steps, value }) => [steps.at(-1), value]),
+        .map(({ steps, value }) => [steps.at(-1), rounded(value)]),
     );
   if (!changed.some(([setting]) => setting.startsWith(`${name}.`))) return [];
   const own = { ...keys, ...under(name), ...(keys.sends && { sends: { ...keys.sends, ...under(name, "sends") } }) };
@@ -46,13 +48,13 @@ function yamlOf({ routing, mix, faders }) {
   const changed = Object.entries(mix.settings).filter(([name]) => !mix.driven.includes(name));
   const buses = routing.buses.flatMap((bus) => busLines(bus, changed));
   const commands = [
-    ...changed.filter(([name]) => name.startsWith("parts.")).map(([name, gain]) => `/set ${name} ${flow(gain)}`),
-    ...Object.entries(faders.volumes).flatMap(([name, gain]) => (gain === 1 ? [] : `/volume ${name} ${flow(gain)}`)),
+    ...changed.filter(([name]) => name.startsWith("parts.")).map(([name, gain]) => `/set ${name} ${rounded(gain)}`),
+    ...Object.entries(faders.volumes).flatMap(([name, gain]) => (gain === 1 ? [] : `/volume ${name} ${rounded(gain)}`)),
     ...mix.muted.map((name) => `/mute ${name} 1`),
     ...mix.soloed.map((name) => `/solo ${name} 1`),
     ...routing.snapshots
-      .filter(({ name, follows }) => !follows && mix.snapshots[name]?.target)
-      .map(({ name }) => `/snapshot ${name} ${flow(mix.snapshots[name].target)}`),
+      .filter(({ name, follows }) => name in mix.snapshots && mix.snapshots[name].asked !== (follows ? 1 : 0))
+      .map(({ name }) => `/snapshot ${name} ${rounded(mix.snapshots[name].asked)}`),
   ];
   const action = commands.length ? ["actions:", "  my mix:", ...commands.map((line) => `    - ${flow(line)}`)] : [];
   return [...(buses.length ? ["buses:", ...buses] : []), ...action].map((line) => `${line}\n`).join("");

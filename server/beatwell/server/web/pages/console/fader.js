@@ -59,14 +59,19 @@ export class Fader {
 
   /**
    * @param {{name: string, label: string, caption?: string, className?: string, meter?: Meter,
-   *   send: (value: number) => void}} options
+   *   send: (value: number) => void, putBack?: () => void}} options `putBack` is for one whose rest only the
+   *   server knows
    */
-  constructor({ name, label, caption = label, className = "", meter, send }) {
+  constructor({ name, label, caption = label, className = "", meter, send, putBack = () => this.#move(this.#scale.rest) }) {
     this.#send = send;
     this.#input = element("input", { type: "range", min: 0, max: 100, step: "any", name, ariaLabel: label });
     this.#input.oninput = () => this.#move(this.#scale.value(this.#input.valueAsNumber));
     const slot = element("div", { className: "slot" }, ...(meter ? [meter.root] : []), this.#mark, this.#input);
-    slot.ondblclick = () => this.#input.matches(":disabled") || this.#move(this.#scale.rest);
+    slot.ondblclick = () => {
+      if (this.#input.matches(":disabled")) return;
+      this.#sent = undefined;
+      putBack();
+    };
     this.#followFingers(slot);
     const title = element("span", { title: label, ariaHidden: true }, caption);
     /** @type {HTMLElement} */

@@ -41,7 +41,8 @@ export function inspectorPanel(app) {
     const last = spoken(steps[steps.length - 1]).replaceAll("_", " ");
     const caption = steps[1] === "sends" ? `send to ${last}` : last.replace(/ (seconds|db)$/, "");
     const label = spoken(key).replaceAll(/[._]/g, " ");
-    const fader = new Fader({ name: key, label, caption, send: (value) => app.send("/set", key, value) });
+    const putBack = () => app.send("/unset", key);
+    const fader = new Fader({ name: key, label, caption, send: (value) => app.send("/set", key, value), putBack });
     return { root: fader.root, fader };
   });
   byId("bus-pause").onclick = () => app.send("/bus/pause", chosen, Number(!isLit(byId("bus-pause"))));

@@ -46,7 +46,7 @@
  * @typedef {{name: string, range: Range, rest: number}} Setting
  * @typedef {{buses: Bus[], settings: Record<string, Setting[]>, snapshots: {name: string, follows?: string}[]}} Routing
  * @typedef {{settings: Record<string, number>, heard: Record<string, number>,
- *   snapshots: Record<string, {target: number, amount: number}>,
+ *   snapshots: Record<string, {target: number, asked: number, amount: number}>,
  *   muted: string[], soloed: string[], paused: string[], driven: string[]}} Mix
  * @typedef {[x: number, y: number, z: number]} Place
  * @typedef {{sounds: string[], occlusion: number, paused: boolean, reach: number}} Emitter
