@@ -43,3 +43,10 @@ def test_a_section_is_a_name_that_could_sound(beatwell):
     beatwell.start("song")
     beatwell.advance(1).assert_not_sounded("verse")
     beatwell.advance(2).assert_sounded("verse", at_seconds=1)
+
+
+def test_a_failure_says_why_a_sound_was_left_out(beatwell):
+    beatwell.move_emitter("far", 5000, 0)
+    beatwell.play_emitter("far", "drip")
+    with pytest.raises(AssertionError, match=r"it was left out \(too far\)"):
+        beatwell.advance(1).assert_sounded("drip")

@@ -16,6 +16,7 @@ from click.testing import CliRunner
 from beatwell.cli import main
 from beatwell.packs import load_project
 from beatwell.sources import file_cache, file_clips
+from support.listening import pitch_hz
 from support.rendering import RATE, write_project
 from support.servers import BEATWELL, Wire
 from support.sound_files import chirp, lag_frames, sine, write
@@ -121,6 +122,34 @@ def test_bad_files_are_named_with_no_path_of_the_machine_and_the_rest_plays_on(s
     server.stop()
     assert [json.loads(line)["name"] for line in (tmp_path / "events").read_text().splitlines()] == ["good"]
     assert server.stderr().count("samples/voice.m4a") == 1
+
+
+def test_a_stepped_server_refuses_each_play_of_a_bad_file_and_tells_of_it_at_no_other_time(game):
+    (game / "samples/empty.wav").touch()
+    caller = Caller(stepped_dispatcher(load_project(game)))
+    caller("/subscribe")
+    for _ in range(2):
+        assert caller.error("/play", "empty") == "/play: samples/empty.wav: it is empty"
+        assert caller.step(0.1) == []
+    caller.dispatcher.finish()
+
+
+def test_a_loop_plays_its_old_file_until_the_new_one_is_whole(game, tmp_path):
+    whole = write(tmp_path / "whole.wav", sine(400, 0.5)).read_bytes()
+    file = write(game / "samples/hum.wav", sine(200, 0.5))
+    caller = Caller(stepped_dispatcher(load_project(write_project(game, "sounds: {hum: {loop: true}}"))))
+    caller("/play", "hum")
+    for content in (whole[:5000], whole):
+        caller.step(0.5)
+        file.write_bytes(content)
+        caller.dispatcher.reload(load_project(game))
+    caller.step(0.5)
+    assert caller.status()["dropped"] == 0
+    caller.dispatcher.finish()
+    audio = np.concatenate(caller.dispatcher.audio)
+    assert [pitch_hz(audio, at + 0.1, at + 0.4) for at in (0, 0.5, 1)] == pytest.approx(
+        [200, 200, 400], rel=0.01
+    )
 
 
 def test_a_replay_warns_of_each_played_file_that_has_changed(serve, game, tmp_path):

@@ -66,19 +66,28 @@ class Client(Remote):
         from its own beat.
         """
         position, start = self.position(), self._listener.run_start
-        if (run := (self._listener.restarts, position.run)) != self._ticking_run:
-            if (end_tick := self._end_tick()) < inf:
-                yield from self._ticks_before(end_tick)
-            if position.state == State.STOPPED:
-                return
-            first = start.beat if start and start.run == position.run else position.beat
-            self._ticking_run, self._next_tick = run, ceil(first * TICKS_PER_BEAT - TICK_SLACK)
-        yield from self._ticks_before(min(position.beat * TICKS_PER_BEAT + TICK_SLACK, self._end_tick()))
+        with self._listener.lock:
+            run, turned = position.run, self._listener.turned_runs.copy()
+        while run - 1 in turned and not self._is_ticking(run):
+            run -= 1
+        for each in range(run, position.run):  # those that have led here by themselves
+            first, last = turned[each]
+            self._tick_through(each, last if first is None else first)
+            yield from self._ticks_before(last * TICKS_PER_BEAT - TICK_SLACK)
+        if position.state != State.STOPPED:
+            self._tick_through(
+                position.run, start.beat if start and start.run == position.run else position.beat
+            )
+            end = turned.get(position.run, (None, inf))[1] * TICKS_PER_BEAT - TICK_SLACK
+            yield from self._ticks_before(min(position.beat * TICKS_PER_BEAT + TICK_SLACK, end))
 
-    def _end_tick(self) -> float:
-        end = self._listener.run_end
-        is_known = end and self._ticking_run == (self._listener.restarts, end[0])
-        return end[1] * TICKS_PER_BEAT - TICK_SLACK if end and is_known else inf
+    def _is_ticking(self, run: int) -> bool:
+        return self._ticking_run == (self._listener.restarts, run)
+
+    def _tick_through(self, run: int, first_beat: float) -> None:
+        if not self._is_ticking(run):
+            self._ticking_run = (self._listener.restarts, run)
+            self._next_tick = ceil(first_beat * TICKS_PER_BEAT - TICK_SLACK)
 
     def _ticks_before(self, tick: float) -> Iterator[float]:
         while self._next_tick < tick:

@@ -40,7 +40,7 @@ class Emitter:
 
     def play(self, sound: Name, gain: float = 1, semitones: float = 0) -> None:
         """Plays a sound where the owner is now. A loop that it already plays goes on."""
-        if (place := self._owners_place()) and place != self._sent:
+        if place := self._owners_place():  # even if it was sent before, as a /reset forgets it
             self._sent = place
             self.move(*place)
         self._commands().play_emitter(self.id, sound, gain, semitones)
@@ -89,5 +89,5 @@ class Emitter:
 
     def _commands(self) -> Commands:
         if self._removed:
-            raise ValueError(f"the emitter {self.id} was removed")
+            raise ValueError(f"the emitter {self.id} was removed, or ended as its owner was collected")
         return self._client

@@ -15,21 +15,22 @@ from .wire import Endpoint, Message, Wire
 
 POLLS_PER_SUBSCRIBE = 20
 POLLS_REMEMBERED = 64
+TURNS_REMEMBERED = 4096
 SCHEDULING_DOUBT_SECONDS = 0.01  # a busy game can keep this thread from its socket for about so long
 
 log = logging.getLogger("beatwell_client")
 
 
 class Listener:
-    """Hold `lock` to touch `clock`, `agenda`, `run_start` or `run_end`."""
+    """Hold `lock` to touch `clock`, `agenda`, `run_start` or `turned_runs`."""
 
     def __init__(self, server: Endpoint, timeout_seconds: float, now: Callable[[], float]) -> None:
         self.lock = threading.Condition()
         self.clock = BeatClock()
         self.agenda = Agenda()
         self.run_start: TransportEvent | None = None
-        self.run_end: tuple[int, float] | None = None
-        """A run that ends by itself, as at the end of a loop, and its last beat."""
+        self.turned_runs: dict[int, tuple[float | None, float]] = {}
+        """The first beat, if known, and the last of each run that ends by itself, as a loop's does."""
         self.restarts = 0
         self.connected = threading.Event()
         self.closing = threading.Event()
@@ -65,7 +66,13 @@ class Listener:
                     self.clock.on_poll(sent, received, whole + fraction, bpm, state, run)
                     self._answered(sent, received)
                 case "/event/turn", [whole, fraction, run, _]:
-                    self.run_end = (run, whole + fraction)
+                    start = self.run_start
+                    self.turned_runs[run] = (
+                        start.beat if start and start.run == run else None,
+                        whole + fraction,
+                    )
+                    if len(self.turned_runs) > TURNS_REMEMBERED:
+                        del self.turned_runs[next(iter(self.turned_runs))]
                 case _:
                     self._note(message, received)
         if message.address == "/error":
@@ -102,7 +109,7 @@ class Listener:
         if self._instance not in (None, instance):
             self.restarts += 1
             self.clock.reset()
-            self.run_start = self.run_end = None
+            self.run_start, self.turned_runs = None, {}
             self.agenda.forget_after(now)
             self._subscribe()
             self.agenda.add(ConnectedEvent(restarted=True, heard_at=now), 0)

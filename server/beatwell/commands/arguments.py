@@ -174,6 +174,15 @@ class Id(Label):
 
 
 @dataclass(frozen=True)
+class WrittenId(Id):
+    """In the client's own spelling, for an event that the client must know it by."""
+
+    def read(self, value: Any, project: Project) -> str:
+        id = super().read(value, project)
+        return value.strip() if isinstance(value, str) else id
+
+
+@dataclass(frozen=True)
 class Named(Label):
     """An entry of the project, by name or id."""
 

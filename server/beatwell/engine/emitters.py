@@ -58,8 +58,8 @@ class _Emitter:
         self.motion: Motion | None = None
         """None until it is first moved."""
         self.sounds: list[Playing] = []
-        self.awaited = False
-        """It was told to play, and subscribers have not yet heard that it is silent again."""
+        self.awaited: str | None = None
+        """Its id as its last play wrote it, until subscribers have heard that it is silent again."""
         self.paused = False
         self.settings = {"gain": 1.0, "semitones": 0.0, "pan": 0.0, "occlusion": 0.0}
         """Each one's value once its fade is over."""
@@ -128,7 +128,7 @@ class Emitters:
         listener = self._listener
         return {"x": listener.x, "y": listener.y, "z": listener.z, "heading": listener.heading_degrees}
 
-    def play(self, id: str, name: str, gain: float, semitones: float) -> None:
+    def play(self, id: str, name: str, gain: float, semitones: float, written_id: str) -> None:
         emitter, now = self._emitter(id), self._clock.frame
         if any(playing.name == name and playing.repeats for playing in emitter.sounds):
             return
@@ -145,7 +145,7 @@ class Emitters:
                 if emitter.fades:
                     self._update(emitter)
         self._wake(emitter, playing.end if playing and playing in emitter.sounds else now)
-        emitter.awaited = True
+        emitter.awaited = written_id
 
     def move(self, id: str, x: float, y: float, z: float) -> None:
         emitter, clock = self._all.get(id) or self._emitter(id), self._clock
@@ -264,8 +264,8 @@ class Emitters:
 
     def _announce_silence(self, emitter: _Emitter) -> None:
         if emitter.awaited:
-            emitter.awaited = False
-            self._events.add(Event(self._clock.frame, "emitter", emitter.id))
+            self._events.add(Event(self._clock.frame, "emitter", emitter.awaited))
+            emitter.awaited = None
 
     def _update_all(self) -> None:
         """After a move of the listener. It passes over the emitters that must still be out of earshot."""

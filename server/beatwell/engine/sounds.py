@@ -61,6 +61,8 @@ class Sounds:
         self._endings: list[tuple[float, int, Playing]] = []
         self._waiting: dict[Playing, None] = {}
         """Loops that are in earshot, and could not have a voice."""
+        self._outdated: list[Playing] = []
+        """Loops that play their old file until the new one is whole and decoded."""
         self._retry_frame = math.inf
         self._free_loops: dict[str, Playing] = {}
         """Those that are on no emitter."""
@@ -195,24 +197,17 @@ class Sounds:
     def fire(self) -> None:
         """Gives voices to the loops that wait for one, the strongest first."""
         waiting, self._waiting, self._retry_frame = self._waiting, {}, math.inf
+        outdated, self._outdated = self._outdated, []
+        for playing in outdated:
+            self._follow_edit(playing)
         for playing in sorted((each for each in waiting if each.wants_voice), key=self._rank, reverse=True):
             self._give_voice(playing, self._cut_frames, is_retry=True)
 
     def reload(self, project: Project) -> None:
         """A loop takes on its edit at once. Any other sound does so when it next needs a voice."""
-        self.project = project
-        for playing in [playing for playing in self._all if playing.repeats]:
-            patch, before = project.sounds.get(playing.name), playing.patch
-            if patch is None or (patch != before and not patch.loop):
-                self.cut(playing)
-                continue
-            route_before = playing.route
-            self._take_on(playing, patch)
-            if patch != before or playing.route.plain != route_before.plain:
-                self._take_voice(playing, self._cut_frames)
-                self._hold(playing)
-                if playing.wants_voice:
-                    self._give_voice(playing, self._cut_frames)
+        self.project, self._outdated = project, []
+        for playing in list(self._all):
+            self._follow_edit(playing)
 
     def rejoin(self) -> None:
         """Starts each voice anew, where it has got to, for a renderer that has just started."""
@@ -251,6 +246,31 @@ class Sounds:
     def _rank(self, playing: Playing) -> Rank:
         loudness = playing.peak_left() * playing.shape[0] * self._faders.heard_gain(playing.route)
         return playing.patch.priority, loudness, playing.order
+
+    def _follow_edit(self, playing: Playing) -> None:
+        if not playing.repeats:
+            return
+        patch, before, route_before = self.project.sounds.get(playing.name), playing.patch, playing.route
+        if patch is None or (patch != before and not patch.loop):
+            self.cut(playing)
+            return
+        self._take_on(playing, patch)
+        is_rerouted = playing.route.plain != route_before.plain
+        if patch != before and playing.sounding and not is_rerouted and not self._has_files(playing):
+            playing.patch = before
+            self._outdated.append(playing)
+            self._retry_soon()
+        elif patch != before or is_rerouted:
+            self._take_voice(playing, self._cut_frames)
+            self._hold(playing)
+            if playing.wants_voice:
+                self._give_voice(playing, self._cut_frames)
+
+    def _has_files(self, playing: Playing) -> bool:
+        try:
+            return all(clip.is_ready for clip in self._cache.prepare_files(clip_key(playing.name)))
+        except Refusal:
+            return False
 
     def _take_on(self, playing: Playing, patch: Patch) -> None:
         if playing.bus == playing.patch.bus or playing.bus not in self.project.buses:
@@ -307,6 +327,9 @@ class Sounds:
             return
         self._take_voice(playing, self._cut_frames)
         self._waiting[playing] = None
+        self._retry_soon()
+
+    def _retry_soon(self) -> None:
         self._retry_frame = min(self._retry_frame, self._clock.frame + self._clock.frames(_RETRY_SECONDS))
 
     def _take_voice(self, playing: Playing, fade_frames: int) -> None:

@@ -65,7 +65,7 @@ class Motion:
             self.vx = (self.vx * earlier + dx) / total
             self.vy = (self.vy * earlier + dy) / total
             self.vz = (self.vz * earlier + dz) / total
-        if seconds:
+        if seconds and (self.steps > 1 or dx or dy or dz):  # the place of a jump, sent again, is no step
             self.steps += 1
             self.glide_seconds = seconds if seconds > SHORTEST_GLIDE_SECONDS else SHORTEST_GLIDE_SECONDS
 

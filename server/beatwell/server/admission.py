@@ -5,6 +5,7 @@ from beatwell.commands.peer import Peer
 from beatwell.engine.conductor import Conductor
 from beatwell.errors import Refusal
 from beatwell.server.rate_limits import RATES, RateLimiter
+from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 
 _NOUNS = {"music": "transport and terrain commands", "charts": "lists and charts"}
@@ -59,3 +60,13 @@ def _warm(command: Command, sender: Peer, conductor: Conductor, rate_limiter: Ra
         if cost := cache.synthesized_seconds - before:
             rate_limiter.spend(sender, "new-clips", cost)
     return clips
+
+
+def check_files(command: Command, conductor: Conductor) -> None:
+    """All that a stepped server asks: it refuses the play of a bad file, as a live one does."""
+    try:
+        for need in command.clips(conductor) if command.budget == "sounds" else ():
+            if isinstance(need, ClipNeed):
+                need.cache.prepare_files(need.key)
+    except Refusal as refusal:
+        raise Refusal(f"{command.address}: {refusal}") from None

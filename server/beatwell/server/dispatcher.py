@@ -19,7 +19,7 @@ from beatwell.errors import Refusal, quoted
 from beatwell.mix.channels import unheard_buses
 from beatwell.project.model import Project
 from beatwell.renderer.samples import Samples
-from beatwell.server.admission import admit, check_slow
+from beatwell.server.admission import admit, check_files, check_slow
 from beatwell.server.bursts import MERGE_SECONDS, Bursts
 from beatwell.server.controls import Controls
 from beatwell.server.inexact import InexactMarks
@@ -71,7 +71,7 @@ class Dispatcher:
         self.wake_in: Callable[[float], None] = lambda _seconds: None
         """Asks for `tick` to be called no later than that."""
         self.project_error: str | None = None
-        self.sound_files = SoundFiles(self.conductor, recorder, self.outbox)
+        self.sound_files = SoundFiles(self.conductor, recorder, self.outbox, is_live=not self._stepped)
         self.controls = Controls(self, is_live=not self._stepped)
         self.link = LinkSwitch(self, is_live=not self._stepped)
         self.midi_ports: dict[int, str] = {}
@@ -237,6 +237,7 @@ class Dispatcher:
     def _admit(self, command: Command, peer: Peer) -> list[Clip]:
         """The clips that it must wait for, if it is to be carried out at once."""
         if self._stepped:
+            check_files(command, self.conductor)
             return []
         clips = admit(command, peer, self.conductor, self._rate_limiter)
         return [] if command.innermost.stands_alone and not command.stands_alone else clips

@@ -1,6 +1,8 @@
 """A running server's sound files: decoded ahead of their use, reported when bad, and noted in its journal."""
 
+import logging
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from beatwell.engine.conductor import Conductor
@@ -14,9 +16,13 @@ from beatwell.takes.recorder import Recorder
 _ERRORS_SHOWN, _ERROR_CHARACTERS = 20, 300
 """So that /status fits one datagram."""
 
+_log = logging.getLogger(__name__)
+
 
 class SoundFiles:
-    def __init__(self, conductor: Conductor, recorder: Recorder, outbox: Outbox) -> None:
+    def __init__(self, conductor: Conductor, recorder: Recorder, outbox: Outbox, is_live: bool) -> None:
+        """Decoding keeps no stepped time, so stepped clients learn of a bad file only as they play it."""
+        self._report = outbox.complain if is_live else partial(_log.warning, "%s")
         self.progress: Progress | None = None
         self._conductor = conductor
         self._recordings = conductor.recordings
@@ -46,7 +52,7 @@ class SoundFiles:
             if not (decoding := self._responses.pop(wanted)).exception():
                 self._recordings.note_use(wanted, decoding.result())
         while self._recordings.new_problems:
-            self._outbox.complain(self._recordings.new_problems.popleft())
+            self._report(self._recordings.new_problems.popleft())
 
     def status(self) -> dict[str, Any]:
         left = self._recordings.files_to_decode  # read first, so that with 0 the errors are complete

@@ -89,9 +89,13 @@ class ClipCache:
 
     def prepare(self, key: ClipKey, held_frames: int = 0) -> list[Clip]:
         """Begins to make all that `get` may need. Once these are ready, it waits for nothing."""
-        if not (self._layering and (files := self._layering.prepare(key[0]))):
+        if not (files := self.prepare_files(key)):
             return [self._synthesized(key, held_frames)]
         return [*files, self._synthesized(key, held_frames)] if self._patches[key[0]].seconds else files
+
+    def prepare_files(self, key: ClipKey) -> list[Clip]:
+        """Refuses if one of its layers has no file that can be played."""
+        return self._layering.prepare(key[0]) if self._layering else []
 
     def get(self, key: ClipKey, held_frames: int = 0, variation: int = 0) -> Clip:
         """Refuses if there is no room for it, or if its file is bad or, live, is still being decoded."""

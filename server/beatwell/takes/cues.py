@@ -33,6 +33,7 @@ _INEXACT_CAUSES = {
     "left-out": "sounds that were left out, because the clip cache was full or a file was not ready",
 }
 _INEXACT_IN_0_1 = "late commands or a restart, which are not replayed"
+_OTHER_PROJECT = ". This journal was made with other patches or config: give its --project, as it was then"
 _FILE = "# file"
 _FILE_LINE = re.compile(rf'{_FILE} ([0-9a-f]{{32}}) ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")')
 _FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
@@ -112,7 +113,7 @@ def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
         raise Refusal(f"{escaped_path(path)}: {error.strerror}") from None
     except Refusal as refusal:
         other = sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint)
-        hint = ". This journal was made with other patches or config: give its --project" if other else ""
+        hint = _OTHER_PROJECT if other else ""
         where = f"{escaped_path(path)}: line {number}" if number else escaped_path(path)
         raise Refusal(f"{where}: {refusal}{hint}") from None
     if sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint):

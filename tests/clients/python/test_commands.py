@@ -164,6 +164,17 @@ def test_ticks_begin_again_at_a_seek_and_after_a_reset(beatwell):
         beatwell.reset()
 
 
+def test_no_tick_is_lost_in_a_step_over_several_turns_of_a_loop(beatwell):
+    beatwell.start()
+    beatwell.set_loop(1, 2)
+    beatwell.advance(beats=4.52)
+    turn = list(range(24, 48))
+    assert [round(24 * beat) for beat in beatwell.ticks()] == [*range(24), *turn * 3, *range(24, 37)]
+    beatwell.advance(beats=2)
+    beatwell.seek(0)
+    assert list(beatwell.ticks()) == [0]
+
+
 def test_advancing_by_beats_follows_speed_changes_and_loops(beatwell):
     beatwell.start()
     beatwell.at(1).set_speed(4)

@@ -76,6 +76,21 @@ def test_one_with_no_owner_lasts_to_the_end_of_its_with(client):
         radio.play("motor")
 
 
+@pytest.mark.parametrize("id", ["Guard_1", "the guard", "007", "cafe\u0301"])
+def test_its_end_comes_with_the_id_that_it_was_given(client, id):
+    client.emitter(id=id).play("drip")
+    client.step(3)
+    assert EmitterEvent(id) in client.events()
+
+
+def test_a_play_after_a_reset_has_its_place(client):
+    motor = client.emitter(car := Car(0, 4))
+    for _ in range(2):
+        motor.play("motor")
+        assert gains(client) == [1 / car.position[1]]
+        client.reset()
+
+
 def test_closing_the_client_ends_them_all(server):
     with SteppedClient(server.server_port) as client:
         client.emitter().play("motor")

@@ -40,8 +40,7 @@ func _notification(what: int) -> void:
 
 ## Plays a sound where the parent is now. A loop that it already plays goes on.
 func play(sound, gain: float = 1.0, semitones: float = 0.0) -> void:
-	if _pose() != _sent:
-		_follow()
+	_follow()  # even if it was sent before, as a /reset forgets it
 	_tell("/emitter/play", [sound, gain, semitones])
 
 

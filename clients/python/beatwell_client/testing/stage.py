@@ -94,9 +94,14 @@ class Stage(SteppedClient):
             texts, self._refusals[:] = "\n".join(dict.fromkeys(self._refusals)), []
             raise ServerError(texts)
 
-    def _muted(self, start: int, end: int) -> list[str]:
-        spans = self.status()["unheard"]
-        return [name for name, (first, last) in spans.items() if first < end and last >= start]
+    def _unheard(self, start: int, end: int) -> dict[str, str]:
+        """What was kept from sounding between those frames, each with the reason."""
+        status = self.status()
+        left_out = {
+            each["name"]: each["reason"] for each in status["left_out"] if start <= each["frame"] < end
+        }
+        spans = status["unheard"].items()
+        return left_out | {name: "muted" for name, (first, last) in spans if first < end and last >= start}
 
     def _read_log(self) -> int:
         self._entries += self._studio.new_entries()
@@ -112,9 +117,9 @@ class Stage(SteppedClient):
             frame = entry["frame"] - start
             onsets.append(Onset(frame / self.sample_rate, frame, *map(entry.get, DETAILS)))  # type: ignore[arg-type]
         read_audio = partial(self._studio.read, start, end)
-        read_muted = partial(self._muted, start, end)
+        read_unheard = partial(self._unheard, start, end)
         read_bus = partial(
             self._studio.replay.read, origin_frame=self._origin_frame, start_frame=start, end_frame=end
         )
         names, buses = self._studio.onset_names, self._studio.buses
-        return Take(end - start, self.sample_rate, onsets, read_audio, names, read_muted, buses, read_bus)
+        return Take(end - start, self.sample_rate, onsets, read_audio, names, read_unheard, buses, read_bus)

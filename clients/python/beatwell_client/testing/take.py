@@ -51,7 +51,7 @@ class Take:
         onsets: Sequence[Onset],
         read_audio: Callable[[], Audio],
         read_names: Callable[[], Iterable[str]],
-        read_muted: Callable[[], Iterable[str]] = tuple,
+        read_unheard: Callable[[], Mapping[str, str]] = dict,
         read_buses: Callable[[], Mapping[str, str]] = dict,
         read_bus: Callable[[str], Audio] | None = None,
     ) -> None:
@@ -60,7 +60,7 @@ class Take:
         self.onsets = list(onsets)
         self._read_audio = read_audio
         self._read_names = read_names
-        self._read_muted = read_muted
+        self._read_unheard = read_unheard
         self._read_buses = read_buses
         self._read_bus = read_bus
         self._all_onsets = self.onsets
@@ -108,8 +108,15 @@ class Take:
         if not timely or times not in (None, len(found)):
             how_often = "" if times is None else f" {times} time{'s' * (times != 1)}"
             when = "" if at_seconds is None else f" at {at_seconds:g} s"
-            muted = "it was muted; " if _key(name) in map(_key, self._read_muted()) else ""
-            raise AssertionError(f"expected {name!r} to sound{how_often}{when}, but {muted}{self}")
+            reason = self._read_unheard().get(_key(name))
+            why = (
+                ""
+                if reason is None
+                else "it was muted; "
+                if reason == "muted"
+                else f"it was left out ({reason}); "
+            )
+            raise AssertionError(f"expected {name!r} to sound{how_often}{when}, but {why}{self}")
         return timely[0]
 
     def assert_not_sounded(self, name: str) -> None:

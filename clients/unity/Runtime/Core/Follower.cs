@@ -14,7 +14,7 @@ namespace Beatwell
         public bool IsDue(bool urgent, params double[] pose)
         {
             var waited = Wire.Now - sentAt;
-            if (pose.SequenceEqual(sent) ? waited < ResendSeconds : waited < ShortestGapSeconds && !urgent) return false;
+            if (!urgent && waited < (pose.SequenceEqual(sent) ? ResendSeconds : ShortestGapSeconds)) return false;
             sent = pose;
             sentAt = Wire.Now;
             return true;

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from beatwell.commands.arguments import Argument, Choice, Gain, Id, Number, On, Sound
+from beatwell.commands.arguments import Argument, Choice, Gain, Id, Number, On, Sound, WrittenId
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.emitters import MOVE_SECONDS, RANGES
+from beatwell.project.keys import canonical
 from beatwell.sources.cache import ClipNeed
 
 FURTHEST = 1_000_000_000
@@ -21,14 +22,14 @@ class _OnEmitter(Change):
 
     @property
     def emitter(self) -> str:
-        return str(self.values[0])
+        return canonical(self.values[0])
 
 
 class PlayOnEmitter(_OnEmitter, address="/emitter/play", method="play_emitter"):
     """Plays a sound on an emitter, which exists from its first mention. A loop that it already plays goes
     on."""
 
-    id: EmitterId
+    id: Annotated[str, WrittenId()]
     name: Sound
     gain: Gain = 1.0
     semitones: Annotated[float, Argument(-48, 48)] = 0.0
@@ -39,7 +40,7 @@ class PlayOnEmitter(_OnEmitter, address="/emitter/play", method="play_emitter"):
         return conductor.sounds.clips(self.name, self.semitones)
 
     def run(self, conductor: Conductor) -> None:
-        conductor.emitters.play(self.id, self.name, self.gain, self.semitones)
+        conductor.emitters.play(self.emitter, self.name, self.gain, self.semitones, written_id=self.id)
 
 
 class MoveEmitter(Change, address="/emitter/move", method="move_emitter"):
