@@ -55,6 +55,11 @@ bool controls_take(Controls *controls, const BwOp *op) {
     if (op->kind == BW_DROP_RAMPS) {
         return true;
     }
+    /* A new one stands where its first ramp starts, as its plan may come before that. */
+    if (!control->has_settled) {
+        control->settled = (float)op->as.ramp.from;
+        control->has_settled = true;
+    }
     int32_t number = controls->spare;
     if (number) {
         controls->spare = controls->pool[number].next;
@@ -112,9 +117,7 @@ static Signal own_value(Controls *controls, Control *control, float *values) {
     forget_past(controls, control);
     control->still_before = control->first ? controls->pool[control->first].frame - BW_BLOCK : FRAME_LIMIT;
     const int64_t frame = controls->frame;
-    /* One that has never moved stands where its first ramp starts, as its plan may come before that. */
-    const float unmoved = control->first ? (float)controls->pool[control->first].ramp.from : 1;
-    Signal signal = {.steady = control->has_settled ? control->settled : unmoved};
+    Signal signal = {.steady = control->has_settled ? control->settled : 1};
     for (int32_t number = control->first; number; number = controls->pool[number].next) {
         const Ramp *ramp = &controls->pool[number];
         /* A pass that a clear makes ahead of time must not depend on which later ramps have come yet. */

@@ -77,6 +77,13 @@ def test_a_command_within_the_fade_of_a_panic_replays_exactly():
     assert np.array_equal(np.concatenate(game.dispatcher.audio), replay.master)
 
 
+def test_a_first_move_that_is_replaced_on_its_frame_changes_nothing_before_it():
+    first = "0 /beat/start last-light 0 0.25\n0.001 /beat/stop\n"
+    twice = first + "0.02 /beat/start glass-tide\n0.02 /beat/start last-light"
+    before = slice(0, round(0.015 * RATE))
+    assert np.array_equal(*(render(sheet, 0.03, stems=False).master[before] for sheet in (first, twice)))
+
+
 def test_a_reset_is_silent_at_once():
     assert not render(f"{SCENE}2.501 /reset", 3).master[round(2.501 * RATE) :].any()
 
