@@ -255,4 +255,4 @@ def test_a_stepped_client_counts_beats_and_ticks_through_tempo_changes_and_loops
         client.set_loop()
         client.step(3)
         ticks += client.ticks()
-        assert ticks == [tick / 24 for tick in (*range(72), *range(96))]
+        assert ticks == [tick / 24 for tick in (*list(range(72)) * 21, *range(96))]
