@@ -36,6 +36,7 @@ class ServerProcess:
     def __init__(self, *flags: object, server: ServerPath | None = None) -> None:
         command = [*command_of(server), "serve", "--port", "0", "--exit-on-eof", *map(str, flags)]
         self._log = tempfile.TemporaryFile("a+", encoding="utf-8", errors="replace")  # noqa: SIM115
+        self._logged = ""
         try:
             self._process = subprocess.Popen(
                 command,
@@ -64,9 +65,11 @@ class ServerProcess:
         return self._process.pid
 
     def log(self) -> str:
-        """Its warnings and errors so far."""
-        self._log.seek(0)
-        return self._log.read().strip()
+        """Its warnings and errors so far. They are sure to be whole only once it is closed."""
+        if not self._log.closed:
+            self._log.seek(0)
+            self._logged = self._log.read().strip()
+        return self._logged
 
     def last_words(self) -> str:
         """Why it ended, as far as can be told."""
@@ -86,6 +89,7 @@ class ServerProcess:
                     self._process.wait(STOP_SECONDS)
             finally:
                 self._process.kill()
+                self.log()
 
     def __enter__(self) -> Self:
         return self

@@ -45,6 +45,7 @@ def play_live(scenes: list[Scene], console: Console, output: str, device: str | 
     """False if there turns out to be no device to play on."""
     with ServerProcess("--no-http", "--output", output, *(("--device", device) if device else ())) as server:
         if output == "auto" and server.output == "null":
+            server.close()  # which finishes its log
             click.echo(server.log().partition(" Carrying on silently")[0])
             click.echo("With no audio device, the demo is written to a WAV file instead.\n")
             return False
