@@ -11,7 +11,7 @@ demo: $(VENV)/.base $(VENV)/.core
 	$(BIN)/beatwell demo
 
 test: $(VENV)/.test $(VENV)/.core
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.dev $(VENV)/.core
 	$(BIN)/ruff check

@@ -6,6 +6,13 @@ from support.servers import Served
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+SLOW_FOLDERS = ("shipping", "web")
+
+
+def pytest_collection_modifyitems(items):
+    """The slow ones go first, so that no worker is left with them at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+
 
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):
