@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -7,6 +8,13 @@ from support.servers import Served
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SLOW_FOLDERS = ("shipping", "web")
+
+
+def pytest_configure():
+    """Under `nohup` or `&`, the programs that tests start would inherit an ignored signal, but no handler."""
+    for name in ("SIGINT", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda *_: None)
 
 
 def pytest_collection_modifyitems(items):

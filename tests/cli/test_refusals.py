@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,8 @@ LONG = "x" * 300
 
 
 def everything():
-    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+    """Digests, because pytest would take gigabytes to show how two long renders differ."""
+    return {path: path.is_file() and sha256(path.read_bytes()).hexdigest() for path in Path().rglob("*")}
 
 
 def run(*words):

@@ -61,8 +61,7 @@ def test_a_render_whose_warnings_nobody_reads_is_finished(tmp_path):
 
 
 def test_a_hang_up_finishes_the_files(serve, tmp_path):
-    heeded = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
-    server = serve("--output", "stepped", "--no-http", "--journal", tmp_path / "a.cues", preexec_fn=heeded)
+    server = serve("--output", "stepped", "--no-http", "--journal", tmp_path / "a.cues")
     server.step(1)
     server.process.send_signal(signal.SIGHUP)
     assert server.process.wait(PATIENCE_SECONDS) == 0
