@@ -26,8 +26,13 @@ DRIVER_KEY = r"HKCU\Software\Wine\Drivers\winepulse.drv"
 
 @pytest.fixture(scope="session")
 def windows(tmp_path_factory):
+    """An idle program keeps Wine from booting for every other one.
+
+    It also opens the desktop, whose process holds the output pipe of the program that first asks for it.
+    """
     windows = Windows(tmp_path_factory.mktemp("windows"))
-    with windows.start("-c", "print(flush=True); input()") as idle:  # or Wine would boot for every program
+    script = "import ctypes; print(ctypes.windll.user32.GetDesktopWindow(), flush=True); input()"
+    with windows.start("-c", script) as idle:
         idle.stdout.readline()
         yield windows
 
