@@ -7,7 +7,7 @@
 struct BwChain {
     BwChainSpec spec;
     BwSpan *state;
-    void **wipers;
+    void **reset_callbacks;
     char *saved;
     bool has_run;
     int64_t frames_left;
@@ -15,7 +15,7 @@ struct BwChain {
 
 BwChain *bw_chain_new(const BwChainSpec *spec) {
     if (!spec->process || !spec->output[0] || !spec->output[1] || spec->state_count < 0 ||
-        spec->wiper_count < 0 || (spec->wiper_count && !spec->call) ||
+        spec->reset_callback_count < 0 || (spec->reset_callback_count && !spec->call) ||
         !is_within(spec->tail_frames, 0, FRAME_LIMIT)) {
         return NULL;
     }
@@ -29,9 +29,9 @@ BwChain *bw_chain_new(const BwChainSpec *spec) {
     }
     chain->spec = *spec;
     chain->state = calloc((size_t)spec->state_count + 1, sizeof *chain->state);
-    chain->wipers = calloc((size_t)spec->wiper_count + 1, sizeof *chain->wipers);
+    chain->reset_callbacks = calloc((size_t)spec->reset_callback_count + 1, sizeof *chain->reset_callbacks);
     chain->saved = malloc(bytes + 1);
-    if (!chain->state || !chain->wipers || !chain->saved) {
+    if (!chain->state || !chain->reset_callbacks || !chain->saved) {
         bw_chain_free(chain);
         return NULL;
     }
@@ -41,8 +41,8 @@ BwChain *bw_chain_new(const BwChainSpec *spec) {
         memcpy(saved, spec->state[i].address, spec->state[i].bytes);
         saved += spec->state[i].bytes;
     }
-    for (int i = 0; i < spec->wiper_count; i++) {
-        chain->wipers[i] = spec->wipers[i];
+    for (int i = 0; i < spec->reset_callback_count; i++) {
+        chain->reset_callbacks[i] = spec->reset_callbacks[i];
     }
     return chain;
 }
@@ -50,7 +50,7 @@ BwChain *bw_chain_new(const BwChainSpec *spec) {
 void bw_chain_free(BwChain *chain) {
     if (chain) {
         free(chain->state);
-        free(chain->wipers);
+        free(chain->reset_callbacks);
         free(chain->saved);
     }
     free(chain);
@@ -89,8 +89,8 @@ void chain_clear(BwChain *chain, Lock *lock) {
         memcpy(chain->state[i].address, saved, chain->state[i].bytes);
         saved += chain->state[i].bytes;
     }
-    for (int i = 0; i < chain->spec.wiper_count; i++) {
-        chain->spec.call(chain->wipers[i]);
+    for (int i = 0; i < chain->spec.reset_callback_count; i++) {
+        chain->spec.call(chain->reset_callbacks[i]);
     }
     chain->has_run = false;
     chain->frames_left = 0;

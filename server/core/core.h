@@ -157,9 +157,9 @@ typedef struct {
     int64_t tail_frames; /* It sleeps once its input and output have been silent for this long. */
     const BwSpan *state; /* Copied now, and copied back whenever the chain starts afresh. */
     int32_t state_count;
-    int32_t wiper_count;
+    int32_t reset_callback_count;
     void *(*call)(void *wiper); /* Called then too, for each wiper: they empty delay lines. */
-    void *const *wipers;
+    void *const *reset_callbacks;
 } BwChainSpec;
 
 typedef struct BwChain BwChain;

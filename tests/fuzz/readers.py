@@ -23,8 +23,8 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell.errors import Refusal
     from beatwell.packs import load_project
     from beatwell.project.notation import read_notes
-    from beatwell.project.song import read_songs
-    from beatwell.sources.containers import inspect, with_mp3_header
+    from beatwell.project.song_reading import read_songs
+    from beatwell.sources.file_headers import inspect, with_mp3_header
     from beatwell.sources.lengths import seconds_of
     from beatwell.takes.cues import read_sheet
     from beatwell.time.meter import Meter, Signature

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from beatwell.chance import Stream
 from beatwell.packs.runner.daily import daily_track
 from beatwell.packs.runner.harmony import is_chord_tone, voiced_chord
 from beatwell.packs.runner.melody import melody
+from beatwell.random_streams import Stream
 from support.rendering import defaults
 
 TUNES = {

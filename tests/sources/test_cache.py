@@ -16,7 +16,7 @@ def cache_of(seconds):
     memory = np.zeros(seconds * RATE, np.float32)
     cache = ClipCache(Synthesizer(RATE), memory, range(len(memory)), rendered=lambda: 100)
     cache.use(defaults().sounds)
-    return cache, lambda clip: memory[ffi.from_buffer("BwClip *", clip.strands[0].source).offset :][
+    return cache, lambda clip: memory[ffi.from_buffer("BwClip *", clip.layers[0].source).offset :][
         : clip.frames
     ].copy()
 

@@ -6,7 +6,7 @@ import pytest
 
 from beatwell.renderer.samples import BLOCK
 from beatwell.time.heard import HeardClock, Report
-from beatwell.time.playhead import Leg, Playhead, State
+from beatwell.time.playhead import Playhead, State, TimelineSegment
 from beatwell.time.tempo import TempoMap
 from beatwell.time.timeline import Timeline
 
@@ -19,7 +19,9 @@ class Device:
     def __init__(self, ppm=0, from_dac=True, burst=4):
         self.clock = HeardClock(RATE, now=990.0)
         self.playhead = Playhead(RATE)
-        self.playhead.add(Leg(Timeline(TempoMap.of({0: 120}), 1.0, RATE, 0.0, 0, 0), State.PLAYING, 1))
+        self.playhead.add(
+            TimelineSegment(Timeline(TempoMap.of({0: 120}), 1.0, RATE, 0.0, 0, 0), State.PLAYING, 1)
+        )
         self.rate = RATE * (1 + ppm / 1e6)
         self.zero, self.now, self.frame, self.beat = 1000.0, 0.0, 0, -1e9
         self.from_dac, self.burst = from_dac, burst

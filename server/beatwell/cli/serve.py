@@ -23,7 +23,7 @@ from beatwell.cli.options import (
     project_option,
 )
 from beatwell.cli.terminal import say, show_progress
-from beatwell.garbage import few_collections
+from beatwell.gc_tuning import few_collections
 from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest, Setup
 from beatwell.server.osc.access import Access, bind
 

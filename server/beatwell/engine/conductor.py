@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
-from beatwell.engine.click_track import ClickTrack
+from beatwell.engine.calibration_clicks import CalibrationClicks
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
@@ -103,16 +103,16 @@ class Conductor:
         self.transport = Transport(
             project, clock, self.events, self.faders, self._notes, self._stems, self.playhead
         )
-        self.metronome = Metronome(project, clock, self.sounds)
+        self.calibration_clicks = CalibrationClicks(project, clock, self.sounds)
         self.mixer = Mixer(project, clock, self.faders, self.sounds, self.transport)
         self.keyboard = Keyboard(self.sounds)
         self.tempo = PerformedTempo(clock, self.transport)
-        self.click_track = ClickTrack(clock, self.transport, self.sounds)
+        self.metronome = Metronome(clock, self.transport, self.sounds)
         host = Host(clock, self._seed, self.sounds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
-        self._timed: list[_Timed] = [self.transport, *self.packs, self.metronome]
+        self._timed: list[_Timed] = [self.transport, *self.packs, self.calibration_clicks]
         """All that have timers, in the order in which they fire on one frame."""
-        self._timed += [self.emitters, self.sounds, self.mixer, self.click_track]
+        self._timed += [self.emitters, self.sounds, self.mixer, self.metronome]
 
     def pack(self, kind: type[PackT]) -> PackT:
         return next(pack for pack in self.packs if isinstance(pack, kind))
@@ -164,7 +164,7 @@ class Conductor:
             self.transport.stop()
         for pack in self.packs:
             pack.panic()
-        self.metronome.stop()
+        self.calibration_clicks.stop()
         self.sounds.cut_all(_PANIC_FRAMES)
         self.faders.stop_beds(self.project.buses.keys(), _PANIC_FRAMES / self.clock.sample_rate)
         self.voices.clear(_PANIC_FRAMES)
@@ -172,7 +172,7 @@ class Conductor:
     def reload(self, project: Project) -> None:
         """Swaps the project at the present frame. The beat, the packs and every fader go on."""
         self.faders.reload(project)
-        self.project = self._notes.project = self.metronome.project = project
+        self.project = self._notes.project = self.calibration_clicks.project = project
         self._use_patches()
         self.sounds.reload(project)
         self.emitters.reload(project.emitters)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from beatwell.errors import Refusal
 from beatwell.music.judgement import Targets
 from beatwell.music.score import Score
-from beatwell.time.playhead import Leg, Playhead, State
+from beatwell.time.playhead import Playhead, State, TimelineSegment
 
 _LATE_SECONDS = 0.25
 """How long after a track has ended by itself a press still counts for its last note."""
@@ -36,7 +36,9 @@ class Run(NamedTuple):
         tick, frames = min(self._candidates(leg, position, targets), key=lambda found: abs(found[1]))
         return Target(tick, frames * ms_per_frame)
 
-    def _candidates(self, leg: Leg, position: float, targets: Targets) -> Iterator[tuple[float, float]]:
+    def _candidates(
+        self, leg: TimelineSegment, position: float, targets: Targets
+    ) -> Iterator[tuple[float, float]]:
         """Each target that is heard next to the position, and the frames by which that is late for it.
 
         A target outside the loop is never heard, so it is taken only when there is none inside.

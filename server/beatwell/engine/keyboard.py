@@ -9,7 +9,7 @@ from beatwell.project.model import Project
 from beatwell.project.note_table import FULL_VELOCITY
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.seams import Seam
-from beatwell.sources.synthesizer import strands_of
+from beatwell.sources.synthesizer import layers_by_placing
 
 MAX_READY_SECONDS = 600
 """Of mono clips for the notes that a project's controls play. Any more are made when they are struck."""
@@ -23,7 +23,7 @@ def ready_notes(project: Project, sample_rate: int) -> dict[tuple[str, float], i
         frames = math.ceil(patch.seconds * sample_rate)
         if loops(patch, until_released=True):
             frames = Seam.of(patch, 2 ** ((midi - patch.note) / 12), sample_rate).loop[1]
-        if (room := room - (frames := 1 + frames * len(strands_of(patch)))) < 0:
+        if (room := room - (frames := 1 + frames * len(layers_by_placing(patch)))) < 0:
             break
         notes[name, midi] = frames
     return notes

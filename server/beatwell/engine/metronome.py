@@ -1,35 +1,52 @@
-"""The clicks that a listener taps along to."""
+"""The performer's metronome: a click on each beat of the music, on the cue bus."""
 
 import math
 
+from beatwell.engine.playing import Playing
 from beatwell.engine.sounds import Sounds
-from beatwell.project.model import Project
-from beatwell.time.calibration import CLICK_SECONDS
+from beatwell.engine.transport import Transport
+from beatwell.project.buses import CUE
+from beatwell.sources.cache import ClipNeed
 from beatwell.time.frames import FrameClock
+from beatwell.time.playhead import State
+from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 
-_FIRST_CLICK_SECONDS = 0.5
+_ACCENT, _PLAIN = (2.0, 7.0), (1.0, 0.0)
+"""Gain and semitones, on a bar line and on other beats."""
 
 
 class Metronome:
-    def __init__(self, project: Project, clock: FrameClock, sounds: Sounds) -> None:
-        self.project = project
+    """Beats are counted from the bar line, so a bar of 7/8 ends on half a beat."""
+
+    def __init__(self, clock: FrameClock, transport: Transport, sounds: Sounds) -> None:
         self._clock = clock
+        self._transport = transport
         self._sounds = sounds
-        self._clicks = 0
-        self.first_frame: int | None = None
-        """None while it is off."""
+        self.is_on = False
+        self._clicked = (-1, 0)
+        """The run and the tick of the last click."""
+        self._click: Playing | None = None
 
-    def start(self) -> None:
-        self.first_frame, self._clicks = self._clock.frame + self._clock.frames(_FIRST_CLICK_SECONDS), 0
-
-    def stop(self) -> None:
-        self.first_frame = None
+    def clips(self) -> list[ClipNeed]:
+        name = self._sounds.project.server.metronome_click
+        return [need for _, semitones in (_ACCENT, _PLAIN) for need in self._sounds.clips(name, semitones)]
 
     def next_frame(self) -> float:
-        if self.first_frame is None:
+        if not self.is_on or self._transport.state != State.PLAYING:
             return math.inf
-        return self.first_frame + self._clock.frames(self._clicks * CLICK_SECONDS)
+        return self._transport.leg.timeline.frame_at(self._next_tick())
 
     def fire(self) -> None:
-        self._clicks += 1
-        self._sounds.play(self.project.server.calibration_click)
+        tick, sounds = self._next_tick(), self._sounds
+        if self._click and self._click.start_frame == self._clock.frame:  # of a run that ended on this frame
+            sounds.cut(self._click)
+        gain, semitones = _ACCENT if self._transport.score.form.meter.bar_at(tick).tick == tick else _PLAIN
+        self._clicked = (self._transport.leg.run, tick)
+        self._click = sounds.play(sounds.project.server.metronome_click, gain, semitones=semitones, bus=CUE)
+
+    def _next_tick(self) -> int:
+        transport = self._transport
+        tick = transport.now.tick
+        tick += self._clicked == (transport.leg.run, tick)
+        bar = transport.score.form.meter.bar_at(tick)
+        return bar.tick + min(bar.ticks, round_up(tick - bar.tick, TICKS_PER_BEAT))

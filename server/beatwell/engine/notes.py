@@ -10,11 +10,11 @@ from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score
 from beatwell.project.model import Project
 from beatwell.project.patches import Patch
-from beatwell.project.songs import Track
+from beatwell.project.tracks import Track
 from beatwell.renderer.ops import Fade
 from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed, stretch_steps
 from beatwell.sources.clips import Clip
-from beatwell.time.playhead import Leg
+from beatwell.time.playhead import TimelineSegment
 from beatwell.time.timeline import Timeline
 
 _log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class Notes:
         bus = self.project.part_bus(self.track, note.part)
         return self._faders.route(bus, self.project.music.reverb, note.part, control)
 
-    def play(self, note: Note, leg: Leg) -> bool:
+    def play(self, note: Note, leg: TimelineSegment) -> bool:
         """A note from before the leg began joins at its offset. Says whether it will sound."""
         timeline = leg.timeline
         patch = self.project.sounds[note.sound]
@@ -108,13 +108,13 @@ class Notes:
     def partless_ticks(self) -> set[float]:
         return {played.note.tick for played in self._played if not played.note.part}
 
-    def cut_unscored(self, leg: Leg, score: Score, tick: float) -> None:
+    def cut_unscored(self, leg: TimelineSegment, score: Score, tick: float) -> None:
         """Cuts each held sound without a part that leads to a tick which the score no longer leads to."""
         if leading := [p for p in self._played if not p.note.part and self._is_held(p, leg)]:
             ends = {note.tick + note.ticks for note in score.held(tick) if not note.part}
             self._cut([p for p in leading if p.note.tick < tick and p.note.tick + p.note.ticks not in ends])
 
-    def retime(self, leg: Leg) -> None:
+    def retime(self, leg: TimelineSegment) -> None:
         """Moves the ends of held notes to a new tempo, or a new end of the loop."""
         for played in self._played:
             if self._is_held(played, leg):
@@ -130,7 +130,7 @@ class Notes:
         for played in self._played:
             played.sounding.rejoin()
 
-    def _is_held(self, played: _Played, leg: Leg) -> bool:
+    def _is_held(self, played: _Played, leg: TimelineSegment) -> bool:
         return played.run == leg.run and played.release is not None and played.release[0] >= self._clock.frame
 
     def _cut(self, unwanted: list[_Played]) -> None:
@@ -169,7 +169,7 @@ class Notes:
         return max(earliest, min(begins, origin + clip.frames - frames)), frames
 
 
-def _end_frame(note: Note, leg: Leg) -> int:
+def _end_frame(note: Note, leg: TimelineSegment) -> int:
     """A note is let go at the end of a loop."""
     end = note.tick + note.ticks
     return leg.timeline.frame_at(min(end, leg.loop.end) if leg.loop else end)

@@ -156,7 +156,9 @@ class Playing:
         self._peaks, self.length = clip.peaks, clip.frames
         """In frames of its clip. For a loop, up to the end of its first turn."""
         if self.loops:
-            self.length = max(round(strand.loop[1] / strand.rate) for strand in clip.strands if strand.loop)
+            self.length = max(
+                round(clip_layer.loop[1] / clip_layer.rate) for clip_layer in clip.layers if clip_layer.loop
+            )
         elif self.patch.length != "fixed" and not self.patch.recorded:
             self.length = self._clock.frames(self.patch.seconds)
 

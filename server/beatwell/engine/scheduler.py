@@ -11,7 +11,7 @@ from beatwell.engine.notes import Notes
 from beatwell.engine.stems import Stems
 from beatwell.music.score import Cue, Note, Now, Score
 from beatwell.time.frames import FrameClock
-from beatwell.time.playhead import Leg, State
+from beatwell.time.playhead import State, TimelineSegment
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 from beatwell.time.timeline import Timeline
 
@@ -22,7 +22,7 @@ _TOP_UP_SECONDS = 0.03
 class _Cursor(NamedTuple):
     """The first tick that is not scheduled. It may lie past a turn that the transport has yet to reach."""
 
-    leg: Leg
+    leg: TimelineSegment
     score: Score
     tick: float
 
@@ -42,7 +42,13 @@ class Scheduler:
     """Plays `score` on `leg`. They change only through `rewrite` and `turn`."""
 
     def __init__(
-        self, clock: FrameClock, events: Events, faders: Faders, notes: Notes, stems: Stems, leg: Leg
+        self,
+        clock: FrameClock,
+        events: Events,
+        faders: Faders,
+        notes: Notes,
+        stems: Stems,
+        leg: TimelineSegment,
     ) -> None:
         self._clock = clock
         self._look_ahead_frames = clock.frames(LOOK_AHEAD_SECONDS)
@@ -108,7 +114,7 @@ class Scheduler:
         self._schedule(leg, score, start, end)
         self._cursor, self._horizon = _Cursor(leg, score, end), frame
 
-    def turn(self, leg: Leg, score: Score, news: Event) -> None:
+    def turn(self, leg: TimelineSegment, score: Score, news: Event) -> None:
         """Passes the turn of the present leg. What follows it is already scheduled."""
         ended = self.score.form.is_end(self.now.tick) or leg.state == State.STOPPED
         self._start = self._frame_start()._replace(
@@ -119,7 +125,7 @@ class Scheduler:
 
     def rewrite(
         self,
-        leg: Leg,
+        leg: TimelineSegment,
         score: Score,
         news: Iterable[Event] = (),
         *,
@@ -182,7 +188,7 @@ class Scheduler:
         if start.frame >= self._silent_from:
             self._unglided_frame = start.frame
 
-    def _schedule(self, leg: Leg, score: Score, start: float, end: float) -> None:
+    def _schedule(self, leg: TimelineSegment, score: Score, start: float, end: float) -> None:
         form, frame_at, add = score.form, leg.timeline.frame_at, self._announcer.add
         for tick in score.cue_ticks(start, end):
             self._cue(leg, score, frame_at(tick), tick)
@@ -201,16 +207,18 @@ class Scheduler:
         for tick, name in form.sections_in(start, end):
             add(leg.run, Event(frame_at(tick), "section", name))
 
-    def _play_stems(self, leg: Leg, score: Score, frame: int) -> None:
+    def _play_stems(self, leg: TimelineSegment, score: Score, frame: int) -> None:
         for note in self._stems.play(leg, score, frame):
             self._sounded(leg, note)
 
-    def _name_section(self, leg: Leg, score: Score, tick: int) -> None:
+    def _name_section(self, leg: TimelineSegment, score: Score, tick: int) -> None:
         """For a run that begins within a section."""
         if (name := score.form.section_at(tick)) and not any(score.form.sections_in(tick, tick + 1)):
             self._announcer.add(leg.run, Event(leg.timeline.origin_frame, "section", name))
 
-    def _join(self, leg: Leg, score: Score, tick: float, partless_ticks: set[float] | None) -> None:
+    def _join(
+        self, leg: TimelineSegment, score: Score, tick: float, partless_ticks: set[float] | None
+    ) -> None:
         """Plays the rest of each note that is held across a tick."""
         for note in score.held(tick):
             began = note.part or partless_ticks is None or note.tick in partless_ticks
@@ -218,7 +226,7 @@ class Scheduler:
             if began and lasts and note.sound and self._notes.is_sustained(note):
                 self._notes.play(note, leg)
 
-    def _cue(self, leg: Leg, score: Score, frame: int, tick: int) -> None:
+    def _cue(self, leg: TimelineSegment, score: Score, frame: int, tick: int) -> None:
         """Brings the controls, and what subscribers were told, into line with the cue of that tick."""
         cue = score.cue_at(tick)
         if cue.name:
@@ -230,7 +238,7 @@ class Scheduler:
             self._cued_controls[control] = None
             self._faders.move(control, value, seconds or self._faders.least_seconds(control), curve, frame)
 
-    def _sounded(self, leg: Leg, note: Note) -> None:
+    def _sounded(self, leg: TimelineSegment, note: Note) -> None:
         frame, gain = leg.timeline.frame_at(note.tick), note.gain * note.control_gain
         beat, beats = note.tick / TICKS_PER_BEAT, note.ticks / TICKS_PER_BEAT
         if note.part:

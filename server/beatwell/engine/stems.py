@@ -14,7 +14,7 @@ from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score, Stem
 from beatwell.renderer.ops import Fade
 from beatwell.sources.clips import Clip
-from beatwell.time.playhead import Leg, State
+from beatwell.time.playhead import State, TimelineSegment
 from beatwell.time.timeline import Timeline
 
 _SAME_RATE = 1e-7
@@ -65,7 +65,7 @@ class Stems:
         self._played: list[_Played] = []
         self._last_audio: dict[str, StemAudio] = {}
 
-    def play(self, leg: Leg, score: Score, frame: int) -> list[Note]:
+    def play(self, leg: TimelineSegment, score: Score, frame: int) -> list[Note]:
         """Has the stems follow that leg from that frame to its turn. Returns a note for each that begins."""
         for played in self._played:
             if played.sounding.start >= frame:

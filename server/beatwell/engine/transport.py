@@ -22,7 +22,7 @@ from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 from beatwell.time.form import Form, Loop, Place
 from beatwell.time.frames import FrameClock
-from beatwell.time.playhead import Leg, Playhead, State
+from beatwell.time.playhead import Playhead, State, TimelineSegment
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 from beatwell.time.timeline import Timeline
 
@@ -74,7 +74,7 @@ class Transport:
         self._run_before: Run | None = None
 
     @property
-    def leg(self) -> Leg:
+    def leg(self) -> TimelineSegment:
         return self.scheduler.leg
 
     @property
@@ -304,7 +304,7 @@ class Transport:
             return now.tick
         return tick if leg.turn_tick is None else min(tick, leg.turn_tick)
 
-    def _with_turn(self, leg: Leg, form: Form) -> Leg:
+    def _with_turn(self, leg: TimelineSegment, form: Form) -> TimelineSegment:
         """A loop whose end the run began on or has passed is not reached, until a seek goes back."""
         timeline, loop = leg.timeline, self.loop
         tick = math.ceil(timeline.tick_from(self._clock.frame if leg.state == State.PLAYING else 0))
@@ -322,7 +322,7 @@ class Transport:
         self.nudge = 0.0
         self._run_tick, self._run_frame, self._fired_tick = tick, frame, None
         timeline = Timeline(score.form.tempo, self.speed, self._clock.sample_rate, float(tick), frame, tick)
-        leg = self._with_turn(Leg(timeline, state, self.leg.run + 1), score.form)
+        leg = self._with_turn(TimelineSegment(timeline, state, self.leg.run + 1), score.form)
         self._playhead.jump(leg)
         self.scheduler.rewrite(
             leg, score, [self._news(name, leg, tick)], new_song=name == "start", ended=ended
@@ -344,7 +344,7 @@ class Transport:
         self._playhead.add(leg)
         self.scheduler.rewrite(leg, score, [self._news(name, leg, timeline.origin_tick)])
 
-    def _enter(self, leg: Leg, score: Score) -> None:
+    def _enter(self, leg: TimelineSegment, score: Score) -> None:
         """For a change that leaves the timeline as it is."""
         self._playhead.add(leg)
         self.scheduler.rewrite(leg, score)
@@ -367,7 +367,7 @@ class Transport:
         news = self._news("loop" if loop else "stop", leg, self._run_tick)
         self.scheduler.turn(leg, score, replace(news, is_turn=True))
 
-    def _news(self, name: str, leg: Leg, tick: float) -> Event:
+    def _news(self, name: str, leg: TimelineSegment, tick: float) -> Event:
         """The event that gives subscribers the beat and tempo from this frame on, up to `_tempo_tick`."""
         self._tempo_tick = leg.timeline.tempo.change_after(tick) if leg.state == State.PLAYING else None
         beat, bpm, state, run = leg.reading_of(tick)

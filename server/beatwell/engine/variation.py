@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from beatwell.chance import Stream
 from beatwell.project.playback import Vary
+from beatwell.random_streams import Stream
 
 
 class Draw(NamedTuple):

@@ -27,7 +27,7 @@ class Route:
     bus: str
     plain: bytes
     ducked: bytes
-    """For the strands that are marked so."""
+    """For the clip layers that are marked so."""
     faders: tuple[str, ...]
     """The controls whose product is the gain at which it is heard."""
     tails: dict[str, int]
@@ -119,7 +119,7 @@ class Voices:
 
 
 class Sounding:
-    """One clip being played: a voice for each of its strands.
+    """One clip being played: a voice for each of its clip layers.
 
     `end` is the frame from which it is surely silent. It is FOREVER for one that loops, has been paused or
     has changed its rate, until it is cut or its owner sets it.
@@ -154,11 +154,11 @@ class Sounding:
 
     def move(self, gain: float, pan: float, rate: float, cutoff_hz: float, frames: int) -> None:
         """From where they stand on the present frame: evenly, and the cut-off evenly in octaves."""
-        send, now, strands = self._voices.send, self._voices.clock.frame, self.clip.strands
+        send, now, layers = self._voices.send, self._voices.clock.frame, self.clip.layers
         if self.end != FOREVER and rate != self._first_op[2]:
             self._keep_clip()
         for index, id in enumerate(self._ids):
-            _, own_pan, _, _, level, own_rate, _, _ = strands[index]
+            _, own_pan, _, _, level, own_rate, _, _ = layers[index]
             if (own_rate := own_rate * rate) > ops.FASTEST_RATE:
                 own_rate = ops.FASTEST_RATE
             send(ops.move(ops.MOVE, id, now, frames, own_rate, gain * level, pan + own_pan, cutoff_hz))
@@ -202,8 +202,8 @@ class Sounding:
         self.clip, self.release = clip, release
         self.end = self._end(self._first_op[2])
         clip.busy_until = max(clip.busy_until, self.end)
-        for id, strand in zip(self._ids, clip.strands, strict=True):
-            voices.send(ops.release(ops.RELEASE, id, now, 0, strand.source, *(release or NO_FADE)))
+        for id, clip_layer in zip(self._ids, clip.layers, strict=True):
+            voices.send(ops.release(ops.RELEASE, id, now, 0, clip_layer.source, *(release or NO_FADE)))
 
     def rejoin(self) -> None:
         """Tells a new renderer of it, as it was started. One that has been moved must be started anew."""
@@ -234,7 +234,7 @@ class Sounding:
         release_frame, release_frames = self.release or NO_FADE
         ids: list[int] = []
         self._ids = ids
-        for source, own_pan, send, ducked, level, own_rate, delay_frames, loop in self.clip.strands:
+        for source, own_pan, send, ducked, level, own_rate, delay_frames, loop in self.clip.layers:
             ids.append(id := next(voices.ids))
             frame, own_position = start, position - delay_frames
             if own_position < 0:

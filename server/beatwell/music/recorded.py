@@ -3,7 +3,7 @@
 from beatwell.music.score import Score, Stem
 from beatwell.music.written import WrittenScore
 from beatwell.project.model import Project
-from beatwell.project.songs import Track
+from beatwell.project.tracks import Track
 from beatwell.sources import stretching
 
 

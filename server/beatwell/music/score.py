@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from beatwell.project.files import ProjectFile
 from beatwell.project.model import Project
-from beatwell.project.songs import Track
+from beatwell.project.tracks import Track
 from beatwell.renderer.ops import Curve
 from beatwell.time.form import Form, Loop
 from beatwell.time.meter import Meter

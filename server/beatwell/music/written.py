@@ -8,7 +8,7 @@ from beatwell.music.score import ANY_PITCH, Around, Note, Score, closest, count_
 from beatwell.project.model import Project
 from beatwell.project.notation import SOFT_HIT
 from beatwell.project.note_table import FULL_VELOCITY, Rows
-from beatwell.project.songs import Part, Track
+from beatwell.project.tracks import Part, Track
 
 _AS_WRITTEN = Part()
 _MIDDLE_C = 60

@@ -23,7 +23,7 @@ from beatwell.project.model import Origin, Project
 from beatwell.project.name_index import NameIndex
 from beatwell.project.references import broken_references
 from beatwell.project.samples import SampleFolder, sample_folders
-from beatwell.project.song import Measure, read_songs
+from beatwell.project.song_reading import Measure, read_songs
 
 FORMAT_VERSION = 1
 FOLDERS = ("patches", "config")

@@ -34,14 +34,16 @@ def mix_mistakes(project: Project) -> Iterator[Mistake]:
     yield from _reserved_names(project)
     yield from _circle_of_buses(project)
     yield from _snapshot_mistakes(project)
-    gauges = [
+    gain_reduction_meters = [
         ("buses", name, "effects", key)
         for name, bus in project.buses.items()
         for key, effect in bus.effects.items()
         if effect.has_gauge
     ]
-    if len(gauges) > MAX_GAUGES:
-        yield Mistake(gauges[MAX_GAUGES], f"more than the limit of {MAX_GAUGES} ducks and compressors")
+    if len(gain_reduction_meters) > MAX_GAUGES:
+        yield Mistake(
+            gain_reduction_meters[MAX_GAUGES], f"more than the limit of {MAX_GAUGES} ducks and compressors"
+        )
 
 
 def circle_in(leads_to: Mapping[str, Mapping[str, object]]) -> list[str]:

@@ -16,7 +16,7 @@ from beatwell.project.patches import Bed, Param, Patch, Reverb
 from beatwell.project.playback import EmitterRules
 from beatwell.project.settings import SENDS, Setting, settings_of
 from beatwell.project.snapshots import MAX_SNAPSHOTS, Snapshot
-from beatwell.project.songs import Music, Track
+from beatwell.project.tracks import Music, Track
 
 MAX_SOUNDS = 16_384
 MAX_ACTIONS = 1024

@@ -10,7 +10,7 @@ from beatwell.project.controls import shared_sources
 from beatwell.project.keys import Mistake, Use, canonical
 from beatwell.project.mix_checks import mix_mistakes, mix_uses
 from beatwell.project.model import Project
-from beatwell.project.songs import instrument_uses
+from beatwell.project.tracks import instrument_uses
 
 _NAME = re.compile(r"(?!\d+$|-)([\w-]|[^\x00-\x7f]){1,64}")
 """Beyond ASCII it takes more than letters, as many scripts spell with marks and signs."""

@@ -93,7 +93,7 @@ def main(clip_frames: int, channels: int, handle: str) -> None:
             renderer.await_render = partial(time.sleep, _RENDER_SECONDS)
             threading.Thread(target=_play, args=(stream, setup, memory), daemon=True).start()
         renderer.tend()
-        called.wait(_GAUGE_SECONDS if renderer.has_gauges else _TEND_SECONDS)
+        called.wait(_GAUGE_SECONDS if renderer.has_gain_reduction_meters else _TEND_SECONDS)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ class Chain:
         self.feeds: list[Feed] = []
         self.tail_seconds = 0.0
         """For a recipe to raise: the longest that it can be silent and still have something to give."""
-        self.gauges: dict[int, Table] = {}
+        self.gain_reduction_meters: dict[int, Table] = {}
         """For each meter that shows one of its signals: the last block of that."""
         self._tables: list[Table] = []
         self._signals: list[Any] = []
@@ -65,13 +65,13 @@ class Chain:
         return self._controls[number]
 
     def gauge(self, meter: int, signal: Any) -> None:
-        self.gauges[meter] = self.table(BLOCK)
-        self._signals.append(pyo.TableFill(signal, self.gauges[meter].pyo))
+        self.gain_reduction_meters[meter] = self.table(BLOCK)
+        self._signals.append(pyo.TableFill(signal, self.gain_reduction_meters[meter].pyo))
 
     def close(self) -> None:
         """Call it once the core has let go of it. The objects must go before the tables that they read."""
         lib.bw_chain_free(self.handle)
-        del self._wipers, self._signals, self._controls
+        del self._reset_callbacks, self._signals, self._controls
         self._server.release()
 
     def _lane(self, control: int = -1, node: Node | None = None, side: int = 0) -> Any:
@@ -84,16 +84,20 @@ class Chain:
         # pyo cannot reset most of its objects, and building new ones is too slow for a /reset. Each keeps its
         # state in its own structure, which the core copies back. Those with a delay line have a `reset`.
         objects = self._server.objects()
-        self._wipers = [each.reset for each in objects if hasattr(each, "reset")]
-        self._wipers += [table.pyo.getBaseObjects()[0].reset for table in self.gauges.values()]
-        for wiper in self._wipers:  # so that it starts the first time as it does every later time
-            wiper()
+        self._reset_callbacks = [each.reset for each in objects if hasattr(each, "reset")]
+        self._reset_callbacks += [
+            table.pyo.getBaseObjects()[0].reset for table in self.gain_reduction_meters.values()
+        ]
+        for reset in self._reset_callbacks:  # so that it starts the first time as it does every later time
+            reset()
         spans = [
             (ffi.cast("void *", id(each) + _OBJECT_HEAD_BYTES), type(each).__basicsize__ - _OBJECT_HEAD_BYTES)
             for each in objects
         ]
         state = ffi.new("BwSpan[]", spans)
-        wipers = ffi.new("void *[]", [ffi.cast("void *", id(wiper)) for wiper in self._wipers])
+        reset_callbacks = ffi.new(
+            "void *[]", [ffi.cast("void *", id(reset)) for reset in self._reset_callbacks]
+        )
         process, server = self._server.callback()
         spec = {
             "process": ffi.cast("int (*)(void *)", process),
@@ -103,7 +107,7 @@ class Chain:
             "state": state,
             "state_count": len(state),
             "call": python_function("PyObject_CallNoArgs", "void *(*)(void *)"),
-            "wipers": wipers,
-            "wiper_count": len(wipers),
+            "reset_callbacks": reset_callbacks,
+            "reset_callback_count": len(reset_callbacks),
         }
         return lib.bw_chain_new(ffi.new("BwChainSpec *", spec))

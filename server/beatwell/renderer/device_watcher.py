@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 
 from beatwell.errors import Refusal
-from beatwell.lifeline import on_end_of_input
+from beatwell.parent_watch import on_end_of_input
 from beatwell.renderer.device import Device, let_go, look_again
 from beatwell.renderer.messages import DeviceRequest
 

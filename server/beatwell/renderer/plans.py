@@ -59,8 +59,11 @@ class Plan:
             elif node.recipe:
                 self.processors[node] = _Convolver(node.recipe, sample_rate)
         chains = (self.processors.get(node) for node in _nodes_of(graph.edges))
-        self.gauges = {
-            meter: table for each in chains if isinstance(each, Chain) for meter, table in each.gauges.items()
+        self.gain_reduction_meters = {
+            meter: table
+            for each in chains
+            if isinstance(each, Chain)
+            for meter, table in each.gain_reduction_meters.items()
         }
         try:
             order = self._order()

@@ -69,9 +69,9 @@ class Renderer:
         self._set_region(0, None, clips)
 
     @property
-    def has_gauges(self) -> bool:
+    def has_gain_reduction_meters(self) -> bool:
         """Their meters hold what the last `tend` found. Unlike peaks, they are not set back to 0."""
-        return bool(self._plan and self._plan.gauges)
+        return bool(self._plan and self._plan.gain_reduction_meters)
 
     def set_graph(self, graph: Graph) -> None:
         """If pyo has no room for it, what still rings from the edit before the last is cut off first."""
@@ -98,7 +98,7 @@ class Renderer:
         while self._replaced and self._replaced[0][0] < lib.bw_renders_ended(self.core):
             self._replaced.popleft()[1]()
         lib.bw_touch_ahead(self.core)
-        for meter, table in self._plan.gauges.items() if self._plan else ():
+        for meter, table in self._plan.gain_reduction_meters.items() if self._plan else ():
             self._shared.meters[meter] = table.samples[-1]
 
     def take_ops(self) -> None:

@@ -91,12 +91,12 @@ class ListenerLatency:
     @property
     def taps(self) -> int | None:
         """How many the calibration has so far, or None while its clicks are off."""
-        if (first_click := self._output.conductor.metronome.first_frame) is None:
+        if (first_click := self._output.conductor.calibration_clicks.first_frame) is None:
             return None
         return len(self._taps) if first_click == self._taps_since else 0
 
     def is_last_tap(self, age_seconds: float) -> bool:
-        first_click = self._output.conductor.metronome.first_frame
+        first_click = self._output.conductor.calibration_clicks.first_frame
         if first_click is None:
             raise Refusal("no clicks are playing; send /calibrate/start first")
         if first_click != self._taps_since:

@@ -11,8 +11,8 @@ from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from beatwell.garbage import few_collections
-from beatwell.lifeline import on_end_of_input
+from beatwell.gc_tuning import few_collections
+from beatwell.parent_watch import on_end_of_input
 from beatwell.project.loading import fingerprint
 from beatwell.project.model import Project
 from beatwell.server.dispatcher import Dispatcher

@@ -30,7 +30,7 @@ def bound_status(dispatcher: "Dispatcher") -> dict[str, Any]:
 def live_status(dispatcher: "Dispatcher") -> dict[str, Any]:
     conductor = dispatcher.conductor
     return {
-        "metronome": conductor.click_track.is_on,
+        "metronome": conductor.metronome.is_on,
         "hold": conductor.tempo.is_held,
         "nudge": conductor.transport.nudge,
         "link": dispatcher.link.is_on,

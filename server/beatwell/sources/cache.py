@@ -12,10 +12,10 @@ from beatwell.renderer import ops
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import Samples
 from beatwell.sources.allocator import Allocator
-from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Strand
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
 from beatwell.sources.layering import Layering
 from beatwell.sources.seams import Seam, add_looped_layer
-from beatwell.sources.synthesizer import Synthesizer, strands_of
+from beatwell.sources.synthesizer import Synthesizer, layers_by_placing
 
 _STRETCH_STEPS_PER_OCTAVE = 8
 _HELD_STEPS_PER_OCTAVE = 4
@@ -147,26 +147,28 @@ class ClipCache:
     def _make(
         self, patch: Patch, ratio: float, stretch: float, frames: int, seam: Seam | None = None
     ) -> Clip:
-        """Its memory is one word that tells the core when it is ready, and a stretch for each strand."""
-        strands = strands_of(patch)
-        spans = self._allocate([1 + frames, *[frames] * (len(strands) - 1)])
+        """Its memory is one word that tells the core when it is ready, and a stretch for each clip layer."""
+        layers = layers_by_placing(patch)
+        spans = self._allocate([1 + frames, *[frames] * (len(layers) - 1)])
         word = spans[0][0]
-        addresses = [start + size - frames for start, size in spans][: len(strands)]
+        addresses = [start + size - frames for start, size in spans][: len(layers)]
         ready = word if self._worker else ops.NONE
         clip = Clip(
             ENDLESS_FRAMES if seam else frames,
             [
-                Strand(ops.source(0, 1, address, frames, ready), *placing, loop=seam.loop if seam else None)
-                for address, placing in zip(addresses, strands, strict=True)
+                ClipLayer(
+                    ops.source(0, 1, address, frames, ready), *placing, loop=seam.loop if seam else None
+                )
+                for address, placing in zip(addresses, layers, strict=True)
             ],
         )
         self._addresses[clip] = spans
 
         def synthesize() -> None:
-            for address, layers in zip(addresses, strands.values(), strict=True):
+            for address, alike in zip(addresses, layers.values(), strict=True):
                 into = self._memory[address : address + frames]
                 into.fill(0)
-                for layer in layers:
+                for layer in alike:
                     if seam:
                         add_looped_layer(self._synthesizer, into, patch, layer, ratio, seam)
                     else:

@@ -1,14 +1,14 @@
-"""A sound that is ready for voices to play: where its samples lie, and how each strand of it is placed."""
+"""A sound that is ready for voices to play: where its samples lie, and how each of its layers is placed."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 ENDLESS_FRAMES = 1 << 40
-"""The length of a clip that has a strand with a loop."""
+"""The length of a clip that has a layer with a loop."""
 
 
-class Strand(NamedTuple):
+class ClipLayer(NamedTuple):
     """What one voice plays."""
 
     source: bytes
@@ -27,7 +27,7 @@ class Strand(NamedTuple):
 @dataclass(slots=True, eq=False)
 class Clip:
     frames: int
-    strands: list[Strand]
+    layers: list[ClipLayer]
     job: "Future[Any] | None" = None
     """The work of a thread that is still making its samples."""
     busy_until: float = 0

@@ -13,7 +13,7 @@ import soxr
 
 from beatwell.errors import Refusal
 from beatwell.renderer.samples import Samples
-from beatwell.sources.containers import inspect, with_mp3_header
+from beatwell.sources.file_headers import inspect, with_mp3_header
 
 MAX_FILE_SECONDS = 2 * 3600
 FILE_RATES = range(1000, 768_001)

@@ -9,7 +9,7 @@ from pathlib import Path
 from beatwell.errors import Refusal
 from beatwell.renderer import ops
 from beatwell.renderer.core import lib
-from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Strand
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
 from beatwell.sources.file_cache import SPARED_SECONDS, Decoding, Recording, keep
 from beatwell.sources.recordings import Recordings
 
@@ -52,7 +52,7 @@ class FileClips:
         return self._awaited[wanted][0]
 
     def get(self, wanted: Decoding, from_frame: int = 0) -> Clip:
-        """A clip of one strand. Refuses, with the file's name and the cause, if it cannot be played now."""
+        """A clip of one layer. Refuses, with the file's name and the cause, if it cannot be played now."""
         if not self.prepare(wanted).is_ready:
             self.tend()
             if not self.prepare(wanted).is_ready:
@@ -93,8 +93,12 @@ class FileClips:
             self._sink.map_file(region, Path(recording.path))
         except OSError as error:
             raise Refusal(f"{wanted.file}: {error.strerror}") from None
-        strand = Strand(ops.source(region, recording.channels, 0, recording.frames), loop=recording.loop)
-        clip = Clip(ENDLESS_FRAMES if recording.loop else recording.frames, [strand], peaks=recording.peaks)
+        clip_layer = ClipLayer(
+            ops.source(region, recording.channels, 0, recording.frames), loop=recording.loop
+        )
+        clip = Clip(
+            ENDLESS_FRAMES if recording.loop else recording.frames, [clip_layer], peaks=recording.peaks
+        )
         self._mapped[wanted] = clip, self._free.popleft(), recording
         return clip
 

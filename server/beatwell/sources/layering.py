@@ -1,4 +1,4 @@
-"""The clips of sounds that have files: a strand for each file, beside those of any synthesized layers."""
+"""The clips of sounds that have files: a clip layer for each file, beside those of any synthesized layers."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from beatwell.errors import Refusal
 from beatwell.project.patches import Layer, Patch
-from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Strand
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
 from beatwell.sources.file_cache import Decoding
 from beatwell.sources.file_clips import FileClips, NotDecoded
 from beatwell.sources.file_layers import decoding_of
@@ -70,25 +70,25 @@ class Layering:
             self.let_go()
         patch, ratio = self._patches[name], 2 ** (cents / 1200)
         parts: list[Clip] = []
-        strands: list[Strand] = []
+        layers: list[ClipLayer] = []
         try:
             for layer, variations in self.choices(name):
                 parts.append(part := self._playable(variations, variation))
                 part.users += 1
                 send = patch.send if layer.send is None else layer.send
                 delay_frames = round(layer.delay * stretch * self._rate)
-                source, loop = part.strands[0].source, part.strands[0].loop
-                strands.append(
-                    Strand(source, layer.pan, send, layer.ducked, layer.level, ratio, delay_frames, loop)
+                source, loop = part.layers[0].source, part.layers[0].loop
+                layers.append(
+                    ClipLayer(source, layer.pan, send, layer.ducked, layer.level, ratio, delay_frames, loop)
                 )
         except Refusal:
             _release(parts)
             raise
-        clip = _joined(parts, strands, synthesized.frames if synthesized else 0)
+        clip = _joined(parts, layers, synthesized.frames if synthesized else 0)
         if synthesized:
             parts.append(synthesized)
             synthesized.users += 1
-            clip = replace(clip, strands=synthesized.strands + strands, job=synthesized.job)
+            clip = replace(clip, layers=synthesized.layers + layers, job=synthesized.job)
         self._clips[key], self._parts[clip] = clip, parts
         return clip
 
@@ -118,17 +118,17 @@ def _release(parts: list[Clip]) -> None:
         part.users -= 1
 
 
-def _joined(parts: list[Clip], strands: list[Strand], least_frames: int) -> Clip:
-    pairs = list(zip(parts, strands, strict=True))
-    if any(strand.loop for strand in strands):
-        peak = sum(strand.level * part.peaks[0] for part, strand in pairs)
-        return Clip(ENDLESS_FRAMES, strands, peaks=(peak,))
-    ends = (strand.delay_frames + math.ceil(part.frames / strand.rate) for part, strand in pairs)
+def _joined(parts: list[Clip], layers: list[ClipLayer], least_frames: int) -> Clip:
+    pairs = list(zip(parts, layers, strict=True))
+    if any(clip_layer.loop for clip_layer in layers):
+        peak = sum(clip_layer.level * part.peaks[0] for part, clip_layer in pairs)
+        return Clip(ENDLESS_FRAMES, layers, peaks=(peak,))
+    ends = (clip_layer.delay_frames + math.ceil(part.frames / clip_layer.rate) for part, clip_layer in pairs)
     frames = max(least_frames, *ends)
     peaks = [0.0] * len(parts[0].peaks)
-    for part, strand in pairs:
+    for part, clip_layer in pairs:
         for stretch in range(len(peaks)):
-            position = max(0, frames * stretch / len(peaks) - strand.delay_frames) * strand.rate
+            position = max(0, frames * stretch / len(peaks) - clip_layer.delay_frames) * clip_layer.rate
             if position < part.frames:
-                peaks[stretch] += strand.level * part.peaks[int(position / part.frames * len(part.peaks))]
-    return Clip(frames, strands, peaks=tuple(peaks))
+                peaks[stretch] += clip_layer.level * part.peaks[int(position / part.frames * len(part.peaks))]
+    return Clip(frames, layers, peaks=tuple(peaks))

@@ -22,19 +22,19 @@ _TAPER_MOST_SECONDS = 0.05
 
 
 class Placing(NamedTuple):
-    """Layers that are placed alike are summed into one mono strand."""
+    """Layers that are placed alike are summed into one mono clip layer."""
 
     pan: float
     send: float
     ducked: bool
 
 
-def strands_of(patch: Patch) -> dict[Placing, list[Layer]]:
-    strands: dict[Placing, list[Layer]] = {}
+def layers_by_placing(patch: Patch) -> dict[Placing, list[Layer]]:
+    layers: dict[Placing, list[Layer]] = {}
     for layer in patch.synthesized:
         send = patch.send if layer.send is None else layer.send
-        strands.setdefault(Placing(layer.pan, send, layer.ducked), []).append(layer)
-    return strands
+        layers.setdefault(Placing(layer.pan, send, layer.ducked), []).append(layer)
+    return layers
 
 
 class Synthesizer:

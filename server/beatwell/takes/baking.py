@@ -59,9 +59,9 @@ def _with_one_variation(project: Project, name: str, variation: int) -> Project:
 
 def _second_turn(clip: Clip) -> range:
     """Of its longest loop. By then the first turn's seam and reverb are in it."""
-    turns = (range(*strand.loop) for strand in clip.strands if strand.loop)
+    turns = (range(*clip_layer.loop) for clip_layer in clip.layers if clip_layer.loop)
     turn = max(turns, key=len)
-    start = turn.stop + max(strand.delay_frames for strand in clip.strands)
+    start = turn.stop + max(clip_layer.delay_frames for clip_layer in clip.layers)
     return range(start, start + len(turn))
 
 

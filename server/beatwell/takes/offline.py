@@ -6,8 +6,8 @@ from functools import partial
 
 from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
-from beatwell.garbage import few_collections
-from beatwell.project.song import MAX_HOURS
+from beatwell.gc_tuning import few_collections
+from beatwell.project.song_reading import MAX_HOURS
 from beatwell.takes.cues import Cue
 from beatwell.time.playhead import State
 

@@ -30,7 +30,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Leg:
+class TimelineSegment:
     """The transport from one change to the next.
 
     A leg may end by itself, at its *turn*: the end of a loop, or of a track that stops there.
@@ -53,10 +53,10 @@ class Leg:
             return math.inf
         return self.timeline.frame_at(self.turn_tick)
 
-    def after_turn(self) -> "Leg":
+    def after_turn(self) -> "TimelineSegment":
         assert self.turn_tick is not None
         if self.loop is None:
-            return Leg(self.timeline.jumped(self.turn_tick, 0), State.STOPPED, self.run + 1)
+            return TimelineSegment(self.timeline.jumped(self.turn_tick, 0), State.STOPPED, self.run + 1)
         timeline = self.timeline.jumped(self.loop.end, self.loop.start)
         return replace(self, timeline=timeline, run=self.run + 1, came_round=self.loop)
 
@@ -78,27 +78,27 @@ class Playhead:
     def __init__(self, sample_rate: int) -> None:
         self._memory_frames = MEMORY_SECONDS * sample_rate
         self._legs = deque(
-            [Leg(Timeline(TempoMap.of({0: 120}), 1.0, sample_rate, 0.0, 0, 0), State.STOPPED, 0)]
+            [TimelineSegment(Timeline(TempoMap.of({0: 120}), 1.0, sample_rate, 0.0, 0, 0), State.STOPPED, 0)]
         )
         self._floor_frame = -math.inf
         self._polled = Reading(0.0, 0.0, State.STOPPED, -1)
 
     @property
-    def leg(self) -> Leg:
+    def leg(self) -> TimelineSegment:
         return self._legs[-1]
 
-    def leg_before(self, frame: int) -> Leg:
+    def leg_before(self, frame: int) -> TimelineSegment:
         """The latest leg of this run that was not itself begun by a change on that frame."""
         legs = self._legs
         is_new = len(legs) > 1 and legs[-1].timeline.origin_frame == frame and legs[-2].run == legs[-1].run
         return legs[-2] if is_new else legs[-1]
 
-    def jump(self, leg: Leg) -> None:
+    def jump(self, leg: TimelineSegment) -> None:
         self._legs = deque([leg])  # a copy of the playhead keeps the old ones
         self._floor_frame = -math.inf
         self._polled = self._polled._replace(run=-1)
 
-    def add(self, leg: Leg) -> None:
+    def add(self, leg: TimelineSegment) -> None:
         legs, frame = self._legs, leg.timeline.origin_frame
         while legs and legs[-1].timeline.origin_frame >= frame:
             legs.pop()
@@ -106,7 +106,7 @@ class Playhead:
         while len(legs) > 1 and legs[1].timeline.origin_frame < frame - self._memory_frames:
             legs.popleft()
 
-    def leg_at(self, frame: float) -> Leg:
+    def leg_at(self, frame: float) -> TimelineSegment:
         for leg in reversed(self._legs):
             if leg.timeline.origin_frame <= frame:
                 break

@@ -26,14 +26,14 @@ class StartCalibration(Change, address="/calibrate/start", method="start_calibra
     """Plays clicks to tap along to."""
 
     def run(self, conductor: Conductor) -> None:
-        conductor.metronome.start()
+        conductor.calibration_clicks.start()
 
 
 class StopCalibration(Change, address="/calibrate/stop", method="stop_calibration"):
     """Stops the clicks."""
 
     def run(self, conductor: Conductor) -> None:
-        conductor.metronome.stop()
+        conductor.calibration_clicks.stop()
 
 
 class CalibrationTap(Query, address="/calibrate/tap"):

@@ -80,10 +80,10 @@ class SetMetronome(Change, address="/metronome", method="set_metronome"):
     status_key = "metronome"
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
-        return conductor.click_track.clips() if self.on else ()
+        return conductor.metronome.clips() if self.on else ()
 
     def run(self, conductor: Conductor) -> None:
-        conductor.click_track.is_on = self.on
+        conductor.metronome.is_on = self.on
 
 
 class SetLink(Query, address="/link", method="set_link"):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from beatwell.chance import Stream
 from beatwell.errors import Refusal
 from beatwell.packs.cave.run import Run
 from beatwell.packs.cave.sections import Call
 from beatwell.packs.cave.space import gain_and_pan
+from beatwell.random_streams import Stream
 
 MAX_HUNTERS = 64
 

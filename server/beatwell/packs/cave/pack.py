@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cachetools import LRUCache
 
-from beatwell.chance import Stream
 from beatwell.engine.pack import Host, Pack
 from beatwell.packs.cave.heart import Heart
 from beatwell.packs.cave.hunters import MAX_HUNTERS, HunterId, Hunters, Sighting
@@ -15,6 +14,7 @@ from beatwell.packs.cave.scares import Scares
 from beatwell.packs.cave.sections import CaveProject
 from beatwell.packs.cave.space import Wall, echoes, gain_and_pan
 from beatwell.project.buses import MUFFLE
+from beatwell.random_streams import Stream
 from beatwell.renderer.samples import OPEN_HZ
 
 if TYPE_CHECKING:

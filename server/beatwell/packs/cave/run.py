@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Hashable
 
-from beatwell.chance import Stream
 from beatwell.packs.cave.sections import CaveProject
 from beatwell.project.keys import Span
+from beatwell.random_streams import Stream
 
 
 class Run:

@@ -3,13 +3,13 @@
 import re
 from datetime import date
 
-from beatwell.chance import Stream
 from beatwell.errors import Refusal, quoted
 from beatwell.packs.runner.sections import Daily, RunnerProject, Track
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
-from beatwell.project.song import read_song
-from beatwell.project.songs import Part
+from beatwell.project.song_reading import read_song
+from beatwell.project.tracks import Part
+from beatwell.random_streams import Stream
 
 _DATED = re.compile(r"daily-(\d{1,4})-(\d{1,2})-(\d{1,2})", re.ASCII)
 _FIRST_DATE_NUMBER = 101

@@ -1,8 +1,8 @@
 """A track's tune. Players learn it, so the order of the draws here must never change."""
 
-from beatwell.chance import Stream
 from beatwell.packs.runner.harmony import degree_in_bar, is_chord_tone
 from beatwell.packs.runner.sections import STEPS_PER_BAR, MelodyRules, Track
+from beatwell.random_streams import Stream
 
 MELODY_STEPS = 4 * STEPS_PER_BAR
 

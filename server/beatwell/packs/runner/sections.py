@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from beatwell.errors import quoted, suggestion
-from beatwell.project import songs
+from beatwell.project import tracks as base
 from beatwell.project.keys import (
     AnyCase,
     Entry,
@@ -20,7 +20,7 @@ from beatwell.project.keys import (
 )
 from beatwell.project.mistakes import MISSING
 from beatwell.project.model import Project
-from beatwell.project.songs import Voicing, instrument_uses
+from beatwell.project.tracks import Voicing, instrument_uses
 
 PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom"]
 PARTS: tuple[str, ...] = get_args(PartName)
@@ -72,7 +72,7 @@ class Terrain(Entry):
             raise ValueError("parts should have no `bus`, as a terrain cannot move a part")
 
 
-class Track(songs.Track):
+class Track(base.Track):
     """A song. With `mode`, `prog` and `style` it is generated; else it is written or recorded."""
 
     root: int | None = key("MIDI note of the key", default=None, ge=36, le=84)
@@ -172,7 +172,7 @@ class Daily(Entry):
             raise ValueError("progs should hold scale degrees from 0 to 6")
 
 
-class Music(songs.Music):
+class Music(base.Music):
     """Rules that all tracks share."""
 
     parts: dict[Part, Voicing] = key("Each part's instrument, unless a track or terrain has its own")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.midi.schedule import CLOCK, CONTINUE, SONG_POSITION, START, STOP, Due
-from beatwell.time.playhead import Leg, State
+from beatwell.time.playhead import State, TimelineSegment
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 
 TICKS_PER_PULSE = TICKS_PER_BEAT // 24
@@ -34,7 +34,7 @@ class MidiClock:
     def __init__(self, dispatcher: Dispatcher, play: Callable[[Sequence[Due]], None]) -> None:
         self._dispatcher, self._play = dispatcher, play
         self._planned: list[_Planned] = []
-        self._leg: Leg | None = None
+        self._leg: TimelineSegment | None = None
         self._renewed_frame = 0
         self._jumps = 0
         self._first_tick = 0
@@ -77,7 +77,7 @@ class MidiClock:
             ]
         )
 
-    def _plan(self, leg: Leg, start_frame: int, end_frame: int) -> Iterator[_Planned]:
+    def _plan(self, leg: TimelineSegment, start_frame: int, end_frame: int) -> Iterator[_Planned]:
         first_tick = self._first_tick
         tick = max(first_tick, round_up(leg.timeline.tick_from(start_frame), TICKS_PER_PULSE))
         while True:
@@ -98,7 +98,7 @@ class MidiClock:
             tick += TICKS_PER_PULSE
 
 
-def _goes_on(before: Leg, leg: Leg) -> bool:
+def _goes_on(before: TimelineSegment, leg: TimelineSegment) -> bool:
     """Without a start, stop, pause or seek. The turn of a loop was foreseen."""
     return before.state == leg.state and (leg.run == before.run or leg.came_round is not None)
 

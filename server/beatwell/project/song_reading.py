@@ -12,7 +12,7 @@ from beatwell.project.keys import KeyPath, Mistake, canonical
 from beatwell.project.midi import MAX_FILE_BYTES, MidiFile, read_midi
 from beatwell.project.notation import check_repeats, read_notes
 from beatwell.project.note_table import NoteTable, Rows, midi_rows, repeated_rows
-from beatwell.project.songs import FASTEST_BPM, MAX_CHANGES, MAX_PARTS, MAX_SECTIONS, SLOWEST_BPM, Track
+from beatwell.project.tracks import FASTEST_BPM, MAX_CHANGES, MAX_PARTS, MAX_SECTIONS, SLOWEST_BPM, Track
 from beatwell.time.form import Form, Place, Section
 from beatwell.time.meter import Meter, Signature
 from beatwell.time.tempo import TempoMap

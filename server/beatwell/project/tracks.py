@@ -11,7 +11,7 @@ from beatwell.project.files import File, ProjectFile
 from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key
 
 if TYPE_CHECKING:
-    from beatwell.project.song import Song
+    from beatwell.project.song_reading import Song
 
 SLOWEST_BPM, FASTEST_BPM = 4, 1000
 MAX_PARTS = 256
