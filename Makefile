@@ -1,17 +1,21 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 CORE := $(wildcard server/core/*.[ch]) server/core/build.py
 C_FILES := $(wildcard server/core/*.[ch] server/core/tests/*.[ch] tests/core/*.c)
 
-.PHONY: demo test lint bench references wheels
+.PHONY: demo test test-fast lint bench references wheels
 
 demo: $(VENV)/.base $(VENV)/.core
 	$(BIN)/beatwell demo
 
 test: $(VENV)/.test $(VENV)/.core
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-fast: $(VENV)/.test $(VENV)/.core
+	$(PYTEST) -m "not realtime" $(ARGS)
 
 lint: $(VENV)/.dev $(VENV)/.core
 	$(BIN)/ruff check

@@ -8,6 +8,8 @@ from support.servers import Served
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SLOW_FOLDERS = ("shipping", "web")
+REALTIME_FIXTURES = {"driver", "launch", "packaging"}
+"""A browser, a game engine, and a built package. A test that uses one gets the `realtime` mark."""
 
 
 def pytest_configure():
@@ -17,8 +19,12 @@ def pytest_configure():
             signal.signal(getattr(signal, name), lambda *_: None)
 
 
+@pytest.hookimpl(tryfirst=True)  # `-m` must see the marks
 def pytest_collection_modifyitems(items):
-    """The slow ones go first, so that no worker is left with them at the end."""
+    for item in items:
+        if REALTIME_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.realtime)
+    # Slow tests go first, so that no worker is left with them at the end.
     items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
 
 
