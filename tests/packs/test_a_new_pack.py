@@ -1,6 +1,5 @@
 """A pack that the engine has never heard of: a lighthouse, whose horns sound at intervals."""
 
-import math
 import pickle
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ import pytest
 
 from beatwell.engine.engine import Engine
 from beatwell.engine.pack import Pack, project_type
+from beatwell.engine.queue import Order, Timer
 from beatwell.errors import Refusal
 from beatwell.packs import PACKS
 from beatwell.project.keys import Entry, Name, key, optional_id
@@ -36,15 +36,13 @@ class LighthouseProject(Project):
 
 class Lighthouse(Pack[LighthouseProject]):
     sections = LighthouseProject
-    blasts, due = 0, math.inf
+    blasts = 0
 
     def light(self):
-        self.due = self.host.clock.frame + self.host.clock.frames(self.project.horns["fog"].gap_seconds)
+        clock, gap_seconds = self.host.clock, self.project.horns["fog"].gap_seconds
+        Timer(self.host.queue, Order.PACK, self.blast).set(clock.frame + clock.frames(gap_seconds))
 
-    def next_frame(self):
-        return self.due
-
-    def fire(self):
+    def blast(self):
         self.host.sounds.play(self.project.horns["fog"].sound)
         self.blasts += 1
         self.light()

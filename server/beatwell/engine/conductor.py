@@ -4,10 +4,9 @@ What it sends to the renderer depends only on the project, the seed and the fram
 on a wall clock, or on how time is cut into calls of `advance`.
 """
 
-import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from beatwell.engine.calibration_clicks import CalibrationClicks
 from beatwell.engine.emitters import Emitters
@@ -19,6 +18,7 @@ from beatwell.engine.mixer import Mixer
 from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.performed_tempo import PerformedTempo
+from beatwell.engine.queue import Queue
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.stem_files import StemFiles
@@ -45,12 +45,6 @@ _PANIC_FRAMES = 256
 PackT = TypeVar("PackT", bound=Pack[Any])
 
 
-class _Timed(Protocol):
-    def next_frame(self) -> float: ...
-
-    def fire(self) -> None: ...
-
-
 class Conductor:
     """To give a command on a frame, `advance` to it and call the part that it belongs to."""
 
@@ -69,6 +63,7 @@ class Conductor:
         """With `threaded`, clips are synthesized by two workers, so that no sound holds up the music's."""
         self.project = project
         self.clock = FrameClock(sample_rate)
+        self.queue = Queue()
         self.playhead = Playhead(sample_rate)
         self.voices = Voices(self.clock, sink)
         self.faders = Faders(project, self.clock, sink, self.voices, taps, channels)
@@ -95,24 +90,24 @@ class Conductor:
         self._begin()
 
     def _begin(self) -> None:
-        project, clock = self.project, self.clock
-        self.sounds = Sounds(project, self._seed, self.voices, self.events, self.faders, self.sound_clips)
-        self.emitters = Emitters(clock, self.events, self.sounds, project.emitters)
+        project, clock, queue = self.project, self.clock, self.queue
+        queue.clear()
+        self.sounds = Sounds(
+            project, queue, self._seed, self.voices, self.events, self.faders, self.sound_clips
+        )
+        self.emitters = Emitters(clock, queue, self.events, self.sounds, project.emitters)
         self._notes = Notes(project, self.voices, self.faders, self.music_clips)
         self._stems = Stems(self.voices, self._notes, self.stem_files)
         self.transport = Transport(
             project, clock, self.events, self.faders, self._notes, self._stems, self.playhead
         )
-        self.calibration_clicks = CalibrationClicks(project, clock, self.sounds)
-        self.mixer = Mixer(project, clock, self.faders, self.sounds, self.transport)
+        self.calibration_clicks = CalibrationClicks(project, clock, queue, self.sounds)
+        self.mixer = Mixer(project, clock, queue, self.faders, self.sounds, self.transport)
         self.keyboard = Keyboard(self.sounds)
         self.tempo = PerformedTempo(clock, self.transport)
         self.metronome = Metronome(clock, self.transport, self.sounds)
-        host = Host(clock, self._seed, self.sounds, self.faders, self.transport)
+        host = Host(clock, queue, self._seed, self.sounds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
-        self._timed: list[_Timed] = [self.transport, *self.packs, self.calibration_clicks]
-        """All that have timers, in the order in which they fire on one frame."""
-        self._timed += [self.emitters, self.sounds, self.mixer, self.metronome]
 
     def pack(self, kind: type[PackT]) -> PackT:
         return next(pack for pack in self.packs if isinstance(pack, kind))
@@ -123,11 +118,7 @@ class Conductor:
 
     def next_frame(self) -> float:
         """When the next /at, pack's timer or click is due."""
-        soonest = math.inf
-        for part in self._timed:
-            if (due := part.next_frame()) < soonest:
-                soonest = due
-        return soonest
+        return min(self.transport.next_frame(), self.queue.next_frame(), self.metronome.next_frame())
 
     def advance(self, frame: int) -> None:
         """Runs all that is due up to and on that frame. A frame in the past means the present."""
@@ -135,7 +126,9 @@ class Conductor:
         frame = frame if frame > clock.frame else clock.frame
         while (due := self.next_frame()) <= frame:
             self._reach(max(int(due), clock.frame))
-            next(part for part in self._timed if part.next_frame() == due).fire()
+            next(
+                part for part in (self.transport, self.queue, self.metronome) if part.next_frame() == due
+            ).fire()
         if frame > clock.frame:
             self._reach(frame)
 

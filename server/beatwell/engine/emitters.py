@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from beatwell.engine.events import Event, Events
 from beatwell.engine.playing import FLAT, Playing, Shape
+from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.space import SHORTEST_GLIDE_SECONDS, STILL_SECONDS, Listener, Motion, bearing
 from beatwell.errors import Refusal
@@ -87,7 +88,9 @@ def _shape(rules: EmitterRules, gain: float, semitones: float, pan: float, occlu
 class Emitters:
     """Each change becomes one ramp on each voice that it touches, so a thing at rest costs nothing."""
 
-    def __init__(self, clock: FrameClock, events: Events, sounds: Sounds, rules: EmitterRules) -> None:
+    def __init__(
+        self, clock: FrameClock, queue: Queue, events: Events, sounds: Sounds, rules: EmitterRules
+    ) -> None:
         self._clock = clock
         self._events = events
         self._sounds = sounds
@@ -103,6 +106,7 @@ class Emitters:
         """When each comes to rest unless it is moved again, soonest first. None is the listener."""
         self._timers: list[tuple[float, int, _Emitter]] = []
         self._order = count()
+        self._timer = Timer(queue, Order.EMITTERS, self.fire)
 
     def __len__(self) -> int:
         return len(self._all)
@@ -204,6 +208,7 @@ class Emitters:
             self._update_all()
         else:
             self._listener_due = soonest
+            self._timer.set_no_later(soonest)
 
     def reload(self, rules: EmitterRules) -> None:
         self._rules = rules
@@ -221,7 +226,9 @@ class Emitters:
 
     def fire(self) -> None:
         now = self._clock.frame
-        if self._listener_due <= now:
+        if self.next_frame() > now:
+            pass
+        elif self._listener_due <= now:
             self._update_all()
         elif self._timers and self._timers[0][0] <= now:
             due, _, emitter = heappop(self._timers)
@@ -234,6 +241,7 @@ class Emitters:
         else:
             self._listener.rest()
             self._update_all()
+        self._timer.set(self.next_frame())
 
     def _emitter(self, id: str) -> _Emitter:
         if (emitter := self._all.get(id)) is None:
@@ -245,12 +253,14 @@ class Emitters:
     def _keep_moving(self, mover: _Emitter | None) -> None:
         self._moving[mover] = self._clock.frame + self._still_frames
         self._moving.move_to_end(mover)
+        self._timer.set_no_later(self._moving[mover])
 
     def _wake(self, emitter: _Emitter, frame: float) -> None:
         """Has `_tend` called no later than that frame."""
         if frame < emitter.due:
             emitter.due = frame
             heappush(self._timers, (frame, next(self._order), emitter))
+            self._timer.set_no_later(frame)
 
     def _tend(self, emitter: _Emitter) -> None:
         now, emitter.due = self._clock.frame, math.inf

@@ -1,9 +1,9 @@
 """What a game does to the mix: settings, snapshots, mutes, solos, and pausing or stopping a bus."""
 
-import math
 from typing import Any
 
 from beatwell.engine.faders import Faders
+from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.transport import Transport
 from beatwell.mix.snapshots import amount_control
@@ -22,7 +22,13 @@ class Mixer:
     """The conductor makes one at the start, and again at each /reset."""
 
     def __init__(
-        self, project: Project, clock: FrameClock, faders: Faders, sounds: Sounds, transport: Transport
+        self,
+        project: Project,
+        clock: FrameClock,
+        queue: Queue,
+        faders: Faders,
+        sounds: Sounds,
+        transport: Transport,
     ) -> None:
         self._project = project
         self._clock = clock
@@ -38,7 +44,8 @@ class Mixer:
         """The paused buses, and all below them."""
         self._stopped: set[str] = set()
         """The buses whose parts are silent until a track is started."""
-        self._music_stop_frame = math.inf
+        self.music_stop = Timer(queue, Order.MIXER, self._stop_music)
+        """Stops the beat once all of its buses have faded out."""
         self._solo = Solo(project, self.soloed)
         faders.is_open = self._is_open
         transport.is_held = self._holds
@@ -91,13 +98,9 @@ class Mixer:
                 self._faders.fade(control, 0.0, seconds)
         if self._project.buses_of(transport.score.track) <= self._stopped:
             frames = self._clock.frames(seconds) if transport.state == State.PLAYING else 0
-            self._music_stop_frame = min(self._music_stop_frame, self._clock.frame + frames)
+            self.music_stop.set_no_later(self._clock.frame + frames)
 
-    def next_frame(self) -> float:
-        return self._music_stop_frame
-
-    def fire(self) -> None:
-        self._music_stop_frame = math.inf
+    def _stop_music(self) -> None:
         if self._transport.state != State.STOPPED:
             self._transport.stop()
 
@@ -160,7 +163,7 @@ class Mixer:
         self._stopped = stopped
 
     def _track_starts(self) -> None:
-        self._music_stop_frame = math.inf
+        self.music_stop.cancel()
         self._follow_part_gains(0)
         if self._stopped or self._held:
             self._stopped = set()

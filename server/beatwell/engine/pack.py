@@ -1,11 +1,11 @@
 """What a pack is: a game's own YAML sections, state and timers, on top of what any game can use."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import fields
 from inspect import get_annotations
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from beatwell.engine.queue import Queue
 from beatwell.project.model import Project
 from beatwell.time.frames import FrameClock
 
@@ -21,6 +21,8 @@ class Host(NamedTuple):
     """All that a pack may use. A game's commands reach the same things."""
 
     clock: FrameClock
+    queue: Queue
+    """For its timers, which have `Order.PACK`."""
     seed: int
     sounds: "Sounds"
     faders: "Faders"
@@ -38,13 +40,6 @@ class Pack(Generic[P]):
     def __init__(self, project: P, host: Host) -> None:
         self.project = project
         self.host = host
-
-    def next_frame(self) -> float:
-        """When `fire` is next due."""
-        return math.inf
-
-    def fire(self) -> None:
-        """Runs one timer that is due on the present frame."""
 
     def reload(self) -> None:
         """Follows a saved edit, which `project` already holds."""

@@ -4,7 +4,6 @@ They have their own voice limits and clip cache, so they take nothing from the m
 """
 
 import logging
-import math
 from collections import deque
 from collections.abc import Collection
 from heapq import heapify, heappop, heappush
@@ -14,6 +13,7 @@ from typing import Any, Literal
 from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.playing import Playing, Shape, loops
+from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.variation import Variations
 from beatwell.engine.voice_limit import Rank, VoiceLimits
 from beatwell.engine.voices import CUT_SECONDS, FOREVER, JOIN_SECONDS, Voices
@@ -44,7 +44,14 @@ def clip_key(name: str, semitones: float = 0.0) -> ClipKey:
 
 class Sounds:
     def __init__(
-        self, project: Project, seed: int, voices: Voices, events: Events, faders: Faders, cache: ClipCache
+        self,
+        project: Project,
+        queue: Queue,
+        seed: int,
+        voices: Voices,
+        events: Events,
+        faders: Faders,
+        cache: ClipCache,
     ) -> None:
         self.project = project
         self.left_out: deque[dict[str, Any]] = deque(maxlen=RECENT)
@@ -63,7 +70,7 @@ class Sounds:
         """Loops that are in earshot, and could not have a voice."""
         self._outdated: list[Playing] = []
         """Loops that play their old file until the new one is whole and decoded."""
-        self._retry_frame = math.inf
+        self._retry = Timer(queue, Order.SOUNDS, self._retry_loops)
         self._free_loops: dict[str, Playing] = {}
         """Those that are on no emitter."""
         self._last_heard: dict[str, int] = {}
@@ -191,12 +198,9 @@ class Sounds:
         for playing in list(self._all):
             self._fade_out(playing, self._cut_frames if frames is None else frames)
 
-    def next_frame(self) -> float:
-        return self._retry_frame
-
-    def fire(self) -> None:
+    def _retry_loops(self) -> None:
         """Gives voices to the loops that wait for one, the strongest first."""
-        waiting, self._waiting, self._retry_frame = self._waiting, {}, math.inf
+        waiting, self._waiting = self._waiting, {}
         outdated, self._outdated = self._outdated, []
         for playing in outdated:
             self._follow_edit(playing)
@@ -330,7 +334,7 @@ class Sounds:
         self._retry_soon()
 
     def _retry_soon(self) -> None:
-        self._retry_frame = min(self._retry_frame, self._clock.frame + self._clock.frames(_RETRY_SECONDS))
+        self._retry.set_no_later(self._clock.frame + self._clock.frames(_RETRY_SECONDS))
 
     def _take_voice(self, playing: Playing, fade_frames: int) -> None:
         if (sounding := playing.sounding) is None:

@@ -47,7 +47,7 @@ def _play_out(engine: Engine) -> None:
     limit = clock.frame + clock.frames(MAX_TRACK_SECONDS)
     while (due := transport.next_launch_frame()) <= limit:
         engine.advance(int(due))
-    if (due := conductor.mixer.next_frame()) <= limit:
+    if (due := conductor.mixer.music_stop.frame) <= limit:
         engine.advance(int(due))
     if transport.state == State.PLAYING:
         last_frame = transport.leg.timeline.frame_at(transport.last_tick())

@@ -1,6 +1,5 @@
 """The cave's state, and the commands that change it."""
 
-import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -172,13 +171,6 @@ class Cave(Pack[CaveProject]):
     def place(self, name: str, dx: float, dy: float) -> None:
         self._sounds.play(name, *gain_and_pan(dx, dy, self.project.cave.distance))
 
-    def next_frame(self) -> float:
-        return self._living.run.next_frame() if self._living else math.inf
-
-    def fire(self) -> None:
-        if living := self._now():
-            living.run.fire()
-
     def reload(self) -> None:
         project = self.project
         if self.name is not None and self.name not in project.ambiences:
@@ -193,21 +185,21 @@ class Cave(Pack[CaveProject]):
             self._feel(living)
 
     def _now(self, start: bool = False) -> _Living | None:
-        """The run, with its clock brought to the present frame."""
+        """The run, which `start` begins if none has been started or stopped yet."""
         if start and self._may_start_itself:
             self._begin(self.project.cave.ambience)
-        if self._living:
-            self._living.run.move_to(self._clock.frame)
         return self._living
 
     def _begin(self, name: str) -> None:
         self.name, self._may_start_itself = name, False
-        run = Run(self.project, self._clock.sample_rate, self._stream, self._play_own, self._clock.frame)
-        run.paused = self._paused
+        run = Run(self.project, self._clock, self.host.queue, self._stream, self._play_own)
+        run.pause(self._paused)
         self._living = _Living(run, name)
         self._set_beds(self.project.ambiences[name].beds)
 
     def _end_run(self) -> None:
+        if self._living:
+            self._living.run.pause(True)
         self._living, self._may_start_itself, self._asked_tension = None, False, 0.0
         self._hush()
         for _, echo in self._echoes_to_come():
@@ -236,7 +228,7 @@ class Cave(Pack[CaveProject]):
 
     def _set_paused(self, paused: bool) -> None:
         if living := self._now():
-            living.run.paused = paused
+            living.run.pause(paused)
         if paused != self._paused:
             self._paused = paused
             self._faders.pause_beds(paused)

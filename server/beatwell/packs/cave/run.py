@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable, Hashable
 
+from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.packs.cave.sections import CaveProject
 from beatwell.project.keys import Span
 from beatwell.random_streams import Stream
+from beatwell.time.frames import FrameClock
 
 
 class Run:
@@ -14,33 +16,33 @@ class Run:
     def __init__(
         self,
         project: CaveProject,
-        sample_rate: int,
+        clock: FrameClock,
+        queue: Queue,
         stream: Callable[[str], Stream],
         play: Callable[[str, float, float], object],
-        frame: int,
     ) -> None:
         self.project = project
         self.stream = stream
-        self.now = 0
-        self.paused = False
-        self._rate = sample_rate
+        self.frames = clock.frames
+        self._clock = clock
         self._play = play
-        self._origin = frame
+        self._origin = clock.frame
+        self._paused_at: int | None = None
         self._timers: dict[Hashable, tuple[int, Callable[[], None]]] = {}
-        self._soonest = math.inf
+        self._soonest = Timer(queue, Order.PACK, self._fire)
 
-    def move_to(self, frame: int) -> None:
-        if self.paused:
-            self._origin = frame - self.now
-        else:
-            self.now = frame - self._origin
+    @property
+    def now(self) -> int:
+        return self._clock.frame - self._origin if self._paused_at is None else self._paused_at
+
+    def pause(self, paused: bool) -> None:
+        now = self.now
+        self._origin, self._paused_at = self._clock.frame - now, now if paused else None
+        self._find_soonest()
 
     def play(self, sound: str, gain: float = 1.0, pan: float = 0.0) -> None:
-        if not self.paused:
+        if self._paused_at is None:
             self._play(sound, gain, pan)
-
-    def frames(self, seconds: float) -> int:
-        return round(seconds * self._rate)
 
     def after_gap(self, stream: Stream, gap_seconds: Span) -> int:
         return self.now + self.frames(stream.between(*gap_seconds))
@@ -56,14 +58,12 @@ class Run:
         if self._timers.pop(timer, None):
             self._find_soonest()
 
-    def next_frame(self) -> float:
-        return math.inf if self.paused else self._soonest + self._origin
-
-    def fire(self) -> None:
+    def _fire(self) -> None:
         timer = min(self._timers, key=self.due)
         action = self._timers[timer][1]
         self.cancel(timer)
         action()
 
     def _find_soonest(self) -> None:
-        self._soonest = min((due for due, _ in self._timers.values()), default=math.inf)
+        soonest = min((due for due, _ in self._timers.values()), default=math.inf)
+        self._soonest.set(soonest + self._origin if self._paused_at is None else math.inf)
