@@ -59,7 +59,7 @@ def measure():
         ("Fixture reset between tests", f"{1000 * median(resets):.0f} ms", "100 ms"),
         (
             "A 60 s game scene tested, 60 updates a second",
-            f"{ours:.2f} s; 0.1.0 {theirs:.2f} s: {ours / theirs:.2f} ×",
+            f"{ours:.2f} s; released {theirs:.2f} s: {ours / theirs:.2f} ×",
             "0.7 ×",
         ),
     ]

@@ -1,4 +1,4 @@
-"""Release 0.1.0, installed apart from its commit, so that both are measured in the same run."""
+"""The last release, installed apart from its commit, so that both are measured in the same run."""
 
 import compileall
 import json
@@ -9,31 +9,43 @@ from pathlib import Path
 
 import platformdirs
 
-COMMIT = "792a41b"
+COMMIT = "e8b62cb"
 
+_CHECKOUT = Path(__file__).parents[2]
 _FOLDER = platformdirs.user_cache_path("beatwell-tools") / f"released-{COMMIT}"
-_PYTHON = _FOLDER / ".venv" / "bin" / "python"
+_BIN = _FOLDER / ".venv" / "bin"
 
 
 @cache
-def program():
-    """The start of its command line."""
-    compileall.compile_dir(Path(__file__).parents[2] / "server", quiet=1)  # as pip does for the release
-    if not (_FOLDER / "installed").exists():
+def python():
+    """The release's interpreter. The first call on a machine installs it."""
+    compileall.compile_dir(_CHECKOUT / "server", quiet=1)  # as pip does for the release
+    if not (_BIN / "beatwell").exists():
         _FOLDER.mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "archive", COMMIT], cwd=Path(__file__).parents[2])
+        archive = subprocess.check_output(["git", "archive", COMMIT], cwd=_CHECKOUT)
         subprocess.run(["tar", "-x"], input=archive, cwd=_FOLDER, check=True)
         subprocess.run([sys.executable, "-m", "venv", _FOLDER / ".venv"], check=True)
-        subprocess.run([_PYTHON, "-m", "pip", "install", "--quiet", f"{_FOLDER}[test]"], check=True)
-        (_FOLDER / "installed").touch()
-    return [str(_PYTHON), "-m", "beatwell"]
+        subprocess.run([_BIN / "python", "-m", "pip", "install", "--quiet", f"{_FOLDER}[test]"], check=True)
+    return str(_BIN / "python")
+
+
+def program():
+    """The start of the release's command line."""
+    return [python(), "-m", "beatwell"]
+
+
+def run_in_both(code):
+    """The JSON on the last line that `code` prints here, and in the release.
+
+    Each runs in a new process, and imports `support` and `benchmarks` from the tests of its own commit.
+    """
+    sides = (sys.executable, _CHECKOUT), (python(), _FOLDER)
+    return tuple(
+        json.loads(subprocess.check_output([each, "-c", code], cwd=root / "tests").splitlines()[-1])
+        for each, root in sides
+    )
 
 
 def both(module, expression):
-    """What a benchmark that both have gives here, and there. Each runs in a new process."""
-    program()
-    code = f"import json\nfrom benchmarks.{module} import *\nprint(json.dumps({expression}))"
-    return tuple(
-        json.loads(subprocess.check_output([python, "-c", code], cwd=tests).splitlines()[-1])
-        for python, tests in ((sys.executable, Path(__file__).parents[1]), (_PYTHON, _FOLDER / "tests"))
-    )
+    """The value of an expression in a benchmark that both commits have: here, and in the release."""
+    return run_in_both(f"import json\nfrom benchmarks.{module} import *\nprint(json.dumps({expression}))")
