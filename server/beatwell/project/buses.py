@@ -1,5 +1,6 @@
 """The mix: a tree of buses, each with its effects in order."""
 
+import builtins
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from inspect import get_annotations
@@ -65,7 +66,7 @@ class Effect(Adjustable):
     fixed.
     """
 
-    types: ClassVar[dict[str, type["Effect"]]] = {}
+    types: ClassVar[dict[str, builtins.type["Effect"]]] = {}  # the field below hides plain `type`
     name: ClassVar[str]
     bypass: ClassVar[tuple[str, float, float] | None] = None
     """A setting, and the two values between which the effect fades from the whole sound to none of it."""

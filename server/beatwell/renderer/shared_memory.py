@@ -7,6 +7,7 @@ over from a dead one.
 import mmap
 import os
 import pickle
+import shutil
 import struct
 import sys
 import tempfile
@@ -125,10 +126,13 @@ class SharedMemory:
 
 
 def _anonymous_file(size: int) -> int:
-    if sys.platform == "linux":
+    if hasattr(os, "memfd_create"):
         descriptor = os.memfd_create("beatwell")
     else:
-        with tempfile.TemporaryFile() as file:
+        # conda-forge's Python has no memfd_create. Pages in /dev/shm are never written back to a disk,
+        # which could stall the audio thread, but a container may allow little there.
+        fits_in_shm = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2 * size
+        with tempfile.TemporaryFile(dir="/dev/shm" if fits_in_shm else None) as file:
             descriptor = os.dup(file.fileno())
     os.ftruncate(descriptor, size)
     return descriptor
