@@ -125,6 +125,16 @@ export class Commands {
   }
 
   /**
+   * Plays a sound, panned and attenuated by position.
+   * @param {Name} name
+   * @param {number} dx
+   * @param {number} dy
+   */
+  place(name, dx, dy) {
+    this.send("/place", name, dx, dy);
+  }
+
+  /**
    * The switch sounds when it changes. There is a hiss while it is off.
    * @param {boolean} on
    */
@@ -385,16 +395,6 @@ export class Commands {
    */
   play(name, gain = 1, pan = 0, semitones = 0) {
     this.send("/play", name, gain, pan, semitones);
-  }
-
-  /**
-   * Plays a sound, panned and attenuated by position.
-   * @param {Name} name
-   * @param {number} dx
-   * @param {number} dy
-   */
-  place(name, dx, dy) {
-    this.send("/place", name, dx, dy);
   }
 
   /**

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from beatwell.commands.table import COMMANDS
 from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import read_sheet
 from beatwell.takes.recorder import TakeFiles
+from support.commands import COMMANDS
 from support.rendering import RATE, project_of, render
 from support.stepping import Caller, stepped_dispatcher
 

@@ -19,7 +19,6 @@ import atheris
 
 with atheris.instrument_imports(include=["beatwell"]):
     from beatwell import DEFAULTS
-    from beatwell.commands.table import COMMANDS
     from beatwell.errors import Refusal
     from beatwell.packs import load_project
     from beatwell.project.notation import read_notes
@@ -29,6 +28,7 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell.takes.cues import read_sheet
     from beatwell.time.meter import Meter, Signature
     from support import songs, sound_files
+    from support.commands import COMMANDS
     from support.rendering import defaults, write_project
     from support.servers import bundle, packet
     from support.stepping import Caller, stepped_dispatcher

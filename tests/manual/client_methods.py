@@ -11,7 +11,7 @@ from gdtoolkit.formatter import format_code
 
 from beatwell import DEFAULTS
 from beatwell.commands.arguments import Choice, Switch
-from beatwell.commands.table import COMMANDS
+from support.commands import COMMANDS
 
 _REGION = re.compile(r"(generated: methods[^\n]*\n).*?(^[^\n]*generated: end)", re.DOTALL | re.MULTILINE)
 _WIDTH = 110

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from beatwell import DEFAULTS
-from beatwell.commands.table import AREAS
 from beatwell.packs import Project
 from beatwell.project.schema import full_schema
+from support.commands import AREAS
 from support.rendering import RATE, conduct, defaults
 
 _BLOCK = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -4,10 +4,10 @@ import inspect
 
 import pytest
 
-from beatwell.commands.table import COMMANDS
 from beatwell_client import Commands
 from beatwell_client.commands import Routed
 from manual.client_methods import WRITERS, with_fresh_methods
+from support.commands import COMMANDS
 
 RELEASED = """
     at(beat) next_beat() next_bar() start(track=1,beat=0,speed=1) stop() pause() resume() seek(beat)

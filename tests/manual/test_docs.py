@@ -6,9 +6,9 @@ from click.testing import CliRunner
 
 from beatwell import DEFAULTS
 from beatwell.cli import main
-from beatwell.commands.table import COMMANDS
 from beatwell.packs import load_project
 from manual.references import brought_up_to_date
+from support.commands import COMMANDS
 from support.rendering import render
 
 PAGES = [DEFAULTS / "README.md", *sorted((DEFAULTS / "docs").glob("*.md"))]

@@ -11,8 +11,8 @@ import pytest
 from beatwell.commands.areas.sounds import Play
 from beatwell.commands.arguments import Opaque
 from beatwell.commands.reading import read_command
-from beatwell.commands.table import AREAS, COMMANDS
 from beatwell.errors import Refusal
+from support.commands import AREAS, COMMANDS
 from support.rendering import project_of
 
 EXAMPLES = {"address": "/ping"}

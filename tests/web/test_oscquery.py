@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from beatwell.commands.table import COMMANDS
+from support.commands import COMMANDS
 from support.servers import Served
 from web.calls import get
 

@@ -75,6 +75,10 @@ class Commands(ABC):
         """Removes one hunter, or all."""
         self.send("/hunter/remove", *_given(id))
 
+    def place(self, name: Name, dx: float, dy: float) -> None:
+        """Plays a sound, panned and attenuated by position."""
+        self.send("/place", name, dx, dy)
+
     def set_flashlight(self, on: bool) -> None:
         """The switch sounds when it changes. There is a hiss while it is off."""
         self.send("/flashlight", bool(on))
@@ -200,10 +204,6 @@ class Commands(ABC):
     def play(self, name: Name, gain: float = 1, pan: float = 0, semitones: float = 0) -> None:
         """Plays a sound. Gain 0 plays nothing."""
         self.send("/play", name, gain, pan, semitones)
-
-    def place(self, name: Name, dx: float, dy: float) -> None:
-        """Plays a sound, panned and attenuated by position."""
-        self.send("/place", name, dx, dy)
 
     def set_param(self, name: Name, value: float) -> None:
         """Sets a parameter that beds follow, clamped to its range."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from beatwell.cli.check import checked_project
 from beatwell.cli.options import FOLDER, bits_option, project_option, sample_rate_option
 from beatwell.cli.terminal import say, show_progress
 from beatwell.errors import Refusal, escaped_path
-from beatwell.packs.runner.daily import track_name
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.takes.baking import Write, bake_sound, bake_track
@@ -27,7 +25,7 @@ def _find(project: Project, name: str) -> tuple[str, str]:
     if canonical(name) in project.sounds:
         return "sounds", canonical(name)
     try:
-        return "tracks", track_name(project, name, datetime.now(UTC).date())
+        return "tracks", project.track_name(name)
     except Refusal as no_track:
         raise Refusal(f"{project.unknown('sounds', name)}\n{no_track}") from None
 

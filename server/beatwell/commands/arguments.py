@@ -2,11 +2,9 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, replace
-from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple
 
 from beatwell.errors import Refusal, is_plain_text, quoted, suggestion
-from beatwell.packs.runner.daily import track_name
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.time.form import END, Place
@@ -199,7 +197,7 @@ class TrackName(Label):
         wanted = super().read(value, project)
         if self.default is None and wanted in (0, "0"):
             return None
-        return track_name(project, wanted, datetime.now(UTC).date())
+        return project.track_name(wanted)
 
     def written(self, value: Any) -> tuple[str | float, ...]:
         return (0 if value is None else value,)
@@ -219,6 +217,17 @@ class Choice(Argument):
         if isinstance(value, str) and canonical(value[:200]) in self.choices:
             return canonical(value[:200])
         raise self.refusal(value, suggestion(str(value).lower(), self.choices))
+
+
+@dataclass(frozen=True)
+class ListKind(Choice):
+    """A kind of name that /list takes. A project's packs add to them."""
+
+    _: KW_ONLY
+    choices: tuple[str, ...] = Project.lists
+
+    def read(self, value: Any, project: Project) -> str:
+        return Choice(choices=project.list_kinds()).read(value, project)
 
 
 @dataclass(frozen=True)

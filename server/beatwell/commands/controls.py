@@ -29,7 +29,7 @@ class Binding:
         has_place = PLACEHOLDER in args
         at = args.index(PLACEHOLDER) if has_place else len(args)
         self._before, self._after = args[:at], args[at + 1 :]
-        self.kind, index = _next_argument(self._address, self._before)
+        self.kind, index = _next_argument(self._address, self._before, project)
         argument = self.kind.args[index] if index < len(self.kind.args) and not self.kind.repeats else None
         is_asked_for = has_place or control.range is not None or control.toggle
         if is_asked_for and argument is None:
@@ -107,23 +107,23 @@ def _words(text: str) -> tuple[str, list[Any]]:
     return address, [value_of(word) for word in words]
 
 
-def _next_argument(address: str, args: Sequence[Any]) -> tuple[type[Command], int]:
+def _next_argument(address: str, args: Sequence[Any], project: Project) -> tuple[type[Command], int]:
     """The command within any wrappers, and how many of its arguments these words give."""
-    kind, parts = command_at(address)
+    kind, parts = command_at(address, project)
     own = len(kind.args) - 1
     if not kind.wraps or len(parts) + len(args) < own:
         return kind, len(parts) + len(args)
     args = args[max(0, own - len(parts)) :]
     if parts[own:]:
-        return _next_argument("/" + "/".join(parts[own:]), args)
+        return _next_argument("/" + "/".join(parts[own:]), args, project)
     if not (args and str(args[0]).startswith("/")):
         raise Refusal(f"{kind.address}: address: expected a command's address, such as /ping")
-    return _next_argument(args[0], args[1:])
+    return _next_argument(args[0], args[1:], project)
 
 
 def control_mistakes(project: Project) -> Iterator[Mistake]:
     for name, control in project.controls.items():
-        if control.osc and is_command(control.osc):
+        if control.osc and is_command(control.osc, project):
             text = f"{escaped(control.osc)} is one of Beatwell's own addresses; choose another"
             yield Mistake(("controls", name, "osc"), text)
         try:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, described
 from beatwell.commands.command import Command
+from beatwell.commands.table import commands_of
 from beatwell.errors import Refusal, escaped, suggestion
 from beatwell.project.model import Project
 
@@ -14,24 +14,16 @@ MAX_WRAPS = 4
 MAX_REPEATS = 256
 
 
-@cache
-def _table() -> dict[str, type[Command]]:
-    """Imported on first use, because commands that hold other commands read them with this module."""
-    from beatwell.commands.table import COMMANDS
-
-    return COMMANDS
-
-
 def read_command(address: str, args: Sequence[Any], project: Project, depth: int = 0) -> Command | None:
     """None for the release of a button."""
     if len(args) == 1 and args[0] in NO_VALUE:
         args = ()
     parts: Sequence[str] = ()
-    if (kind := _table().get(address)) is None:
-        kind, parts = command_at(address)
+    if (kind := commands_of(project).get(address)) is None:
+        kind, parts = command_at(address, project)
     if kind.wraps:
         return _read_wrapper(kind, parts, args, project, depth)
-    values = [*_from_parts(kind, parts, address), *args] if parts else args
+    values = [*_from_parts(kind, parts, address, project), *args] if parts else args
     make: Callable[..., Command] = kind
     if kind.repeats:
         return make(_read_groups(kind, values, project))
@@ -52,32 +44,32 @@ def still_valid(command: Command, project: Project, refuse: Callable[[str], None
     return True
 
 
-def _unknown(address: str) -> Refusal:
-    return Refusal(f"{escaped(address)}: unknown address{suggestion(address.lower(), _table())}")
+def _unknown(address: str, project: Project) -> Refusal:
+    return Refusal(f"{escaped(address)}: unknown address{suggestion(address.lower(), commands_of(project))}")
 
 
-def _find(address: str) -> tuple[type[Command], Sequence[str]] | None:
+def _find(address: str, project: Project) -> tuple[type[Command], Sequence[str]] | None:
     parts = address.rstrip("/").split("/")
     for length in (3, 2):
-        if kind := _table().get("/".join(parts[:length]).lower()):
+        if kind := commands_of(project).get("/".join(parts[:length]).lower()):
             return kind, parts[length:]
     return None
 
 
-def is_command(address: str) -> bool:
-    return _find(address) is not None
+def is_command(address: str, project: Project) -> bool:
+    return _find(address, project) is not None
 
 
-def command_at(address: str) -> tuple[type[Command], Sequence[str]]:
+def command_at(address: str, project: Project) -> tuple[type[Command], Sequence[str]]:
     """The command that the address begins with, and the parts after it."""
-    if found := _find(address):
+    if found := _find(address, project):
         return found
-    raise _unknown(address)
+    raise _unknown(address, project)
 
 
-def _from_parts(kind: type[Command], parts: Sequence[str], address: str) -> list[Any]:
+def _from_parts(kind: type[Command], parts: Sequence[str], address: str, project: Project) -> list[Any]:
     if len(parts) > len(kind.args) and not kind.repeats:
-        raise _unknown(address)
+        raise _unknown(address, project)
     values: list[Any] = []
     for index, part in enumerate(parts):
         argument = kind.args[index % len(kind.args)]
@@ -85,7 +77,7 @@ def _from_parts(kind: type[Command], parts: Sequence[str], address: str) -> list
             values.append(part if argument.tag == "s" else float(part))
         except ValueError:
             if not argument.takes_words:
-                raise _unknown(address) from None
+                raise _unknown(address, project) from None
             values.append(part)
     return values
 
@@ -139,7 +131,7 @@ def _read_wrapper(
     if depth >= MAX_WRAPS:
         raise Refusal(f"{kind.address}: commands are nested deeper than the limit of {MAX_WRAPS}")
     count = len(kind.args) - 1
-    own = _from_parts(kind, parts[:count], "/".join([kind.address, *parts]))
+    own = _from_parts(kind, parts[:count], "/".join([kind.address, *parts]), project)
     parts, missing = parts[count:], count - len(own)
     own = _read_each(kind, kind.args[:count], [*own, *args[:missing]], project)
     rest = list(args[missing:])

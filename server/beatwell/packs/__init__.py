@@ -23,7 +23,7 @@ def load_project(folder: Path | None = None) -> model.Project:
 
 
 def _command_mistakes(project: model.Project) -> Iterable[Mistake]:
-    """The command table is built on the packs and is slow to import, so it is loaded only if needed."""
+    """The command table is slow to import, so it is loaded only if needed."""
     if not (project.actions or project.controls):
         return ()
     from beatwell.commands.checks import command_mistakes

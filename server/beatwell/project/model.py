@@ -192,6 +192,14 @@ class Project(Entry):
             raise self.unknown(kind, wanted)
         return found
 
+    def track_name(self, wanted: str | int) -> str:
+        """The canonical name of the track with this name or id. A pack may add tracks that are not listed."""
+        return self.find("tracks", wanted)
+
+    def track(self, name: str) -> Track:
+        """The track for a name that `track_name` returned."""
+        return self.tracks[self.find("tracks", name)]
+
     def spelled(self, kind: str, name: str) -> str | None:
         """The entry that a canonical name stands for. A setting keeps the `_` of its key."""
         if kind == "settings":

@@ -1,6 +1,6 @@
 """The YAML of the music: tracks, their parts, and the rules that they share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
@@ -136,6 +136,16 @@ class Track(Entry):
     def repeats(self) -> bool:
         """Past its end it goes round again, and the beat keeps counting."""
         return False
+
+    @property
+    def root_midi(self) -> int:
+        """The MIDI note of its key, for /track. It is middle C unless a pack gives tracks a key."""
+        return 60
+
+    @property
+    def zones(self) -> Sequence[tuple[int, str]]:
+        """The named stretches that a pack divides it into, each with its first tick."""
+        return ()
 
     @property
     def recordings(self) -> dict[str, ProjectFile]:

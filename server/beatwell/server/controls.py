@@ -134,7 +134,11 @@ class Controls:
         """An unknown address with one number may be a control surface's."""
         is_fader = len(args) == 1 and isinstance(args[0], (float, int))
         is_plain = escaped(address, 200) == address
-        if is_fader and is_plain and not (is_command(address) or self.at_address(address)):
+        if (
+            is_fader
+            and is_plain
+            and not (is_command(address, self._dispatcher.project) or self.at_address(address))
+        ):
             self.show_unmapped(address)
 
     def close(self) -> None:

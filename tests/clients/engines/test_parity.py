@@ -9,7 +9,6 @@ from pythonosc.osc_bundle import OscBundle
 from pythonosc.osc_message import OscMessage
 
 import beatwell_client as python
-from beatwell.commands.table import COMMANDS
 from beatwell_client.agenda import MAX_EVENTS, Agenda
 from beatwell_client.commands import Routed
 from beatwell_client.events import VoidEvent
@@ -17,6 +16,7 @@ from clients.engines.programs import RefusedError
 from clients.engines.vectors import CASES, assert_passes
 from clients.python.test_commands import arguments_of
 from clients.python.timing import ROUGH, START, Scene, steps
+from support.commands import COMMANDS
 from support.servers import packet
 
 ROUTES = [(), ("at", 57600 + 1 / 1024)]

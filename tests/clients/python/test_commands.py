@@ -5,7 +5,6 @@ import inspect
 import pytest
 
 from beatwell.commands.arguments import Switch
-from beatwell.commands.table import COMMANDS
 from beatwell_client import (
     BeatEvent,
     BeatwellError,
@@ -18,6 +17,7 @@ from beatwell_client import (
     TerrainEvent,
 )
 from osc.test_requests import example_args
+from support.commands import COMMANDS
 
 ARGUMENTS = {
     "send": ("/play", "drip"),

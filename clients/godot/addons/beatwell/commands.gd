@@ -98,6 +98,11 @@ func remove_hunter(id = null) -> void:
 	send("/hunter/remove", _given([id]))
 
 
+## Plays a sound, panned and attenuated by position.
+func place(sound, dx: float, dy: float) -> void:
+	send("/place", [sound, dx, dy])
+
+
 ## The switch sounds when it changes. There is a hiss while it is off.
 func set_flashlight(on: bool) -> void:
 	send("/flashlight", [on])
@@ -252,11 +257,6 @@ func reset() -> void:
 ## Plays a sound. Gain 0 plays nothing.
 func play(sound, gain: float = 1.0, pan: float = 0.0, semitones: float = 0.0) -> void:
 	send("/play", [sound, gain, pan, semitones])
-
-
-## Plays a sound, panned and attenuated by position.
-func place(sound, dx: float, dy: float) -> void:
-	send("/place", [sound, dx, dy])
 
 
 ## Sets a parameter that beds follow, clamped to its range.

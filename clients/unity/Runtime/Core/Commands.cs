@@ -61,6 +61,9 @@ namespace Beatwell
         /// <summary>Removes one hunter, or all.</summary>
         public void RemoveHunter(int? id = null) => Send("/hunter/remove", Given(id));
 
+        /// <summary>Plays a sound, panned and attenuated by position.</summary>
+        public void Place(Name name, double dx, double dy) => Send("/place", name, dx, dy);
+
         /// <summary>The switch sounds when it changes. There is a hiss while it is off.</summary>
         public void SetFlashlight(bool on) => Send("/flashlight", on);
 
@@ -166,9 +169,6 @@ namespace Beatwell
         /// <summary>Plays a sound. Gain 0 plays nothing.</summary>
         public void Play(Name name, double gain = 1, double pan = 0, double semitones = 0) =>
             Send("/play", name, gain, pan, semitones);
-
-        /// <summary>Plays a sound, panned and attenuated by position.</summary>
-        public void Place(Name name, double dx, double dy) => Send("/place", name, dx, dy);
 
         /// <summary>Sets a parameter that beds follow, clamped to its range.</summary>
         public void SetParam(Name name, double value) => Send("/param", name, value);

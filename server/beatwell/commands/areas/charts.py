@@ -8,15 +8,12 @@ from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server, split_beat
 from beatwell.errors import Refusal
 from beatwell.music.judgement import Targets, grade, grid_lines, lead_notes, notes_of
-from beatwell.packs.runner.course import Course
-from beatwell.packs.runner.daily import track_named
 from beatwell.time.ticks import TICKS_PER_BEAT
 
 MAX_CHART_BEATS = 16
 CHANGES_IN_A_REPLY = 256
 
 _JUDGED = "/judged token:i whole:i fraction:f error_ms:f grade:s"
-_MIDDLE_C = 60
 
 
 def _beat(tick: float) -> tuple[int, float]:
@@ -48,12 +45,10 @@ class Track(Query, address="/track"):
     budget = "charts"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        track = track_named(server.project, self.name)
-        form, root, title = track.song.form, track.root or _MIDDLE_C, track.title or self.name
+        track = server.project.track(self.name)
+        form, root, title = track.song.form, track.root_midi, track.title or self.name
         info = ("/track/info", track.id, form.tempo.bpms[0], form.bars, root, *track.difficulty, title)
-        zones = [
-            ("/track/zone", *_beat(tick), name) for tick, name in Course.of(track.plan, form.end_tick).plan
-        ]
+        zones = [("/track/zone", *_beat(tick), name) for tick, name in track.zones]
         return [info, *zones, ("/track/end", len(zones))]
 
 
@@ -71,7 +66,7 @@ class TrackMap(Query, address="/track/map"):
     budget = "charts"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        form = track_named(server.project, self.name).song.form
+        form = server.project.track(self.name).song.form
         tempos, meters = zip(form.tempo.ticks, form.tempo.bpms, strict=True), form.meter.changes
         count = len(form.tempo.ticks) + len(meters) + len(form.sections)
         return [

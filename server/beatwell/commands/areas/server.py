@@ -5,12 +5,11 @@ from itertools import islice
 from typing import Annotated
 
 from beatwell import __version__
-from beatwell.commands.arguments import Argument, Choice, Port, Token
+from beatwell.commands.arguments import Argument, ListKind, Port, Token
 from beatwell.commands.command import Change
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
-from beatwell.packs import Project
 
 PAGE_ITEMS = 128
 
@@ -35,7 +34,7 @@ class Reset(Change, address="/reset", method="reset"):
 class List(Query, address="/list"):
     """Names and ids (−1 for none)."""
 
-    kind: Annotated[str, Choice(choices=Project.list_kinds())]
+    kind: Annotated[str, ListKind()]
     port: Port = 0
 
     replies = "/listed/item id:i name:s for each, then /listed/end count:i"
@@ -48,7 +47,7 @@ class List(Query, address="/list"):
 class ListPage(Query, address="/list/page"):
     """As /list, but the 128 after the `first` so many, as a longer list may overflow a socket's buffer."""
 
-    kind: Annotated[str, Choice(choices=Project.list_kinds())]
+    kind: Annotated[str, ListKind()]
     first: Annotated[int, Argument(0, 1_000_000, tag="i")] = 0
     port: Port = 0
 

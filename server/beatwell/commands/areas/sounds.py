@@ -6,7 +6,6 @@ from typing import Annotated
 from beatwell.commands.arguments import Argument, Gain, Named, Number, Sound
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
-from beatwell.packs.cave.pack import Cave
 from beatwell.sources.cache import ClipNeed
 
 
@@ -26,23 +25,6 @@ class Play(Change, address="/play", method="play"):
 
     def run(self, conductor: Conductor) -> None:
         conductor.sounds.play(self.name, self.gain, self.pan, self.semitones)
-
-
-class Place(Change, address="/place", method="place"):
-    """Plays a sound, panned and attenuated by position."""
-
-    name: Sound
-    dx: Number
-    dy: Number
-
-    budget = "sounds"
-    stands_alone = True
-
-    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
-        return conductor.sounds.clips(self.name)
-
-    def run(self, conductor: Conductor) -> None:
-        conductor.pack(Cave).place(self.name, self.dx, self.dy)
 
 
 class SetParam(Change, address="/param", method="set_param"):

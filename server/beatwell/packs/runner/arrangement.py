@@ -7,7 +7,8 @@ from beatwell.music.score import Note, count_in
 from beatwell.packs.runner import harmony
 from beatwell.packs.runner.course import Course
 from beatwell.packs.runner.melody import MELODY_STEPS, melody
-from beatwell.packs.runner.sections import STEPS_PER_BAR, RunnerProject, Terrain, Track
+from beatwell.packs.runner.project import RunnerProject
+from beatwell.packs.runner.sections import STEPS_PER_BAR, Terrain, Track
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 
 TICKS_PER_STEP = TICKS_PER_BEAT // 4

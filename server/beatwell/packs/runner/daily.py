@@ -4,14 +4,14 @@ import re
 from datetime import date
 
 from beatwell.errors import Refusal, quoted
-from beatwell.packs.runner.sections import Daily, RunnerProject, Track
+from beatwell.packs.runner.sections import Daily, Track
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.project.song_reading import read_song
 from beatwell.project.tracks import Part
 from beatwell.random_streams import Stream
 
-_DATED = re.compile(r"daily-(\d{1,4})-(\d{1,2})-(\d{1,2})", re.ASCII)
+DATED = re.compile(r"daily-(\d{1,4})-(\d{1,2})-(\d{1,2})", re.ASCII)
 _FIRST_DATE_NUMBER = 101
 
 
@@ -20,7 +20,7 @@ def track_name(project: Project, wanted: str | int, today: date) -> str:
     name = canonical(wanted[:200]) if isinstance(wanted, str) else str(wanted)
     if name == "daily":
         return f"daily-{today}"
-    if dated := _DATED.fullmatch(name):
+    if dated := DATED.fullmatch(name):
         return _daily_name(wanted, *map(int, dated.groups()))
     try:
         return project.find("tracks", wanted)
@@ -41,13 +41,6 @@ def _daily_name(wanted: str | int, year: int, month: int, day: int) -> str:
     except ValueError:
         pass
     raise Refusal(f"{quoted(wanted)} is not a possible date from 2000 to 2099")
-
-
-def track_named(project: Project, name: str) -> Track:
-    assert isinstance(project, RunnerProject)
-    if _DATED.fullmatch(name):
-        return daily_track(date.fromisoformat(name.removeprefix("daily-")), project.music.daily)
-    return project.tracks[project.find("tracks", name)]
 
 
 def daily_track(day: date, rules: Daily) -> Track:

@@ -6,8 +6,8 @@ from typing import Any
 from beatwell.engine.launches import Words
 from beatwell.engine.pack import Host, Pack
 from beatwell.packs.runner.course import Booking, Course, Zone
+from beatwell.packs.runner.project import RunnerProject
 from beatwell.packs.runner.score import CourseScore, runner_score
-from beatwell.packs.runner.sections import RunnerProject
 
 
 class Runner(Pack[RunnerProject]):

@@ -17,8 +17,8 @@ from beatwell.packs.runner.arrangement import (
     gain_control,
 )
 from beatwell.packs.runner.course import Course
-from beatwell.packs.runner.daily import track_named
-from beatwell.packs.runner.sections import PARTS, RunnerProject, Track
+from beatwell.packs.runner.project import RunnerProject
+from beatwell.packs.runner.sections import PARTS, Track
 from beatwell.project.buses import ENGAGED, MUSIC, MUSIC_REVERB
 from beatwell.project.model import Project
 from beatwell.renderer.samples import OPEN_HZ
@@ -159,7 +159,7 @@ def runner_score(project: Project, track_name: str | None) -> CourseScore:
     assert isinstance(project, RunnerProject)
     if track_name is None:
         return CourseScore(project, Course(next(iter(project.terrains))))
-    track = track_named(project, track_name)
+    track = project.track(track_name)
     if track.is_generated:
         return GeneratedScore(project, track)
     return OverlaidScore(project, track, own_score(project, track_name))

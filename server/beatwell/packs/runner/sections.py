@@ -1,10 +1,10 @@
 """What the runner adds to a project: styles, terrains, and the keys from which a track is generated."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from beatwell.errors import quoted, suggestion
+from beatwell.packs.runner.course import Course, Zone
 from beatwell.project import tracks as base
 from beatwell.project.keys import (
     AnyCase,
@@ -12,20 +12,16 @@ from beatwell.project.keys import (
     Mistake,
     Name,
     Span,
-    Use,
     check_span,
-    each_use,
     key,
     optional_id,
 )
 from beatwell.project.mistakes import MISSING
-from beatwell.project.model import Project
-from beatwell.project.tracks import Voicing, instrument_uses
+from beatwell.project.tracks import Voicing
 
 PartName = Literal["kick", "snare", "hat", "open-hat", "bass", "pad", "lead", "harmony", "arp", "tom"]
 PARTS: tuple[str, ...] = get_args(PartName)
 STEPS_PER_BAR = 16
-DAILY_NAME = re.compile(r"daily(-[\d-]*)?")
 
 if TYPE_CHECKING:
     Part = str
@@ -99,6 +95,14 @@ class Track(base.Track):
     @property
     def repeats(self) -> bool:
         return self.is_generated
+
+    @property
+    def root_midi(self) -> int:
+        return self.root or super().root_midi
+
+    @property
+    def zones(self) -> tuple[Zone, ...]:
+        return Course.of(self.plan, self.song.form.end_tick).plan
 
     def mistakes(self) -> Iterator[Mistake]:
         if not self.is_generated:
@@ -188,35 +192,3 @@ class Music(base.Music):
         super().__post_init__()
         if not all(0 <= tone <= 8 for tone in self.arp):
             raise ValueError("arp should hold chord tones from 0 to 8")
-
-
-class RunnerProject(Project):
-    """The sections that the runner adds, and the two that it gives more keys."""
-
-    lists = ("terrains",)
-
-    tracks: dict[Name, Track] = key("Songs", max_length=256)  # type: ignore[assignment]
-    music: Music = key("Rules that all tracks share")
-    styles: dict[Name, Style] = key("Drum and bass patterns", max_length=256)
-    terrains: dict[Name, Terrain] = key("Mixes of the music", max_length=256)
-
-    def uses(self) -> Iterator[Use]:
-        yield from super().uses()
-        for name, track in self.tracks.items():
-            if track.style:
-                yield ("tracks", name, "style"), "styles", track.style
-            yield from each_use(("tracks", name, "plan"), "terrains", track.plan)
-        for name, terrain in self.terrains.items():
-            yield from instrument_uses(("terrains", name), terrain.parts)
-        transition, daily = self.music.transition, self.music.daily
-        yield ("music", "transition", "riser"), "sounds", transition.riser
-        yield ("music", "transition", "impact"), "sounds", transition.impact
-        yield from ((("music", "daily", "styles", name), "styles", name) for name in daily.styles)
-        yield from each_use(("music", "daily", "leads"), "sounds", daily.leads)
-        for index, plan in enumerate(daily.plans):
-            yield from each_use(("music", "daily", "plans", index), "terrains", plan)
-
-    def mistakes(self) -> Iterator[Mistake]:
-        yield from super().mistakes()
-        for name in filter(DAILY_NAME.fullmatch, self.tracks):
-            yield Mistake(("tracks", name), "that name belongs to the daily track")

@@ -6,21 +6,24 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 
 from beatwell.commands.peer import Peer
-from beatwell.commands.table import COMMANDS
+from beatwell.commands.table import commands_of
 from beatwell.project.keys import canonical
+from beatwell.project.model import Project
 from beatwell.server.feed.feed import Feed, Follower
 from beatwell.server.osc.packets import encode
 
 MAX_LISTENED = 8192
 
 _LONGEST_PATH = 256
-_WITH_VALUES = tuple(f"{address}/" for address, command in COMMANDS.items() if command.status_key)
 
 
 class Listener:
     """One WebSocket's. It follows the feed only from its first LISTEN."""
 
-    def __init__(self, feed: Feed, peer: Peer, send_text: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self, feed: Feed, project: Project, peer: Peer, send_text: Callable[[str], Awaitable[None]]
+    ) -> None:
+        self._with_values = [f"{each.address}/" for each in commands_of(project).values() if each.status_key]
         self._feed, self._peer, self._send_text = feed, peer, send_text
         self._paths: set[str] = set()
         self._new_paths: set[str] = set()
@@ -49,7 +52,9 @@ class Listener:
         """Some programs ask for every node, so one that can have no value is no mistake."""
         self._task = self._task or asyncio.create_task(self._follow())
         folder = f"{path}/"
-        if path in self._paths or not any(a.startswith(folder) or folder.startswith(a) for a in _WITH_VALUES):
+        if path in self._paths or not any(
+            a.startswith(folder) or folder.startswith(a) for a in self._with_values
+        ):
             return
         if len(self._paths) >= MAX_LISTENED:
             self._peer.send(encode("/error", f"LISTEN: at most {MAX_LISTENED:,} paths; listen to a folder"))

@@ -6,9 +6,9 @@ from typing import Any
 from aiohttp import web
 
 from beatwell.commands.areas.waiting import Button
-from beatwell.commands.arguments import Argument, Choice
+from beatwell.commands.arguments import Argument, Choice, ListKind
 from beatwell.commands.command import Command
-from beatwell.commands.table import COMMANDS
+from beatwell.commands.table import commands_of
 from beatwell.project.model import Project
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.areas.addresses import addresses
@@ -44,7 +44,7 @@ def address_space(dispatcher: Dispatcher) -> Node:
     """Every command, and below it a node for each name that it takes first: `/terrain/sea`."""
     project, values = dispatcher.project, addresses(dispatcher)
     root: Node = {"FULL_PATH": "/", "ACCESS": NO_VALUE, "DESCRIPTION": "Beatwell game audio server"}
-    for command in COMMANDS.values():
+    for command in commands_of(project).values():
         node = _node_at(root, command.address)
         node.update(_method(command, command.args, dispatcher), DESCRIPTION=_description(command))
         if command.status_key and (len(command.args) == 1 or not command.args[0].kind):
@@ -57,7 +57,7 @@ def address_space(dispatcher: Dispatcher) -> Node:
                 named.update(template, DESCRIPTION=name)  # some controllers label a control with this
                 if (value := values.get(named["FULL_PATH"])) is not None:
                     _show_value(named, value, _own_range(project, kind, name))
-    for command in COMMANDS.values():
+    for command in commands_of(project).values():
         _add_button(root, command)
     return root
 
@@ -144,6 +144,8 @@ def _signature(args: Sequence[Argument], dispatcher: Dispatcher) -> Node:
 def _range(argument: Argument, dispatcher: Dispatcher) -> Node | None:
     if argument.kind:
         return {"VALS": list(dispatcher.project.names(argument.kind))}
+    if isinstance(argument, ListKind):
+        return {"VALS": list(dispatcher.project.list_kinds())}
     if isinstance(argument, Choice):
         return {"VALS": list(argument.choices)}
     limits = {"MIN": argument.low, "MAX": argument.high}

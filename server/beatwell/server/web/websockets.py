@@ -93,7 +93,9 @@ class WebSockets:
             if request.path == feed_socket.PATH:
                 await feed_socket.follow_feed(self._feed, websocket, request.query.get("parts"))
             else:
-                with closing(Listener(self._feed, peer, websocket.send_str)) as listener:
+                with closing(
+                    Listener(self._feed, self._dispatcher.project, peer, websocket.send_str)
+                ) as listener:
                     await self._read(websocket, peer, listener)
         finally:
             writer.cancel()

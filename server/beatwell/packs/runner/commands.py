@@ -1,4 +1,4 @@
-"""The runner's terrains and fever."""
+"""The runner's commands: terrains and fever."""
 
 from collections.abc import Callable
 from typing import Annotated

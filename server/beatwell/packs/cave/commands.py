@@ -1,12 +1,14 @@
-"""The cave: its runs, hunters, pings and death."""
+"""The cave's commands: its runs, hunters, pings and death."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
-from beatwell.commands.arguments import Argument, Id, Named, Number, On, Repeated
+from beatwell.commands.arguments import Argument, Id, Named, Number, On, Repeated, Sound
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
 from beatwell.packs.cave.pack import Cave
 from beatwell.packs.cave.space import Wall, wall_at
+from beatwell.sources.cache import ClipNeed
 
 
 class StartAmbience(Change, address="/ambience/start", method="start_ambience"):
@@ -98,6 +100,23 @@ class PingWalls(Change, address="/ping/walls", method="ping_walls"):
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).ping(wall_at(*wall) for wall in self.walls)
+
+
+class PlayAtOffset(Change, address="/place", method="place"):
+    """Plays a sound, panned and attenuated by position."""
+
+    name: Sound
+    dx: Number
+    dy: Number
+
+    budget = "sounds"
+    stands_alone = True
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+        return conductor.sounds.clips(self.name)
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.pack(Cave).place(self.name, self.dx, self.dy)
 
 
 class SetFlashlight(Change, address="/flashlight", method="set_flashlight"):
