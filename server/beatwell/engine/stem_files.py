@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beatwell.engine.voices import JOIN_SECONDS
 from beatwell.errors import Refusal
 from beatwell.music.score import Score, Stem
 from beatwell.renderer.samples import Samples
@@ -19,6 +20,12 @@ from beatwell.time.frames import FrameClock
 _MOST_OPEN = 64
 """Each holds a file descriptor."""
 _MOST_EXPECTED = 4
+_BEFORE_SECONDS = 0.012
+_EDGE_SECONDS, _STRETCHED_EDGE_SECONDS = 0.0005, 0.003
+"""An attack that is on a beat may begin this much before it, once it has been resampled or stretched."""
+_ATTACK_RISE = 2.0
+"""A level that rises by more than this is an attack."""
+_SHORTEST_FADE_FRAMES = 8
 
 
 class Unready(NamedTuple):
@@ -34,6 +41,24 @@ class StemAudio(NamedTuple):
     samples: Samples
     stretch: float
     """The speed that the samples already have. The voice's rate gives the rest."""
+    peak: Callable[[int, int], float]
+    """The largest sample from one frame up to another."""
+    clock: FrameClock
+
+    def fade_frames(self, position: float) -> int:
+        """How long a fade at this position lasts: the sharper the attack there, the shorter.
+
+        So a downbeat that is jumped to keeps its edge, and one that is jumped away from is not heard.
+        """
+        frames, at = self.clock.frames, int(position)
+        longest = frames(JOIN_SECONDS)
+        edge = frames(_EDGE_SECONDS if self.stretch == 1 else _STRETCHED_EDGE_SECONDS)
+        # Before the file's start lies its end, which is loud only in a file that was made to loop.
+        end = at - edge if at > edge else self.clip.frames
+        before, after = self.peak(max(0, end - frames(_BEFORE_SECONDS)), end), self.peak(at, at + longest)
+        share = _ATTACK_RISE * before / after if after else 1.0
+        fade = round(longest * min(1.0, share) ** 2)
+        return fade if fade >= _SHORTEST_FADE_FRAMES else 0
 
 
 class StemFiles:
@@ -81,7 +106,8 @@ class StemFiles:
                 return None
             self._files.get(wanted)
             try:
-                audio = StemAudio(clip, np.asarray(self._files.recording(wanted).samples()), stretch)
+                recording = self._files.recording(wanted)
+                audio = StemAudio(clip, np.asarray(recording.samples()), stretch, recording.peak, self._clock)
             except OSError as error:
                 raise Refusal(f"{wanted.file}: {error.strerror}") from None
         self._audio[wanted] = audio

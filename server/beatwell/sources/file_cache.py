@@ -70,6 +70,13 @@ class Recording:
         """[frames, channels], mapped from disk."""
         return np.memmap(self.path, "<f4", "r", shape=(self.frames, self.channels))
 
+    def peak(self, first: int, end: int) -> float:
+        """The largest sample in a short span of frames. It maps nothing, so a damaged entry only gives 0."""
+        with suppress(OSError, ValueError), open(self.path, "rb", buffering=0) as stream:
+            stream.seek(4 * self.channels * first)
+            return float(np.abs(np.frombuffer(stream.read(4 * self.channels * (end - first)), "<f4")).max())
+        return 0.0
+
 
 def default_folder() -> Path:
     own = os.environ.get("BEATWELL_CACHE_DIR")
