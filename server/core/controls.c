@@ -48,11 +48,13 @@ bool controls_take(Controls *controls, const BwOp *op) {
     }
     Control *control = &controls->all[op->id];
     controls->changes++;
-    while (control->last && controls->pool[control->last].frame >= op->frame) {
+    const bool forgets = op->kind == BW_FORGET;
+    while (control->last && (forgets || controls->pool[control->last].frame >= op->frame)) {
         unlink_ramp(controls, control, control->last);
     }
     forget_past(controls, control);
-    if (op->kind == BW_DROP_RAMPS) {
+    control->has_settled &= !forgets;
+    if (op->kind != BW_RAMP) {
         return true;
     }
     /* A new one stands where its first ramp starts, as its plan may come before that. */

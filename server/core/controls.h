@@ -5,7 +5,7 @@
 
 #include "block.h"
 
-enum { RAMP_POOL = 32768 };
+enum { RAMP_POOL = 2 * BW_CONTROLS };
 
 /* Ramps are linked by their number in the pool, from 1 up, so that zeroed memory is an empty list. */
 typedef struct {

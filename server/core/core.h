@@ -14,8 +14,8 @@ enum {
     BW_NONE = -1,  /* In place of a bus, control, node, channel or meter. */
     BW_FADERS = 4,
     BW_VOICES = 32768,
-    BW_CONTROLS = 16384,
-    BW_BUSES = 2048,
+    BW_CONTROLS = 32768,
+    BW_BUSES = 4096,
     BW_NODES = 4096,
     BW_METERS = 4096,
     BW_REGIONS = 4096,
@@ -38,6 +38,7 @@ typedef enum {
     BW_RESUME,  /* Fades it in from that position. */
     BW_RAMP,    /* Moves a control, in place of its ramps from this frame on. */
     BW_DROP_RAMPS, /* Cancels a control's ramps from this frame on. */
+    BW_FORGET,     /* Makes a control as new, at once, so that its number can be used again. */
     BW_CLEAR       /* Ends every tail, and every voice with an id below this op's. */
 } BwOpKind;
 
@@ -294,6 +295,8 @@ typedef struct {
     int32_t device_channels; /* With 1, the first pair is mixed down. */
     int32_t trusts_dac_time;
     int32_t infers_underflow; /* For a host that never flags one, but whose DAC time is what it has queued. */
+    int32_t asks_for_priority; /* For a host whose thread is an ordinary one. */
+    int32_t usable_channels;   /* Unless it is 0, the device's channels past so many are silent. */
     int32_t is_new;   /* Set it before a stream starts. The sound then jumps ahead to `next_heard_at`. */
     int32_t stopping; /* Ends bw_stand_in. */
     double latency_seconds; /* For a device that gives no DAC time. */

@@ -61,6 +61,7 @@ static bool take(BwCore *core, const BwOp *op) {
         return take_change(core, op);
     case BW_RAMP:
     case BW_DROP_RAMPS:
+    case BW_FORGET:
         return controls_take(&core->controls, op);
     case BW_CLEAR:
         return op->frames <= BW_LONGEST_CLEAR && schedule_add(&core->schedule, op, &core->voices);

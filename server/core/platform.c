@@ -51,6 +51,26 @@ void resident_free(void *memory) { free(memory); }
 
 #endif
 
+#ifdef __linux__
+
+#include <sched.h>
+
+/* Above ordinary threads, and no higher than PulseAudio's own. */
+enum { REALTIME_PRIORITY = 5 };
+
+void ask_for_realtime_priority(void) {
+    /* On Linux, 0 names the calling thread. A user's limit may allow only a lower priority. */
+    for (int priority = REALTIME_PRIORITY; priority > 0 && sched_getscheduler(0) == SCHED_OTHER; priority--) {
+        sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = priority});
+    }
+}
+
+#else
+
+void ask_for_realtime_priority(void) {}
+
+#endif
+
 void *resident_alloc(size_t bytes) {
     void *memory = aligned(bytes);
     return memory ? memset(memory, 0, bytes) : NULL;

@@ -8,6 +8,8 @@
 /* On the clock of Python's time.perf_counter. */
 double now_seconds(void);
 void sleep_seconds(double seconds);
+/* For the calling thread, on Linux. It does nothing where the system does not allow it. */
+void ask_for_realtime_priority(void);
 
 /* Denormal numbers are slow, and a decaying filter sinks into them. Returns the mode to go back to. */
 uint64_t flush_denormals(void);

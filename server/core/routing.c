@@ -30,6 +30,8 @@ void routing_clear(Routing *routing) {
         }
     }
     memset(plan->ringing, 0, sizeof plan->ringing);
+    routing->plan_frame = -FRAME_LIMIT; /* What only the plan before had is gone too. */
+    routing->controls->changes++;
 }
 
 void routing_begin_pass(Routing *routing, int64_t frame) {

@@ -40,12 +40,14 @@ static void remember(const BwStream *stream, const float *piece, int64_t frame, 
 static void give_to_device(const BwStream *stream, const float *piece, float *output, int64_t count) {
     const int64_t channels = stream->core->settings.channels;
     const int64_t wanted = stream->device_channels;
+    const int64_t usable = LOAD_ACQUIRE(&stream->usable_channels);
+    const int64_t given = usable ? smaller(usable, channels) : channels;
     for (int64_t i = 0; i < count; i++) {
         const float *frame = piece + i * channels;
         for (int64_t channel = 0; channel < wanted; channel++) {
-            output[i * wanted + channel] = wanted == 1          ? (frame[0] + frame[1]) / 2
-                                           : channel < channels ? frame[channel]
-                                                                : 0;
+            output[i * wanted + channel] = wanted == 1       ? (frame[0] + frame[1]) / 2
+                                           : channel < given ? frame[channel]
+                                                             : 0;
         }
     }
 }
@@ -82,6 +84,9 @@ int bw_device_callback(const void *input, void *output, unsigned long frames, co
                        unsigned long status, void *stream) {
     (void)input;
     const BwStream *own = stream;
+    if (own->is_new && own->asks_for_priority) {
+        ask_for_realtime_priority();
+    }
     const double now = now_seconds();
     /* Only this difference can be used: the DAC time's origin varies by host, and some report none. */
     const double ahead = times->dac - times->now;

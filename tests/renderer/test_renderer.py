@@ -94,6 +94,7 @@ def test_ops_are_packed_as_the_core_reads_them():
         "RESUME",
         "RAMP",
         "DROP_RAMPS",
+        "FORGET",
         "CLEAR",
     ):
         assert getattr(ops, name) == getattr(lib, f"BW_{name}")

@@ -85,6 +85,9 @@ class Faders:
         for name, param in project.params.items():
             if (old := before.params.get(name)) and old.range != param.range:
                 self.set_param(name, param.share(old.value(self.target(f"param/{name}"))))
+        for control, number in self.numbers.recycle().items():
+            self._controls.forget(control)
+            self._sink.send(ops.plain(ops.FORGET, number, self._clock.frame, 0))
 
     def rejoin(self) -> None:
         for control, ramp in self._controls.ramps():
@@ -303,7 +306,8 @@ class Faders:
         ended_at = max((route.ended_at for route in self._routes.values()), default=-FOREVER)
         old_keys, self._routes = list(self._routes), {}
         for key in old_keys:
-            self.route(*key).ended_at = ended_at
+            if key[0] in project.buses:
+                self.route(*key).ended_at = ended_at
 
     def _begin_at(self, control: str, value: float) -> None:
         """For a new control. The core gives it this value even if the new graph comes before this frame."""

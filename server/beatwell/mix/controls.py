@@ -74,6 +74,9 @@ class Controls:
             ramps.pop()
         return len(ramps) < count
 
+    def forget(self, control: str) -> None:
+        self._ramps.pop(control, None)
+
     def moved(self) -> list[str]:
         return list(self._ramps)
 

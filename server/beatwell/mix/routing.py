@@ -49,6 +49,12 @@ class Numbers:
         self.buses = Numbering("routes", lib.BW_BUSES)
         self.meters = Numbering("bus names", lib.BW_METERS)
 
+    def recycle(self) -> dict[str, int]:
+        """Frees the numbers of names that edits removed long ago. Returns the controls among them."""
+        self.buses.recycle()
+        self.meters.recycle()
+        return self.controls.recycle()
+
 
 class Routing:
     """With `taps`, each of those buses is also given out, in a pair after the first `channels`."""

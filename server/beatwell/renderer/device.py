@@ -7,6 +7,7 @@ from beatwell.errors import Refusal, quoted
 from beatwell.renderer.core import lib
 from beatwell.renderer.host_apis import WASAPI, host_api
 from beatwell.renderer.messages import DeviceRequest
+from beatwell.renderer.system_default import SystemDefault
 
 NO_DEVICE = "no audio device was found. To get sound, connect one or start your sound server"
 
@@ -88,19 +89,23 @@ class Device:
     The core is its callback. Without a `stream` of the core's, it only shows that the device would open.
     """
 
-    def __init__(self, request: DeviceRequest, stream: Any = None) -> None:
+    def __init__(
+        self, request: DeviceRequest, stream: Any = None, default: SystemDefault | None = None
+    ) -> None:
         audio = _portaudio()
         device = _choose(request.name)
         self.label: str = device["label"]
-        self.is_sound_server = self.label in _SOUND_SERVERS
-        """It leads to PulseAudio or PipeWire, if one runs, which moves the sound to a new default sink."""
+        self.sink = default.identity() if default and self.label in _SOUND_SERVERS else None
+        """The sink of PulseAudio or PipeWire that it leads to. Those move the sound to a new default."""
+        # ALSA's way to a sound server takes any number of channels, which the server then mixes down.
+        most_channels = default.channels if default and self.sink else device["max_output_channels"]
         self._host = host_api(device["host"])
         # Without this, WASAPI takes only the rate and the channels of Windows' own mixer.
         settings = audio.WasapiSettings(auto_convert=True) if device["host"] == WASAPI else None
         self._channels = min(request.channels, device["max_output_channels"])
-        if request.channels > max(2, self._channels):  # stereo is mixed down for a mono device
+        if request.channels > max(2, most_channels):  # stereo is mixed down for a mono device
             raise LastingProblem(
-                f"the audio device {self.label} has {self._channels} output channels,"
+                f"the audio device {self.sink or self.label} has {most_channels} output channels,"
                 f" and --channels asks for {request.channels}"
             )
         self._core_stream = stream
@@ -131,6 +136,7 @@ class Device:
         stream.device_channels, stream.latency_seconds = self._channels, self._stream.latency
         stream.trusts_dac_time = self._host.gives_dac_time
         stream.infers_underflow = not self._host.flags_underflow
+        stream.asks_for_priority = not self._host.has_realtime_thread
         stream.mixer_seconds, stream.is_new = self._host.mixer_seconds, True
         self._stream.start()
 

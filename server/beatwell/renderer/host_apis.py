@@ -17,6 +17,7 @@ class HostApi(NamedTuple):
     flags_underflow: bool = True
     mixer_seconds: float = 0.0
     """What its DAC time leaves out."""
+    has_realtime_thread: bool = True
 
     def latency_seconds(self, request: DeviceRequest) -> float:
         """What to ask of the device."""
@@ -27,6 +28,7 @@ class HostApi(NamedTuple):
 
 
 _HOST_APIS = {
+    "ALSA": HostApi(has_realtime_thread=False),
     # Windows' mixer takes 10 ms at a time, and plays that next. PortAudio polls for room.
     WASAPI: HostApi(0.025, flags_underflow=False, mixer_seconds=0.01),
     "MME": HostApi(0.09),
@@ -37,5 +39,5 @@ _HOST_APIS = {
 
 
 def host_api(name: str) -> HostApi:
-    """By PortAudio's name for it. ALSA, JACK and Core Audio need no allowances."""
+    """By PortAudio's name for it. JACK and Core Audio need no allowances."""
     return _HOST_APIS.get(name, HostApi())

@@ -18,7 +18,7 @@ Fade = tuple[int, int]
 """The frame on which a fade starts, and its length in frames."""
 NO_FADE = (0, 0)
 
-START, RELEASE, CUT, UNCUT, MOVE, PAUSE, RESUME, RAMP, DROP_RAMPS, CLEAR = range(10)
+START, RELEASE, CUT, UNCUT, MOVE, PAUSE, RESUME, RAMP, DROP_RAMPS, FORGET, CLEAR = range(11)
 CURVES = {"linear": 0, "glide": 1, "follow": 2, "dip": 3}
 
 _HEAD, _CLIP, _FADE, _SHAPE = "=qqqq", "iiqqq", "qq", "dfff4x"

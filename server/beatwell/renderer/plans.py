@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -65,12 +66,11 @@ class Plan:
             if isinstance(each, Chain)
             for meter, table in each.gain_reduction_meters.items()
         }
-        try:
-            order = self._order()
-        except CycleError:  # the edit turned two buses round, so the old routing cannot fade beside the new
-            self._fades = dict.fromkeys(graph.edges, _STEADY)
-            order = self._order()
-        self.handle = self._hand_to_core(order, before.graph if before else graph)
+        self._keys = dict.fromkeys(
+            (feed.node, node) for node, each in self.processors.items() for feed in each.feeds if feed.node
+        )
+        """Each node that a chain listens to, with that chain's node."""
+        self.handle = self._hand_to_core(self._order(), before.graph if before else graph)
 
     def chains_with(self, graph: Graph) -> int:
         """How many there are while a plan for that graph takes over from this one."""
@@ -100,25 +100,33 @@ class Plan:
                 fades[edge] = _STEADY if rings_out else _OUT
         return fades
 
-    def _keys_of(self, node: Node) -> dict[Node, None]:
-        """The other nodes that its chain listens to."""
-        feeds = self.processors[node].feeds if node in self.processors else ()
-        return dict.fromkeys(feed.node for feed in feeds if feed.node)
-
     def _order(self) -> list[Node]:
-        sorter: TopologicalSorter[Node] = TopologicalSorter()
-        for edge in self._fades:
-            sorter.add(edge.target, edge.source, *self._keys_of(edge.target))
-        return list(sorter.static_order())
+        """Each node after all that it reads.
+
+        An edit that turns two buses round makes a circle of old and new links. An old one is then dropped:
+        the key of a chain that only rings out, if there is one, and else an edge.
+        """
+        present, edges = _nodes_of(self.graph.edges), set(self.graph.edges)
+        while True:
+            sorter: TopologicalSorter[Node] = TopologicalSorter(dict.fromkeys(self.processors, ()))
+            for source, target in (*(edge[:2] for edge in self._fades), *self._keys):
+                sorter.add(target, source)
+            try:
+                return list(sorter.static_order())
+            except CycleError as error:
+                links = set(pairwise(error.args[1]))
+            if old_keys := [key for key in self._keys if key in links and key[1] not in present]:
+                del self._keys[old_keys[0]]
+            else:
+                del self._fades[next(edge for edge in self._fades if edge[:2] in links and edge not in edges)]
 
     def _hand_to_core(self, order: list[Node], old_graph: Graph) -> Any:
         index = {node: number for number, node in enumerate(order)}
         leaving: dict[Node, list[tuple[int, ...]]] = defaultdict(list)
         for edge, fade in self._fades.items():
             leaving[edge.source].append((index[edge.target], edge.gain, edge.pan, fade, False))
-        for node in order:
-            for key in self._keys_of(node):
-                leaving[key].append((index[node], -1, -1, _STEADY, True))
+        for key, node in self._keys:
+            leaving[key].append((index[node], -1, -1, _STEADY, True))
         present = _nodes_of(self.graph.edges)
         nodes: list[dict[str, Any]] = []
         edges: list[Any] = []
@@ -129,7 +137,7 @@ class Plan:
                 (
                     ffi.cast("float *", feed.lane.ctypes.data),
                     feed.control,
-                    index[feed.node or node],
+                    index[feed.node if feed.node and (feed.node, node) in self._keys else node],
                     feed.side,
                 )
                 for feed in (processor.feeds if processor else ())

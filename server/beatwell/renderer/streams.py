@@ -50,7 +50,7 @@ def _play_on_devices(stream: Any, request: DeviceRequest, announce: Callable[[Pl
         try:
             if stand_in:
                 look_again()
-            device = Device(request, stream)
+            device = Device(request, stream, default)
         except Refusal as problem:
             lasting = isinstance(problem, LastingProblem)
             if not has_complained:
@@ -61,11 +61,12 @@ def _play_on_devices(stream: Any, request: DeviceRequest, announce: Callable[[Pl
                 return
             wait_for_device(request)
             continue
-        sink = default.identity() if device.is_sound_server else None
+        sink = device.sink
         if stand_in:
             stand_in.stop()
         device.start()
         while True:
+            stream.usable_channels = max(2, default.channels) if sink else 0
             announce(Playing(sink + VIA + device.label if sink else device.label))
             if reopens:
                 _next_default(default, opened_at)

@@ -1,9 +1,11 @@
 """Which output the system now has as its default. PortAudio knows only which it was when it started.
 
 Each class is used from one thread. Its `identity` changes when the default does, and is None without one.
+After a call of that, `channels` is how many channels a sound server keeps apart on it, or else 0.
 """
 
 import ctypes
+import os
 import sys
 from typing import Any
 
@@ -23,6 +25,8 @@ if sys.platform == "win32":
         return bool(function(instance, *args) >= 0)
 
     class SystemDefault:
+        channels = 0
+
         def __init__(self) -> None:
             self._ole, self._enumerator = ctypes.WinDLL("ole32"), ctypes.c_void_p()
             self._ole.CoInitialize(None)
@@ -49,6 +53,8 @@ elif sys.platform == "darwin":
         return (ctypes.c_uint32 * 3)(int.from_bytes(selector), int.from_bytes(b"glob"), 0)
 
     class SystemDefault:
+        channels = 0
+
         def __init__(self) -> None:
             self._audio = ctypes.CDLL("/System/Library/Frameworks/CoreAudio.framework/CoreAudio")
             # With no run loop named, Core Audio hears of changes on a thread of its own.
@@ -71,8 +77,7 @@ else:
 
         def __init__(self) -> None:
             self._pulse: Any = None
-            self._sink: str | None = None
-            self._description: str | None = None
+            self.channels = 0
 
         def identity(self) -> str | None:
             try:
@@ -83,8 +88,11 @@ else:
                 self._pulse = self._pulse or pulsectl.Pulse("Beatwell", connect=False)
                 if not self._pulse.connected:
                     self._pulse.connect()
-                if (sink := self._pulse.server_info().default_sink_name) != self._sink:
-                    self._description, self._sink = self._pulse.get_sink_by_name(sink).description, sink
+                name = os.environ.get("PULSE_SINK") or self._pulse.server_info().default_sink_name
+                sink = self._pulse.get_sink_by_name(name)
             except (pulsectl.PulseError, pulsectl.PulseDisconnected):
                 return None
-            return self._description
+            # Channels 3 and 4 are the rear pair. A sink with no such pair gets them mixed into its front.
+            mixes_down = "front-left" in sink.channel_list and "rear-left" not in sink.channel_list
+            self.channels = 2 if mixes_down else sink.channel_count
+            return str(sink.description)
