@@ -12,7 +12,7 @@
 enum {
     BW_BLOCK = 64, /* Frames made at a time. Blocks start on multiples of this. */
     BW_NONE = -1,  /* In place of a bus, control, node, channel or meter. */
-    BW_FADERS = 4,
+    BW_FADERS = 6,
     BW_VOICES = 32768,
     BW_CONTROLS = 32768,
     BW_BUSES = 4096,
@@ -34,8 +34,6 @@ typedef enum {
     BW_CUT,     /* Fades a voice out for good, or cancels it if it has not begun. */
     BW_UNCUT,   /* Takes back a cut, on its own frame. */
     BW_MOVE,    /* Ramps a voice's gain, pan, rate and cut-off. */
-    BW_PAUSE,   /* Fades a voice out, and keeps its position. */
-    BW_RESUME,  /* Fades it in from that position. */
     BW_RAMP,    /* Moves a control, in place of its ramps from this frame on. */
     BW_DROP_RAMPS, /* Cancels a control's ramps from this frame on. */
     BW_FORGET,     /* Makes a control as new, at once, so that its number can be used again. */
@@ -139,7 +137,10 @@ typedef struct {
 } BwShared;
 
 /* These are for the conductor, which may be in another process. None of them waits. */
-int bw_send(BwShared *shared, const char *op, size_t bytes); /* 0 if the ring is full. */
+/* Takes ops that lie end to end, each only as long as its kind needs. The core gets them together.
+ * Returns how many of the bytes found no room in the ring. */
+size_t bw_send_ops(BwShared *shared, const void *ops, size_t bytes);
+int bw_send(BwShared *shared, const void *ops, size_t bytes); /* The same. 0 unless all found room. */
 int bw_read_reports(BwShared *shared, BwReport *into, int most);
 void bw_publish(float *word, int ready);
 

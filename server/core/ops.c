@@ -2,15 +2,34 @@
  */
 #include "state.h"
 
-int bw_send(BwShared *shared, const char *op, size_t bytes) {
-    const uint64_t written = shared->ops_written;
-    if (bytes > sizeof(BwOp) || written - LOAD_ACQUIRE(&shared->ops_read) >= BW_OP_RING) {
-        return 0;
-    }
-    memcpy(&shared->ops[written % BW_OP_RING], op, bytes);
-    STORE_RELEASE(&shared->ops_written, written + 1);
-    return 1;
+static size_t size_of_op(int64_t kind) {
+    const size_t body = kind == BW_START     ? sizeof(BwStart)
+                        : kind == BW_RELEASE ? sizeof(BwRelease)
+                        : kind == BW_MOVE    ? sizeof(BwShape)
+                        : kind == BW_RAMP    ? sizeof(BwRamp)
+                                             : 0;
+    return offsetof(BwOp, as) + body;
 }
+
+size_t bw_send_ops(BwShared *shared, const void *ops, size_t bytes) {
+    const uint64_t read = LOAD_ACQUIRE(&shared->ops_read);
+    uint64_t written = shared->ops_written;
+    for (const char *op = ops; bytes >= offsetof(BwOp, as) && written - read < BW_OP_RING;) {
+        int64_t kind = 0;
+        memcpy(&kind, op, sizeof kind);
+        const size_t size = size_of_op(kind);
+        if (size > bytes) {
+            break;
+        }
+        memcpy(&shared->ops[written++ % BW_OP_RING], op, size);
+        op += size;
+        bytes -= size;
+    }
+    STORE_RELEASE(&shared->ops_written, written);
+    return bytes;
+}
+
+int bw_send(BwShared *shared, const void *ops, size_t bytes) { return !bw_send_ops(shared, ops, bytes); }
 
 static bool take_start(BwCore *core, const BwOp *op) {
     if (!voices_add(&core->voices, op)) {
@@ -56,8 +75,6 @@ static bool take(BwCore *core, const BwOp *op) {
     case BW_CUT:
     case BW_UNCUT:
     case BW_MOVE:
-    case BW_PAUSE:
-    case BW_RESUME:
         return take_change(core, op);
     case BW_RAMP:
     case BW_DROP_RAMPS:

@@ -75,7 +75,7 @@ static void apply_to_voice(BwCore *core, const Pass *pass, const Due *due) {
     if (due->kind != BW_START) {
         /* A change that comes late still takes its time, as a jump would click. */
         const BwFade fade = {larger(due->when.frame, pass->frame), due->when.frames};
-        if (voice->has_begun && due->kind != BW_CUT && due->kind != BW_UNCUT) {
+        if (voice->has_begun && due->kind == BW_MOVE) {
             voice_mix(voice, pass, fade.frame);
         }
         voice_change(voice, due->kind, fade, &due->shape);

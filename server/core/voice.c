@@ -41,7 +41,7 @@ static int64_t end_of(BwFade fade) { return fade.frame + fade.frames; }
 void voice_find_steady_frames(Voice *voice) {
     voice->steady_from = larger(end_of(voice->fade_in), end_of(voice->move));
     voice->steady_until = voice->release.frames ? voice->release.frame : FRAME_LIMIT;
-    if (voice->cut.frames || voice->is_paused || voice->shape.cutoff_hz < OPEN_HZ || voice->longer.frames ||
+    if (voice->cut.frames || voice->shape.cutoff_hz < OPEN_HZ || voice->longer.frames ||
         voice->shape.rate != 1 || voice->position != floor(voice->position) || voice->clip.channels != 1 ||
         voice->loop_to || voice->clip.region || voice->route.bus == voice->route.send_bus) {
         voice->steady_until = -FRAME_LIMIT;
@@ -109,19 +109,6 @@ float fade_out_at(BwFade fade, int64_t frame) {
                : (float)(0.5 + 0.5 * cos(PI * (double)(frame - fade.frame) / (double)fade.frames));
 }
 
-static void resume(Voice *voice, BwFade fade) {
-    if (fade.frame <
-        end_of(voice->pause)) { /* It is still fading out, so it turns round at the level that it has. */
-        voice->fade_in = (BwFade){2 * fade.frame - end_of(voice->pause), voice->pause.frames};
-    } else {
-        voice->position = voice->paused_position;
-        voice->fade_in = fade;
-    }
-    voice->release.frame = smaller(voice->release.frame + fade.frame - voice->pause.frame, FRAME_LIMIT);
-    voice->pause = (BwFade){0};
-    voice->is_paused = false;
-}
-
 void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape) {
     if (kind == BW_MOVE) {
         voice->shape_before = voice_shape_at(voice, fade.frame);
@@ -133,12 +120,6 @@ void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape
         voice->cut = (BwFade){fade.frame, larger(fade.frames, 1)};
     } else if (kind == BW_UNCUT) {
         voice->cut = (BwFade){0};
-    } else if (kind == BW_PAUSE && !voice->is_paused) {
-        voice->pause = fade;
-        voice->paused_position = voice->position;
-        voice->is_paused = true;
-    } else if (kind == BW_RESUME && voice->is_paused) {
-        resume(voice, fade);
     }
     voice_find_steady_frames(voice);
 }

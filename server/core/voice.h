@@ -27,7 +27,6 @@ typedef struct {
     bool is_over;
 
     bool has_begun;
-    bool is_paused;
     bool was_late;
     int64_t id;
     int64_t start;
@@ -40,10 +39,8 @@ typedef struct {
     BwFade fade_in;
     BwFade release;
     BwFade cut;
-    BwFade pause;
     float reached_gains[2]; /* For each side, as far as `move` has been mixed. */
     float level;            /* What earlier cuts had left when the present one began. */
-    double paused_position;
     LowPass filter;
 } Voice;
 
@@ -62,7 +59,7 @@ bool is_well_formed_fade(const BwFade *fade);
 /* False if the op is malformed. */
 bool voice_init(Voice *voice, const BwOp *op);
 void voice_release(Voice *voice, const BwRelease *release);
-/* Applies an op from BW_CUT to BW_RESUME. For all but the cuts, it must first be mixed up to `fade.frame`. */
+/* Applies a BW_CUT, BW_UNCUT or BW_MOVE. For a move, it must first be mixed up to `fade.frame`. */
 void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape);
 /* Adds it to its buses, up to that frame of the block. It catches up in silence if blocks were skipped. */
 void voice_mix(Voice *voice, const Pass *pass, int64_t until);

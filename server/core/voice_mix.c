@@ -162,7 +162,6 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     apply_fade(envelope, voice->fade_in, pass->frame, true);
     apply_fade(envelope, voice->release, pass->frame, false);
     apply_fade(envelope, voice->cut, pass->frame, false);
-    apply_fade(envelope, voice->pause, pass->frame, false);
     const bool is_moving = pass->frame + stretch->first < voice->move.frame + voice->move.frames;
     for (int side = 1; side >= 0; side--) { /* The right first, as a mono voice's is made from its left. */
         const float from = is_moving ? voice->reached_gains[side] : voice->gains[side];
@@ -212,7 +211,7 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
     }
     voice->mixed_until = until;
     const float *samples = regions_find(pass->regions, &voice->clip);
-    if (until > from && !(voice->is_paused && from >= voice->pause.frame + voice->pause.frames)) {
+    if (until > from) {
         const Stretch stretch = {(int)(from - pass->frame), (int)(until - from), voice_shape_at(voice, from),
                                  voice_shape_at(voice, until)};
         if (samples) {
@@ -228,6 +227,5 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
     }
     const bool is_played_out =
         !voice->loop_to && voice->position >= (double)larger(voice->clip.frames, voice->longer.frames);
-    voice->is_over = has_ended(voice->cut, until) ||
-                     (!voice->is_paused && (is_played_out || has_ended(voice->release, until)));
+    voice->is_over = is_played_out || has_ended(voice->cut, until) || has_ended(voice->release, until);
 }

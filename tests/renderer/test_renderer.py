@@ -83,15 +83,13 @@ def test_ops_are_packed_as_the_core_reads_them():
     assert len(packed) == ffi.sizeof("BwOp")
     assert (op.id, op.frame, op.frames, start.clip.ready, start.release.frames) == (10, 11, 12, 5, 14)
     assert (start.shape.rate, start.shape.cutoff_hz, start.position, start.loop_to) == (15, 18, 19, 21)
-    assert (start.send_bus, list(start.faders), start.send, start.layer) == (7, [8, 9, -1, -1], 22, 1)
+    assert (start.send_bus, list(start.faders), start.send, start.layer) == (7, [8, 9, -1, -1, -1, -1], 22, 1)
     for name in (
         "START",
         "RELEASE",
         "CUT",
         "UNCUT",
         "MOVE",
-        "PAUSE",
-        "RESUME",
         "RAMP",
         "DROP_RAMPS",
         "FORGET",
@@ -104,6 +102,32 @@ def test_ops_are_packed_as_the_core_reads_them():
         lib.BW_FADERS,
         ffi.sizeof("BwReport"),
     )
+
+
+def test_one_buffer_may_hold_more_ops_of_any_kinds_than_the_ring():
+    chunks = []
+    engine = Engine(defaults(), RATE, 0, chunks.append)
+    engine.memory[:RATE] = 0.25
+    route = ops.route(engine.conductor.faders.numbers.buses["effects"], ops.NONE, [])
+    start = ops.start(
+        ops.START, 7, 0, 0, ops.source(0, 1, 0, RATE), 0, 0, 1, 1, -1, 2e4, 0, 0, 0, route, 0, 0
+    )
+    moves = np.zeros(lib.BW_OP_RING + 100, ops.MOVE_ROW)
+    for name, value in {
+        "kind": ops.MOVE,
+        "id": 7,
+        "frame": 100,
+        "rate": 1,
+        "pan": -1,
+        "cutoff_hz": 2e4,
+    }.items():
+        moves[name] = value
+    moves["gain"][-1] = 0.5
+    engine.send(start + moves.tobytes() + ops.plain(ops.CUT, 7, 200, 0))
+    engine.advance(300)
+    engine.finish()
+    assert np.concatenate(chunks)[[50, 150, 250], 0].tolist() == [0.25, 0.125, 0]
+    assert engine.counts.refused == 0
 
 
 def test_a_nan_in_a_clip_costs_one_block_and_is_counted():

@@ -49,9 +49,9 @@ class Engine:
         self._is_playing = True
 
     def send(self, op: bytes) -> None:
-        if not lib.bw_send(self.counts, op, len(op)):
+        if left := lib.bw_send_ops(self.counts, op, len(op)):
             self.renderer.take_ops()
-            lib.bw_send(self.counts, op, len(op))
+            self.send(op[-left:])
 
     def set_graph(self, graph: Graph) -> None:
         self.flush()

@@ -13,7 +13,7 @@ from beatwell.time.frames import FrameClock
 
 CUT_SECONDS = 0.01
 JOIN_SECONDS = 0.005
-"""The fade of a voice that joins mid-clip, is paused, or goes on."""
+"""The fade of a voice that joins mid-clip."""
 FOREVER = math.inf
 
 _SWAP_SECONDS = 0.25
@@ -121,7 +121,7 @@ class Voices:
 class Sounding:
     """One clip being played: a voice for each of its clip layers.
 
-    `end` is the frame from which it is surely silent. It is FOREVER for one that loops, has been paused or
+    `end` is the frame from which it is surely silent. It is FOREVER for one that loops or
     has changed its rate, until it is cut or its owner sets it.
     """
 
@@ -162,17 +162,6 @@ class Sounding:
             if (own_rate := own_rate * rate) > ops.FASTEST_RATE:
                 own_rate = ops.FASTEST_RATE
             send(ops.move(ops.MOVE, id, now, frames, own_rate, gain * level, pan + own_pan, cutoff_hz))
-
-    def pause(self) -> None:
-        """For one that has begun.
-
-        It later goes on from its position on this frame, and its release waits too.
-        """
-        self._keep_clip()
-        self._send(ops.PAUSE, self._voices.clock.frames(JOIN_SECONDS))
-
-    def resume(self) -> None:
-        self._send(ops.RESUME, self._voices.clock.frames(JOIN_SECONDS))
 
     def cut(self, frames: int | None = None) -> bool:
         """Fades it out from now. If it has not begun it is cancelled instead, and this returns True."""

@@ -4,11 +4,13 @@ from pathlib import Path
 from struct import Struct
 from typing import Literal, NamedTuple, Protocol
 
+import numpy as np
+
 from beatwell.renderer.graph import Graph
 
 NONE = -1
 """In place of a bus, a control or a word."""
-FADERS = 4
+FADERS = 6
 FASTEST_RATE = 32.0
 FOLLOW_SPAN = 14.0
 """Time constants in a `follow` ramp. By then it is within a millionth of its target."""
@@ -18,19 +20,24 @@ Fade = tuple[int, int]
 """The frame on which a fade starts, and its length in frames."""
 NO_FADE = (0, 0)
 
-START, RELEASE, CUT, UNCUT, MOVE, PAUSE, RESUME, RAMP, DROP_RAMPS, FORGET, CLEAR = range(11)
+START, RELEASE, CUT, UNCUT, MOVE, RAMP, DROP_RAMPS, FORGET, CLEAR = range(9)
 CURVES = {"linear": 0, "glide": 1, "follow": 2, "dip": 3}
 
 _HEAD, _CLIP, _FADE, _SHAPE = "=qqqq", "iiqqq", "qq", "dfff4x"
 
 plain = Struct(_HEAD).pack
 """Takes the kind, the id, the frame and a number of frames. Every other op begins with those too."""
-start = Struct(f"{_HEAD}32s{_FADE}{_SHAPE}dqq24sfi").pack
+start = Struct(f"{_HEAD}32s{_FADE}{_SHAPE}dqq{8 + 4 * FADERS}sfi").pack
 """Then a packed source, the release, rate, gain, pan, cut-off, position, loop, packed route, send and layer.
 """
 release = Struct(f"{_HEAD}32s{_FADE}").pack
 move = Struct(_HEAD + _SHAPE).pack
 """Then the rate, gain, pan and cut-off."""
+MOVE_ROW = np.dtype(
+    [(name, "i8") for name in ("kind", "id", "frame", "frames")]
+    + [("rate", "f8"), *((name, "f4") for name in ("gain", "pan", "cutoff_hz", "unused"))]
+)
+"""The same for NumPy, to send many moves at once. Start from zeros, and send `rows.tobytes()`."""
 _ramp = Struct(f"{_HEAD}ddii").pack
 _source = Struct(f"={_CLIP}").pack
 _route = Struct(f"=ii{FADERS}i").pack
@@ -67,7 +74,8 @@ class Ramp(NamedTuple):
 class Sink(Protocol):
     """A renderer, in this process or another."""
 
-    def send(self, op: bytes) -> None: ...
+    def send(self, op: bytes) -> None:
+        """Takes one op, or several end to end."""
 
     def set_graph(self, graph: Graph) -> None:
         """It takes over from the last one as soon as it is built. What the two share goes on as it was."""

@@ -71,7 +71,10 @@ static inline void rig_free(Rig *rig) {
     free(rig);
 }
 
-static inline void rig_send(Rig *rig, BwOp op) { CHECK(bw_send(&rig->shared, (const char *)&op, sizeof op)); }
+static inline void rig_send(Rig *rig, BwOp op) {
+    rig->shared.ops[rig->shared.ops_written++ % BW_OP_RING] = op;
+    CHECK(rig->shared.ops_written - rig->shared.ops_read <= BW_OP_RING);
+}
 
 /* Renders until the core's next block starts on that frame, which is a multiple of BW_BLOCK. */
 static inline void rig_render_to(Rig *rig, int64_t frame) {
@@ -86,7 +89,7 @@ static inline BwOp start_op(int64_t id, int64_t frame, int64_t frames) {
         .clip = {.channels = 1, .frames = frames, .ready = BW_NONE},
         .shape = {.rate = 1, .gain = 1, .pan = -1, .cutoff_hz = 20000},
         .send_bus = BW_NONE,
-        .faders = {BW_NONE, BW_NONE, BW_NONE, BW_NONE},
+        .faders = {BW_NONE, BW_NONE, BW_NONE, BW_NONE, BW_NONE, BW_NONE},
     };
     return (BwOp){BW_START, id, frame, 0, .as.start = start};
 }

@@ -36,7 +36,7 @@ static BwShape random_shape(void) {
 }
 
 static BwOp random_op(int64_t now, int64_t *ids) {
-    BwOp op = {.kind = below(3) ? whole(BW_START, BW_DROP_RAMPS) : BW_START, .id = whole(*ids - 20, *ids)};
+    BwOp op = {.kind = below(3) ? whole(BW_START, BW_FORGET) : BW_START, .id = whole(*ids - 20, *ids)};
     op.frame = whole(now - 200, now + 2000);
     op.frames = whole(0, 300);
     const BwFade release = {whole(now, now + 2000), whole(0, 1) ? whole(0, 500) : 0};
@@ -57,7 +57,7 @@ static BwOp random_op(int64_t now, int64_t *ids) {
         }
     } else if (op.kind == BW_RELEASE) {
         op.as.release = (BwRelease){random_clip(), release};
-    } else if (op.kind == BW_RAMP || op.kind == BW_DROP_RAMPS) {
+    } else if (is_within(op.kind, BW_RAMP, BW_FORGET)) {
         op.id = whole(0, FEW);
         op.as.ramp =
             (BwRamp){number(0, 2), number(0, 2), (int32_t)whole(BW_LINEAR, BW_DIP), (int32_t)whole(1, 100)};

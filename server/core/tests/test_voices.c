@@ -96,16 +96,6 @@ static void the_low_pass_is_3_db_down_at_its_cut_off(Rig *rig) {
     }
 }
 
-static void a_pause_keeps_its_position(Rig *rig) {
-    rig_fill_ramp(rig);
-    rig_send(rig, start_op(0, 0, 2000));
-    rig_send(rig, (BwOp){.kind = BW_PAUSE, .frame = 1900, .frames = 240});
-    rig_send(rig, (BwOp){.kind = BW_RESUME, .frame = 3001, .frames = 40});
-    rig_render_to(rig, 4096);
-    CHECK(rig->heard[2140][0] == 0 && rig->heard[3001][0] == 0 && rig->heard[3101][0] == 0);
-    CHECK_NEAR(rig->heard[3100][0], rig->clips[1999], 1e-9);
-}
-
 static void a_clip_is_silent_until_it_is_published(Rig *rig) {
     rig_fill_ramp(rig);
     BwOp op = start_op(0, 0, 2000);
@@ -200,7 +190,6 @@ int main(void) {
         a_loop_has_no_seam_at_any_rate,
         a_move_ramps_rate_and_gain_from_its_frame,
         the_low_pass_is_3_db_down_at_its_cut_off,
-        a_pause_keeps_its_position,
         a_clip_is_silent_until_it_is_published,
         each_curve_of_a_fader_follows_its_formula,
         a_clear_fades_the_old_and_spares_the_new,
