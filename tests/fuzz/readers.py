@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell.packs import load_project
     from beatwell.project.notation import read_notes
     from beatwell.project.song_reading import read_songs
-    from beatwell.sources.file_headers import inspect, with_mp3_header
+    from beatwell.sources.file_headers import inspect, why_unread, with_mp3_header
     from beatwell.sources.lengths import seconds_of
     from beatwell.takes.cues import read_sheet
     from beatwell.time.meter import Meter, Signature
@@ -120,8 +120,9 @@ def chunks(scratch):
     """Beatwell's own readers of WAV and AIFF chunks, Ogg pages and MP3 headers."""
 
     def one(data):
-        inspect(io.BytesIO(data))
-        with_mp3_header(io.BytesIO(data))
+        for read in (inspect, with_mp3_header, why_unread):
+            with suppress(Refusal):
+                read(io.BytesIO(data))
 
     return one, [file.read_bytes() for file in sound_examples(scratch)]
 

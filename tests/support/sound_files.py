@@ -54,6 +54,22 @@ def write(path, audio, rate=RATE, kind=None, loop=None):
     return path
 
 
+def with_loop_tags(path, tags):
+    """Gives a FLAC file these Vorbis comments, or an MP3 these ID3 frames."""
+    data = path.read_bytes()
+    if data.startswith(b"fLaC"):
+        assert data[42] & 0x7F == 4, "its second block holds the comments"
+        texts = [f"{key}={value}".encode() for key, value in tags.items()]
+        block = struct.pack("<II", 0, len(texts)) + b"".join(struct.pack("<I", len(t)) + t for t in texts)
+        data = data[:43] + len(block).to_bytes(3) + block + data[46 + int.from_bytes(data[43:46]) :]
+    else:
+        texts = [f"\0{key}\0{value}".encode() for key, value in tags.items()]
+        frames = b"".join(b"TXXX" + struct.pack(">IH", len(text), 0) + text for text in texts)
+        data = b"ID3\3\0\0\0\0" + bytes(divmod(len(frames), 128)) + frames + data
+    path.write_bytes(data)
+    return path
+
+
 def wanted(path, **options):
     return Decoding(Finder(path.parent).file(path.name), **options)
 

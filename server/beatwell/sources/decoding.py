@@ -13,7 +13,7 @@ import soxr
 
 from beatwell.errors import Refusal
 from beatwell.renderer.samples import Samples
-from beatwell.sources.file_headers import inspect, with_mp3_header
+from beatwell.sources import file_headers
 
 MAX_FILE_SECONDS = 2 * 3600
 FILE_RATES = range(1000, 768_001)
@@ -22,8 +22,8 @@ _BLOCK_FRAMES = 1 << 14
 _LOUDEST = 16.0
 """Float files may pass full scale. This keeps a damaged one from overflowing a filter."""
 _UNKNOWN_LENGTH = (1 << 63) - 1
-_FORMATS = "WAV, AIFF, FLAC, Ogg Vorbis, Opus or MP3"
-_CUT_OFF = "it is cut off, or still being copied"
+_MP3_SHORTFALL_SECONDS = 0.25
+"""Taggers and downloads often clip an MP3's last frames. This much is made up with silence."""
 
 
 class _Unseeking(soundfile.SoundFile):  # type: ignore[misc]
@@ -52,39 +52,50 @@ class Decoder:
     def __init__(self, stream: BinaryIO) -> None:
         if not stream.seek(0, os.SEEK_END):
             raise Refusal("it is empty")
-        container = inspect(stream)
-        if container.is_cut_off:
-            raise Refusal(_CUT_OFF)
+        self._headers = file_headers.inspect(stream)
+        self._stream = stream = io.BytesIO(self._headers.mp3) if self._headers.mp3 else stream
         self._sound, self._lead_in = _opened(stream), 0
         self.frames: int | None = None if self._sound.frames == _UNKNOWN_LENGTH else self._sound.frames
-        if self._sound.format == "MP3" and (mended := with_mp3_header(stream)):
+        self._is_mp3 = self._sound.format == "MP3"
+        if self._is_mp3 and (mended := file_headers.with_mp3_header(stream)):
             self._sound, self._lead_in, self.frames = _opened(io.BytesIO(mended[0])), mended[1], None
-        elif self._sound.format == "MP3":
+        elif self._is_mp3:
             self._sound = _opened(stream)  # looking for the header moved the stream under it
         self.sample_rate: int = self._sound.samplerate
         self.channels: int = self._sound.channels
-        self.loop = container.loop
         if self.channels > 2:
             raise Refusal(f"it has {self.channels} channels; export it as mono or stereo")
         if self.sample_rate not in FILE_RATES:
             raise Refusal(f"its sample rate of {self.sample_rate:,} Hz is outside 1 to 768 kHz")
         self._check_length(self.frames or 0)
 
+    def loop(self) -> tuple[int, int] | None:
+        """The file's own loop: its first frame, and the one after its last, which may be past the end."""
+        at = self._stream.tell()
+        loop = self._headers.loop or file_headers.tagged_loop(self._stream, self.sample_rate)
+        self._stream.seek(at)
+        return loop
+
     def blocks(self) -> Iterator[Samples]:
         """Each is [frames, channels], and holds no NaN or infinity."""
-        frames = 0
+        # Reading past the stated end would take a FLAC file's trailing tag for damage.
+        frames, end = 0, self.frames or _UNKNOWN_LENGTH
         try:
             self._sound.read(self._lead_in)
-            while len(block := self._sound.read(_BLOCK_FRAMES, "float32", always_2d=True)):
+            while len(block := self._sound.read(min(_BLOCK_FRAMES, end - frames), "float32", always_2d=True)):
                 self._check_length(frames := frames + len(block))
                 block[~np.isfinite(block)] = 0
                 yield np.clip(block, -_LOUDEST, _LOUDEST, out=block)
         except soundfile.SoundFileError:
             raise Refusal("it is damaged, cut off, or still being copied") from None
-        if frames < (self.frames or 0):
-            raise Refusal(_CUT_OFF)
+        if (missing := (self.frames or 0) - frames) > 0:
+            if not self._is_mp3 or missing > min(frames, _MP3_SHORTFALL_SECONDS * self.sample_rate):
+                raise Refusal(file_headers.CUT_OFF)
+            yield np.zeros((missing, self.channels), np.float32)
         if not frames:
             raise Refusal("it is empty")
+        if self._sound.format == "FLAC":
+            file_headers.check_one_flac(self._stream)
 
     def _check_length(self, frames: int) -> None:
         if frames > MAX_FILE_SECONDS * self.sample_rate:
@@ -96,9 +107,7 @@ def _opened(stream: BinaryIO) -> _Unseeking:
     try:
         return _Unseeking(stream, "r")
     except (soundfile.SoundFileError, TypeError):  # soundfile asks for a sample rate if the name is *.raw
-        stream.seek(4)
-        kind = "M4A and MP4 are not read" if stream.read(4) == b"ftyp" else "its format is unknown or damaged"
-        raise Refusal(f"{kind}; export it as {_FORMATS}") from None
+        raise Refusal(file_headers.why_unread(stream)) from None
 
 
 def resampled(blocks: Iterable[Samples], channels: int, from_hz: float, to_hz: float) -> Iterator[Samples]:

@@ -96,7 +96,7 @@ def _loop_frames(wanted: Decoding, decoder: Decoder, rate: int, frames: int) -> 
     if isinstance(wanted.loop, tuple):
         first, end = (round(seconds * rate) for seconds in wanted.loop)
     else:
-        first, end = (round(frame * rate / decoder.sample_rate) for frame in decoder.loop or (0, 1 << 40))
+        first, end = (round(frame * rate / decoder.sample_rate) for frame in decoder.loop() or (0, 1 << 40))
     return first, min(end, frames)
 
 
