@@ -109,7 +109,7 @@ def test_with_no_room_anywhere_it_says_so_and_tries_again_after_an_edit(start, c
     recordings.wait(first)
     (worker,) = set(psutil.Process().children()) - set(before)
     worker.rlimit(psutil.RLIMIT_FSIZE, (50_000, psutil.RLIM_INFINITY))
-    with pytest.raises(Refusal, match=r"1\.wav: neither the cache folder nor the temporary one"):
+    with pytest.raises(Refusal, match=r"1\.wav: the cache folder cannot hold it: File too large"):
         recordings.wait(second)
     assert not list(cache.glob("*.draft"))
     recordings.warm([first, second]).result()

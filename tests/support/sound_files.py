@@ -76,7 +76,7 @@ def wanted(path, **options):
 
 def imported(path, rate=RATE, **options):
     """Decoded in this process, into a cache beside it."""
-    return import_file(wanted(path, **options), [FileCache(str(path.parent / "cache"), rate)])
+    return import_file(wanted(path, **options), FileCache(str(path.parent / "cache"), rate))
 
 
 def lag_frames(audio, reference):

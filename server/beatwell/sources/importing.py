@@ -1,7 +1,7 @@
 """Makes a cache entry from a sound file. This is what a decoding worker runs."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from io import FileIO
 
 import numpy as np
@@ -17,8 +17,8 @@ _PEAKS = 64
 _PEAK_FRAMES = 256
 
 
-def import_file(wanted: Decoding, caches: Sequence[FileCache]) -> Recording:
-    """Into the first of the caches that takes it. Refuses with the cause alone."""
+def import_file(wanted: Decoding, cache: FileCache) -> Recording:
+    """Refuses with the cause alone."""
     with open_file(wanted.file.path) as stream:
         try:
             Decoder(stream)  # so that a huge file is refused before it is hashed
@@ -26,13 +26,11 @@ def import_file(wanted: Decoding, caches: Sequence[FileCache]) -> Recording:
         except OSError as error:
             raise Refusal(error.strerror) from None
         _check_unchanged(wanted.file)
-        recording = _made(wanted, content_hash, stream, caches)
-    for cache in caches:
         try:
+            recording = _made(wanted, content_hash, stream, cache)
             cache.note_hash(wanted.file, content_hash)
-            break
-        except OSError:
-            continue
+        except OSError as error:
+            raise Refusal(f"the cache folder cannot hold it: {error.strerror}") from None
     return recording
 
 
@@ -52,21 +50,15 @@ def _check_unchanged(file: ProjectFile) -> None:
         raise Refusal("it changed while it was being read")
 
 
-def _made(wanted: Decoding, content_hash: str, stream: FileIO, caches: Sequence[FileCache]) -> Recording:
-    for cache in caches:
-        if found := cache.find_content(content_hash, wanted):
-            return found
-    for cache in caches:
-        if wanted.process:
-            plain = _made(Decoding(wanted.file), content_hash, stream, caches)
-            blocks, loop = _processed(wanted, plain, Decoder(stream), cache.sample_rate)
-        else:
-            blocks, loop = _decoded(wanted, stream, cache.sample_rate)
-        try:
-            return _store(cache, content_hash, wanted, blocks, loop)
-        except OSError as error:
-            cause = error.strerror
-    raise Refusal(f"neither the cache folder nor the temporary one can hold it: {cause}")
+def _made(wanted: Decoding, content_hash: str, stream: FileIO, cache: FileCache) -> Recording:
+    if found := cache.find_content(content_hash, wanted):
+        return found
+    if wanted.process:
+        plain = _made(Decoding(wanted.file), content_hash, stream, cache)
+        blocks, loop = _processed(wanted, plain, Decoder(stream), cache.sample_rate)
+    else:
+        blocks, loop = _decoded(wanted, stream, cache.sample_rate)
+    return _store(cache, content_hash, wanted, blocks, loop)
 
 
 Laid = tuple[Iterator[Samples], tuple[int, int] | None]

@@ -3,14 +3,13 @@
 import logging
 import math
 import os
-import secrets
-import shutil
-import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from beatwell.errors import Refusal
 from beatwell.project.files import ProjectFile
@@ -27,10 +26,15 @@ _SLOW_WORKERS = max(1, min(4, (os.cpu_count() or 1) // 2))
 _log = logging.getLogger(__name__)
 
 
-def _import_file(wanted: Decoding, caches: tuple[FileCache, ...]) -> Recording:
+def _import_file(wanted: Decoding, cache: FileCache) -> Recording:
     from beatwell.sources.importing import import_file  # only a worker loads the decoders
 
-    return import_file(wanted, caches)
+    return import_file(wanted, cache)
+
+
+def _is_writable(folder: Path) -> bool:
+    nearest = next(filter(os.path.exists, (folder, *folder.parents)), folder)
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 class Recordings:
@@ -46,11 +50,9 @@ class Recordings:
         self.new_problems: deque[str] = deque(maxlen=100)
         """Each problem is added once, for the owner to take and report."""
         self._most_bytes = most_bytes
-        self._cache = FileCache(str(default_folder()), sample_rate)
-        self._spare = FileCache(
-            os.path.join(tempfile.gettempdir(), f"beatwell-{secrets.token_hex(8)}"), sample_rate
-        )
-        """For when the cache folder is full or read-only."""
+        folder = default_folder()
+        self._temporary = None if _is_writable(folder) else TemporaryDirectory(ignore_cleanup_errors=True)
+        self._cache = FileCache(self._temporary.name if self._temporary else str(folder), sample_rate)
         self._futures: dict[Decoding, Future[Recording]] = {}
         self._problems: dict[Decoding, str] = {}
         self._used: set[tuple[str, str]] = set()
@@ -136,7 +138,8 @@ class Recordings:
             threads.shutdown(cancel_futures=True)
         if self._untrimmed_bytes:
             self._trim()
-        shutil.rmtree(self._spare.folder, ignore_errors=True)
+        if self._temporary:
+            self._temporary.cleanup()
 
     def note_use(self, wanted: Decoding, recording: Recording) -> None:
         if self.on_first_use and (use := (wanted.file.name, recording.content_hash)) not in self._used:
@@ -193,7 +196,7 @@ class Recordings:
         try:
             if wanted.file.stamp is None:
                 raise Refusal("there is no such file")
-            recording = worker.call(_import_file, wanted, (self._cache, self._spare))
+            recording = worker.call(_import_file, wanted, self._cache)
         except (Refusal, WorkerLost, RuntimeError) as error:
             is_fault = isinstance(error, RuntimeError)
             problem = f"{wanted.file}: {'a fault in Beatwell' if is_fault else error}"
@@ -212,5 +215,4 @@ class Recordings:
 
     def _trim(self) -> None:
         self._untrimmed_bytes = 0
-        for cache in (self._cache, self._spare):
-            cache.trim(self._most_bytes)
+        self._cache.trim(self._most_bytes)
