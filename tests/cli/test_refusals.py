@@ -58,13 +58,13 @@ RENDER = "render a.cues --seconds 0.1 "
         SERVE + "--record old.wav --journal twin.wav",
         SERVE + "--record /dev/full --events old.jsonl --journal new.cues",
         RENDER + "-o no/a.wav --events old.jsonl --stems new/stems",
-        RENDER + "-o old.wav --events old.jsonl --stems stems",
+        RENDER + "-o old.wav --events old.jsonl --stems stems --force",
         RENDER + "-o old.wav --events new.jsonl --plot dangling.png",
         RENDER + "-o old.wav --plot loop.png",
         RENDER + "-o old.wav --events twin.wav",
         RENDER + "-o /dev/full --events old.jsonl --plot old.png",
         RENDER + "-o old.wav --events /dev/full",
-        "bake ping click drip",
+        "bake ping click drip --force",
         "bake ping -o old.wav/new",
         "init game",
         f"init new/{LONG}",
@@ -77,7 +77,9 @@ def test_a_refused_command_changes_no_file(command):
     assert everything() == before
 
 
-@pytest.mark.parametrize("command", ["render a.cues -o old.wav --events old.jsonl", "bake click ping"])
+@pytest.mark.parametrize(
+    "command", ["render a.cues -o old.wav --events old.jsonl", "bake click ping --force"]
+)
 def test_one_that_fails_on_the_way_changes_none(command, monkeypatch):
     monkeypatch.setattr(wav, "_MOST_BYTES", 600_000)
     before, result = everything(), run(*command.split())

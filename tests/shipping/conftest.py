@@ -17,7 +17,9 @@ def packaging(tmp_path_factory):
     folder = tmp_path_factory.mktemp("made") / "sound"
     folder.mkdir()
     (folder / "game.txt").write_text("the game's own")
-    (folder / "project/config").mkdir(parents=True)
+    for name in ("project/config", "runtime/beatwell"):
+        (folder / name).mkdir(parents=True)
+    (folder / "NOTICES.txt").touch()
     (folder / "project/config/stale.yaml").write_text("of an earlier package")
     command = [*BEATWELL, "package", EXAMPLE, "-o", folder, "--force"]
     done = subprocess.run(command, capture_output=True, text=True)

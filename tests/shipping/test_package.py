@@ -213,5 +213,5 @@ def test_a_folder_in_use_is_left_untouched_and_the_project_is_never_replaced(tmp
     project = shutil.copytree(EXAMPLE, tmp_path / "project")
     before = stamps(tmp_path)
     assert "add --force" in package_of(EXAMPLE, tmp_path).output
-    assert "would replace the project itself" in package_of(project, tmp_path, "--force").output
+    assert "is a folder with the project's files" in package_of(project, tmp_path, "--force").output
     assert stamps(tmp_path) == before

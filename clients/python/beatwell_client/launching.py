@@ -61,7 +61,8 @@ class LaunchedClient(Client):
                 return
             restarts += 1
             try:
-                self.process = ServerProcess(*self._flags, "--port", self.port, server=self._path)
+                again = (*self._flags, "--port", self.port, "--numbered")  # the crashed take's files stay
+                self.process = ServerProcess(*again, server=self._path)
                 started_at, reason = time.monotonic(), ""
             except NoServerError as error:
                 reason = str(error)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import click
 
-from beatwell.cli.check import checked_project
-from beatwell.cli.options import FOLDER, bits_option, project_option, sample_rate_option
+from beatwell.cli.check import checked_project, project_here
+from beatwell.cli.options import FOLDER, bits_option, force_option, project_option, sample_rate_option
 from beatwell.cli.terminal import say, show_progress
 from beatwell.errors import Refusal, escaped_path
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.takes.baking import Write, bake_sound, bake_track
-from beatwell.takes.drafts import drafting
-from beatwell.takes.wav import WavWriter
+from beatwell.takes.drafts import check_outputs, drafting, wav_path
+from beatwell.takes.wav import WavWriter, why_not_replaceable
 
 Baker = Callable[[int, Write], None]
 """Takes the sample rate."""
@@ -31,28 +31,39 @@ def _find(project: Project, name: str) -> tuple[str, str]:
 
 
 def _bakers(project: Project, kind: str, name: str) -> Iterator[tuple[str, Baker]]:
-    """Each with its file. A sound's variations get a folder, as they have in `samples/`."""
+    """Each with its file's name. A sound's variations get a folder, as they have in `samples/`."""
     if kind == "tracks":
-        yield f"tracks/{name}.wav", partial(bake_track, project, name)
+        yield f"tracks/{name}", partial(bake_track, project, name)
         return
     variations = project.sounds[name].variations
     for variation in range(variations):
         stem = f"{name}/{variation + 1}" if variations > 1 else name
-        yield f"sounds/{stem}.wav", partial(bake_sound, project, name, variation)
+        yield f"sounds/{stem}", partial(bake_sound, project, name, variation)
 
 
 @click.command()
 @click.argument("names", nargs=-1)
 @click.option("-o", "--out", type=FOLDER, default="baked", help="Gets a sounds and a tracks folder.")
+@force_option
 @project_option
 @sample_rate_option
 @bits_option
-def bake(names: tuple[str, ...], out: Path, folder: Path | None, sample_rate: int, bits: int) -> None:
-    """Write sounds and tracks as WAV files: those with these NAMES, or all."""
+def bake(
+    names: tuple[str, ...], out: Path, force: bool, folder: Path | None, sample_rate: int, bits: int
+) -> None:
+    """Write sounds and tracks as WAV files: those with these NAMES, or all.
+
+    Without --project, the project is this folder if it is one.
+    """
+    folder = folder or project_here()
     project = checked_project(folder, sample_rate)
     wanted = [_find(project, name) for name in names]
     everything = [(section, name) for section in ("sounds", "tracks") for name in project.names(section)]
-    bakers = {out / file: baker for each in wanted or everything for file, baker in _bakers(project, *each)}
+    bakers: dict[Path, Baker] = {}
+    for each in sorted(wanted or everything):
+        for name, baker in _bakers(project, *each):
+            bakers.setdefault(wav_path(out, name), baker)  # a variation, before a sound named `step/1`
+    check_outputs(bakers, project, folder, why_kept=lambda path: None if force else why_not_replaceable(path))
     with drafting(bakers, {path.parent for path in bakers}) as drafts:
         for done, (path, baker) in enumerate(bakers.items(), 1):
             with closing(WavWriter(drafts[path], sample_rate, bits)) as wav:

@@ -27,7 +27,7 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
     if schema:
         say(json.dumps(file_schema(Project), indent=2))
         return
-    folder = directory or folder or (Path() if is_project(Path()) else None)
+    folder = directory or folder or project_here()
     for file in unread_files(folder) if folder else ():
         warn(f"{escaped_path(file)} is not read, as it is in neither patches/ nor config/")
     project = checked_project(folder)
@@ -35,6 +35,10 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
     if files := {wanted.file for wanted in decodings(project)}:
         counts.append(f"{len(files)} sound file{'s' * (len(files) > 1)}")
     say(f"{escaped_path(folder or 'the defaults')}: ok ({', '.join(counts)})")
+
+
+def project_here() -> Path | None:
+    return Path() if is_project(Path()) else None
 
 
 def checked_project(folder: Path | None, sample_rate: int = DEFAULT_SAMPLE_RATE) -> model.Project:

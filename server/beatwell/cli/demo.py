@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 import click
@@ -11,6 +10,7 @@ from rich.console import Console
 
 from beatwell.demo.display import open_display
 from beatwell.demo.scenes import FRAMES_PER_SECOND, SCENES, Moment, Scene
+from beatwell.takes.drafts import first_free
 from beatwell_client import BeatwellError, Client, ErrorEvent
 from beatwell_client.process import ServerProcess
 from beatwell_client.stepped import SteppedClient
@@ -34,7 +34,7 @@ def demo(scene: str | None, output: str, device: str | None) -> None:
     logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # what matters is raised
     try:
         if output == "stepped" or not play_live(scenes, console, output, device):
-            write_wav(scenes, console, free_path(f"beatwell-{scene or 'demo'}"))
+            write_wav(scenes, console, first_free([Path(f"beatwell-{scene or 'demo'}.wav")])[0])
     except BeatwellError as error:
         raise click.ClickException(str(error)) from error
     except KeyboardInterrupt:
@@ -80,8 +80,3 @@ def moments(scenes: list[Scene], client: Client) -> Iterator[Moment]:
     for scene in scenes:
         yield from scene(client)
     client.sync()
-
-
-def free_path(stem: str) -> Path:
-    paths = (Path(f"{stem}-{number}.wav" if number > 1 else f"{stem}.wav") for number in count(1))
-    return next(path for path in paths if not (path.exists() or path.is_symlink()))

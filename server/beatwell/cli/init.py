@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from beatwell.cli.terminal import say
 from beatwell.errors import Refusal, escaped_path
 from beatwell.packs import Project
 from beatwell.project.schema import file_schema
-from beatwell.takes.drafts import reserving
+from beatwell.takes.drafts import drafting, open_output
 
 _STARTER = Path(beatwell.project.__file__).with_name("starter")
 
@@ -24,16 +23,19 @@ _STARTER = Path(beatwell.project.__file__).with_name("starter")
 @click.argument("directory", type=FOLDER)
 def init(directory: Path) -> None:
     """Start a project of your own in DIRECTORY."""
-    names = [*sorted(file.relative_to(_STARTER) for file in _STARTER.rglob("*.yaml")), Path(SCHEMA_FILE)]
-    paths = [directory / name for name in names]
+    contents = {
+        directory / file.relative_to(_STARTER): file.read_bytes() for file in _STARTER.rglob("*.yaml")
+    }
+    contents[directory / SCHEMA_FILE] = f"{json.dumps(file_schema(Project), indent=2)}\n".encode()
+    paths = sorted(contents)
     if taken := list(filter(os.path.lexists, paths)):
         raise Refusal(
             f"{escaped_path(taken[0])} already exists, so nothing was written. Choose another folder"
         )
-    with reserving(paths, [*(path.parent for path in paths), directory / "samples"]):
-        for name in names[:-1]:
-            shutil.copyfile(_STARTER / name, directory / name)
-        (directory / SCHEMA_FILE).write_text(json.dumps(file_schema(Project), indent=2) + "\n")
+    with drafting(paths, [*(path.parent for path in paths), directory / "samples"]) as drafts:
+        for path, content in contents.items():
+            with open_output(drafts[path]) as file:
+                file.write(content)
     for path in paths:
         say(f"wrote {escaped_path(path)}")
     quoted = subprocess.list2cmdline([directory]) if os.name == "nt" else shlex.quote(str(directory))

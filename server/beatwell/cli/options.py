@@ -27,7 +27,7 @@ def channel_count(text: str | int) -> int:
 
 
 def _point_to_project(context: click.Context, _: click.Parameter, folder: Path | None) -> Path | None:
-    if folder is None and context.command.name != "check" and Path(SCHEMA_FILE).exists():
+    if folder is None and context.command.name not in ("check", "bake") and Path(SCHEMA_FILE).exists():
         say("note: this folder is a project, but is used only with `--project .`", err=True)
     return folder
 
@@ -42,6 +42,7 @@ project_option = click.option(
 sample_rate_option = click.option(
     "--sample-rate", type=SAMPLE_RATES, default=DEFAULT_SAMPLE_RATE, help="In Hz."
 )
+force_option = click.option("--force", is_flag=True, help="Also replace WAVs that Beatwell did not write.")
 bits_option = click.option(
     "--bits", type=click.Choice([16, 24, 32]), default=32, help="Of WAV samples; 32 is float."
 )

@@ -15,11 +15,11 @@ from beatwell.packaging.building import STEPS, build, check_output
 @click.command()
 @click.argument("project_folder", metavar="PROJECT", type=PROJECT)
 @click.option("-o", "--output", "folder", type=FOLDER, required=True, help="The folder to make.")
-@click.option("--force", is_flag=True, help="Replace the package in a folder that is not empty.")
+@click.option("--force", is_flag=True, help="Use a folder that is not empty, and replace the package in it.")
 def package(project_folder: Path, folder: Path, force: bool) -> None:
     """Make a folder with the server and PROJECT, for this kind of machine, that needs no Python."""
-    check_output(folder, project_folder, force)
     project = checked_project(project_folder)
+    check_output(folder, project, project_folder, force)
     numbers = iter(range(1, STEPS + 1))
     with interrupted_by_signals():
         build(project, project_folder, folder, lambda step: say(f"{next(numbers)}/{STEPS} {step}", err=True))

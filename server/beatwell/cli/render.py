@@ -1,7 +1,5 @@
 """`beatwell render`."""
 
-import os
-import re
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -18,6 +16,7 @@ from beatwell.cli.options import (
     SEEDS,
     bits_option,
     channel_count,
+    force_option,
     project_option,
 )
 from beatwell.cli.terminal import say, warn
@@ -30,23 +29,20 @@ from beatwell.packs import load_project
 from beatwell.project.loading import fingerprint
 from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import MAX_JOURNAL_SECONDS, read_sheet
-from beatwell.takes.drafts import drafting, has_twins
+from beatwell.takes.drafts import check_outputs, drafting, open_output, wav_path
 from beatwell.takes.offline import play_cues
 from beatwell.takes.played_files import changed_files, warning_of_new_files
 from beatwell.takes.recorder import event_line
-from beatwell.takes.wav import WavWriter, most_frames
+from beatwell.takes.wav import WavWriter, most_frames, why_not_replaceable
 
 _PROGRESS_AFTER_SECONDS = 20
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def _stem_paths(folder: Path, buses: Iterable[str]) -> dict[Path, str]:
-    """Each file, with its bus. Windows has no file named as one of its devices."""
-    paths = {folder / f"{bus}.wav": bus for bus in STEMS}
-    for bus in buses:
-        is_taken = os.name == "nt" and _WINDOWS_DEVICE.fullmatch(bus)
-        paths[folder / "buses" / f"{bus}{'_' if is_taken else ''}.wav"] = bus
-    return paths
+    """Each file, with its bus."""
+    return {wav_path(folder, bus): bus for bus in STEMS} | {
+        wav_path(folder / "buses", bus): bus for bus in buses
+    }
 
 
 @click.command()
@@ -67,6 +63,7 @@ def _stem_paths(folder: Path, buses: Iterable[str]) -> dict[Path, str]:
 @click.option(
     "--channels", type=channel_count, metavar="N", help="Of the WAV.  [default: a journal's own, else 2]"
 )
+@force_option
 @project_option
 @bits_option
 def render(
@@ -79,6 +76,7 @@ def render(
     seed: int | None,
     sample_rate: int | None,
     channels: int | None,
+    force: bool,
     folder: Path | None,
     bits: int,
 ) -> None:
@@ -90,8 +88,11 @@ def render(
     project = load_project(folder)
     stem_paths = _stem_paths(stems, project.buses) if stems else {}
     paths = [path for path in (out, events, plot, *stem_paths) if path]
-    if has_twins([sheet_path, *paths]):
-        raise click.UsageError("the sheet and each output need a file of their own")
+
+    def why_kept(path: Path) -> str | None:
+        return why_not_replaceable(path) if path in stem_paths and not force else None
+
+    check_outputs(paths, project, folder, sheet_path, why_kept)
     sheet = read_sheet(sheet_path, project, fingerprint(project))
     seed = (sheet.header.seed if sheet.header else 0) if seed is None else seed
     rate = sample_rate or SAMPLE_RATES(sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE)
@@ -119,8 +120,8 @@ def render(
             picture = Plot(plot, rate)
             listeners.append(picture.add_event)
         if events:
-            log = stack.enter_context(drafts[events].open("w", encoding="utf-8"))
-            listeners.append(lambda event: log.write(event_line(event)))
+            log = stack.enter_context(open_output(drafts[events]))
+            listeners.append(lambda event: log.write(event_line(event).encode()))
         spans = {out: (0, channels)}
         for path, stem in stem_paths.items():
             spans[path] = (channels + 2 * list(project.buses).index(stem), 2)

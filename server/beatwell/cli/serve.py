@@ -74,6 +74,9 @@ def _cache_frames(project: "Project", sample_rate: int) -> int:
 @click.option("--journal", type=FILE, help="Write the commands to this cue sheet, for `beatwell render`.")
 @click.option("--force", is_flag=True, help="Overwrite those files.")
 @click.option(
+    "--numbered", is_flag=True, help="If one of them exists, write NAME-2 and so on, even with --force."
+)
+@click.option(
     "--exit-on-eof", is_flag=True, help="Stop when standard input closes, as it does when the game ends."
 )
 @click.option(
@@ -124,6 +127,7 @@ def serve(
     event_buses: bool,
     journal: Path | None,
     force: bool,
+    numbered: bool,
     exit_on_eof: bool,
     seed: int | None,
     folder: Path | None,
@@ -184,7 +188,8 @@ def serve(
                 from beatwell.takes.recorder import TakeFiles
 
             files = TakeFiles(record, events, journal, force, bits, event_buses, defer_record)
-            files.check()
+            files = files.numbered() if numbered else files
+            files.check(project, folder)
             plan = Plan(
                 project,
                 folder,

@@ -1,10 +1,12 @@
 """The steps from a project to a package. Nothing in the output folder changes until all have gone well."""
 
+import json
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from hashlib import file_digest
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from beatwell.errors import Refusal, escaped_path
 from beatwell.packaging import layout
 from beatwell.packs import load_project
 from beatwell.project.model import Project
+from beatwell.takes.drafts import check_outputs
 
 STEPS = 4
 _TRIAL_SECONDS = 120
@@ -19,32 +22,60 @@ _LOG_LINES = 8
 _SPEC = "from beatwell.packaging.freezing import main\nmain(DISTPATH)\n"
 
 
-def check_output(folder: Path, project_folder: Path, force: bool) -> None:
+def check_output(folder: Path, project: Project, project_folder: Path, force: bool) -> None:
     if not force and folder.exists() and any(folder.iterdir()):
-        raise Refusal(f"{escaped_path(folder)} is not empty. To replace the package in it, add --force")
-    for entry in layout.ENTRIES:
-        if project_folder.resolve().is_relative_to(folder.resolve() / entry):
-            raise Refusal(f"the package would replace the project itself, in {escaped_path(folder / entry)}")
+        raise Refusal(
+            f"{escaped_path(folder)} is not empty. To put a package in it, or replace one, add --force"
+        )
+    entries = [folder / entry for entry in layout.ENTRIES if entry != layout.GODOT_IGNORE]
+    check_outputs(entries, project, project_folder, why_kept=_why_kept)
+
+
+def _why_kept(entry: Path) -> str | None:
+    """An entry is replaced only if it is part of a package, and holds no work of the user's."""
+    package = entry.parent
+    if not ((package / layout.NOTICES).is_file() and (package / layout.RUNTIME / "beatwell").is_dir()):
+        return "is not part of a package, so it is not replaced. Choose another folder"
+    if entry.name == layout.PROJECT and (package / layout.HASHES).exists():
+        packaged = json.loads((package / layout.HASHES).read_bytes())
+        for name, digest in _hashes(entry).items():
+            if packaged.get(name) != digest:
+                return f"has {escaped_path(name)}, which was added or edited there. Move it out, or delete it"
+    return None
+
+
+def _hashes(project_folder: Path) -> dict[str, str]:
+    """Of all its files, except those that engines and file managers put beside them."""
+    hashes = {}
+    for file in project_folder.rglob("[!.]*"):
+        if file.is_file() and file.suffix not in (".meta", ".import", ".db", ".ini"):
+            with file.open("rb") as content:
+                hashes[file.relative_to(project_folder).as_posix()] = file_digest(
+                    content, "sha256"
+                ).hexdigest()
+    return hashes
 
 
 def build(project: Project, project_folder: Path, folder: Path, on_step: Callable[[str], None]) -> None:
     """`on_step` is told of each of the STEPS as it begins."""
-    if find_spec("PyInstaller") is None:
-        raise Refusal(
-            'packaging needs an extra: `pip install "beatwell[package]"`, or ".[package]" in a checkout'
-        )
     home = next(each for each in (folder.resolve(), *folder.resolve().parents) if each.is_dir())
     with tempfile.TemporaryDirectory(prefix=".beatwell-", dir=home) as name:  # so that renames are enough
         scratch = Path(name)
         on_step("copying the project")
         copy_project(project, project_folder, scratch / layout.PROJECT)
+        if find_spec("PyInstaller") is None:
+            raise Refusal(
+                'packaging needs an extra: `pip install "beatwell[package]"`, or ".[package]" in a checkout'
+            )
         on_step("building the server, which takes about a minute")
         made = _freeze(scratch)
         (scratch / layout.PROJECT).rename(made / layout.PROJECT)
+        (made / layout.HASHES).write_text(json.dumps(_hashes(made / layout.PROJECT)), "utf-8")
         (made / layout.GODOT_IGNORE).touch()
         on_step("trying it")
         _try_out(made)
         on_step("putting it in place")
+        check_output(folder, project, project_folder, force=True)  # again, since a build takes a while
         _replace(folder, made, scratch)
 
 
@@ -95,10 +126,9 @@ def _last_lines(log: str) -> str:
 def _replace(folder: Path, made: Path, scratch: Path) -> None:
     """Other files in the folder stay. If one step fails, as on Windows while it runs, all are undone."""
     folder.mkdir(parents=True, exist_ok=True)
-    moves = [
-        (folder / entry, scratch / f"old-{entry}") for entry in layout.ENTRIES if (folder / entry).exists()
-    ]
-    moves += [(made / entry, folder / entry) for entry in layout.ENTRIES]
+    entries = [each for each in layout.ENTRIES if each != layout.GODOT_IGNORE or not (folder / each).exists()]
+    moves = [(folder / entry, scratch / f"old-{entry}") for entry in entries if (folder / entry).exists()]
+    moves += [(made / entry, folder / entry) for entry in entries]
     for count, (source, target) in enumerate(moves):
         try:
             source.rename(target)

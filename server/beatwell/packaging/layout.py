@@ -8,6 +8,8 @@ PROJECT = "project"
 NOTICES = "NOTICES.txt"
 GODOT_IGNORE = ".gdignore"
 """Keeps Godot from importing the folder, when it lies in a game's project."""
+HASHES = f"{RUNTIME}/project-hashes.json"
+"""Of the project's files as they were packaged. They show whether anyone has worked on that copy since."""
 
 ENTRIES = (PROGRAM, RUNTIME, PROJECT, NOTICES, GODOT_IGNORE)
 

@@ -10,6 +10,7 @@ from beatwell.commands.areas.sounds import Play
 from beatwell.commands.areas.transport import SetLoop, Start
 from beatwell.commands.command import Command
 from beatwell.engine.engine import Engine
+from beatwell.project.buses import CUE
 from beatwell.project.model import Project
 from beatwell.project.playback import Vary
 from beatwell.renderer.samples import Samples
@@ -47,8 +48,18 @@ def _play(engine: Engine, commands: list[Command], seconds: float | None = None)
     play_cues(engine, [Cue(0, 1, command) for command in commands], seconds, lambda *_: None)
 
 
+def _in_stereo(project: Project, but_for: str = "") -> Project:
+    """A copy in which every bus goes to the first pair of channels, which is all that a baked file has."""
+    folded = copy(project)
+    vars(folded)["buses"] = {
+        name: replace(bus, channels=None) if bus.channels and name != but_for else bus
+        for name, bus in project.buses.items()
+    }
+    return folded
+
+
 def _with_one_variation(project: Project, name: str, variation: int) -> Project:
-    patch, chosen = project.sounds[name], copy(project)
+    patch, chosen = project.sounds[name], _in_stereo(project)
     layers = tuple(
         replace(layer, file=(layer.file[variation % len(layer.file)],)) if layer.file else layer
         for layer in patch.layers
@@ -79,4 +90,4 @@ def bake_sound(project: Project, name: str, variation: int, sample_rate: int, wr
 
 def bake_track(project: Project, name: str, sample_rate: int, write: Write) -> None:
     """Once through, without its loop, from beat 0 on the first frame, and the tail."""
-    _play(Engine(project, sample_rate, 0, write), [Start(name), SetLoop()])
+    _play(Engine(_in_stereo(project, but_for=CUE), sample_rate, 0, write), [Start(name), SetLoop()])

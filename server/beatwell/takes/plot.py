@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal, escaped_path
 from beatwell.renderer.samples import Samples
+from beatwell.takes.drafts import open_output
 
 _COLUMNS = 1400
 _WINDOW_SECONDS = 0.06
@@ -33,6 +34,7 @@ class Plot:
             raise Refusal(f"--plot {escaped_path(path)}: expected a name that ends in .png, .svg or .pdf")
         if not path.parent.is_dir():
             raise Refusal(f"--plot {escaped_path(path)}: there is no folder {escaped_path(path.parent)}")
+        self._format = path.suffix.lower().lstrip(".")
         self._rate = sample_rate
         self._rows: dict[str, list[float]] = defaultdict(list)
         self._lines: list[tuple[float, str]] = []
@@ -73,7 +75,8 @@ class Plot:
                 axes.axvline(at, color="#d1495b", linewidth=0.8)
             wave.annotate(f" {name}", (at, 0.92), va="top", color="#d1495b", fontsize=9)
         self._draw_form(wave, soundfile.info(wav).frames)
-        figure.savefig(into, dpi=100)
+        with open_output(into) as file:
+            figure.savefig(file, format=self._format, dpi=100)
 
     def _draw_form(self, wave: Axes, frames: int) -> None:
         """Where there are too many bars to tell apart, it draws every second one, or fourth, and so on."""

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal, escaped_path
+from beatwell.project.model import Project
 from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import JournalHeader
-from beatwell.takes.drafts import has_twins, reserving
+from beatwell.takes.drafts import check_outputs, first_free, reserving
 from beatwell.takes.wav import WavWriter
 
 _BACKLOG = 8192
@@ -33,17 +34,20 @@ class TakeFiles(NamedTuple):
     def paths(self) -> list[Path]:
         return [path for path in (self.record, self.events, self.journal) if path]
 
-    def check(self) -> None:
-        paths = self.paths
-        if has_twins(paths):
-            raise Refusal("--record, --events and --journal each need a file of their own")
-        for path in paths:
-            if path.exists() and not self.overwrite:
-                raise Refusal(
-                    f"{escaped_path(path)} already exists. Choose another name, or overwrite it with --force"
-                )
+    def numbered(self) -> "TakeFiles":
+        """The same files under names that are free, so that none is overwritten."""
+        free = dict(zip(self.paths, first_free(self.paths), strict=True))
+        record, events, journal = (path and free[path] for path in (self.record, self.events, self.journal))
+        return self._replace(record=record, events=events, journal=journal, overwrite=False)
+
+    def check(self, project: Project, folder: Path | None) -> None:
+        check_outputs(self.paths, project, folder, why_kept=self.why_kept)
+        for path in self.paths:
             if not path.parent.is_dir():
                 raise Refusal(f"{escaped_path(path)}: there is no folder {escaped_path(path.parent)}")
+
+    def why_kept(self, _: Path) -> str | None:
+        return None if self.overwrite else "already exists. Choose another name, or add --numbered or --force"
 
 
 def event_line(event: Event, with_bus: bool = False) -> str:
@@ -61,7 +65,9 @@ class Recorder:
         self._files = files
         self._open: dict[Path, Any] = {}
         self._ended: set[Path] = set()
-        files.check()  # again, since another server may have made them while this one started
+        for path in files.paths:  # another server may have made one while this one started
+            if path.is_file() and (reason := files.why_kept(path)):
+                raise Refusal(f"{escaped_path(path)} {reason}")
         with reserving(files.paths):
             if files.record:  # first, as only this one can still fail: it writes a header
                 self._open[files.record] = WavWriter(

@@ -2,6 +2,7 @@
 
 import errno
 import math
+from contextlib import suppress
 from pathlib import Path
 
 import soundfile
@@ -10,12 +11,21 @@ from beatwell.renderer.samples import Samples
 
 SUBTYPES = {32: "FLOAT", 24: "PCM_24", 16: "PCM_16"}
 
+_SOFTWARE = "Beatwell"
 _MOST_BYTES = (1 << 32) - 4096
 _UPDATE_HEADER_AUTO, _ADD_PEAK_CHUNK = 0x1061, 0x1050
 
 
 def most_frames(bits: int, channels: int = 2) -> int:
     return _MOST_BYTES // (channels * bits // 8)
+
+
+def why_not_replaceable(path: Path) -> str | None:
+    """For a WAV whose name a command chose. It replaces only what an earlier command wrote."""
+    with suppress(soundfile.SoundFileError), path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        if sound.software.startswith(_SOFTWARE):
+            return None
+    return "is not marked as written by Beatwell. Choose another folder, or replace it with --force"
 
 
 class WavWriter:
@@ -41,6 +51,7 @@ class WavWriter:
         except soundfile.SoundFileError as error:
             self._file.close()
             raise OSError(errno.EIO, f"cannot be written; is the disk full? ({error})", str(path)) from None
+        self._sound.software = _SOFTWARE
         # soundfile has no public way to set these. The peak chunk holds a date, which would make two
         # renders of the same samples differ.
         for command, on in ((_ADD_PEAK_CHUNK, 0), (_UPDATE_HEADER_AUTO, 1)):
