@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 emitters:
   sound_speed: 343 # metres a second, in air

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 # The built-in mix. A project may move any of these buses, change their keys, and give them more effects.
 buses:
@@ -7,10 +7,7 @@ buses:
     to: output
     effects:
       muffle: {type: lowpass, hz: 20000, resonant: false} # /muffle moves it
-  music:
-    id: 1
-    effects:
-      terrain: &terrain {type: lowpass, hz: 20000, resonant: false} # each terrain moves it
+  music: {id: 1}
   effects: {id: 2}
   ambience: {id: 3}
   ducked: # the layers of the music that are marked `ducked`
@@ -19,9 +16,5 @@ buses:
     effects:
       kick: {type: pump, part: kick, gain: 0.4, attack_seconds: 0.003, seconds: 0.26}
   reverb: {id: 5} # the return of every reverb that has no `to`, but for the music's
-  music-reverb:
-    id: 6
-    to: reverb
-    effects:
-      terrain: *terrain
+  music-reverb: {id: 6, to: reverb}
   cue: {id: 7, to: output, send: 0} # the metronome; give it `channels` for headphones

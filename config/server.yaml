@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 server:
   voices: 128
@@ -8,4 +8,4 @@ server:
   grades_ms: {perfect: 30, good: 70, ok: 120}
   calibration_click: click
   metronome_click: click
-  reverb: cave
+  reverb: neutral

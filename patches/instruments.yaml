@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 # Pitches are written for A: 55 Hz for basses (note 33), 440 Hz for the rest.
 sounds:

@@ -167,7 +167,7 @@ def test_init_check_and_bake(run):
     coin, track = (soundfile.read(f"baked/{name}.wav")[0] for name in ("sounds/coin", "tracks/first-steps"))
     assert (pitch_hz(coin, 0, 0.06), pitch_hz(coin, 0.1, 0.3)) == pytest.approx((988, 1319), abs=2)
     assert 0.42 < len(coin) / RATE < 3
-    assert len(track) / RATE == pytest.approx(64 * 60 / 104 + 2.8, abs=0.01)
+    assert len(track) / RATE == pytest.approx(64 * 60 / 104 + 1.8, abs=0.01)
     assert "did you mean coin?" in refused(run("bake", "con", "--project", "game"))
 
     sounds = Path("game/patches/sounds.yaml")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from beatwell.engine.engine import Engine
-from beatwell.engine.pack import Pack, project_type
+from beatwell.engine.pack import Pack
 from beatwell.engine.queue import Order, Timer
 from beatwell.errors import Refusal
 from beatwell.packs import PACKS
@@ -14,7 +14,7 @@ from beatwell.project.keys import Entry, Name, key, optional_id
 from beatwell.project.loading import read_project
 from beatwell.project.model import Project
 from beatwell.sources.lengths import seconds_of
-from support.rendering import RATE, defaults, project_of, write_project
+from support.rendering import RATE, defaults, project_of
 
 
 class Horn(Entry):
@@ -35,6 +35,7 @@ class LighthouseProject(Project):
 
 
 class Lighthouse(Pack[LighthouseProject]):
+    name = "lighthouse"
     sections = LighthouseProject
     blasts = 0
 
@@ -51,11 +52,10 @@ class Lighthouse(Pack[LighthouseProject]):
         return {"blasts": self.blasts}
 
 
-WithLighthouse = project_type((*PACKS, Lighthouse), __name__)
-
-
 def read(folder, horn):
-    return read_project(WithLighthouse, write_project(folder, f"horns:\n  fog: {horn}"), seconds_of)
+    (folder / "config").mkdir(exist_ok=True)
+    (folder / "config/own.yaml").write_text(f"version: 2\nhorns:\n  fog: {horn}\npacks: [cave, lighthouse]")
+    return read_project((*PACKS, Lighthouse), folder, seconds_of)
 
 
 def test_its_timers_and_state_follow_edits_and_resets(tmp_path):

@@ -13,6 +13,7 @@ SOURCES = [
     *(file for layer in LOWER_LAYERS for file in (PACKAGE / layer).rglob("*.py")),
     *(PACKAGE.parent / "core").glob("*.[ch]"),
 ]
+SOURCES.remove(PACKAGE / "project/migrations.py")  # version 1 of the YAML had both games in it
 
 
 @pytest.mark.parametrize("word", ["cave", "hunter", "tension", "terrain", "kick", "fever", "riser"])

@@ -125,7 +125,7 @@ def test_a_file_saved_on_windows_is_the_same_project(tmp_path, encoding):
     ("content", "told"),
     [
         (b"sounds: {}", "other.yaml:1: version: missing"),
-        (b"version: 2", "other.yaml:1: version: this Beatwell reads format 1, got '2'"),
+        (b"version: 3", "other.yaml:1: version: this Beatwell reads formats 1 to 2, got '3'"),
         (b"version: 1\n# caf\xe9\n", "other.yaml:2: not UTF-8"),
         (b"version: 1\n" + BEEP.encode(), "'beep' is already set at"),
     ],

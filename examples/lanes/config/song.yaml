@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 # `python make_song.py` writes the files. Put your own in their place.
 tracks:

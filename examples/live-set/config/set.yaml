@@ -1,4 +1,5 @@
-version: 1
+version: 2
+packs: [runner]
 
 # A small live set for a pad controller with knobs and two octaves of keys. docs/live.md walks through it.
 #

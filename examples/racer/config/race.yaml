@@ -1,4 +1,5 @@
-version: 1
+version: 2
+packs: [runner, cave]
 
 ambiences:
   circuit:

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 params:
   speed: {id: 100, range: [0, 240], follow: 4} # km/h

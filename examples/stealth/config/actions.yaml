@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 # The game says what happened, and these say how it sounds.
 actions:

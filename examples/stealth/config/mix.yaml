@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 buses:
   world: # all that the player's character hears, with its reverb

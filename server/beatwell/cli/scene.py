@@ -8,7 +8,7 @@ from beatwell.cli.terminal import say
 from beatwell.commands.checks import MAX_ACTION_COMMANDS, MAX_SLOW_IN_ACTION
 from beatwell.errors import Refusal, quoted
 from beatwell.project.keys import canonical
-from beatwell.project.loading import FORMAT_VERSION
+from beatwell.project.migrations import YAML_VERSION
 from beatwell.project.references import NAME_RULE, is_name
 
 _FADED = ("/set ", "/unset ", "/snapshot ", "/volume ")
@@ -41,5 +41,5 @@ def scene(name: str, changes: bool, seconds: float | None, host: str, port: int,
         )
     if sum(line.startswith(("/solo ", "/unsolo")) for line in lines) > MAX_SLOW_IN_ACTION:
         raise Refusal(f"an action holds {MAX_SLOW_IN_ACTION} changes of solo; solo a bus above them instead")
-    document = {"version": FORMAT_VERSION, "actions": {name: lines}}
+    document = {"version": YAML_VERSION, "actions": {name: lines}}
     say(yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=1000).rstrip())

@@ -18,9 +18,7 @@ def commands_in(module: str) -> list[type[Command]]:
 def command_areas(model: type[Project]) -> dict[str, list[type[Command]]]:
     """The commands of each module in `areas`, and of each pack that this type of project has."""
     modules = {area.name: f"{areas.__name__}.{area.name}" for area in iter_modules(areas.__path__)}
-    modules |= {
-        pack.__name__.lower(): f"{pack.__module__.rpartition('.')[0]}.commands" for pack in model.packs
-    }
+    modules |= {pack.name: pack.commands for pack in model.packs if pack.commands}
     return {area: commands_in(module) for area, module in sorted(modules.items())}
 
 

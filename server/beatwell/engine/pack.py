@@ -1,8 +1,6 @@
 """What a pack is: a game's own YAML sections, state and timers, on top of what any game can use."""
 
-from collections.abc import Sequence
-from dataclasses import fields
-from inspect import get_annotations
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from beatwell.engine.queue import Queue
@@ -32,6 +30,12 @@ class Host(NamedTuple):
 class Pack(Generic[P]):
     """The conductor makes one of each pack at the start, and again at each /reset."""
 
+    name: str
+    """As a project's `packs` names it."""
+    folder: Path | None = None
+    """Holds its built-in YAML, in `patches/` and `config/`."""
+    commands: str | None = None
+    """The module that defines its commands. It is imported on first use, as it is slow to load."""
     sections: type[P]
     """A subclass of `Project` whose own keys are the sections that the pack adds."""
     params: tuple[str, ...] = ()
@@ -57,19 +61,3 @@ class Pack(Generic[P]):
     def feed(self) -> dict[str, Any]:
         """Its share of the feed of state, as plain JSON that it does not change afterwards."""
         return self.status()
-
-
-def project_type(packs: Sequence[type[Pack[Any]]], module: str) -> type[Project]:
-    """The project with these packs' sections. Keep it as `Project` in that module, so that it can be pickled.
-
-    The type remembers its packs, so a project is always played with the packs that it was read for.
-    """
-    bases = tuple(pack.sections for pack in reversed(packs)) or (Project,)
-    composed = type(
-        "Project", bases, {"__doc__": Project.__doc__, "__module__": module, "packs": tuple(packs)}
-    )
-    # A pack may give a section more keys. Another pack's inherited copy of that section must not hide them.
-    for base in bases:
-        own = {field.name: field for field in fields(base) if field.name in get_annotations(base)}
-        vars(composed)["__dataclass_fields__"].update(own)
-    return composed

@@ -81,7 +81,7 @@ class StemFiles:
         """The one answer that the music's course depends on. Refuses if a stem cannot be decoded."""
         if not (score.stems and score.track):
             return True
-        asked = Unready(self._clock.frame, score.track.id, speed)
+        asked = Unready(self._clock.frame, score.track.number, speed)
         if asked in self.unready:
             return False
         if self.prepare(score, speed):

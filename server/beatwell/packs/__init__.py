@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from beatwell.engine.pack import project_type
 from beatwell.mix import effects  # noqa: F401 - the types of effect must be known before a project is read
 from beatwell.packs.cave.pack import Cave
 from beatwell.packs.runner.pack import Runner
@@ -14,12 +13,13 @@ from beatwell.sources.lengths import seconds_of
 
 PACKS = (Runner, Cave)
 
-Project = project_type(PACKS, __name__)
+Project = model.project_type(PACKS)
+"""With the sections of every pack, for the schema and the reference."""
 
 
 def load_project(folder: Path | None = None) -> model.Project:
-    """The defaults, with what `folder` adds or overrides, and with the sections of every pack."""
-    return read_project(Project, folder, seconds_of, _command_mistakes)
+    """The defaults, with what `folder` adds or overrides."""
+    return read_project(PACKS, folder, seconds_of, _command_mistakes)
 
 
 def _command_mistakes(project: model.Project) -> Iterable[Mistake]:

@@ -6,7 +6,7 @@ Scalars stay text until the schema says what they are, so YAML's own guesses (`o
 
 import stat
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,17 @@ class Node:
     written_key: str = ""
     size: int = 1
     """How many values it stands for, with aliases spelled out."""
+    replaces: bool = False
+    """It takes the place of a built-in mapping, and is not merged with it."""
+
+    @property
+    def entries(self) -> "dict[str, Node]":
+        """Empty unless it is a mapping."""
+        return self.value if isinstance(self.value, dict) else {}
+
+    def find(self, first: str, *rest: str) -> "Node | None":
+        found = self.entries.get(first)
+        return found.find(*rest) if found and rest else found
 
     @property
     def where(self) -> str:
@@ -46,6 +57,14 @@ class Node:
         if isinstance(self.value, list):
             return [node.plain() for node in self.value]
         return self.value
+
+
+def laid_over(base: Node, top: Node) -> Node:
+    """Mappings merge key by key; anything else replaces."""
+    if top.replaces or not (isinstance(base.value, dict) and isinstance(top.value, dict)):
+        return top
+    own = {name: laid_over(base.value[name], node) for name, node in top.value.items() if name in base.value}
+    return replace(top, value=base.value | top.value | own)
 
 
 def key_of(written: str) -> str:

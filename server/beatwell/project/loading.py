@@ -1,11 +1,9 @@
-"""Finds a project's files, lays them over the defaults, and validates the whole."""
+"""Lays a project's files over the built-in YAML and that of its packs, and validates the whole."""
 
 import json
-import os
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -13,49 +11,74 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from beatwell import DEFAULTS
-from beatwell.errors import Refusal, escaped, escaped_path, first_lines, quoted
-from beatwell.project.document import Node, key_of, read_document
-from beatwell.project.files import Finder
+from beatwell.errors import Refusal, escaped, escaped_path, first_lines
+from beatwell.project.document import Node, key_of, laid_over
+from beatwell.project.files import Finder, Watched
 from beatwell.project.fingerprint import fingerprint_of
+from beatwell.project.folders import FOLDERS as FOLDERS
+from beatwell.project.folders import YamlFolder, read_folder
+from beatwell.project.folders import is_project as is_project
+from beatwell.project.folders import is_project_file as is_project_file
+from beatwell.project.folders import unread_files as unread_files
 from beatwell.project.keys import Mistake, canonical
+from beatwell.project.migrations import migrate_project
 from beatwell.project.mistakes import MISSING, of_validation
-from beatwell.project.model import Origin, Project
+from beatwell.project.model import Origin, Project, project_type
 from beatwell.project.name_index import NameIndex
 from beatwell.project.references import broken_references
 from beatwell.project.samples import SampleFolder, sample_folders
 from beatwell.project.song_reading import Measure, read_songs
 
-FORMAT_VERSION = 1
-FOLDERS = ("patches", "config")
-MAX_FILES = 256
+_NOTHING = Node({}, DEFAULTS, 1)
 
 adapter: Callable[[type], TypeAdapter[Project]] = cache(TypeAdapter)
 
 
 def read_project(
-    model: type[Project],
+    known_packs: Sequence[Any],
     folder: Path | None,
     measure: Measure,
-    last_check: Callable[[Project], Iterable[Mistake]] = lambda _project: (),
+    parse_commands: Callable[[Project], Iterable[Mistake]] = lambda _project: (),
 ) -> Project:
     """The defaults, with what `folder` adds or overrides. Refuses with every mistake's file and line.
 
-    `last_check` is given a project in which nothing else is wrong.
+    `known_packs` are subclasses of `engine.pack.Pack`. `parse_commands` runs once nothing else is wrong.
     """
-    built_in_finder, finder = Finder(DEFAULTS), Finder(folder or DEFAULTS)
-    built_in = _read_folder(DEFAULTS, built_in_finder)
-    own = Node({}, DEFAULTS, 1) if folder is None else _read_folder(folder, finder)
-    tree, samples = _laid_over(built_in, own), SampleFolder(finder, sample_folders(finder) if folder else ())
-    built_in_values, own_values, values = built_in.plain(), own.plain(), tree.plain()
-    values_hash = _hash(values)
+    finder, names = Finder(folder or DEFAULTS), [pack.name for pack in known_packs]
+    own = read_folder(folder, finder, names) if folder else YamlFolder(_NOTHING, [], None)
+    absent = tuple(pack for pack in known_packs if own.packs is not None and pack.name not in own.packs)
+    model = project_type(tuple(pack for pack in known_packs if pack not in absent))
+    roots = {"": DEFAULTS} | {pack.name: pack.folder for pack in known_packs if pack.folder}
+    finders = {name: Finder(root) for name, root in roots.items()}
+    layers = {name: read_folder(root, finders[name]).sections for name, root in roots.items()}
+    absent_names = _pack_of_each_name({pack.name: layers.pop(pack.name, _NOTHING) for pack in absent})
+    built_in = reduce(_with_titles, layers.values(), _NOTHING)
+    built_in_values, own_values = built_in.plain(), own.sections.plain()
+    tree = _with_titles(built_in, own.sections)
+    fingerprint = f"{fingerprint_of(own.sections.plain())}_2351a523"
+    migrate_project(tree)
+    values, samples = tree.plain(), SampleFolder(finder, sample_folders(finder) if folder else ())
+    digest = _hash(values)
     try:
         samples.complete(values.get("sounds"), own_values.get("sounds"))
         project = adapter(model).validate_python(values, context=finder)
         samples.add_the_rest(project)
     except ValidationError as error:
-        raise _refusal(tree, of_validation(model, error.errors(include_url=False))) from None
+        raise _refusal(tree, of_validation(model, absent, error.errors(include_url=False))) from None
     except ValueError as error:
         raise Refusal(f"{escaped_path(folder)}: {error}") from None
+    own_yaml = [file.relative_to(own.sections.file).as_posix() for file in own.files]
+    vars(project)["origin"] = Origin(
+        fingerprint,
+        _hash([digest, list(finder.files.values()), samples.problems]),
+        tuple(samples.problems),
+        (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
+        reduce(Watched.joined, (each.watched() for each in finders.values()), finder.watched()),
+        tuple(map(canonical, own_values.get("sounds", ()))),
+        _own_names(own_values, samples.names) if folder else {},
+        absent,
+        absent_names,
+    )
     changed_ids = [
         Mistake((kind, name, "id"), f"a built-in id cannot change, as clients send it; it is {id}")
         for (kind, name), id in _ids(built_in_values, model.list_kinds()).items()
@@ -65,22 +88,10 @@ def read_project(
         *read_songs(project.tracks, measure),
         *changed_ids,
         *broken_references(project, samples.names),
-    ]:
-        raise _refusal(tree, mistakes)
-    if mistakes := list(last_check(project)):
+    ] or list(parse_commands(project)):
         raise _refusal(tree, mistakes)
     for track in project.tracks.values():
         vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands
-    own_yaml = [file.relative_to(folder).as_posix() for file in _yaml_files(folder, finder)] if folder else []
-    vars(project)["origin"] = Origin(
-        f"{fingerprint_of(own_values)}_{_hash(built_in_values)[:8]}",
-        _hash([values_hash, list(finder.files.values()), samples.problems]),
-        tuple(samples.problems),
-        (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
-        finder.watched().joined(built_in_finder.watched()),
-        tuple(map(canonical, own_values.get("sounds", ()))),
-        _own_names(own_values, samples.names) if folder else {},
-    )
     return project
 
 
@@ -90,78 +101,30 @@ def _own_names(sections: dict[str, Any], samples: Iterable[str]) -> dict[str, tu
 
 
 def fingerprint(project: Project) -> str:
-    """Differs between projects with different YAML values; comments and layout do not count."""
     return project.origin.fingerprint
 
 
-def is_project_file(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+def _with_titles(base: Node, top: Node) -> Node:
+    """Lays `top` over `base`. A track that it adds is titled as its key is spelled."""
+    for name, track in top.entries.get("tracks", _NOTHING).entries.items():
+        if track.entries and (track.find("id") or not base.find("tracks", name)):
+            track.value = {"title": replace(track, value=track.written_key)} | track.entries
+    return laid_over(base, top)
 
 
-def is_project(folder: Path) -> bool:
-    return any((folder / part).is_dir() for part in FOLDERS) or bool(sample_folders(Finder(folder)))
-
-
-def unread_files(folder: Path) -> list[Path]:
-    """YAML at the top of a project, or one folder down, that may have been meant as a part of it."""
-    others = (each for each in folder.iterdir() if each.name not in FOLDERS and not each.name.startswith("."))
-    read = {os.path.realpath(file) for file in _yaml_files(folder, Finder(folder))}
-    found = (file for each in others for file in (each, *each.glob("*")) if is_project_file(file))
-    return sorted(file for file in found if os.path.realpath(file) not in read)
+def _pack_of_each_name(packs: Mapping[str, Node]) -> dict[tuple[str, str], str]:
+    return {
+        (kind, canonical(str(name))): pack
+        for pack, sections in packs.items()
+        for kind, section in sections.entries.items()
+        for key, entry in section.entries.items()
+        for name in (key, entry.entries.get("id", _NOTHING).value)
+        if name
+    }
 
 
 def _hash(values: object) -> str:
     return sha256(json.dumps(values).encode()).hexdigest()
-
-
-def _yaml_files(folder: Path, finder: Finder) -> list[Path]:
-    """One that is reached by two paths counts once."""
-    files = sorted(filter(is_project_file, (folder / name for name in finder.walk(FOLDERS))))
-    return sorted({os.path.realpath(file): file for file in reversed(files)}.values())
-
-
-def _read_folder(folder: Path, finder: Finder) -> Node:
-    if not is_project(folder):
-        raise Refusal(
-            f"{escaped_path(folder)}: not a project, as it has no patches, config or samples folder; "
-            "`beatwell init` makes one"
-        )
-    files = _yaml_files(folder, finder)
-    if len(files) > MAX_FILES:
-        raise Refusal(f"{escaped_path(folder)}: more than the limit of {MAX_FILES} YAML files")
-    sections: dict[str, Node] = {}
-    for file in files:
-        for name, section in _sections(file).items():
-            known = sections.setdefault(name, section)
-            if known is not section and isinstance(known.value, dict) and isinstance(section.value, dict):
-                for entry in known.value.keys() & section.value.keys():
-                    again, first = section.value[entry], known.value[entry]
-                    raise Refusal(
-                        f"{again.where}: {quoted(again.written_key)} is already set at {first.where}"
-                    )
-                known.value = known.value | section.value
-            elif isinstance(known.value, dict):
-                sections[name] = section
-    if (tracks := sections.get("tracks")) and isinstance(tracks.value, dict):
-        for track in tracks.value.values():
-            if isinstance(track.value, dict) and "id" in track.value:
-                track.value = {"title": replace(track, value=track.written_key)} | track.value
-    return Node(sections, folder, 1)
-
-
-def _sections(file: Path) -> dict[str, Node]:
-    document = read_document(file)
-    if document.value is None:
-        return {}
-    if not isinstance(document.value, dict) or "version" not in document.value:
-        raise Refusal(f"{document.where}: version: missing; begin the file with `version: {FORMAT_VERSION}`")
-    version = document.value.pop("version")
-    if not (isinstance(version.value, str) and re.fullmatch(rf"0*{FORMAT_VERSION}(\.0*)?", version.value)):
-        raise Refusal(
-            f"{version.where}: version: this Beatwell reads format {FORMAT_VERSION}, "
-            f"got {quoted(version.plain())}; a newer format needs a newer Beatwell"
-        )
-    return {name: section for name, section in document.value.items() if section.value is not None}
 
 
 def _ids(sections: dict[str, Any], kinds: Iterable[str]) -> dict[tuple[str, str], int]:
@@ -171,14 +134,6 @@ def _ids(sections: dict[str, Any], kinds: Iterable[str]) -> dict[tuple[str, str]
         for name, entry in sections[kind].items()
         if "id" in entry
     }
-
-
-def _laid_over(base: Node, top: Node) -> Node:
-    """Mappings merge key by key; anything else replaces."""
-    if not (isinstance(base.value, dict) and isinstance(top.value, dict)):
-        return top
-    own = {name: _laid_over(base.value.get(name, node), node) for name, node in top.value.items()}
-    return replace(top, value=base.value | own)
 
 
 def _refusal(tree: Node, mistakes: Iterable[Mistake]) -> Refusal:

@@ -1,5 +1,7 @@
 """Puts the schema library's findings into a sound designer's words."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any, get_args
 
@@ -8,6 +10,7 @@ from pydantic_core import ErrorDetails
 from beatwell.errors import quoted, suggestion
 from beatwell.project.buses import TYPE_STEP, Effect
 from beatwell.project.keys import Entry, KeyPath, MissingKey, Mistake
+from beatwell.project.model import add_pack
 
 MISSING = "missing; expected"
 
@@ -30,18 +33,23 @@ _EXPECTED = {
 }
 
 
-def of_validation(model: type[Entry], errors: list[ErrorDetails]) -> list[Mistake]:
+def of_validation(
+    model: type[Entry], absent_packs: Sequence[Any], errors: list[ErrorDetails]
+) -> list[Mistake]:
     # A list whose items are all wrong is also reported as too short, which would only mislead.
-    return [
-        _mistake(model, error) for error in errors if not (error["type"] == "too_short" and error["input"])
-    ]
+    errors = [error for error in errors if not (error["type"] == "too_short" and error["input"])]
+    return [_mistake(model, absent_packs, error) for error in errors]
 
 
-def _mistake(model: type[Entry], error: ErrorDetails) -> Mistake:
+def _mistake(model: type[Entry], absent_packs: Sequence[Any], error: ErrorDetails) -> Mistake:
     steps = tuple(step for step in error["loc"] if step != "[key]")
     path = tuple(step for step in steps if not str(step).startswith(TYPE_STEP))
     kind, context, given = error["type"], error.get("ctx", {}), error["input"]
     if kind == "unexpected_keyword_argument":
+        for pack in absent_packs:
+            with suppress(StopIteration):  # the path leads through a section of another pack
+                if path[-1] in _keys_at(pack.sections, steps[:-1]):
+                    return Mistake(path, add_pack(pack.name))
         known = _keys_at(model, steps[:-1])
         return Mistake(
             path, f"unknown key{suggestion(str(path[-1]), known)}; expected one of: {', '.join(known)}"

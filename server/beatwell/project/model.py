@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import fields, replace
-from functools import cached_property
+from functools import cache, cached_property
+from inspect import get_annotations
 from typing import Any, ClassVar, NamedTuple, get_origin
 
 from beatwell.errors import Refusal, escaped, quoted
-from beatwell.project.buses import DUCKED, MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
+from beatwell.project.buses import MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
 from beatwell.project.controls import MAX_CONTROLS, Control
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
@@ -47,7 +48,7 @@ class Origin(NamedTuple):
     """What loading found out about a project, besides its values."""
 
     fingerprint: str = ""
-    """Of its own YAML, and of the built-in YAML, with `_` between them."""
+    """Of its own YAML, and of the built-in YAML, with `_` between them. Comments and layout do not count."""
     digest: str = ""
     """It changes with any value or file, so it compares two large projects quickly."""
     problems: tuple[str, ...] = ()
@@ -59,6 +60,9 @@ class Origin(NamedTuple):
     """Those that its own YAML adds or changes."""
     own: Mapping[str, tuple[str, ...]] = {}
     """The same for every section, with the sounds of `samples/`. Empty for the built-in project."""
+    absent_packs: tuple[Any, ...] = ()
+    absent_names: Mapping[tuple[str, str], str] = {}
+    """For each section and name or id in an absent pack's YAML: that pack's name."""
 
 
 class Project(Entry):
@@ -74,9 +78,11 @@ class Project(Entry):
     """Loading gives each project its own."""
 
     sounds: dict[Name, Patch] = key("One-shot sounds and instruments", max_length=MAX_SOUNDS)
-    beds: dict[Name, Bed] = key("Continuous sounds", max_length=32)
-    params: dict[Name, Param] = key("Values that beds and snapshots follow", max_length=32)
-    reverbs: dict[Name, Reverb] = key("Rooms", max_length=6)
+    beds: dict[Name, Bed] = key("Continuous sounds", default_factory=dict, max_length=32)
+    params: dict[Name, Param] = key(
+        "Values that beds and snapshots follow", default_factory=dict, max_length=32
+    )
+    reverbs: dict[Name, Reverb] = key("Rooms", max_length=7)
     buses: dict[Name, Bus] = key("The mix", max_length=MAX_BUSES)
     snapshots: dict[Name, Snapshot] = key("States of the mix", default_factory=dict, max_length=MAX_SNAPSHOTS)
     actions: dict[Name, tuple[str, ...]] = key(
@@ -85,7 +91,7 @@ class Project(Entry):
     controls: dict[Name, Control] = key(
         "What a controller's knobs, pads and keys do", default_factory=dict, max_length=MAX_CONTROLS
     )
-    tracks: dict[Name, Track] = key("Songs", max_length=256)
+    tracks: dict[Name, Track] = key("Songs", default_factory=dict, max_length=256)
     music: Music = key("Rules that all tracks share")
     emitters: EmitterRules = key("Rules that all emitters share")
     server: Settings = key("Limits and judgement")
@@ -95,8 +101,9 @@ class Project(Entry):
             for name, entry in section.items():
                 if not entry.reverb:
                     section[name] = replace(entry, reverb=self.server.reverb)  # type: ignore[assignment]
-        effects = self.buses[DUCKED].effects
-        effects.update({name: self.music.duck.laid_over(effect) for name, effect in effects.items()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _empty_project, (self.packs,), vars(self)
 
     @cached_property
     def parts(self) -> dict[str, None]:
@@ -220,6 +227,8 @@ class Project(Entry):
     def unknown(self, kind: str, wanted: str | int) -> Refusal:
         names = self.names(kind)
         name = canonical(str(wanted)[:200])
+        if pack := self.origin.absent_names.get((kind, name)):
+            return Refusal(f"unknown {_singular(kind)} {quoted(wanted)}: {add_pack(pack)}")
         others = [other for other in self.list_kinds() if other != kind and name in self._section(other)]
         hint = f" (that is one of the {others[0]})" if others else self._index(kind).suggestion(name)
         bus, is_send, reverb = name.partition(f".{SENDS}.")
@@ -231,6 +240,28 @@ class Project(Entry):
         rest = "" if hint and kind in ("sounds", "settings") else f"; expected one of: {known}"
         rest = rest if names else f"; the project has no {kind}"
         return Refusal(f"unknown {_singular(kind)} {quoted(wanted)}{hint}{rest}")
+
+
+@cache
+def project_type(packs: tuple[Any, ...]) -> type[Project]:
+    """The type of a project that has these packs' sections. It is always played with those packs."""
+    bases = tuple(pack.sections for pack in reversed(packs)) or (Project,)
+    composed = type("Project", bases, {"__doc__": Project.__doc__, "packs": packs})
+    # A pack may give a section more keys. Another pack's inherited copy of that section must not hide them.
+    for base in bases:
+        own = {field.name: field for field in fields(base) if field.name in get_annotations(base)}
+        vars(composed)["__dataclass_fields__"].update(own)
+    return composed
+
+
+def _empty_project(packs: tuple[Any, ...]) -> Project:
+    """For pickle, which cannot import a composed type by its name."""
+    return object.__new__(project_type(packs))
+
+
+def add_pack(name: str) -> str:
+    """What to tell a user who names something of a pack that the project lacks."""
+    return f"it belongs to the {name} pack; add `packs: [{name}]` to one of the project's YAML files"
 
 
 def _singular(kind: str) -> str:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from beatwell.project.loading import FORMAT_VERSION, adapter
+from beatwell.project.loading import adapter
+from beatwell.project.migrations import YAML_VERSION
 from beatwell.project.model import Project
 
 
@@ -26,6 +27,10 @@ def file_schema(model: type[Project]) -> dict[str, Any]:
             entry.pop("required", None)
     effect = schema["$defs"]["Bus"]["properties"]["effects"]["additionalProperties"]
     effect["anyOf"] = effect.pop("oneOf")  # an override has no `type`, and may fit several
-    schema["properties"]["version"] = {"const": FORMAT_VERSION, "description": "The format of this file"}
+    packs = {"type": "array", "items": {"enum": [pack.name for pack in model.packs]}}
+    schema["properties"] |= {
+        "version": {"enum": [*range(YAML_VERSION, 0, -1)], "description": "The format of this file"},
+        "packs": packs | {"description": "The built-in games that the project uses"},
+    }
     about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Beatwell YAML file"}
     return schema | about | {"required": ["version"]}

@@ -1,14 +1,14 @@
 """The YAML of the music: tracks, their parts, and the rules that they share."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
+from zlib import crc32
 
 from beatwell.errors import quoted
-from beatwell.project.buses import MUSIC, Effect
+from beatwell.project.buses import MUSIC
 from beatwell.project.files import File, ProjectFile
-from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, check_span, key
+from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, canonical, check_span, key
 
 if TYPE_CHECKING:
     from beatwell.project.song_reading import Song
@@ -92,7 +92,7 @@ class Part(Voicing):
 class Track(Entry):
     """A song, written or recorded."""
 
-    id: int = key("Its number, which also seeds a generated melody", ge=1, le=99_999)
+    id: int | None = key("Its number, which also seeds a generated melody", default=None, ge=1, le=99_999)
     title: str = key("How replies spell its name; as its key if left out", default="", max_length=64)
     bpm: float | None = key("Tempo, in quarter notes", default=None, ge=SLOWEST_BPM, le=FASTEST_BPM)
     tempo: dict[float, float] = key(
@@ -133,6 +133,11 @@ class Track(Entry):
             raise ValueError("loop should be [from, to], or true for the whole track")
 
     @property
+    def number(self) -> int:
+        """Its id, or else a number above every id that is drawn from its name."""
+        return self.id or 100_000 + crc32(canonical(self.title).encode()) % 900_000
+
+    @property
     def repeats(self) -> bool:
         """Past its end it goes round again, and the beat keeps counting."""
         return False
@@ -169,19 +174,6 @@ class Track(Entry):
             yield Mistake(("bpm",), "missing; expected a bpm, a tempo map or a MIDI file")
 
 
-class Duck(Entry):
-    """Another place for the keys of the `pump` effect on the `ducked` bus. One that is given here wins."""
-
-    level: float | None = key("Its `gain`", default=None, ge=0, le=1)
-    attack_seconds: float | None = key("Its `attack_seconds`", default=None, ge=0.001, le=0.02)
-    seconds: float | None = key("Its `seconds`", default=None, ge=0.03, le=2)
-
-    def laid_over(self, pump: Effect) -> Effect:
-        keys = {"gain": self.level, "attack_seconds": self.attack_seconds, "seconds": self.seconds}
-        given: dict[str, Any] = {name: value for name, value in keys.items() if value is not None}
-        return replace(pump, **given) if pump.name == "pump" else pump
-
-
 class Drum(Entry):
     """The General MIDI keys that one part's instrument plays."""
 
@@ -200,7 +192,6 @@ class Music(Entry):
     )
     soft_gain: float = key("Gain of an `o` in a drum pattern", ge=0, le=1)
     count_in: Name = key("Sound of negative beats")
-    duck: Duck = key("Ducking", default=Duck())
 
     def __post_init__(self) -> None:
         if unvoiced := [part for part, voicing in self.parts.items() if voicing.sound is None]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from beatwell.errors import Refusal
 from beatwell.packs import load_project
 from beatwell.project.files import Finder, Watched
-from beatwell.project.loading import FOLDERS
+from beatwell.project.folders import FOLDERS
 from beatwell.project.model import Project
 
 

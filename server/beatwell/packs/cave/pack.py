@@ -1,6 +1,7 @@
 """The cave's state, and the commands that change it."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cachetools import LRUCache
@@ -41,6 +42,9 @@ class _Living:
 
 
 class Cave(Pack[CaveProject]):
+    name = "cave"
+    folder = Path(__file__).parent
+    commands = f"{__package__}.commands"
     sections = CaveProject
     params = (TENSION,)
 
@@ -59,12 +63,12 @@ class Cave(Pack[CaveProject]):
         self._may_start_itself = True
         self._asked_tension = 0.0
         self._paused = False
-        self.name: str | None = None
+        self.ambience: str | None = None
         self.flashlight = True
 
     def status(self) -> dict[str, Any]:
         return {
-            "ambience": self.name,
+            "ambience": self.ambience,
             "tension": round(self._faders.value(f"param/{TENSION}"), 5),
             "hunters": len(self._living.hunters) if self._living else 0,
             "flashlight": self.flashlight,
@@ -74,9 +78,9 @@ class Cave(Pack[CaveProject]):
         sightings = self._living.hunters.sightings() if self._living else {}
         own = self.project.origin.own
         return {
-            "used": self.name is not None or not own.keys().isdisjoint(("ambiences", "hunters", "cave")),
+            "used": self.ambience is not None or not own.keys().isdisjoint(("ambiences", "hunters", "cave")),
             "run": self._run_state(),
-            "ambience": self.name,
+            "ambience": self.ambience,
             "default_ambience": self.project.cave.ambience,
             "flashlight": self.flashlight,
             "ping": self.project.cave.ping.sound,
@@ -107,13 +111,13 @@ class Cave(Pack[CaveProject]):
         self._set_paused(False)
         if (hz := self._muffle_without_death()) != self._faders.target(MUFFLE):
             self._faders.set_muffle(hz, _OPEN_SECONDS)
-        self.name = self._muffled = None
+        self.ambience = self._muffled = None
 
     def panic(self) -> None:
         self._end_run()
         self._set_beds(())
         self._set_paused(False)
-        self.name = None
+        self.ambience = None
 
     def pause(self) -> None:
         self._set_paused(True)
@@ -173,10 +177,10 @@ class Cave(Pack[CaveProject]):
 
     def reload(self) -> None:
         project = self.project
-        if self.name is not None and self.name not in project.ambiences:
+        if self.ambience is not None and self.ambience not in project.ambiences:
             self.stop()
-        elif self.name is not None:
-            self._set_beds(project.ambiences[self.name].beds, restart=False)
+        elif self.ambience is not None:
+            self._set_beds(project.ambiences[self.ambience].beds, restart=False)
         if self._dark_param not in (None, project.cave.flashlight.param):
             self._set_light(self.flashlight)
         if living := self._now():
@@ -191,7 +195,7 @@ class Cave(Pack[CaveProject]):
         return self._living
 
     def _begin(self, name: str) -> None:
-        self.name, self._may_start_itself = name, False
+        self.ambience, self._may_start_itself = name, False
         run = Run(self.project, self._clock, self.host.queue, self._stream, self._play_own)
         run.pause(self._paused)
         self._living = _Living(run, name)

@@ -9,7 +9,7 @@ MELODY_STEPS = 4 * STEPS_PER_BAR
 
 def melody(track: Track, rules: MelodyRules) -> tuple[int | None, ...]:
     """A scale index, or None, for each sixteenth of four bars."""
-    stream = Stream(f"melody-{track.id}")
+    stream = Stream(f"melody-{track.number}")
     low, high = rules.range
     index = rules.first
     tune: list[int | None] = [None] * MELODY_STEPS

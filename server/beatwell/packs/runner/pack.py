@@ -1,6 +1,7 @@
 """The runner's commands. Its state is the course in the score that the transport is playing."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from beatwell.engine.launches import Words
@@ -11,6 +12,9 @@ from beatwell.packs.runner.score import CourseScore, runner_score
 
 
 class Runner(Pack[RunnerProject]):
+    name = "runner"
+    folder = Path(__file__).parent
+    commands = f"{__package__}.commands"
     sections = RunnerProject
 
     def __init__(self, project: RunnerProject, host: Host) -> None:

@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../beatwell.schema.json
-# What is played. The built-in tracks, styles and terrains are still there.
-version: 1
+# What is played.
+version: 2
+packs: [runner] # brings generated tracks and terrains. `cave` is the other built-in game
 
 tracks:
   # Hear it with: beatwell send /beat/start "first steps"

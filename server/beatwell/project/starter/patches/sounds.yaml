@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../beatwell.schema.json
 # How things sound. Save this file while the server plays, and the change is heard at once.
-version: 1
+version: 2
 
 sounds:
   # Hear it with: beatwell send /play coin
@@ -11,7 +11,7 @@ sounds:
       - {tone: square, hz: 1319, delay: 0.07, seconds: 0.35, level: 0.08}
 
   # To change a built-in sound, give only the keys that differ:
-  # ping: {send: 0.5}
+  # click: {send: 0.5}
 
 # Values that the game sets: beatwell send /param gust 0.8
 params:

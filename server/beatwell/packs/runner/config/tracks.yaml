@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 # Players learn a track's tune, which comes from its id, mode and prog: leave those as they are.
 tracks:

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 terrains:
   field:
@@ -23,3 +23,9 @@ terrains:
     cutoff_hz: 16000
     parts:
       lead: {transpose: 12}
+
+buses: # each terrain moves these low-passes
+  music: &filtered
+    effects:
+      terrain: {type: lowpass, hz: 20000, resonant: false}
+  music-reverb: *filtered

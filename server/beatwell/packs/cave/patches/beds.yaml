@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 params:
   tension: {id: 0, follow: 1.5}

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 
 sounds:
   ping:
@@ -23,14 +23,6 @@ sounds:
       - {noise: 20, filter: {hz: 900, to_hz: 250}, seconds: 0.09, attack: 0.003, level: 0.4}
       - {tone: sine, hz: 95, to_hz: 60, seconds: 0.07, level: 0.09}
       - {noise: 21, filter: {type: bandpass, hz: 2800}, delay: 0.025, seconds: 0.05, level: 0.03}
-
-  click:
-    id: 3
-    send: 0.03
-    voices: 4
-    layers:
-      - {tone: sine, hz: 1500, seconds: 0.04, attack: 0.0005, level: 0.24}
-      - {noise: 22, filter: {type: highpass, hz: 4000}, seconds: 0.008, attack: 0.0002, level: 0.06}
 
   flashlight-on:
     id: 4
