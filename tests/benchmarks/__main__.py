@@ -7,6 +7,7 @@ from benchmarks.report import show
 
 NAMES = [
     "voices",
+    "intake",
     "emitters",
     "songs",
     "offline",

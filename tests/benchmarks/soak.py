@@ -80,7 +80,7 @@ def last_kick_error(game, beats_so_far, bpm):
     game.step(wait_frames / RATE - 0.1)
     game("/volume", "kick", 1)
     game.step(0.2)
-    audio = game.dispatcher.recent_audio(8192)[:, 0]
+    audio = game.dispatcher.output.recent_audio(8192)[:, 0]
     first = game.status()["frame"] // 64 * 64 - lib.bw_delay_frames(RATE) - len(audio)
     return first + int(np.flatnonzero(np.abs(audio) > 1e-5)[0]) - due
 

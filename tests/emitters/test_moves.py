@@ -9,7 +9,7 @@ import pytest
 
 from beatwell.commands.reading import read_command
 from beatwell.renderer import ops
-from beatwell.server.pending import Pending
+from beatwell.server.backlog import Backlog, Packet
 from beatwell.sources.clips import Clip
 from support.listening import cut, rms
 from support.rendering import RATE, write_project
@@ -90,14 +90,16 @@ def test_one_client_may_send_three_seconds_of_5120_moves_at_once(serve):
     ids=str,
 )
 def test_a_file_that_is_being_decoded_holds_up_only_what_may_depend_on_its_sound(message, waits, blocks):
-    pending, clip = Pending(), Clip(0, [], Future())
-    first = [(read_command("/emitter/play", ["radio", "hum"], tones()), None)]
-    second = [(read_command(message[0], message[1:], tones()), None)]
-    assert pending.hold(first, "game", [clip], False)
-    assert (pending.hold(second, "game", [], False), pending.is_blocking) == (waits, blocks)
-    assert pending.take(False) == []
+    backlog, clip = Backlog(lambda: False), Clip(0, [], Future())
+    first, second = (
+        Packet([read_command(address, args, tones())], "game", None, clips, tones())
+        for (address, *args), clips in [(["/emitter/play", "radio", "hum"], [clip]), (message, [])]
+    )
+    assert backlog.hold(first)
+    assert (backlog.hold(second), backlog.is_blocked) == (waits, blocks)
+    assert backlog.take_ready() == []
     clip.job.set_result(None)
-    assert [commands for commands, _ in pending.take(False)] == [first, *[second] * waits]
+    assert backlog.take_ready() == [first, *[second] * waits]
 
 
 def test_a_new_renderer_is_told_where_each_sound_has_got_to():

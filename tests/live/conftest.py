@@ -1,9 +1,11 @@
+import time
 from functools import cache
 
 import numpy as np
 import pytest
 
 from beatwell.server.midi.controller import Controller
+from support.clocks import ManualClock
 from support.rendering import project_of
 from support.stepping import Caller, stepped_dispatcher
 
@@ -22,16 +24,17 @@ class Player(Caller):
     """A stepped server in this process, with a MIDI controller and a journal in `commands`."""
 
     def __init__(self, text):
-        super().__init__(stepped_dispatcher(_project(text + ORGAN)))
+        self.wall = ManualClock(time.time())
+        super().__init__(stepped_dispatcher(_project(text + ORGAN), wall=self.wall))
         self.controller, self.commands = Controller(self.dispatcher), []
-        act = self.dispatcher.act
+        act = self.dispatcher.dispatcher.act
 
         def noting(command, context=None):
             if command.innermost.journaled:
                 self.commands.append(tuple(command.words()))
             act(command, context)
 
-        self.dispatcher.act = noting
+        self.dispatcher.dispatcher.act = noting
 
     def midi(self, *messages):
         """The commands that they cause."""
@@ -39,6 +42,13 @@ class Player(Caller):
         for message in messages:
             self.controller.receive(message)
         return self.commands[before:]
+
+    def step(self, seconds):
+        """The wall clock keeps up with the audio."""
+        self.wall.seconds += seconds
+        replies = super().step(seconds)
+        self.wall.run_to(self.wall.seconds)
+        return replies
 
     def heard(self, seconds):
         """Steps, and gives the last tenth of a second."""

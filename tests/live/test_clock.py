@@ -1,7 +1,5 @@
 """What a follower of the MIDI clock is sent, and when, on a stepped server's own time."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from beatwell.server.midi import clock
@@ -16,15 +14,13 @@ NAMES = {0xF8: "pulse", 0xFA: "start", 0xFB: "continue", 0xFC: "stop"}
 
 
 @pytest.fixture
-def follower(player, monkeypatch):
+def follower(player):
     """Plays a script of (seconds, address, args…), and gives the pulses' times and the other messages."""
 
     def follow(script, seconds, steps_a_second=100):
         game, schedule, sent = player(SONG), Schedule(), []
-        dispatcher = game.dispatcher
-        now = SimpleNamespace(perf_counter=lambda: dispatcher.output.device_frame() / RATE)
-        monkeypatch.setattr(clock, "time", now)
-        dispatcher.followers.append(clock.MidiClock(dispatcher, schedule.replace).follow)
+        server = game.dispatcher
+        server.dispatcher.followers.append(clock.MidiClock(server, schedule.replace).follow)
         for step in range(round(seconds * steps_a_second)):
             for at, *command in script:
                 if round(at * steps_a_second) == step:

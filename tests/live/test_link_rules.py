@@ -1,10 +1,7 @@
 """How a server keeps time with a session. The session is arithmetic here; test_link.py meets a real one."""
 
-from types import SimpleNamespace
-
 import pytest
 
-from beatwell.server.link import session
 from support.rendering import RATE
 
 SONGS = """
@@ -19,18 +16,12 @@ class Band:
 
     enabled, quantum, num_peers = False, 4, 1
 
-    def __init__(self, game, monkeypatch):
+    def __init__(self, game):
         self.game, self._tempo, self._origin, self.tempos_set = game, 120.0, (0.0, 1.0), []
-        loop = SimpleNamespace(call_later=self._call_later)
-        monkeypatch.setattr(session, "asyncio", SimpleNamespace(get_running_loop=lambda: loop))
 
     def join(self):
-        self.game.dispatcher.link._session = session.Session(self.game.dispatcher, lambda _bpm: self)
+        self.game.dispatcher.link.join(lambda _bpm: self)
         return self
-
-    def _call_later(self, _seconds, poll):
-        self._poll = poll
-        return SimpleNamespace(cancel=lambda: setattr(self, "_poll", lambda: None))
 
     @property
     def seconds(self):
@@ -62,7 +53,6 @@ class Band:
     def play(self, seconds):
         for _ in range(round(seconds * 100)):
             self.game.step(0.01)
-            self._poll()
 
     def error_ms(self, bar=4):
         return abs((self.game.poll()[0] - self.beat + bar / 2) % bar - bar / 2) * 60_000 / self._tempo
@@ -72,8 +62,8 @@ class Band:
 
 
 @pytest.fixture
-def band(player, monkeypatch):
-    return Band(player(SONGS), monkeypatch)
+def band(player):
+    return Band(player(SONGS))
 
 
 @pytest.mark.parametrize(

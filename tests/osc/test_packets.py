@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from beatwell.commands.arguments import Opaque
 from beatwell.errors import Refusal
-from beatwell.server.osc.packets import MAX_MESSAGES, decode
+from beatwell.server.osc.packets import MAX_MESSAGES, decode, seconds_ahead
 from support.servers import bundle, packet
 
 CASES = json.loads(Path(__file__).with_name("packets.json").read_text(encoding="utf-8"))
@@ -40,7 +40,7 @@ def messages_in(reading):
 
 @cases("valid", "tolerate")
 def test_packet_is_read_right(case):
-    read = [(message.address, as_written(message.args)) for message in decode(bytes.fromhex(case["hex"]))]
+    read = [(address, as_written(args)) for address, args, _ in decode(bytes.fromhex(case["hex"]))]
     assert read == messages_in(case["reading"])
 
 
@@ -65,8 +65,8 @@ def test_bad_packet_gets_one_error_and_changes_nothing(case, game):
 )
 def test_timetags(name, due):
     now = datetime(2027, 1, 1, tzinfo=UTC)
-    message = decode(bytes.fromhex(next(case["hex"] for case in CASES if case["name"] == name)))[-1]
-    assert message.seconds_ahead(now.timestamp()) == pytest.approx(
+    *_, timetags = decode(bytes.fromhex(next(case["hex"] for case in CASES if case["name"] == name)))[-1]
+    assert seconds_ahead(timetags, now.timestamp()) == pytest.approx(
         ((due or now) - now).total_seconds(), abs=1e-3
     )
 
@@ -91,6 +91,6 @@ def test_a_bundle_of_too_many_messages_is_refused():
 def test_a_damaged_packet_is_read_or_refused(original, at, patch):
     data = bytes.fromhex(original)
     try:
-        assert all(message.address.startswith("/") for message in decode(data[:at] + patch + data[at + 3 :]))
+        assert all(address.startswith("/") for address, *_ in decode(data[:at] + patch + data[at + 3 :]))
     except Refusal as refusal:
         assert str(refusal).isprintable()

@@ -2,7 +2,6 @@
 
 import inspect
 import math
-from dataclasses import FrozenInstanceError
 from datetime import UTC, datetime
 from functools import cache
 
@@ -124,7 +123,7 @@ def test_no_argument_takes_what_is_not_finite(command, poison):
 
 
 @pytest.mark.parametrize(
-    "command", [c for c in COMMANDS.values() if not c.moves_time], ids=lambda c: c.address
+    "command", [c for c in COMMANDS.values() if c.ordering != "step"], ids=lambda c: c.address
 )
 def test_every_command_can_wait_or_be_a_button_and_reads_back(command):
     plain = words(command.address, *example_args(command))
@@ -144,8 +143,6 @@ def test_every_command_has_one_address_and_a_handler():
     assert [address for address, command in COMMANDS.items() if inspect.isabstract(command)] == []
 
 
-def test_a_command_is_a_frozen_value():
+def test_a_command_is_a_value():
     play = read_command("/play/Drip", [0.5], defaults())
     assert play == Play("drip", gain=0.5) and len({play, Play("drip", 0.5, 0.0, 0.0)}) == 1
-    with pytest.raises(FrozenInstanceError):
-        play.gain = 1

@@ -1,10 +1,9 @@
 """Polls, events and charts, on stepped time."""
 
-import time
-
 import numpy as np
 import pytest
 
+from support.clocks import ManualClock
 from support.rendering import RATE
 from support.stepping import Caller, sent, stepped_dispatcher
 
@@ -103,11 +102,12 @@ def test_when_latency_grows_the_beat_holds(game):
     assert game.poll()[0] == pytest.approx(1.1 / BEAT, abs=1e-4)
 
 
-def test_the_wall_clock_has_no_say_in_the_beat(game, monkeypatch):
+def test_the_wall_clock_has_no_say_in_the_beat():
+    game = Caller(stepped_dispatcher(wall=(wall := ManualClock())))
     game("/beat/start")
     game.step(1)
     before = game.poll()
-    monkeypatch.setattr(time, "time", lambda: 0.0)
+    wall.unix_start = 0.0
     assert game.poll() == before
 
 

@@ -3,8 +3,7 @@
 import pytest
 
 from beatwell.commands.reading import read_command
-from beatwell.errors import Refusal
-from beatwell.server.admission import admit
+from beatwell.server.admission import LiveAdmission
 from beatwell.server.fair_queue import MAX_WAITING, FairQueue
 from beatwell.server.outbox import Outbox
 from beatwell.server.rate_limits import RateLimiter
@@ -94,16 +93,10 @@ def test_a_flood_loses_its_own_oldest_packets_and_delays_nobody_else():
 
 
 def admitted(game, rate_limiter, sender, *message):
-    try:
-        admit(
-            read_command(message[0], message[1:], game.dispatcher.project),
-            sender,
-            game.dispatcher.conductor,
-            rate_limiter,
-        )
-    except Refusal as refusal:
-        return str(refusal)
-    return True
+    command, refusals = read_command(message[0], message[1:], game.dispatcher.project), []
+    admission = LiveAdmission(game.dispatcher.conductor, rate_limiter)
+    commands, _ = admission.admit([command], sender, lambda _, text: refusals.append(text))
+    return commands == [command] or refusals[0]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +111,7 @@ def admitted(game, rate_limiter, sender, *message):
 )
 def test_costly_commands_are_refused_past_their_rate_for_that_sender_only(game, message, rate):
     clock = Clock()
-    rate_limiter = RateLimiter(unlimited=False, clock=clock)
+    rate_limiter = RateLimiter(clock)
     results = [admitted(game, rate_limiter, "flooder", *message) for _ in range(3 * rate)]
     assert results.count(True) == pytest.approx(2 * rate, abs=1)
     assert f"over the limit of {rate:,}" in results[-1]
@@ -128,7 +121,7 @@ def test_costly_commands_are_refused_past_their_rate_for_that_sender_only(game, 
 
 
 def test_new_clips_have_a_limit_and_known_ones_still_play(game):
-    rate_limiter = RateLimiter(unlimited=False, clock=Clock())
+    rate_limiter = RateLimiter(Clock())
     results = [
         admitted(game, rate_limiter, "game", "/play", "moan", 1, 0, cents / 100) for cents in range(200)
     ]
@@ -139,7 +132,7 @@ def test_new_clips_have_a_limit_and_known_ones_still_play(game):
 
 
 def test_replies_are_limited_for_each_sender_and_each_remote_host(game):
-    outbox = Outbox(RateLimiter(unlimited=False, clock=Clock()))
+    outbox = Outbox(RateLimiter(Clock()))
     callers = [Caller(game.dispatcher) for _ in range(4)]
     for caller in callers[:3]:
         caller.host = "192.0.2.1"  # never sent to: these peers have no socket

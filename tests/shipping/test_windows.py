@@ -112,7 +112,7 @@ def test_a_launched_server_decodes_a_file_and_stops_with_its_files_finished(wind
 
 
 def test_the_wall_clock_is_fine_and_right(windows):
-    script = "from beatwell.time.wall import unix_seconds as now; print([now() for _ in range(2000)])"
+    script = "from beatwell.server.wall_clock import unix_seconds as now; print([now() for _ in range(2000)])"
     before, times, after = time.time(), json.loads(windows.run("-c", script)), time.time()
     assert before < times[0] < times[-1] < after
     assert min(step for step in np.diff(times) if step > 0) < 1e-4

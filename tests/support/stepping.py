@@ -5,8 +5,8 @@ import json
 from pythonosc.osc_message import OscMessage
 
 from beatwell.project.loading import fingerprint
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.outputs import SteppedOutput
+from beatwell.server.server import Server
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.recorder import Recorder, TakeFiles
 from support.rendering import RATE, defaults
@@ -56,12 +56,12 @@ class Caller:
         return json.loads(self("/status")[-1][1][0])
 
 
-def stepped_dispatcher(project=None, rate=RATE, seed=0, files=None):
+def stepped_dispatcher(project=None, rate=RATE, seed=0, files=None, wall=None):
     """It collects what sounded in `audio` and `log`, unless those go to files."""
     project, files = project or defaults(), files or TakeFiles()
-    output = SteppedOutput(project, rate, seed)
+    output = SteppedOutput(project, rate, seed, wall=wall)
     recorder = Recorder(files, JournalHeader(seed, rate, fingerprint(project)), threaded=False)
-    dispatcher = Dispatcher(output, recorder)
+    dispatcher = Server(output, recorder)
     dispatcher.audio, dispatcher.log = [], []
     output.on_audio = recorder.add_audio if files.record else dispatcher.audio.append
     events = output.conductor.events

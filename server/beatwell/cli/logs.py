@@ -3,6 +3,7 @@
 import logging
 import queue
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -17,7 +18,7 @@ class _Handler(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.lines: queue.Queue[str] = queue.Queue(_BACKLOG)
-        self._rate_limiter = RateLimiter(unlimited=False)
+        self._rate_limiter = RateLimiter(time.perf_counter)
 
     def emit(self, record: logging.LogRecord) -> None:
         if self._rate_limiter.spend(None, "log-lines"):

@@ -150,17 +150,12 @@ class Label(Argument):
         raise self.refusal(value)
 
 
-def known_id(value: Any) -> str | None:
-    """What `Id` makes of a value, if it has lately read it."""
-    return _KNOWN_IDS.get(value) if type(value) in (str, int) else None
-
-
 @dataclass(frozen=True)
 class Id(Label):
     """Something that the client names. 7, 7.0 and "7" are the same one."""
 
     def read(self, value: Any, project: Project) -> str:
-        if known := known_id(value):
+        if (type(value) is str or type(value) is int) and (known := _KNOWN_IDS.get(value)):
             return known
         id = canonical(str(label := super().read(value, project)))
         if not 0 < len(id) <= _LONGEST_ID:
@@ -239,6 +234,11 @@ class Inner(Argument):
 
     def written(self, value: Any) -> tuple[str | float, ...]:
         return tuple(value.words())
+
+
+@dataclass(frozen=True)
+class Pressed(Inner):
+    """A button's command. The message is read as that command on a press, and as nothing on a release."""
 
 
 class Repeated:

@@ -1,9 +1,9 @@
-"""What a command is: a frozen value whose class gives its address, its arguments and its one handler."""
+"""What a command is: a value whose class gives its address, its arguments and its one handler."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, dataclass_transform
+from typing import Any, ClassVar, Literal, NamedTuple, dataclass_transform
 
 from beatwell.commands.arguments import Argument, Inner, Repeated
 from beatwell.engine.conductor import Conductor
@@ -11,10 +11,19 @@ from beatwell.errors import Refusal
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 
-if TYPE_CHECKING:
-    from beatwell.commands.queries import Query
-
 Budget = Literal["music", "sounds", "moves", "pings", "charts"]
+
+Ordering = Literal[
+    "in turn",  # holds up all that follows, if it has to wait for a clip
+    "lone sound",  # no later command depends on it, so others go ahead while it waits
+    "emitter",  # holds up only the later commands that may touch its `emitter`
+    "move",  # only stores positions, so those that arrive together are worked out together
+    "fader",  # in a burst, only the newest value for the same names is applied
+    "reset",  # drops the sounds that wait for a clip and the bundles that wait for a timetag
+    "poll",  # is answered at once, without a frame
+    "sync",  # goes after all that has arrived
+    "step",  # does too, and moves time, so it cannot wait for a beat, a timetag or a time in a cue sheet
+]
 
 
 class Context(NamedTuple):
@@ -22,16 +31,16 @@ class Context(NamedTuple):
 
     conductor: Conductor
     refuse: Callable[[str], None]
-    ask: "Callable[[Query], None]" = lambda _query: None
-    """Answers a query. Offline there is nobody to answer."""
+    ask: Callable[[Any], None] = lambda _query: None
+    """Answers a `Query`. Offline there is nobody to answer."""
 
 
-@dataclass_transform(frozen_default=True)
+@dataclass_transform(frozen_default=True)  # mypy enforces this; a frozen dataclass is slow to make
 class Command(ABC):
     """Subclass `Change`, `Query` or `Wait`, and give an `address`.
 
     The fields are the arguments, each annotated with its kind. The docstring is the summary that the
-    protocol reference, OSCQuery and the clients show. The class variables below say how it is treated.
+    protocol reference, OSCQuery and the clients show.
     """
 
     address: ClassVar[str]
@@ -40,33 +49,18 @@ class Command(ABC):
     args: ClassVar[tuple[Argument, ...]]
     summary: ClassVar[str]
     repeats: ClassVar[bool]
-    wraps: ClassVar[bool]
+    wraps: ClassVar[bool] = False
     """Its last argument is another command."""
 
-    replies: ClassVar[str] = ""
+    ordering: ClassVar[Ordering] = "in turn"
     budget: ClassVar[Budget | None] = None
     """The rate limit that it counts against."""
     slow: ClassVar[bool] = False
     """Only a few may share a packet. The `music` and `charts` budgets imply it."""
-    merges_by: ClassVar[int | None] = None
-    """For a fader: how many leading arguments say which one. In a burst, only the newest value is applied."""
+    journaled: ClassVar[bool] = False
+    replies: ClassVar[str] = ""
     status_key: ClassVar[str | None] = None
     """Where /status has the value that it sets. With a name and a value, that is a mapping by name."""
-    journaled: ClassVar[bool] = False
-    needs_frame: ClassVar[bool] = True
-    """False lets it be answered at once, without bringing the conductor up to the present."""
-    moves_time: ClassVar[bool] = False
-    """So it cannot wait for a beat, a timetag or a time in a cue sheet."""
-    is_barrier: ClassVar[bool] = False
-    """On a stepped server, all that the other sockets hold is taken in first."""
-    is_button: ClassVar[bool] = False
-    """It wraps a command, and is read as that one on a press, and as nothing on a release."""
-    stands_alone: ClassVar[bool] = False
-    """No later command depends on it, so they need not wait while its clip is being made."""
-    on_one_emitter: ClassVar[bool] = False
-    """Only later commands for the same `emitter` depend on it."""
-    drops_timetags: ClassVar[bool] = False
-    """It cancels the bundles that wait for a timetag, unless it was itself scheduled."""
 
     def __init_subclass__(cls, address: str | None = None, method: str | None = None) -> None:
         if address is None:
@@ -76,7 +70,7 @@ class Command(ABC):
         cls.slow = cls.slow or cls.budget in ("music", "charts")
         args: list[Argument] = []
         cls.repeats = False
-        for field in fields(dataclass(frozen=True)(cls)):  # type: ignore[arg-type]
+        for field in fields(dataclass(unsafe_hash=True)(cls)):  # type: ignore[arg-type]
             kind = field.type.__metadata__[0]  # type: ignore[union-attr]
             if isinstance(kind, Repeated):
                 cls.repeats = True
@@ -93,12 +87,12 @@ class Command(ABC):
 
     @property
     def innermost(self) -> "Command":
-        """Itself, or the command that it holds back until a beat."""
+        """Itself, or the command that it holds back."""
         return self
 
     @property
     def emitter(self) -> str | None:
-        """The one that it is for. It waits behind any earlier command for the same one."""
+        """The emitter that it is for. It waits behind any earlier command for the same one."""
         return None
 
     def words(self) -> Iterator[str | float]:
@@ -115,17 +109,12 @@ class Command(ABC):
     def charged_to(self) -> Budget | None:
         return self.budget
 
-    @property
-    def is_quick(self) -> bool:
-        """It takes so little time that it can be given a frame that is only just ahead."""
-        return not self.innermost.slow and self.innermost.budget != "pings"
-
     def extra_seconds(self, conductor: Conductor) -> float | None:
-        """How much longer than a quick one it takes, or None if that is not known to be little."""
-        return 0.0 if self.is_quick else None
+        """How much longer than a /play it takes, or None if that is not known to be little."""
+        return None if self.slow or self.budget == "pings" else 0.0
 
     def perform(self, context: Context) -> bool:
-        """Carries it out on the conductor's present frame, and says whether that went well."""
+        """Carries it out on the conductor's present frame, and returns False if it was refused."""
         try:
             self.handle(context)
         except Refusal as refusal:

@@ -41,7 +41,7 @@ class Binding:
             raise Refusal("to move in octaves it needs a `range` that is above 0 at both ends")
         self.example = self.command(self.value_at(0))
         self.command(self.value_at(1))
-        if self.example.moves_time:
+        if self.example.ordering == "step":
             raise Refusal(f"{self.example.address} moves time, so a control cannot send it")
 
     @property
@@ -59,7 +59,7 @@ class Binding:
         if isinstance(self.example.innermost, PlayNote):
             address, *args, _velocity = self.command(self.value_at(share)).words()
             return read_command(str(address), [*args, 0], self._project)
-        is_level = self.is_switch or (not self.is_button and self.kind.merges_by is not None)
+        is_level = self.is_switch or (not self.is_button and self.kind.ordering in ("fader", "move"))
         return self.command(self.value_at(0)) if is_level and not self.control.keys else None
 
     def share_of(self, sent: float) -> float:

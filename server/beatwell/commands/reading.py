@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, described
-from beatwell.commands.command import Command
+from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, Pressed, described
+from beatwell.commands.command import Command, Context
 from beatwell.commands.table import commands_of
 from beatwell.errors import Refusal, escaped, suggestion
 from beatwell.project.model import Project
@@ -33,14 +33,15 @@ def read_command(address: str, args: Sequence[Any], project: Project, depth: int
     return make(*_read_values(kind, values, project))
 
 
-def still_valid(command: Command, project: Project, refuse: Callable[[str], None]) -> bool:
+def still_valid(command: Command, read_against: Project, context: Context) -> bool:
     """For a command that has waited: an edit of the project may have removed what it names."""
-    address, *args = command.words()
-    try:
-        read_command(str(address), args, project)
-    except Refusal as refusal:
-        refuse(str(refusal))
-        return False
+    if (project := context.conductor.project) is not read_against:
+        address, *args = command.words()
+        try:
+            read_command(str(address), args, project)
+        except Refusal as refusal:
+            context.refuse(str(refusal))
+            return False
     return True
 
 
@@ -140,13 +141,14 @@ def _read_wrapper(
         raise Refusal(
             f"{kind.address}: address: expected a command's address, such as /ping, got {described(address)}"
         )
-    pressed = not (kind.is_button and rest) or _is_press(kind.address, rest.pop())
+    is_button = isinstance(kind.args[-1], Pressed)
+    pressed = not (is_button and rest) or _is_press(kind.address, rest.pop())
     inner = read_command(address, rest, project, depth + 1)
     if inner is None or not pressed:
         return None
-    if kind.is_button:
+    if is_button:
         return inner
-    if inner.moves_time:
+    if inner.ordering == "step":
         raise Refusal(f"{kind.address}: {inner.address} moves time, so it cannot wait for a beat")
     make: Callable[..., Command] = kind
     return make(*own, inner)

@@ -17,6 +17,7 @@ class Order(IntEnum):
     SOUNDS = 4
     MIXER = 5
     METRONOME = 6
+    TIMETAG = 99
 
 
 class Queue:
@@ -44,9 +45,10 @@ class Queue:
         timer.action()
 
     def clear(self) -> None:
-        for *_, timer in self.heap:
-            timer.frame = timer.queued_frame = math.inf
-        self.heap.clear()
+        """Cancels the engine's timers. Commands that wait for a timetag outlive a reset of the engine."""
+        for _, order, _, timer in self.heap:
+            if order != Order.TIMETAG:
+                timer.cancel()
 
 
 class Timer:

@@ -1,4 +1,7 @@
-"""Before a command is given its frame: rate limits, and a start on the clips that it needs."""
+"""Before a command is given a frame: rate limits, and a start on the clips that it needs."""
+
+import math
+from collections.abc import Callable, Sequence
 
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
@@ -9,64 +12,72 @@ from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 
 _NOUNS = {"music": "transport and terrain commands", "charts": "lists and charts"}
-MAX_SLOW = 32
-"""In one packet, since no other client has a turn until all of it is done."""
 
 
-def check_slow(command: Command, count: int) -> None:
-    if count > MAX_SLOW:
-        raise Refusal(
-            f"{command.address}: a packet may hold at most {MAX_SLOW} music commands, charts, "
-            "hits and status queries; send the rest in another"
-        )
+class Admission:
+    """A stepped server's: it has no limits, but refuses the play of a bad file, as a live one does."""
+
+    most_slow: float = math.inf
+    """Slow commands in one packet."""
+
+    def __init__(self, conductor: Conductor, rate_limiter: RateLimiter) -> None:
+        self.rate_limiter = rate_limiter
+        self._conductor = conductor
+
+    def admit(
+        self, commands: Sequence[Command], sender: Peer, refuse: Callable[[Peer, str], None]
+    ) -> tuple[Sequence[Command], Sequence[Clip]]:
+        """The commands that may go on, and the clips that they must wait for."""
+        admitted: list[Command] = []
+        clips: list[Clip] = []
+        for command in commands:
+            try:
+                if needed := self._check(command, sender):
+                    clips += needed
+                admitted.append(command)
+            except Refusal as refusal:
+                refuse(sender, f"{command.innermost.address}: {refusal}")
+        return admitted, clips
+
+    def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
+        if command.budget == "sounds":
+            for need in command.clips(self._conductor):
+                if isinstance(need, ClipNeed):
+                    need.cache.prepare_files(need.key)
+        return ()
 
 
-def charge(address: str, budget: str, sender: Peer, rate_limiter: RateLimiter) -> None:
-    if not rate_limiter.spend(sender, budget):
-        noun = _NOUNS.get(budget, budget)
-        raise Refusal(f"{address}: over the limit of {RATES[budget]:,} {noun} a second")
+class LiveAdmission(Admission):
+    most_slow = 32
 
+    def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
+        inner = command.innermost if command.wraps else command
+        if (budget := inner.charged_to()) is None:
+            return ()
+        if not self.rate_limiter.spend(sender, budget):
+            raise Refusal(f"over the limit of {RATES[budget]:,} {_NOUNS.get(budget, budget)} a second")
+        if not (needs := inner.clips(self._conductor)):
+            return ()
+        clips = [clip for need in needs for clip in self._prepare(need, sender)]
+        # A lone sound that waits for a beat has until then, and must not hold up other commands meanwhile.
+        return () if command.wraps and inner.ordering == "lone sound" else clips
 
-def admit(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
-    """Returns the clips that it plays on its first frame, which may not be ready yet."""
-    command = command.innermost
-    if (budget := command.charged_to()) is None:
-        return []
-    charge(command.address, budget, sender, rate_limiter)
-    try:
-        return _warm(command, sender, conductor, rate_limiter)
-    except Refusal as refusal:
-        raise Refusal(f"{command.address}: {refusal}") from None
-
-
-def _warm(command: Command, sender: Peer, conductor: Conductor, rate_limiter: RateLimiter) -> list[Clip]:
-    """Charges the sender for the clips that are new."""
-    clips: list[Clip] = []
-    for need in command.clips(conductor):
+    def _prepare(self, need: ClipNeed | Clip, sender: Peer) -> Sequence[Clip]:
+        """Charges the sender for a clip that is new."""
         if isinstance(need, Clip):
-            clips.append(need)
-            continue
+            return (need,)
         cache, key, held_frames, optional = need
-        if not (cache.holds(key, held_frames) or rate_limiter.spend(sender, "new-clips", 0)):
+        if not (cache.holds(key, held_frames) or self.rate_limiter.spend(sender, "new-clips", 0)):
             raise Refusal(
                 f"over the limit of {RATES['new-clips']} s of new clips a second; use fewer different pitches"
             )
         before = cache.synthesized_seconds
         try:
-            clips += cache.prepare(key, held_frames)
+            return cache.prepare(key, held_frames)
         except Refusal:
             if not optional:
                 raise
-        if cost := cache.synthesized_seconds - before:
-            rate_limiter.spend(sender, "new-clips", cost)
-    return clips
-
-
-def check_files(command: Command, conductor: Conductor) -> None:
-    """All that a stepped server asks: it refuses the play of a bad file, as a live one does."""
-    try:
-        for need in command.clips(conductor) if command.budget == "sounds" else ():
-            if isinstance(need, ClipNeed):
-                need.cache.prepare_files(need.key)
-    except Refusal as refusal:
-        raise Refusal(f"{command.address}: {refusal}") from None
+            return ()
+        finally:
+            if cost := cache.synthesized_seconds - before:
+                self.rate_limiter.spend(sender, "new-clips", cost)

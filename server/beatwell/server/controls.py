@@ -4,24 +4,22 @@ import asyncio
 import json
 import logging
 import math
-import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from beatwell.commands.arguments import NO_VALUE
 from beatwell.commands.command import Command
 from beatwell.commands.controls import Binding
 from beatwell.commands.peer import Peer
+from beatwell.commands.queries import Server
 from beatwell.commands.reading import is_command, still_valid
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.controls import Control, Source, osc_source
 from beatwell.project.model import Project
+from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.status import bound_status
-
-if TYPE_CHECKING:
-    from beatwell.server.dispatcher import Dispatcher
 
 MAX_SHOWN = 512
 
@@ -44,22 +42,21 @@ class Mapped:
     share: float = 0.0
     value: float | None = None
     quiet_at: float = -math.inf
-    held: tuple[Command, Peer] | None = None
+    held: tuple[Command, Peer, Project] | None = None
     timer: asyncio.TimerHandle | None = None
 
 
 class Controls:
-    def __init__(self, dispatcher: "Dispatcher", is_live: bool) -> None:
-        """Only a live server thins, since that depends on the wall clock."""
-        self._dispatcher = dispatcher
-        self._is_live = is_live
+    def __init__(self, server: Server, dispatcher: Dispatcher) -> None:
+        self._server, self._dispatcher = server, dispatcher
+        self._wall = dispatcher.output.wall
         self._holding: dict[Mapped, None] = {}
         self._shown: set[Source] = set()
         self._by_name: dict[str, Mapped] = {}
         self.by_source: dict[Source, Mapped] = {}
         self.holders: Counter[Command] = Counter()
         """For each release: how many keys and pads, on any channel or port, have yet to be let go."""
-        self.use(dispatcher.project)
+        self.use(server.project)
 
     def use(self, project: Project) -> None:
         """A control that an edit leaves as it was keeps its state."""
@@ -99,7 +96,7 @@ class Controls:
         if value == mapped.value and share != before:
             return None
         mapped.value, command = value, binding.command(value)
-        if not (self._is_live and may_hold):
+        if not (may_hold and self._dispatcher.output.is_live):  # thinning depends on real time
             return command
         return self._thinned(mapped, command, peer)
 
@@ -137,7 +134,7 @@ class Controls:
         if (
             is_fader
             and is_plain
-            and not (is_command(address, self._dispatcher.project) or self.at_address(address))
+            and not (is_command(address, self._server.project) or self.at_address(address))
         ):
             self.show_unmapped(address)
 
@@ -149,7 +146,7 @@ class Controls:
         """By the server's own state where it shows one, so that a toggle agrees with the console."""
         state: Any = mapped.value
         if (key := binding.kind.status_key) and not self._is_waiting(mapped, binding):
-            shown = bound_status(self._dispatcher)[key]
+            shown = bound_status(self._server)[key]
             if isinstance(shown, dict):
                 shown = shown.get(binding.example.innermost.values[0], 0)
             state = shown if isinstance(shown, (float, int)) else state
@@ -165,7 +162,7 @@ class Controls:
         )
 
     def _thinned(self, mapped: Mapped, command: Command, peer: Peer) -> Command | None:
-        now = time.perf_counter()
+        now = self._wall.now()
         if command.wraps and not (mapped.binding and mapped.binding.is_switch):
             mapped.quiet_at = now + _REST_SECONDS
             if mapped.timer:
@@ -174,20 +171,21 @@ class Controls:
         elif now >= mapped.quiet_at and not mapped.held:
             mapped.quiet_at = now + _gap_seconds(command)
             return command
-        mapped.held, self._holding[mapped] = (command, peer), None
+        mapped.held, self._holding[mapped] = (command, peer, self._server.project), None
         if not mapped.timer:
-            mapped.timer = asyncio.get_running_loop().call_later(mapped.quiet_at - now, self._let_go, mapped)
+            mapped.timer = self._wall.call_later(mapped.quiet_at - now, lambda: self._let_go(mapped))
         return None
 
     def _let_go(self, mapped: Mapped) -> None:
         assert mapped.held and mapped.timer
-        (command, peer), dispatcher = mapped.held, self._dispatcher
+        command, peer, project = mapped.held
         mapped.timer.cancel()
         del self._holding[mapped]
-        mapped.held, mapped.timer, mapped.quiet_at = None, None, time.perf_counter() + _gap_seconds(command)
-        if still_valid(command, dispatcher.project, lambda text: dispatcher.outbox.refuse(peer, text)):
-            dispatcher.submit(command, peer)
+        mapped.held, mapped.timer, mapped.quiet_at = None, None, self._wall.now() + _gap_seconds(command)
+        if still_valid(command, project, self._dispatcher.context_of(peer)):
+            self._dispatcher.submit([command], peer)
 
 
 def _gap_seconds(command: Command) -> float:
-    return _QUICK_SECONDS if command.is_quick else _SLOW_SECONDS
+    inner = command.innermost
+    return _SLOW_SECONDS if inner.slow or inner.budget == "pings" else _QUICK_SECONDS

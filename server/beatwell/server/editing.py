@@ -13,25 +13,25 @@ from beatwell.errors import Refusal
 from beatwell.project.files import Watched
 from beatwell.project.loading import FOLDERS, is_project_file
 from beatwell.server.checking import Checked, check_edit
-from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.server import Server
 from beatwell.server.watching import watch
 from beatwell.worker import Worker, WorkerLost
 
 _log = logging.getLogger(__name__)
 
 
-async def follow_edits(dispatcher: Dispatcher, folder: Path | None, stop: asyncio.Event) -> None:
-    await _Editor(dispatcher, folder).follow(stop)
+async def follow_edits(server: Server, folder: Path | None, stop: asyncio.Event) -> None:
+    await _Editor(server, folder).follow(stop)
 
 
 class _Editor:
-    def __init__(self, dispatcher: Dispatcher, folder: Path | None) -> None:
-        self._dispatcher = dispatcher
+    def __init__(self, server: Server, folder: Path | None) -> None:
+        self._server = server
         self._folder = folder
         roots = [*(DEFAULTS / part for part in FOLDERS), *([folder] if folder else [])]
         self._roots = [os.path.abspath(root) for root in roots]
         self._changed = asyncio.Event()
-        self._look_at(dispatcher.project.origin.watched)
+        self._look_at(server.project.origin.watched)
 
     async def follow(self, stop: asyncio.Event) -> None:
         with closing(Worker()) as worker:
@@ -69,7 +69,7 @@ class _Editor:
     async def _check_each_change(self, worker: Worker) -> None:
         while await self._changed.wait():
             self._changed.clear()
-            digest = self._dispatcher.project.origin.digest
+            digest = self._server.project.origin.digest
             try:
                 self._apply(await asyncio.to_thread(worker.call, check_edit, self._folder, digest))
             except (Refusal, WorkerLost) as error:
@@ -79,17 +79,17 @@ class _Editor:
                 self._refuse("a fault in Beatwell; the server's log has the details")
 
     def _apply(self, checked: Checked) -> None:
-        dispatcher = self._dispatcher
+        server = self._server
         if checked.error:
-            self._look_at(checked.watched.joined(dispatcher.project.origin.watched))
+            self._look_at(checked.watched.joined(server.project.origin.watched))
             self._refuse(checked.error)
             return
         self._look_at(checked.watched)
-        if checked.project or dispatcher.project_error:
-            dispatcher.reload(checked.project or dispatcher.project)
+        if checked.project or server.project_error:
+            server.reload(checked.project or server.project)
             _log.info("the edit was applied")
 
     def _refuse(self, error: str) -> None:
-        if error != self._dispatcher.project_error:
-            self._dispatcher.project_error = error
-            self._dispatcher.outbox.complain(f"the edit was not applied, and the old sound stays: {error}")
+        if error != self._server.project_error:
+            self._server.project_error = error
+            self._server.outbox.complain(f"the edit was not applied, and the old sound stays: {error}")

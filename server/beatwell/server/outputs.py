@@ -1,6 +1,7 @@
 """The two ways that time moves in a server: with a renderer process, or on /step."""
 
 import logging
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Container
@@ -17,9 +18,16 @@ from beatwell.renderer.core import ffi
 from beatwell.renderer.device import OtherRate
 from beatwell.renderer.messages import Playing
 from beatwell.renderer.samples import Samples
+from beatwell.server.admission import Admission, LiveAdmission
+from beatwell.server.rate_limits import RateLimiter
 from beatwell.server.supervisor import Supervisor
+from beatwell.server.wall_clock import WallClock
 
 RECENT_FRAMES = 8192
+TICK_SECONDS = 0.05
+TIMER_LEAD_SECONDS = 0.012
+"""Timers run this long before their callback, as a process is not woken on the dot. A command in that time
+takes their frame."""
 
 _QUICK_SECONDS, _SLOW_SECONDS = 0.0002, 0.004
 """Time for the conductor to carry out a command, between stamping it and the renderer needing it."""
@@ -47,10 +55,15 @@ class SteppedOutput:
 
     kind = "stepped"
     device = None
-    is_building, is_playing = False, True
-    gaps = late = buffer_frames = 0
+    is_live, is_building, is_playing = False, False, True
+    gaps = late = buffer_frames = burst_seconds = 0
 
-    def __init__(self, project: Project, sample_rate: int, seed: int, channels: int = 2) -> None:
+    def __init__(
+        self, project: Project, sample_rate: int, seed: int, channels: int = 2, wall: WallClock | None = None
+    ) -> None:
+        self.wall = wall or WallClock()
+        self.catch_up: Callable[[], None] = lambda: None
+        """Takes in what the other sockets hold, so that a test's /step comes after its game's commands."""
         self.on_audio: Callable[[Samples], None] | None = None
         self.on_draft_audio: Callable[[Samples], None] | None = None
         """Given frames that `on_audio` will be given again, once the limiter has seen what follows them."""
@@ -59,6 +72,7 @@ class SteppedOutput:
         self._engine = Engine(project, sample_rate, seed, self._rendered, channels=channels)
         self._engine.memory.fill(0)  # claims every page, so that memory does not grow in play
         self.conductor = self._engine.conductor
+        self.admission = Admission(self.conductor, RateLimiter(None))
         self.advance = self._engine.advance
         self._held: Samples = np.zeros((0, 2), np.float32)
         self._given_frames = 0
@@ -66,12 +80,12 @@ class SteppedOutput:
         self._recent = deque([np.zeros((RECENT_FRAMES, 2), np.float32)])
         self._recent_frames = RECENT_FRAMES
 
-    def step(self, seconds: float) -> int:
-        """The frame to advance to. Events on the way count their delay from there."""
+    def step(self, seconds: float, advance: Callable[[int], None]) -> None:
+        """Events on the way count their delay from the end of the step."""
         self._seconds += seconds
-        return self.conductor.clock.frames(self._seconds)
-
-    def flush(self) -> None:
+        advance(self.conductor.clock.frames(self._seconds))
+        if seconds and self.defers_audio:
+            return
         self._engine.flush()
         end = self.conductor.clock.frame // _STEPPED_FRAMES * _STEPPED_FRAMES
         self._give_out(end)
@@ -81,8 +95,13 @@ class SteppedOutput:
     def log_to(self, on_sounded: Callable[[Event], None]) -> None:
         self.conductor.events.on_sounded = on_sounded
 
-    def stamp(self, slow: bool = False, extra_seconds: float = 0.0) -> int:
+    def stamp(self, extra_seconds: float | None) -> int:
         return self.conductor.clock.frame
+
+    def wake_in(self, seconds: float) -> None:
+        """Whatever waits is taken up by the next command or step."""
+
+    wake_for = wake_in
 
     def device_frame(self) -> float:
         return self.conductor.clock.frames(self._seconds)
@@ -124,9 +143,22 @@ class SteppedOutput:
 class LiveOutput:
     """A device, or the silent stand-in for one. `asked` is auto, device or null."""
 
+    is_live = True
+    burst_seconds = 0.002
+    """Faders that come within this long of another are thinned out to their newest values."""
+
     def __init__(
-        self, supervisor: Supervisor, project: Project, sample_rate: int, seed: int, asked: str
+        self,
+        supervisor: Supervisor,
+        project: Project,
+        sample_rate: int,
+        seed: int,
+        asked: str,
+        wall: WallClock,
     ) -> None:
+        self.wall = wall
+        self.wake_in: Callable[[float], None] = lambda _seconds: None
+        """Asks for the server's upkeep no later than that."""
         self.on_audio: Callable[[Samples], None] | None = None
         self.conductor = Conductor(
             project,
@@ -137,10 +169,11 @@ class LiveOutput:
             channels=supervisor.memory.history.shape[1],
             threaded=True,
         )
+        self.admission = LiveAdmission(self.conductor, RateLimiter(wall.now))
         self.advance = self.conductor.advance
         self.buffer_frames = supervisor.buffer_frames
         self.first_open_frame = supervisor.first_open_frame
-        self.seconds_until_rendered = supervisor.seconds_until_rendered
+        self._woken_for = math.inf
         self.kind = "device" if asked == "device" else "null"
         self.device: str | None = None
         """The one in use, or last in use."""
@@ -177,17 +210,37 @@ class LiveOutput:
             raise Refusal(supervisor.playing.problem)
         self._notice_stream()
 
-    def stamp(self, slow: bool = False, extra_seconds: float = 0.0) -> int:
-        """The first frame that a command carried out now can reach: the next callback's, if there is time."""
-        is_slow = slow or self.conductor.is_synthesizing  # a worker thread may take the GIL meanwhile
-        frame = self._supervisor.first_open_frame(
-            max(_SLOW_SECONDS * is_slow, _QUICK_SECONDS + extra_seconds)
-        )
+    def step(self, seconds: float, advance: Callable[[int], None]) -> None:
+        raise Refusal(f"time moves by itself with output {self.kind}; serve with --output stepped")
+
+    def catch_up(self) -> None:
+        """Every socket is read as soon as it has a packet."""
+
+    def wake_for(self, frame: float) -> None:
+        """After a command, which may have begun a sound. `frame` is that of the next timer."""
+        self.wake_in(TICK_SECONDS)
+        if frame != self._woken_for:
+            self.wake_before(frame)
+
+    def wake_before(self, frame: float) -> None:
+        self._woken_for = frame
+        if frame != math.inf:
+            self.wake_in(self._supervisor.seconds_until_rendered(int(frame)) - TIMER_LEAD_SECONDS)
+
+    def stamp(self, extra_seconds: float | None) -> int:
+        """The first frame that a command carried out now can reach: the next callback's, if there is time.
+
+        `extra_seconds` is how much longer than a /play it takes, or None for a slow one.
+        """
+        seconds = _SLOW_SECONDS if extra_seconds is None else _QUICK_SECONDS + extra_seconds
+        if seconds < _SLOW_SECONDS and self.conductor.is_synthesizing:  # a worker may take the GIL meanwhile
+            seconds = _SLOW_SECONDS
+        frame = self.first_open_frame(seconds)
         self.conductor.events.too_late_before = frame - self._too_late_frames
         return frame
 
     def device_frame(self) -> float:
-        return self._supervisor.clock.frame_at(time.perf_counter())
+        return self._supervisor.clock.frame_at(self.wall.now())
 
     def recent_audio(self, frames: int) -> Samples:
         return self._history(self._taken_frames - frames, self._taken_frames)[:, :2]

@@ -1,9 +1,6 @@
 """Rate limits, so that one client cannot starve the music or the other clients."""
 
-import time
 from collections.abc import Callable, Hashable
-
-from cachetools import FIFOCache
 
 RATES = {
     "replies": 5000,
@@ -25,23 +22,22 @@ _SENDERS = 4096
 
 
 class RateLimiter:
-    """A token bucket for each sender and kind of cost."""
+    """A token bucket for each sender and kind of cost. With no clock there are no limits."""
 
-    def __init__(self, unlimited: bool, clock: Callable[[], float] = time.perf_counter) -> None:
-        self._unlimited = unlimited
+    def __init__(self, clock: Callable[[], float] | None) -> None:
         self._clock = clock
-        self._paid_until: FIFOCache[tuple[Hashable, str], list[float]] = FIFOCache(_SENDERS)
+        self._paid_until: dict[tuple[Hashable, str], list[float]] = {}
 
     def spend(self, sender: Hashable, kind: str, cost: float = 1.0) -> bool:
         """False, and nothing spent, once it is used up. The last spending may overdraw it."""
-        if self._unlimited:
+        if self._clock is None:
             return True
         now = self._clock()
-        try:
-            paid_until = self._paid_until[sender, kind]
-        except KeyError:
+        if (paid_until := self._paid_until.get((sender, kind))) is None:
+            if len(self._paid_until) >= _SENDERS:
+                del self._paid_until[next(iter(self._paid_until))]
             paid_until = self._paid_until[sender, kind] = [now]
-        if paid_until[0] - now >= BURST_SECONDS:
+        if (owed_seconds := paid_until[0] - now) >= BURST_SECONDS:
             return False
-        paid_until[0] = max(paid_until[0], now) + cost / RATES[kind]
+        paid_until[0] = (paid_until[0] if owed_seconds > 0 else now) + cost / RATES[kind]
         return True

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import math
 import signal
 import socket
 import sys
@@ -15,15 +14,17 @@ from beatwell.gc_tuning import few_collections
 from beatwell.parent_watch import on_end_of_input
 from beatwell.project.loading import fingerprint
 from beatwell.project.model import Project
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.editing import follow_edits
 from beatwell.server.event_loop import EventLoop
 from beatwell.server.fair_queue import FairQueue
 from beatwell.server.osc.access import Access, Sockets
 from beatwell.server.osc.udp import UdpReader
 from beatwell.server.outputs import LiveOutput, Output, SteppedOutput
+from beatwell.server.server import Server
 from beatwell.server.signals import stop_signals
 from beatwell.server.supervisor import Supervisor
+from beatwell.server.upkeep import Upkeep
+from beatwell.server.wall_clock import Alarm, WallClock
 from beatwell.sources.recordings import Progress
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.recorder import Recorder, TakeFiles
@@ -59,30 +60,6 @@ class Plan(NamedTuple):
     rig: Rig = Rig()
 
 
-class _Alarm:
-    """Calls back once, at the earliest of the times asked for."""
-
-    def __init__(self, callback: Callable[[], None]) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._callback = callback
-        self._handle: asyncio.TimerHandle | None = None
-
-    def wake_in(self, seconds: float) -> None:
-        when = self._loop.time() + max(0.0, seconds)
-        if when < (self._handle.when() if self._handle else math.inf):
-            self.cancel()
-            self._handle = self._loop.call_at(when, self._ring)
-
-    def cancel(self) -> None:
-        if self._handle:
-            self._handle.cancel()
-        self._handle = None
-
-    def _ring(self) -> None:
-        self._handle = None
-        self._callback()
-
-
 def run(plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]) -> None:
     """`on_ready` is given the kind of output. A live one needs its `supervisor`."""
     with asyncio.Runner(loop_factory=EventLoop) as runner:
@@ -95,12 +72,12 @@ def _open_output(plan: Plan, supervisor: Supervisor | None) -> Output:
         stepped = SteppedOutput(plan.project, plan.sample_rate, plan.seed, plan.rig.channels)
         stepped.defers_audio = plan.files.defers_record
         return stepped
-    live = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output)
+    live = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output, WallClock())
     live.conductor.warm()
     return live
 
 
-def _open_dispatcher(plan: Plan, output: Output) -> Dispatcher:
+def _open_server(plan: Plan, output: Output) -> Server:
     if isinstance(output, LiveOutput):
         output.wait_until_playing(plan.device is not None, plan.other_rates)
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -112,35 +89,29 @@ def _open_dispatcher(plan: Plan, output: Output) -> Dispatcher:
             output.on_draft_audio = recorder.add_draft_audio
     if plan.files.events:
         output.log_to(recorder.add_event)
-    return Dispatcher(output, recorder)
+    return Server(output, recorder)
 
 
-def _stepped_reading(
-    dispatcher: Dispatcher, sockets: Sockets, access: Access, _stack: AsyncExitStack
-) -> Reading:
-    """Strictly in order of arrival, which is what makes a test repeatable."""
-    reader = UdpReader(sockets.udp, access, dispatcher.receive)
-    dispatcher.catch_up = reader.catch_up
-    return reader.read
-
-
-def _live_reading(dispatcher: Dispatcher, sockets: Sockets, access: Access, stack: AsyncExitStack) -> Reading:
-    queue = FairQueue(dispatcher.receive, dispatcher.outbox.count_unanswered)
+def _reading(server: Server, sockets: Sockets, access: Access, stack: AsyncExitStack) -> Reading:
+    """A stepped server reads strictly in order of arrival, which is what makes a test repeatable."""
+    if isinstance(output := server.output, SteppedOutput):
+        reader = UdpReader(sockets.udp, access, server.receive)
+        output.catch_up = reader.catch_up
+        return reader.read
+    queue = FairQueue(server.receive, server.outbox.count_unanswered)
     reader = UdpReader(sockets.udp, access, queue.put)
 
     def serve() -> None:
         if queue.serve():
-            more.wake_in(0)
+            more.ring_in(0)
 
     def read(sock: socket.socket) -> None:
         reader.read(sock)
         serve()
 
-    more, upkeep = _Alarm(serve), _Alarm(dispatcher.tick)
+    more = Alarm(output.wall, serve)
     stack.callback(more.cancel)
-    stack.callback(upkeep.cancel)
-    dispatcher.wake_in = upkeep.wake_in
-    dispatcher.tick()
+    stack.callback(Upkeep(server, output).alarm.cancel)
     return read
 
 
@@ -176,22 +147,22 @@ async def _serve(
         if sockets.tcp:
             with few_collections():
                 from beatwell.server.web.site import serving  # slow, so it is loaded while the output starts
-        dispatcher = _open_dispatcher(plan, output)
-        stack.callback(dispatcher.finish)
+        server = _open_server(plan, output)
+        stack.callback(server.finish)
         if midi:
-            midi.drive(dispatcher)
-        dispatcher.link.switch(rig.link)
-        read = (_live_reading if supervisor else _stepped_reading)(dispatcher, sockets, plan.access, stack)
+            midi.drive(server)
+        server.link.switch(rig.link)
+        read = _reading(server, sockets, plan.access, stack)
         for sock in sockets.udp:
             loop.add_reader(sock, read, sock)
             stack.callback(loop.remove_reader, sock)
         if sockets.tcp:
-            await stack.enter_async_context(serving(dispatcher, sockets.tcp, plan.access))
-        editing = asyncio.create_task(follow_edits(dispatcher, plan.folder, stop))
+            await stack.enter_async_context(serving(server, sockets.tcp, plan.access))
+        editing = asyncio.create_task(follow_edits(server, plan.folder, stop))
         await asyncio.sleep(0)  # lets it begin to watch
         gc.freeze()  # later collections then take microseconds, and not a poll's worth of time
-        on_ready(dispatcher.output.kind)
-        dispatcher.sound_files.progress = plan.on_decoded
-        dispatcher.sound_files.follow_project()
+        on_ready(server.output.kind)
+        server.sound_files.progress = plan.on_decoded
+        server.sound_files.follow_project()
         await stop.wait()
         await editing

@@ -1,54 +1,25 @@
-"""The server's health and the conductor's state, as /status gives it."""
+"""The conductor's state, as /status gives it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from beatwell.commands.queries import Server
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.sounds import RECENT
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE
-from beatwell.server.latency import ListenerLatency
-from beatwell.server.outbox import Outbox
-from beatwell.server.outputs import Output
 from beatwell.time.ticks import TICKS_PER_BEAT
 
-if TYPE_CHECKING:
-    from beatwell.server.dispatcher import Dispatcher
 
-
-def bound_status(dispatcher: "Dispatcher") -> dict[str, Any]:
-    """With each fader where it is bound, and not where its fade has got to."""
-    status, faders = dispatcher.status(), dispatcher.conductor.faders
+def bound_status(server: Server) -> dict[str, Any]:
+    """The status with each fader at the end of its fade, and not where the fade has got to."""
+    status, faders = server.status(), server.conductor.faders
     status["params"] = {
         name: round(param.value(faders.target(f"param/{name}")), 5)
-        for name, param in dispatcher.project.params.items()
+        for name, param in server.project.params.items()
     }
     status["snapshots"] = {name: faders.target(amount_control(name)) for name in status["snapshots"]}
     status["muffle_hz"] = faders.target(MUFFLE)
     return status
-
-
-def live_status(dispatcher: "Dispatcher") -> dict[str, Any]:
-    conductor = dispatcher.conductor
-    return {
-        "metronome": conductor.metronome.is_on,
-        "hold": conductor.tempo.is_held,
-        "nudge": conductor.transport.nudge,
-        "link": dispatcher.link.is_on,
-        "link_peers": dispatcher.link.peers,
-        "midi_ports": list(dispatcher.midi_ports.values()),
-    }
-
-
-def output_status(output: Output, latency: ListenerLatency, outbox: Outbox) -> dict[str, Any]:
-    return {
-        "output": output.kind,
-        "device": output.device,
-        **output.status(),
-        "latency_ms": latency.latency_ms,
-        "rejected": outbox.rejected,
-        "unanswered": outbox.unanswered,
-        "subscribers": len(outbox.subscribers),
-    }
 
 
 def conductor_status(conductor: Conductor) -> dict[str, Any]:

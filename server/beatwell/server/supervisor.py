@@ -38,9 +38,10 @@ _log = logging.getLogger(__name__)
 class Supervisor:
     """The conductor's sink. While there is no renderer, `clock` goes on by the monotonic clock."""
 
-    def __init__(self, setup: Setup, clip_frames: int) -> None:
+    def __init__(self, setup: Setup, clip_frames: int, now: Callable[[], float] = time.perf_counter) -> None:
+        self._now = now
         self.memory = SharedMemory(clip_frames, setup.device.channels)
-        self.clock = HeardClock(setup.device.sample_rate, time.perf_counter())
+        self.clock = HeardClock(setup.device.sample_rate, now())
         self.playing: Playing | None = None
         """None while a renderer is starting."""
         self.xruns = self.restarts = 0
@@ -54,7 +55,7 @@ class Supervisor:
         self._graph: Graph | None = None
         self._files: dict[int, MappedFile] = {}
         self._reports = ffi.new("BwReport[]", 512)
-        self._checked_at = time.perf_counter()
+        self._checked_at = self._now()
         self._spawn()
 
     def send(self, op: bytes) -> None:
@@ -84,7 +85,7 @@ class Supervisor:
     def first_open_frame(self, in_seconds: float) -> int:
         """The first frame of the first callback that will not have begun by then."""
         buffer_frames, next_frame = self.buffer_frames, self.memory.core.next_callback_frame
-        at_risk = self.clock.frame_at(time.perf_counter() + self.clock.lead_seconds + in_seconds)
+        at_risk = self.clock.frame_at(self._now() + self.clock.lead_seconds + in_seconds)
         if at_risk > next_frame:
             next_frame += math.ceil((at_risk - next_frame) / buffer_frames) * buffer_frames
         frame: int = next_frame + self._delay_frames
@@ -94,7 +95,7 @@ class Supervisor:
         """Until the callback that renders that frame begins, which may be a whole buffer before it."""
         first = frame - frame % BLOCK - self._delay_frames
         first -= (first - self.memory.core.next_callback_frame) % self.buffer_frames
-        return self.clock.time_at(first) - self.clock.lead_seconds - time.perf_counter()
+        return self.clock.time_at(first) - self.clock.lead_seconds - self._now()
 
     def read_reports(self, on_played: Callable[[int, int], None]) -> None:
         """`on_played` is given the first frame and the end of each stretch that was given out."""
@@ -127,7 +128,7 @@ class Supervisor:
 
     def restart_if_failed(self) -> bool:
         """If so, the caller must hand the new renderer the present state."""
-        now = time.perf_counter()
+        now = self._now()
         self._quiet_seconds += min(now - self._checked_at, _LONGEST_COUNTED_WAIT_SECONDS)
         self._checked_at = now
         buffer_seconds = self.buffer_frames / self._setup.device.sample_rate

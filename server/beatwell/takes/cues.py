@@ -143,7 +143,7 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
         if len(words) < 2 or not words[1].startswith("/"):
             raise Refusal("expected an address after the time, as in `4.5 /ping 3`")
         command = read_command(words[1], [value_of(word) for word in words[2:]], project)
-        if command and command.moves_time:
+        if command and command.ordering == "step":
             raise Refusal(f"{command.address} has no place in a cue sheet, where each line has its own time")
         if command:
             sheet.cues.append(Cue(seconds, number, command))

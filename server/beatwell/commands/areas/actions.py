@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from beatwell.commands.arguments import Named
-from beatwell.commands.command import Command, Context
+from beatwell.commands.command import Command, Context, Ordering
 from beatwell.commands.lines import read_line
 from beatwell.engine.conductor import Conductor
 from beatwell.project.model import Project
@@ -48,8 +48,8 @@ class RunAction(Command, address="/action", method="run_action"):
     journaled = True
 
     @property
-    def drops_timetags(self) -> bool:  # type: ignore[override]
-        return any(command.drops_timetags for command in self.name.commands)
+    def ordering(self) -> Ordering:  # type: ignore[override]
+        return "reset" if any(command.ordering == "reset" for command in self.name.commands) else "in turn"
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         """A clip that cannot be had leaves its own sound out, and the other commands run."""

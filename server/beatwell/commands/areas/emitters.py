@@ -18,7 +18,7 @@ Seconds = Annotated[float, Argument(0, 600)]
 
 
 class _OnEmitter(Change):
-    on_one_emitter = True
+    ordering = "emitter"
 
     @property
     def emitter(self) -> str:
@@ -52,7 +52,7 @@ class MoveEmitter(Change, address="/emitter/move", method="move_emitter"):
     z: Place = 0.0
 
     budget = "moves"
-    merges_by = 1
+    ordering = "move"
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.move(self.id, self.x, self.y, self.z)
@@ -118,7 +118,7 @@ class MoveListener(Change, address="/listener", method="move_listener"):
     heading: Number = 0.0
 
     budget = "moves"
-    merges_by = 0
+    ordering = "fader"
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         return MOVE_SECONDS * min(len(conductor.emitters), conductor.sounds.counts()["voices"])

@@ -64,7 +64,7 @@ class Nudge(Change, address="/beat/nudge", method="nudge"):
     share: Annotated[float, Argument(-MOST_NUDGE, MOST_NUDGE, clamped=True)]
 
     slow = True
-    merges_by = 0
+    ordering = "fader"
     status_key = "nudge"
 
     def run(self, conductor: Conductor) -> None:

@@ -18,7 +18,7 @@ class Set(Change, address="/set", method="set_setting"):
     value: Number
     seconds: Seconds = None
 
-    merges_by = 1
+    ordering = "fader"
     status_key = "settings"
 
     def run(self, conductor: Conductor) -> None:
@@ -42,7 +42,7 @@ class SetSnapshot(Change, address="/snapshot", method="set_snapshot"):
     amount: Annotated[float, Argument(0, 1, clamped=True)] = 1.0
     seconds: Seconds = None
 
-    merges_by = 1
+    ordering = "fader"
     status_key = "snapshots"
 
     def run(self, conductor: Conductor) -> None:
@@ -56,7 +56,7 @@ class SetVolume(Change, address="/volume", method="set_volume"):
     gain: Gain
     seconds: Seconds = None
 
-    merges_by = 1
+    ordering = "fader"
     status_key = "volumes"
 
     def run(self, conductor: Conductor) -> None:
@@ -127,7 +127,7 @@ class Panic(Change, address="/panic", method="panic"):
     """Silence at once, tails too, and nothing waits any longer. Faders, settings and snapshots stay."""
 
     budget = "music"
-    drops_timetags = True
+    ordering = "reset"
 
     def run(self, conductor: Conductor) -> None:
         conductor.panic()
@@ -139,7 +139,7 @@ class Muffle(Change, address="/muffle", method="muffle"):
     hz: Annotated[float, Argument(20, 20_000, clamped=True)]
     seconds: Annotated[float, Argument(0, 600)] = 0.05
 
-    merges_by = 0
+    ordering = "fader"
     status_key = "muffle_hz"
 
     def run(self, conductor: Conductor) -> None:

@@ -25,7 +25,7 @@ class Reset(Change, address="/reset", method="reset"):
     """Silence and a fresh state, back at the seed. Subscriptions and latency stay."""
 
     budget = "music"
-    drops_timetags = True
+    ordering = "reset"
 
     def run(self, conductor: Conductor) -> None:
         conductor.reset()
@@ -102,7 +102,7 @@ class Sync(Query, address="/sync"):
     port: Port = 0
 
     replies = "/synced token:i"
-    is_barrier = True
+    ordering = "sync"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         return [("/synced", self.token)]
@@ -116,8 +116,7 @@ class Step(Query, address="/step"):
     port: Port = 0
 
     replies = "/stepped token:i"
-    is_barrier = True
-    moves_time = True
+    ordering = "step"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         server.step(self.seconds)

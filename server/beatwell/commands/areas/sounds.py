@@ -18,7 +18,7 @@ class Play(Change, address="/play", method="play"):
     semitones: Annotated[float, Argument(-48, 48)] = 0.0
 
     budget = "sounds"
-    stands_alone = True
+    ordering = "lone sound"
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return conductor.sounds.clips(self.name, self.semitones)
@@ -33,7 +33,7 @@ class SetParam(Change, address="/param", method="set_param"):
     name: Annotated[str, Named(kind="params")]
     value: Number
 
-    merges_by = 1
+    ordering = "fader"
     status_key = "params"
 
     def run(self, conductor: Conductor) -> None:
@@ -46,7 +46,7 @@ class SetBed(Change, address="/bed", method="set_bed"):
     name: Annotated[str, Named(kind="beds")]
     gain: Gain
 
-    merges_by = 1
+    ordering = "fader"
     status_key = "beds"
 
     def run(self, conductor: Conductor) -> None:

@@ -121,7 +121,7 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
     multiplier: Speed
 
     slow = True
-    merges_by = 0
+    ordering = "fader"
     status_key = "speed"
 
     def run(self, conductor: Conductor) -> None:
@@ -139,7 +139,7 @@ class SetBpm(Change, address="/beat/bpm", method="set_bpm"):
     bpm: Annotated[float, Argument(10, 1200, clamped=True)]
 
     slow = True
-    merges_by = 0
+    ordering = "fader"
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_bpm(self.bpm)
@@ -152,7 +152,7 @@ class Poll(Query, address="/beat/poll"):
     port: Port = 0
 
     replies = "/beat token:i whole:i fraction:f bpm:f state:i run:i"
-    needs_frame = False
+    ordering = "poll"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         beat, bpm, state, run = server.conductor.playhead.poll(server.latency.frame())

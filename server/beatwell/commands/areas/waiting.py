@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Annotated
 
-from beatwell.commands.arguments import Beat, Inner
+from beatwell.commands.arguments import Beat, Inner, Pressed
 from beatwell.commands.command import Command, Context
 from beatwell.commands.reading import still_valid
 from beatwell.engine.conductor import Conductor
@@ -19,16 +19,20 @@ class Wait(Command):
         held: Command = self.values[-1]
         return held.innermost
 
+    def extra_seconds(self, conductor: Conductor) -> float | None:
+        """Its tick may be now, and a slow command is slow to book too."""
+        return Command.extra_seconds(self.innermost, conductor)
+
     @abstractmethod
     def tick(self, conductor: Conductor) -> int | None:
         """The handler. None means now."""
 
     def handle(self, context: Context) -> None:
         held: Command = self.values[-1]
-        conductor = context.conductor
+        conductor, project = context.conductor, context.conductor.project
 
         def perform() -> None:
-            if still_valid(held, conductor.project, context.refuse):
+            if still_valid(held, project, context):
                 held.perform(context)
 
         held.wait(conductor, self.tick(conductor), perform)
@@ -74,9 +78,7 @@ class NextSection(Wait, address="/next/section", method="next_section"):
 class Button(Command, address="/button"):
     """Runs a command on a press (1) and not on a release (0): /button/ping."""
 
-    command: Held
-
-    is_button = True
+    command: Annotated[Command, Pressed(name="address")]
 
     def handle(self, context: Context) -> None:
         self.command.handle(context)

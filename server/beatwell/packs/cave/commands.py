@@ -49,7 +49,7 @@ class SetTension(Change, address="/tension", method="set_tension"):
 
     target: Annotated[float, Argument(0, 1, clamped=True)]
 
-    merges_by = 0
+    ordering = "fader"
     status_key = "tension"
 
     def run(self, conductor: Conductor) -> None:
@@ -65,7 +65,7 @@ class SetHunter(Change, address="/hunter", method="set_hunter"):
     dy: Number
     alert: On
 
-    merges_by = 1
+    ordering = "fader"
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).report_hunter(self.id, self.kind, self.dx, self.dy, self.alert)
@@ -110,7 +110,7 @@ class PlayAtOffset(Change, address="/place", method="place"):
     dy: Number
 
     budget = "sounds"
-    stands_alone = True
+    ordering = "lone sound"
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return conductor.sounds.clips(self.name)

@@ -10,10 +10,10 @@ from importlib import import_module
 from itertools import count
 
 from beatwell.errors import Refusal, quoted
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed import areas
 from beatwell.server.feed.merge_patch import State, merge_patch
 from beatwell.server.feed.parts import PARTS, TURN_SECONDS
+from beatwell.server.server import Server
 
 _LONGEST_WORK_SECONDS = 0.0005
 """After this much reading, polls and commands get their turn."""
@@ -61,9 +61,9 @@ class Follower:
 class Feed:
     """With no follower it has no task, and reads nothing. Use it on the event loop's thread."""
 
-    def __init__(self, dispatcher: Dispatcher) -> None:
+    def __init__(self, server: Server) -> None:
         self.state: dict[str, State] = {}
-        self._dispatcher = dispatcher
+        self._server = server
         self._stamps: dict[str, object] = {}
         self._hurried_at = 0.0
         self._faulty: set[str] = set()
@@ -113,9 +113,9 @@ class Feed:
     def _read(self, name: str) -> None:
         part = PARTS[name]
         try:
-            stamp = part.stamp(self._dispatcher) if part.stamp else object()
+            stamp = part.stamp(self._server) if part.stamp else object()
             if name not in self.state or stamp != self._stamps.get(name):
-                self.state[name], self._stamps[name] = part.read(self._dispatcher), stamp
+                self.state[name], self._stamps[name] = part.read(self._server), stamp
         except Exception:
             self.state.setdefault(name, {})
             if name not in self._faulty:

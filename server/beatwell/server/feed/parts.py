@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
+from beatwell.server.server import Server
 
 TURN_SECONDS = 0.05
 
-Reading = Callable[[Dispatcher], State]
-Stamp = Callable[[Dispatcher], object]
+Reading = Callable[[Server], State]
+Stamp = Callable[[Server], object]
 
 
 class Part(NamedTuple):
@@ -37,6 +37,6 @@ def part(
     return add
 
 
-def each_edit(dispatcher: Dispatcher) -> object:
+def each_edit(server: Server) -> object:
     """The stamp of a part that depends only on the project."""
-    return dispatcher.project.origin.digest
+    return server.project.origin.digest

@@ -4,10 +4,8 @@ It does so with ordinary commands, so that a journal replays without Link. A lau
 frame and resumed on the shared bar. An error of phase is made good by a short nudge.
 """
 
-import asyncio
 import logging
 import math
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol
@@ -20,7 +18,7 @@ from beatwell.engine.transport import MOST_NUDGE, Transport
 from beatwell.errors import Refusal
 from beatwell.music.score import FASTEST, SLOWEST
 from beatwell.server.dispatcher import Dispatcher
-from beatwell.server.local_peer import LocalPeer
+from beatwell.server.latency import ListenerLatency
 from beatwell.time.playhead import State
 from beatwell.time.ticks import TICKS_PER_BEAT
 
@@ -38,7 +36,6 @@ _ON_THE_BAR_SECONDS = 0.02
 _BOOKING_SECONDS = 0.04
 """How long before its buffer a resume is settled."""
 _PROMPT_READING_SECONDS = 0.0001
-_PEER = LocalPeer("Link")
 
 _log = logging.getLogger(__name__)
 
@@ -62,8 +59,10 @@ class Link(Protocol):
 class Session:
     """Use it on the event loop. Beats are compared as they reach the listener's ear."""
 
-    def __init__(self, dispatcher: Dispatcher, make_link: Callable[[float], Link]) -> None:
-        self._dispatcher = dispatcher
+    def __init__(
+        self, dispatcher: Dispatcher, latency: ListenerLatency, make_link: Callable[[float], Link]
+    ) -> None:
+        self._dispatcher, self._latency, self._wall = dispatcher, latency, dispatcher.output.wall
         self._clock = dispatcher.conductor.clock
         state = self._transport.state
         self._link = make_link(_DEFAULT_BPM if state == State.STOPPED else self._own_bpm())
@@ -78,7 +77,8 @@ class Session:
             self._lead()
         self._link.enabled = True
         dispatcher.followers.insert(0, self.follow)
-        self._timer = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._poll)
+        dispatcher.rewrite = self._in_time
+        self._timer = self._wall.call_later(_POLL_SECONDS, self._poll)
 
     @property
     def peers(self) -> int:
@@ -92,12 +92,14 @@ class Session:
         """The music goes on at the session's tempo, and a launch that was waiting begins."""
         self._timer.cancel()
         self._dispatcher.followers.remove(self.follow)
+        self._dispatcher.rewrite = None
         self._link.enabled = False
         self._nudge(0.0)
         if self._is_waiting:
             self._dispatcher.act(Resume())
 
-    def in_time(self, command: Command) -> Command:
+    def _in_time(self, command: Command) -> Command:
+        """What a client's command becomes while others keep the time."""
         transport = self._transport
         if isinstance(command, Start) and self.peers:
             with suppress(Refusal):  # the start itself then gives the cause
@@ -133,7 +135,7 @@ class Session:
 
         aalink's callbacks are not used, as they take the GIL on a thread that closing waits for.
         """
-        self._timer = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._poll)
+        self._timer = self._wall.call_later(_POLL_SECONDS, self._poll)
         if not self._transport.track_name:
             return
         if self._is_waiting or self._has_tempo_moved() or self._is_phase_due():
@@ -200,7 +202,7 @@ class Session:
         soon = _BOOKING_SECONDS + self._dispatcher.output.buffer_frames / clock.sample_rate
         if seconds <= soon and not self._is_booked:
             with suppress(Refusal):  # too many bundles are waiting, so it tries again
-                self._dispatcher.book(clock.frame + clock.frames(seconds), Resume(), _PEER)
+                self._dispatcher.book(clock.frame + clock.frames(seconds), Resume())
                 self._is_booked = True
 
     def _keep_phase(self) -> None:
@@ -226,7 +228,7 @@ class Session:
 
     def _lead(self) -> None:
         """Puts the session's bar line on ours. With others there, Link would leave theirs alone."""
-        seconds = (self._clock.frame - self._dispatcher.latency.frame()) / self._clock.sample_rate
+        seconds = (self._clock.frame - self._latency.frame()) / self._clock.sample_rate
         self._link.request_beat(self._own_beat() - self._bar_beat - seconds * self._shared_bpm / 60)
 
     def _take_bar(self) -> None:
@@ -237,9 +239,9 @@ class Session:
     def _seconds_behind(self) -> float:
         """To the nearest bar of the session, on the conductor's present frame."""
         for _ in range(3):  # again if this thread was interrupted between the two readings
-            began = time.perf_counter()
-            shared_beat, heard_frame = self._link.beat, self._dispatcher.latency.frame()
-            if time.perf_counter() - began < _PROMPT_READING_SECONDS:
+            began = self._wall.now()
+            shared_beat, heard_frame = self._link.beat, self._latency.frame()
+            if self._wall.now() - began < _PROMPT_READING_SECONDS:
                 break
         shared_beat += (self._clock.frame - heard_frame) / self._clock.sample_rate * self._shared_bpm / 60
         bar = self._link.quantum
@@ -253,7 +255,7 @@ class Session:
             return False
         if self._nudged_until is None:
             return abs(self._seconds_behind()) > _IN_PHASE_SECONDS
-        stamp = self._dispatcher.output.stamp(slow=True)
+        stamp = self._dispatcher.output.stamp(None)
         return stamp + self._clock.frames(_POLL_SECONDS / 2) >= self._nudged_until
 
     def _has_tempo_moved(self) -> bool:

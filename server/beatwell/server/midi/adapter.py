@@ -1,4 +1,4 @@
-"""Joins the MIDI process to the dispatcher."""
+"""Joins the MIDI process to the server."""
 
 import asyncio
 import logging
@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from beatwell.errors import Refusal, escaped, quoted
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.midi.clock import MidiClock
 from beatwell.server.midi.controller import Controller
 from beatwell.server.midi.process import MidiProcess, News, PortList, Wanted
 from beatwell.server.midi.schedule import Due
+from beatwell.server.server import Server
 
 _RETRY_SECONDS = 1.0
 
@@ -26,7 +26,7 @@ class MidiAdapter:
             *(Wanted("input", n) for n in inputs),
             *([Wanted("output", clock)] if clock is not None else []),
         ]
-        self._dispatcher: Dispatcher | None = None
+        self._server: Server | None = None
         self._controllers: dict[int, Controller] = {}
         self._clock: MidiClock | None = None
         self._is_closed = False
@@ -37,12 +37,12 @@ class MidiAdapter:
             self.close()
             raise
 
-    def drive(self, dispatcher: Dispatcher) -> None:
+    def drive(self, server: Server) -> None:
         """Call it before the event loop has its next turn."""
-        self._dispatcher = dispatcher
+        self._server = server
         if any(each.kind == "output" for each in self._wanted):
-            self._clock = MidiClock(dispatcher, self._play)
-            dispatcher.followers.append(self._clock.follow)
+            self._clock = MidiClock(server, self._play)
+            server.dispatcher.followers.append(self._clock.follow)
 
     def close(self) -> None:
         self._is_closed = True
@@ -86,14 +86,14 @@ class MidiAdapter:
                 _log.exception("a fault in Beatwell while handling MIDI: %s", quoted(details))
 
     def _controller(self, index: int) -> Controller:
-        assert self._dispatcher
+        assert self._server
         if index not in self._controllers:
-            self._controllers[index] = Controller(self._dispatcher)
+            self._controllers[index] = Controller(self._server)
         return self._controllers[index]
 
     def _found(self, index: int, name: str) -> None:
-        assert self._dispatcher
-        self._dispatcher.midi_ports[index] = name
+        assert self._server
+        self._server.midi_ports[index] = name
         if self._wanted[index].kind == "input":
             _log.info("taking controls from %s", escaped(name, 200))
         elif self._clock:
@@ -101,14 +101,14 @@ class MidiAdapter:
             self._clock.restart()
 
     def _lost(self, index: int, name: str) -> None:
-        assert self._dispatcher
-        del self._dispatcher.midi_ports[index]
+        assert self._server
+        del self._server.midi_ports[index]
         self._controller(index).unplug()
         _log.warning("the MIDI port %s has gone; it is taken up again when it is back", escaped(name, 200))
 
     def _ended(self) -> None:
-        assert self._dispatcher
-        for index, name in list(self._dispatcher.midi_ports.items()):
+        assert self._server
+        for index, name in list(self._server.midi_ports.items()):
             self._lost(index, name)
         self._process.close()
         self._loop.call_later(_RETRY_SECONDS, self._start)

@@ -1,11 +1,10 @@
 """MIDI clock: the transport as pulses, starts, stops and song positions, each timed to when it is heard."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.midi.schedule import CLOCK, CONTINUE, SONG_POSITION, START, STOP, Due
+from beatwell.server.server import Server
 from beatwell.time.playhead import State, TimelineSegment
 from beatwell.time.ticks import TICKS_PER_BEAT, round_up
 
@@ -31,8 +30,8 @@ class _Planned(NamedTuple):
 class MidiClock:
     """Call `follow` after every change, and at least ten times a second."""
 
-    def __init__(self, dispatcher: Dispatcher, play: Callable[[Sequence[Due]], None]) -> None:
-        self._dispatcher, self._play = dispatcher, play
+    def __init__(self, server: Server, play: Callable[[Sequence[Due]], None]) -> None:
+        self._server, self._play = server, play
         self._planned: list[_Planned] = []
         self._leg: TimelineSegment | None = None
         self._renewed_frame = 0
@@ -46,9 +45,9 @@ class MidiClock:
         self.follow()
 
     def follow(self) -> None:
-        dispatcher, before = self._dispatcher, self._leg
-        clock, leg = dispatcher.conductor.clock, dispatcher.conductor.transport.leg
-        frame, heard_frame, now = clock.frame, dispatcher.latency.frame(), time.perf_counter()
+        server, before = self._server, self._leg
+        clock, leg = server.conductor.clock, server.conductor.transport.leg
+        frame, heard_frame, now = clock.frame, server.latency.frame(), server.output.wall.now()
         is_due = leg.state == State.PLAYING and frame - self._renewed_frame >= clock.frames(_RENEW_SECONDS)
         if leg is before and not is_due:
             return

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from beatwell.commands.areas.live import PlayNote
-from beatwell.commands.command import Command
+from beatwell.commands.command import Command, Context
 from beatwell.commands.reading import still_valid
 from beatwell.errors import Refusal
+from beatwell.project.model import Project
 from beatwell.server.controls import Mapped
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.local_peer import LocalPeer
+from beatwell.server.server import Server
 
 _NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE = 0x80, 0x90, 0xB0
 _SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 64, 120, 121, 123
@@ -22,12 +23,13 @@ class _Held(NamedTuple):
 
     release: Command
     peer: LocalPeer
+    project: Project
     is_key_down: bool = True
 
 
 class Controller:
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
+    def __init__(self, server: Server) -> None:
+        self._server = server
         self._held: dict[tuple[int, int], _Held] = {}
         """By channel and note."""
         self._sustained_channels: set[int] = set()
@@ -53,7 +55,7 @@ class Controller:
             self._release(key)
 
     def _change(self, channel: int, number: int, value: int) -> None:
-        controls = self._dispatcher.controls
+        controls = self._server.controls
         if number == _SUSTAIN and value < _PEDAL_DOWN:  # even if an edit has just mapped it
             self._lift_pedal(channel)
         if mapped := controls.by_source.get(("cc", channel, number)):
@@ -72,7 +74,7 @@ class Controller:
             controls.show_unmapped(("cc", channel, number))
 
     def _strike(self, channel: int, note: int, velocity: int) -> None:
-        controls, key = self._dispatcher.controls, (channel, note)
+        controls, key = self._server.controls, (channel, note)
         if key in self._held:
             self._release(key)
         if (mapped := controls.by_source.get(("note", channel, note))) is None:
@@ -80,10 +82,10 @@ class Controller:
             return
         control, binding, peer = mapped.control, mapped.binding, LocalPeer(mapped.name)
         if binding is None:
-            midi = note if control.keys else self._dispatcher.project.sounds[control.sound].note
+            midi = note if control.keys else self._server.project.sounds[control.sound].note
             if 0 <= (midi := float(midi + control.transpose)) <= 127:
                 self._hold(key, PlayNote(control.sound, midi, 0.0), peer)
-                self._dispatcher.submit(PlayNote(control.sound, midi, float(velocity)), peer)
+                self._server.dispatcher.submit([PlayNote(control.sound, midi, float(velocity))], peer)
             return
         share = 1.0 if binding.is_switch else binding.share_of(note if control.keys else velocity)
         if release := binding.release(share):
@@ -91,8 +93,8 @@ class Controller:
         self._send(mapped, lambda: controls.strike(mapped, share))
 
     def _hold(self, key: tuple[int, int], release: Command, peer: LocalPeer) -> None:
-        self._held[key] = _Held(release, peer)
-        self._dispatcher.controls.holders[release] += 1
+        self._held[key] = _Held(release, peer, self._server.project)
+        self._server.controls.holders[release] += 1
 
     def _lift_pedal(self, channel: int) -> None:
         self._sustained_channels.discard(channel)
@@ -100,15 +102,16 @@ class Controller:
             self._release(key)
 
     def _release(self, key: tuple[int, int]) -> None:
-        command, peer, _ = self._held.pop(key)
-        holders = self._dispatcher.controls.holders
+        command, peer, project, _ = self._held.pop(key)
+        holders = self._server.controls.holders
         holders -= Counter([command])
-        if command not in holders and still_valid(command, self._dispatcher.project, lambda _text: None):
-            self._dispatcher.submit(command, peer)
+        quietly = Context(self._server.conductor, lambda _text: None)
+        if command not in holders and still_valid(command, project, quietly):
+            self._server.dispatcher.submit([command], peer)
 
     def _send(self, mapped: Mapped, make: Callable[[], Command | None]) -> None:
         try:
             if command := make():
-                self._dispatcher.submit(command, LocalPeer(mapped.name))
+                self._server.dispatcher.submit([command], LocalPeer(mapped.name))
         except Refusal as refusal:
-            self._dispatcher.outbox.refuse(LocalPeer(mapped.name), f"the control {mapped.name}: {refusal}")
+            self._server.outbox.refuse(LocalPeer(mapped.name), f"the control {mapped.name}: {refusal}")

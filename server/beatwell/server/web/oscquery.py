@@ -10,8 +10,8 @@ from beatwell.commands.arguments import Argument, Choice, ListKind
 from beatwell.commands.command import Command
 from beatwell.commands.table import commands_of
 from beatwell.project.model import Project
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.areas.addresses import addresses
+from beatwell.server.server import Server
 
 Node = dict[str, Any]
 
@@ -20,14 +20,14 @@ CORE_ATTRIBUTES = ("FULL_PATH", "CONTENTS", "TYPE")
 EXTENSIONS = ("ACCESS", "VALUE", "RANGE", "DESCRIPTION", "CLIPMODE", "OVERLOADS")
 
 
-def answer(request: web.Request, dispatcher: Dispatcher, port: int) -> web.Response:
+def answer(request: web.Request, server: Server, port: int) -> web.Response:
     """A node with all below it, or those of its attributes that the query names."""
     if "HOST_INFO" in request.query:
         extensions = dict.fromkeys(EXTENSIONS, True) | {"LISTEN": True, "PATH_CHANGED": True}
         return web.json_response(
             {"NAME": "Beatwell", "OSC_PORT": port, "OSC_TRANSPORT": "UDP", "EXTENSIONS": extensions}
         )
-    node = address_space(dispatcher)
+    node = address_space(server)
     for part in filter(None, request.path.split("/")):
         if part not in node.get("CONTENTS", {}):
             raise web.HTTPNotFound(text=f"{node['FULL_PATH']} holds no {part[:100]!r}.")
@@ -40,18 +40,18 @@ def answer(request: web.Request, dispatcher: Dispatcher, port: int) -> web.Respo
     return web.json_response({name: node[name] for name in request.query or node if name in node})
 
 
-def address_space(dispatcher: Dispatcher) -> Node:
+def address_space(server: Server) -> Node:
     """Every command, and below it a node for each name that it takes first: `/terrain/sea`."""
-    project, values = dispatcher.project, addresses(dispatcher)
+    project, values = server.project, addresses(server)
     root: Node = {"FULL_PATH": "/", "ACCESS": NO_VALUE, "DESCRIPTION": "Beatwell game audio server"}
     for command in commands_of(project).values():
         node = _node_at(root, command.address)
-        node.update(_method(command, command.args, dispatcher), DESCRIPTION=_description(command))
+        node.update(_method(command, command.args, server), DESCRIPTION=_description(command))
         if command.status_key and (len(command.args) == 1 or not command.args[0].kind):
             _show_value(node, values.get(command.address))
         if command.args and (kind := command.args[0].kind) and not command.replies:
             rest = command.args[1:]
-            template = _method(command, rest, dispatcher, at_least=int(bool(command.status_key and rest)))
+            template = _method(command, rest, server, at_least=int(bool(command.status_key and rest)))
             for name in project.names(kind):
                 named = _node_at(root, f"{command.address}/{name}")
                 named.update(template, DESCRIPTION=name)  # some controllers label a control with this
@@ -104,9 +104,7 @@ def _description(command: type[Command]) -> str:
     return " ".join(f"{line.rstrip('.')}." for line in lines if line)
 
 
-def _method(
-    command: type[Command], args: Sequence[Argument], dispatcher: Dispatcher, at_least: int = 0
-) -> Node:
+def _method(command: type[Command], args: Sequence[Argument], server: Server, at_least: int = 0) -> Node:
     """TYPE has only what must be sent, since a client fills in zeros: a gain of 0, a reply port of 0.
 
     Some clients need a VALUE wherever there is a TYPE, so until there is a true one it has a placeholder.
@@ -114,13 +112,11 @@ def _method(
     fewest = len(args) if command.repeats else max(at_least, sum(each.required for each in args))
     node = {
         "ACCESS": WRITE,
-        **_signature(args[:fewest], dispatcher),
+        **_signature(args[:fewest], server),
         "VALUE": [_placeholder(each) for each in args[:fewest]] or [None],
     }
     if fewest < len(args):
-        node["OVERLOADS"] = [
-            _signature(args[:count], dispatcher) for count in range(fewest + 1, len(args) + 1)
-        ]
+        node["OVERLOADS"] = [_signature(args[:count], server) for count in range(fewest + 1, len(args) + 1)]
     return node
 
 
@@ -131,21 +127,21 @@ def _placeholder(argument: Argument) -> Any:
     return int(number) if argument.tag == "i" else float(number)
 
 
-def _signature(args: Sequence[Argument], dispatcher: Dispatcher) -> Node:
+def _signature(args: Sequence[Argument], server: Server) -> Node:
     if not args:
         return {"TYPE": "N"}  # the convention for a push button
     return {
         "TYPE": "".join(each.tag for each in args),
-        "RANGE": [_range(each, dispatcher) for each in args],
+        "RANGE": [_range(each, server) for each in args],
         "CLIPMODE": ["both" if each.clamped else "none" for each in args],
     }
 
 
-def _range(argument: Argument, dispatcher: Dispatcher) -> Node | None:
+def _range(argument: Argument, server: Server) -> Node | None:
     if argument.kind:
-        return {"VALS": list(dispatcher.project.names(argument.kind))}
+        return {"VALS": list(server.project.names(argument.kind))}
     if isinstance(argument, ListKind):
-        return {"VALS": list(dispatcher.project.list_kinds())}
+        return {"VALS": list(server.project.list_kinds())}
     if isinstance(argument, Choice):
         return {"VALS": list(argument.choices)}
     limits = {"MIN": argument.low, "MAX": argument.high}

@@ -14,9 +14,9 @@ from aiohttp.typedefs import Handler
 from cachetools import TTLCache
 
 from beatwell import DEFAULTS
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.levels import measure_levels, window_frames
 from beatwell.server.osc.access import Access
+from beatwell.server.server import Server
 from beatwell.server.web import feed_socket, oscquery
 from beatwell.server.web.gate import Gate
 from beatwell.server.web.origins import OriginRules
@@ -42,14 +42,12 @@ http_log.addFilter(
 
 
 @asynccontextmanager
-async def serving(
-    dispatcher: Dispatcher, sockets: Sequence[socket.socket], access: Access
-) -> AsyncIterator[None]:
+async def serving(server: Server, sockets: Sequence[socket.socket], access: Access) -> AsyncIterator[None]:
     """Answers HTTP on the bound sockets until the block ends, which waits for no client."""
     port = sockets[0].getsockname()[1]
-    websockets = WebSockets(dispatcher)
+    websockets = WebSockets(server)
     runner = web.AppRunner(
-        _application(dispatcher, websockets, OriginRules(access), port),
+        _application(server, websockets, OriginRules(access), port),
         access_log=None,
         logger=http_log,
         shutdown_timeout=0.2,
@@ -72,9 +70,7 @@ async def serving(
         yield
 
 
-def _application(
-    dispatcher: Dispatcher, websockets: WebSockets, rules: OriginRules, port: int
-) -> web.Application:
+def _application(server: Server, websockets: WebSockets, rules: OriginRules, port: int) -> web.Application:
     logged: TTLCache[str, bool] = TTLCache(maxsize=8, ttl=60)
 
     def refusal(request: web.Request) -> str | None:
@@ -96,8 +92,8 @@ def _application(
             response.headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = request.headers[hdrs.ORIGIN]
 
     async def levels(_: web.Request) -> web.Response:
-        audio = dispatcher.recent_audio(window_frames(dispatcher.sample_rate))
-        return web.json_response(measure_levels(audio, dispatcher.sample_rate))
+        audio = server.output.recent_audio(window_frames(server.sample_rate))
+        return web.json_response(measure_levels(audio, server.sample_rate))
 
     async def address(request: web.Request) -> web.StreamResponse:
         if request.headers.get(hdrs.UPGRADE, "").lower() == "websocket":
@@ -106,7 +102,7 @@ def _application(
         is_attribute_query = any(name.isupper() for name in request.query)
         if "HTML" in request.query or (request.path == "/" and wants_page and not is_attribute_query):
             return web.FileResponse(PAGES / "console.html")
-        return oscquery.answer(request, dispatcher, port)
+        return oscquery.answer(request, server, port)
 
     app = web.Application(middlewares=[guard])
     app.on_response_prepare.append(add_headers)

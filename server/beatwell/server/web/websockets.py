@@ -8,9 +8,9 @@ from typing import Self
 
 from aiohttp import WSMsgType, web
 
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.feed import Feed
 from beatwell.server.osc.packets import encode
+from beatwell.server.server import Server
 from beatwell.server.web import feed_socket
 from beatwell.server.web.listening import Listener
 
@@ -23,7 +23,7 @@ MESSAGES_PER_TURN = 16
 
 
 class WebSocketPeer:
-    """One browser, as the dispatcher sees it. Use it on the event loop's thread."""
+    """One browser, as the server sees it. Use it on the event loop's thread."""
 
     def __init__(self, host: str, transport: asyncio.Transport) -> None:
         self.host = host
@@ -61,9 +61,9 @@ class WebSocketPeer:
 class WebSockets:
     """The open WebSockets of one server."""
 
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
-        self._feed = Feed(dispatcher)
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._feed = Feed(server)
         self._peers: dict[web.RequestHandler, WebSocketPeer] = {}
 
     def holds(self, connection: web.RequestHandler) -> bool:
@@ -94,20 +94,20 @@ class WebSockets:
                 await feed_socket.follow_feed(self._feed, websocket, request.query.get("parts"))
             else:
                 with closing(
-                    Listener(self._feed, self._dispatcher.project, peer, websocket.send_str)
+                    Listener(self._feed, self._server.project, peer, websocket.send_str)
                 ) as listener:
                     await self._read(websocket, peer, listener)
         finally:
             writer.cancel()
             del self._peers[request.protocol]
-            self._dispatcher.forget(peer)
+            self._server.outbox.unsubscribe(peer)
         return websocket
 
     async def _read(self, websocket: web.WebSocketResponse, peer: WebSocketPeer, listener: Listener) -> None:
         count = 0
         async for message in websocket:
             if message.type is WSMsgType.BINARY:
-                self._dispatcher.receive(message.data, peer)
+                self._server.receive(message.data, peer)
             elif message.type is WSMsgType.TEXT and not listener.read(message.data):
                 peer.send(encode("/error", "WebSocket: expected an OSC packet as a binary message, not text"))
             count += 1

@@ -1,16 +1,16 @@
 """Where the emitters and the listener are, what sounds, and what was left out."""
 
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import part
+from beatwell.server.server import Server
 
 _MOST_EMITTERS = 512
 _MOST_SOUNDS = 40
 
 
 @part("emitters", seconds=0.15)
-def emitters(dispatcher: Dispatcher) -> State:
-    emitters = dispatcher.conductor.emitters
+def emitters(server: Server) -> State:
+    emitters = server.conductor.emitters
     nearest, listener = emitters.places(_MOST_EMITTERS), emitters.listener_place()
     return {
         "count": len(emitters),
@@ -22,21 +22,21 @@ def emitters(dispatcher: Dispatcher) -> State:
 
 
 @part("emitter_details", seconds=0.5)
-def emitter_details(dispatcher: Dispatcher) -> State:
+def emitter_details(server: Server) -> State:
     """They change less often than the places, and take longer to read."""
-    emitters = dispatcher.conductor.emitters
+    emitters = server.conductor.emitters
     return {id: emitters.details(id) for id in emitters.places(_MOST_EMITTERS)}
 
 
 @part("sounds", seconds=0.3)
-def sounds(dispatcher: Dispatcher) -> State:
+def sounds(server: Server) -> State:
     """Both lists have the newest first."""
-    sounds, now = dispatcher.conductor.sounds, dispatcher.conductor.clock.frame
+    sounds, now = server.conductor.sounds, server.conductor.clock.frame
     return {
         "count": sounds.counts()["voices"],
         "sounding": sounds.sounding(_MOST_SOUNDS),
         "left_out": [
-            {**each, "seconds_ago": (now - each["frame"]) // dispatcher.sample_rate}
+            {**each, "seconds_ago": (now - each["frame"]) // server.sample_rate}
             for each in reversed(sounds.left_out)
         ],
     }

@@ -2,32 +2,32 @@
 
 import numpy as np
 
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import part
 from beatwell.server.levels import measure_levels, whole_decibels, window_frames
+from beatwell.server.server import Server
 
 
-def _device_frame(dispatcher: Dispatcher) -> float:
+def _device_frame(server: Server) -> float:
     """While a stepped server stands still, so do its meters."""
-    return dispatcher.output.device_frame()
+    return server.output.device_frame()
 
 
 @part("levels", stamp=_device_frame)
-def levels(dispatcher: Dispatcher) -> State:
-    rate = dispatcher.sample_rate
-    return measure_levels(dispatcher.recent_audio(window_frames(rate)), rate)
+def levels(server: Server) -> State:
+    rate = server.sample_rate
+    return measure_levels(server.output.recent_audio(window_frames(rate)), rate)
 
 
 @part("meters", stamp=_device_frame)
-def meters(dispatcher: Dispatcher) -> State:
+def meters(server: Server) -> State:
     """In whole decibels.
 
     `buses` has each one's peak after its fader since the last reading, and `ducks` the present gain of each
     ducker, compressor and pump.
     """
-    buses, faders = dispatcher.project.buses, dispatcher.conductor.faders
-    meters, numbers = dispatcher.output.meters(), faders.numbers.meters
+    buses, faders = server.project.buses, server.conductor.faders
+    meters, numbers = server.output.meters(), faders.numbers.meters
     bus_numbers = [numbers[name] for name in buses]
     peaks, meters[bus_numbers] = meters[bus_numbers], 0
     gains = {pump: faders.heard(f"{pump}.dip") for pumps in faders.routing.pumps.values() for pump in pumps}

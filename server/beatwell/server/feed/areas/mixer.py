@@ -5,16 +5,16 @@ from dataclasses import fields
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE, Bus, Effect
 from beatwell.project.settings import part_gain
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import each_edit, part
+from beatwell.server.server import Server
 
 _FADE_READING_SECONDS = 0.25
 
 
 @part("faders")
-def faders(dispatcher: Dispatcher) -> State:
-    project, faders = dispatcher.project, dispatcher.conductor.faders
+def faders(server: Server) -> State:
+    project, faders = server.project, server.conductor.faders
     return {
         "volumes": {name: faders.target(f"volume/{name}") for name in project.volumes},
         "beds": {name: faders.beds.get(name, 0.0) for name in project.beds},
@@ -29,9 +29,9 @@ def faders(dispatcher: Dispatcher) -> State:
 
 
 @part("routing", stamp=each_edit)
-def routing(dispatcher: Dispatcher) -> State:
+def routing(server: Server) -> State:
     """`settings` are by bus or part. `keys` hold the defaults too, as a built-in bus has others."""
-    project = dispatcher.project
+    project = server.project
     settings: dict[str, list[State]] = {}
     for name, setting in project.settings.items():
         row = {"name": name, "range": [setting.low, setting.high], "rest": setting.value}
@@ -62,21 +62,21 @@ def _keys(entry: Bus | Effect) -> State:
     }
 
 
-def _each_move(dispatcher: Dispatcher) -> object:
+def _each_move(server: Server) -> object:
     """At once after a command, and some times a second for the fades that are under way."""
-    conductor = dispatcher.conductor
+    conductor = server.conductor
     period = conductor.clock.frame // conductor.clock.frames(_FADE_READING_SECONDS)
-    return conductor.faders.changes, period, each_edit(dispatcher)
+    return conductor.faders.changes, period, each_edit(server)
 
 
 @part("mix", stamp=_each_move)
-def mix(dispatcher: Dispatcher) -> State:
+def mix(server: Server) -> State:
     """`settings` are those that differ from the YAML, and `heard` where a snapshot or a fade has them now.
 
     `driven` are those that /muffle, a terrain or the playing track sets, which are no change to the mix.
     A snapshot's `asked` is its amount from /snapshot, which for one that follows a parameter is a scale.
     """
-    project, conductor = dispatcher.project, dispatcher.conductor
+    project, conductor = server.project, server.conductor
     faders, mixer, transport = conductor.faders, conductor.mixer, conductor.transport
     target_of, formulas = faders.target, faders.routing.formulas
     settings = {

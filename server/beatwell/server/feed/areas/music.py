@@ -2,9 +2,9 @@
 
 import math
 
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import each_edit, part
+from beatwell.server.server import Server
 from beatwell.time.ticks import TICKS_PER_BEAT
 
 _MOST_TEMPOS = 512
@@ -12,9 +12,9 @@ _MOST_TEMPOS = 512
 
 
 @part("transport")
-def transport(dispatcher: Dispatcher) -> State:
+def transport(server: Server) -> State:
     """The beat is not here, as only a poll can time it."""
-    transport = dispatcher.conductor.transport
+    transport = server.conductor.transport
     track = transport.score.track
     return {
         "state": transport.state.name.lower(),
@@ -30,15 +30,15 @@ def transport(dispatcher: Dispatcher) -> State:
     }
 
 
-def _each_song(dispatcher: Dispatcher) -> object:
-    transport = dispatcher.conductor.transport
-    return transport.track_name, transport.score.form, each_edit(dispatcher)
+def _each_song(server: Server) -> object:
+    transport = server.conductor.transport
+    return transport.track_name, transport.score.form, each_edit(server)
 
 
 @part("song", stamp=_each_song)
-def song(dispatcher: Dispatcher) -> State:
+def song(server: Server) -> State:
     """`parts` gives the bus of each."""
-    project, score = dispatcher.project, dispatcher.conductor.transport.score
+    project, score = server.project, server.conductor.transport.score
     form, own_parts = score.form, score.track.song.parts if score.track else ()
     return {
         "end": form.end_tick / TICKS_PER_BEAT,

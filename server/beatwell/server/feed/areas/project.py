@@ -3,9 +3,9 @@
 from itertools import chain
 
 from beatwell.project.model import Project
-from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import each_edit, part
+from beatwell.server.server import Server
 
 _NAMED_ELSEWHERE = ("buses", "volumes", "settings")
 """The kinds of /list that the part `routing` describes."""
@@ -13,9 +13,9 @@ _MOST_PROBLEMS = 20
 
 
 @part("project", stamp=each_edit)
-def project(dispatcher: Dispatcher) -> State:
+def project(server: Server) -> State:
     """`own` are the names that the user's project adds or changes, and `built_in` the rest."""
-    project = dispatcher.project
+    project = server.project
     kinds = [kind for kind in project.list_kinds() if kind not in _NAMED_ELSEWHERE]
     own = {kind: _own(project, kind) for kind in kinds}
     return {

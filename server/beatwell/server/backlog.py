@@ -1,0 +1,105 @@
+"""Packets that have no frame yet: those that wait for a clip, and moves and faders that are being gathered.
+
+Each command's `ordering` says what it waits behind, and what may go ahead of it.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from beatwell.commands.command import Command, Context
+from beatwell.commands.peer import Peer
+from beatwell.project.model import Project
+from beatwell.sources.clips import Clip
+
+MAX_WAITING = 4096
+MAX_GATHERED = 1024
+
+_MAY_BE_OVERTAKEN = frozenset({"lone sound", "emitter", "sync", "step"})
+_APART_FROM_EMITTERS = ("lone sound", "move", "fader")
+
+
+class Packet(NamedTuple):
+    """Commands from one sender that act together."""
+
+    commands: Sequence[Command]
+    sender: Peer
+    frame: int | None
+    """The frame that their timetag asks for."""
+    clips: Sequence[Clip]
+    project: Project
+    """The project that they were read against."""
+
+
+class _Waiting:
+    """A packet, and what the orderings of its commands add up to."""
+
+    def __init__(self, packet: Packet) -> None:
+        commands = packet.commands
+        self.packet = packet
+        self.blocks = not _MAY_BE_OVERTAKEN.issuperset(each.ordering for each in commands)
+        self.goes_last = commands[-1].ordering in ("sync", "step")
+        self.emitters = {each.emitter for each in commands if each.emitter}
+        self.may_touch_any_emitter = any(
+            each.innermost.journaled and not each.emitter and each.ordering not in _APART_FROM_EMITTERS
+            for each in commands
+        )
+        self.sounds = packet.frame is None and (
+            bool(packet.clips) or any(each.budget == "sounds" for each in commands)
+        )
+
+
+class Backlog:
+    """`is_building` says whether the renderer has yet to take up a route or a file that a sound may need."""
+
+    def __init__(self, is_building: Callable[[], bool]) -> None:
+        self.waiting: list[_Waiting] = []
+        self.is_blocked = False
+        """A packet waits that nothing may overtake."""
+        self.gathered: dict[Hashable, tuple[Sequence[Command], Context]] = {}
+        """They run before any command that came after them, so gathering changes no order."""
+        self.gathered_count = 0
+        self._is_building = is_building
+        self._emitters: set[str] = set()
+
+    def gather(self, commands: Sequence[Command], context: Context) -> None:
+        """A fader's value takes the place of the one before it."""
+        key: Hashable = self.gathered_count
+        if (first := commands[0]).ordering == "fader":
+            key = (first.address, *takewhile(lambda value: isinstance(value, str), first.values))
+            self.gathered.pop(key, None)
+        self.gathered[key] = commands, context
+        self.gathered_count += len(commands)
+
+    def take_gathered(self) -> list[tuple[Sequence[Command], Context]]:
+        gathered, self.gathered, self.gathered_count = self.gathered, {}, 0
+        return list(gathered.values())
+
+    def has_music_from(self, sender: Peer) -> bool:
+        """If so its polls wait too, or they would tell of the run that it has just replaced."""
+        packets = (each.packet for each in self.waiting if each.packet.sender == sender)
+        return any(command.budget == "music" for packet in packets for command in packet.commands)
+
+    def hold(self, packet: Packet) -> bool:
+        """Keeps the packet if it has to wait, and says whether it did."""
+        if packet.frame is None and any(each.ordering == "reset" for each in packet.commands):
+            self.waiting = [each for each in self.waiting if each.blocks or each.goes_last]
+            self._emitters = {id for each in self.waiting for id in each.emitters}
+        return len(self.waiting) < MAX_WAITING and self._keep(_Waiting(packet))
+
+    def take_ready(self) -> list[Packet]:
+        waiting, self.waiting, self._emitters, self.is_blocked = self.waiting, [], set(), False
+        return [each.packet for each in waiting if not self._keep(each)]
+
+    def _keep(self, new: _Waiting) -> bool:
+        must_wait = bool(
+            self.is_blocked
+            or (new.goes_last and self.waiting)
+            or (self._emitters and (new.may_touch_any_emitter or new.emitters & self._emitters))
+            or (new.sounds and (self._is_building() or not all(clip.is_ready for clip in new.packet.clips)))
+        )
+        if must_wait:
+            self.waiting.append(new)
+            self._emitters |= new.emitters
+            self.is_blocked |= new.blocks
+        return must_wait

@@ -1,0 +1,144 @@
+"""A running server: its parts, joined together, and what queries and the feed may ask of it."""
+
+import logging
+import secrets
+from functools import partial
+from typing import Any
+
+from beatwell.commands.command import Command
+from beatwell.engine.events import Event
+from beatwell.mix.channels import unheard_buses
+from beatwell.project.model import Project
+from beatwell.server.controls import Controls
+from beatwell.server.dispatcher import Dispatcher
+from beatwell.server.intake import Intake
+from beatwell.server.latency import ListenerLatency
+from beatwell.server.link.switch import LinkSwitch
+from beatwell.server.osc.replies import event_packet
+from beatwell.server.outbox import Outbox
+from beatwell.server.outputs import Output
+from beatwell.server.sound_files import SoundFiles
+from beatwell.server.status import conductor_status
+from beatwell.takes.cues import end_line, inexact_line, reloaded_line
+from beatwell.takes.recorder import Recorder
+
+_EDIT_SECONDS = 0.05
+"""An edit takes effect this far ahead, as working out a large mix again takes many blocks."""
+
+_log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, output: Output, recorder: Recorder) -> None:
+        self.output, self.recorder = output, recorder
+        self.conductor = output.conductor
+        self.sample_rate = self.conductor.clock.sample_rate
+        self.instance = secrets.randbits(23) + 1
+        self.latency = ListenerLatency(output)
+        self.outbox = Outbox(output.admission.rate_limiter)
+        self.dispatcher = Dispatcher(output, recorder, self.outbox, self)
+        self.sound_files = SoundFiles(self.conductor, recorder, self.outbox, output.is_live)
+        self.controls = Controls(self, self.dispatcher)
+        self.link = LinkSwitch(self.dispatcher, self.latency)
+        self.receive = Intake(self.dispatcher, self.outbox, self.controls, self.latency).receive
+        self.project_error: str | None = None
+        self.midi_ports: dict[int, str] = {}
+        """The connected ports, by their place among those that were asked for."""
+        self._reloads = 0
+        self._marked_inexact: set[str] = set()
+        self.conductor.events.on_scheduled = self._publish
+        self.latency.follow_device()
+        self._warn_of_unheard_buses()
+
+    @property
+    def project(self) -> Project:
+        return self.conductor.project
+
+    def act(self, command: Command) -> None:
+        self.dispatcher.act(command)
+
+    def step(self, seconds: float) -> None:
+        self.output.step(seconds, self.dispatcher.advance)
+        self.tend()
+
+    def tend(self) -> None:
+        """Takes in the work of decoders, and reports on the take. Call it whenever time has moved."""
+        self.sound_files.tend()
+        self._mark_inexact()
+        self._report_failures()
+
+    def reload(self, project: Project) -> None:
+        self.project_error = None
+        # Equal mappings may differ in their order, and the order of effects and snapshots is heard.
+        if project.origin.digest != self.project.origin.digest or project != self.project:
+            with self.dispatcher.on_next_frame(_EDIT_SECONDS):
+                self.conductor.reload(project)
+                self.sound_files.follow_project()
+                self.controls.use(project)
+            self._warn_of_unheard_buses()
+            self._reloads += 1
+            self.recorder.note(lambda: reloaded_line(self._seconds()))
+
+    def finish(self) -> None:
+        self.dispatcher.move_to_now()
+        self.controls.close()
+        self.link.switch(False)
+        self.output.finish()
+        self._mark_inexact()
+        self.recorder.note(lambda: end_line(self._seconds()))
+        self.recorder.close()
+        self._report_failures()
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "output": self.output.kind,
+            "device": self.output.device,
+            **self.output.status(),
+            "latency_ms": self.latency.latency_ms,
+            "rejected": self.outbox.rejected,
+            "unanswered": self.outbox.unanswered,
+            "subscribers": len(self.outbox.subscribers),
+            "reloads": self._reloads,
+            "project_error": self.project_error and self.project_error[:1000],
+            **self.sound_files.status(),
+            **conductor_status(self.conductor),
+            **self.live_status(),
+        }
+
+    def live_status(self) -> dict[str, Any]:
+        """The performer's switches."""
+        return {
+            "metronome": self.conductor.metronome.is_on,
+            "hold": self.conductor.tempo.is_held,
+            "nudge": self.conductor.transport.nudge,
+            "link": self.link.is_on,
+            "link_peers": self.link.peers,
+            "midi_ports": list(self.midi_ports.values()),
+        }
+
+    def _mark_inexact(self) -> None:
+        """Notes in the journal, once for each cause, what a replay will not repeat."""
+        counts = {
+            "gap": self.output.gaps + self.conductor.events.missed,
+            "late": self.output.late,
+            "left-out": self.conductor.voices.left_out,
+        }
+        for cause, count in counts.items():
+            if count and cause not in self._marked_inexact:
+                self._marked_inexact.add(cause)
+                self.recorder.note(partial(inexact_line, cause, self._seconds()))
+
+    def _report_failures(self) -> None:
+        while self.recorder.failures:
+            self.outbox.complain(self.recorder.failures.popleft())
+
+    def _warn_of_unheard_buses(self) -> None:
+        for warning in unheard_buses(self.project, self.conductor.faders.channels):
+            _log.warning("%s", warning)
+
+    def _seconds(self) -> float:
+        return self.conductor.clock.frame / self.sample_rate
+
+    def _publish(self, event: Event) -> None:
+        if self.outbox.subscribers and (event.kind != "sound" or self.output.is_playing):
+            self.outbox.publish(event_packet(event, self.latency.seconds_until(event.frame)))
