@@ -6,6 +6,7 @@
 
 struct BwChain {
     BwChainSpec spec;
+    BwStep *steps;
     BwSpan *state;
     void **reset_callbacks;
     char *saved;
@@ -14,7 +15,7 @@ struct BwChain {
 };
 
 BwChain *bw_chain_new(const BwChainSpec *spec) {
-    if (!spec->process || !spec->output[0] || !spec->output[1] || spec->state_count < 0 ||
+    if (spec->step_count < 0 || !spec->output[0] || !spec->output[1] || spec->state_count < 0 ||
         spec->reset_callback_count < 0 || (spec->reset_callback_count && !spec->call) ||
         !is_within(spec->tail_frames, 0, FRAME_LIMIT)) {
         return NULL;
@@ -28,12 +29,16 @@ BwChain *bw_chain_new(const BwChainSpec *spec) {
         return NULL;
     }
     chain->spec = *spec;
+    chain->steps = calloc((size_t)spec->step_count + 1, sizeof *chain->steps);
     chain->state = calloc((size_t)spec->state_count + 1, sizeof *chain->state);
     chain->reset_callbacks = calloc((size_t)spec->reset_callback_count + 1, sizeof *chain->reset_callbacks);
     chain->saved = malloc(bytes + 1);
-    if (!chain->state || !chain->reset_callbacks || !chain->saved) {
+    if (!chain->steps || !chain->state || !chain->reset_callbacks || !chain->saved) {
         bw_chain_free(chain);
         return NULL;
+    }
+    for (int i = 0; i < spec->step_count; i++) {
+        chain->steps[i] = spec->steps[i];
     }
     char *saved = chain->saved;
     for (int i = 0; i < spec->state_count; i++) {
@@ -49,6 +54,7 @@ BwChain *bw_chain_new(const BwChainSpec *spec) {
 
 void bw_chain_free(BwChain *chain) {
     if (chain) {
+        free(chain->steps);
         free(chain->state);
         free(chain->reset_callbacks);
         free(chain->saved);
@@ -98,7 +104,9 @@ void chain_clear(BwChain *chain, Lock *lock) {
 
 bool chain_run(BwChain *chain, Lock *lock, Stereo *output, bool is_fed) {
     lock_acquire(lock);
-    chain->spec.process(chain->spec.server);
+    for (const BwStep *step = chain->steps; step < chain->steps + chain->spec.step_count; step++) {
+        step->compute(step->object);
+    }
     chain->has_run = true;
     for (int side = 0; side < 2; side++) {
         memcpy(output->sides[side], chain->spec.output[side], sizeof output->sides[side]);

@@ -151,16 +151,22 @@ typedef struct {
     size_t bytes;
 } BwSpan;
 
+/* One object of the synth library, and the function that makes its next block. */
+typedef struct {
+    void (*compute)(void *object);
+    void *object;
+} BwStep;
+
 /* A graph of the synth library, which reads lanes of BW_BLOCK samples and fills the two of `output`. */
 typedef struct {
-    int (*process)(void *server);
-    void *server;
+    const BwStep *steps;
+    int64_t step_count;
     const float *output[2];
     int64_t tail_frames; /* It sleeps once its input and output have been silent for this long. */
     const BwSpan *state; /* Copied now, and copied back whenever the chain starts afresh. */
     int32_t state_count;
     int32_t reset_callback_count;
-    void *(*call)(void *wiper); /* Called then too, for each wiper: they empty delay lines. */
+    void *(*call)(void *callback); /* Called then too, for each reset callback: they empty delay lines. */
     void *const *reset_callbacks;
 } BwChainSpec;
 

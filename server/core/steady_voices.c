@@ -71,8 +71,8 @@ bool steady_take(SteadyVoices *batch, Voice *voice, const Pass *pass) {
     if (!samples || !(fits || take_route(batch, &voice->route, pass))) {
         return false;
     }
-    for (int line = 0; line <= BW_BLOCK; line += CACHE_LINE_SAMPLES) {
-        __builtin_prefetch(samples + at + line);
+    for (int line = CACHE_LINE_SAMPLES; line <= BW_BLOCK; line += CACHE_LINE_SAMPLES) {
+        __builtin_prefetch(samples + at + BW_BLOCK + line); /* For the next block. */
     }
     batch->voices[batch->count++] = (SteadyVoice){
         samples + at, {batch->fader * voice->gains[0], batch->fader * voice->gains[1]}, voice->send};

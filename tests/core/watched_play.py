@@ -31,10 +31,12 @@ for cue in cues_of(SHEET, defaults()):
     engine.conductor.advance(round(cue.seconds * RATE))
     cue.command.perform(Context(engine.conductor, sys.exit))
 engine.conductor.advance(SECONDS * RATE)
+in_python = ffi.callback("void(void *)", lambda _: [0.5] * 100 and None)
 if "--with-a-python-callback" in sys.argv:
     for chain in engine.renderer._plan.processors.values():
         if chain.feeds:
-            chain._server._server.setCallback(lambda: [0.5] * 100)
+            first_step = ffi.cast("BwStep **", ffi.cast("BwChainSpec *", chain.handle) + 1)[0]
+            first_step.compute = in_python
 
 history = np.zeros((SECONDS * RATE, 2), np.float32)
 stream = ffi.new(

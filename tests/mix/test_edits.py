@@ -125,7 +125,7 @@ def test_a_sound_on_a_bus_that_is_removed_fades_out():
 
 
 def test_every_bus_of_a_large_mix_can_be_edited_again_and_again():
-    """Each edit leaves the old effects to ring out, and pyo has room for only 256 chains."""
+    """Each edit leaves the old effects to ring out."""
 
     def large(version):
         buses = "".join(

@@ -1,19 +1,39 @@
-"""A few pyo objects on a server of their own, which the core runs with no Python."""
+"""A few pyo objects in a row, which the core runs with no Python."""
 
 import ctypes
+from functools import cache
 from typing import Any, NamedTuple
 
+from beatwell.errors import Refusal
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import ChainRecipe, Node
-from beatwell.renderer.pyo_server import PyoServer, Table, block_of, pyo
+from beatwell.renderer.pyo_server import PyoServer, StreamLayout, Table, block_of, pyo
 from beatwell.renderer.samples import BLOCK, Samples
 
 _OBJECT_HEAD_BYTES = object.__basicsize__
+RESETTABLE = frozenset(
+    "Biquad ButLP Clip Compare Compress DBToA Delay Disto Dummy EQ Follower2 InputFader Interp M_Abs M_Pow"
+    " Max Min Osc Sig SigTo Sine TableFill TableScan".split()
+)
+"""The pyo classes that start afresh once their structure is copied back and their `reset` is called.
+
+Others, such as `Gate` and `Phaser`, keep state on the heap. A test compares each of these with a new one.
+"""
+
+
+@cache
+def _workbench(sample_rate: int) -> PyoServer:
+    """The server on which chains are built. It never runs: the core calls each object itself."""
+    return PyoServer(sample_rate, BLOCK, channels=1)
+
+
+def _c_function(function: Any, signature: str) -> Any:
+    return ffi.cast(signature, ctypes.cast(function, ctypes.c_void_p).value)
 
 
 def python_function(name: str, signature: str) -> Any:
     """A function of Python's own C API, for the core to call."""
-    return ffi.cast(signature, ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value)
+    return _c_function(getattr(ctypes.pythonapi, name), signature)
 
 
 class Feed(NamedTuple):
@@ -41,13 +61,12 @@ class Chain:
         self._signals: list[Any] = []
         """Those that nothing else keeps alive."""
         self._controls: dict[int, Any] = {}
-        self._server = PyoServer(sample_rate, BLOCK, channels=1)
-        self._server.select()
+        _workbench(sample_rate).select()
+        marker = pyo.Sig(0)
         sides = recipe.wire(self)
         self._signals += sides
-        if any(feed.control < 0 for feed in self.feeds):
-            self._server.process()  # or a pyo filter takes its first sample for all that came before
-        self.handle = self._hand_to_core([block_of(side) for side in sides])
+        streams = _workbench(sample_rate).streams_since(marker)
+        self.handle = self._hand_to_core(streams, [block_of(side) for side in sides])
 
     def table(self, frames: int) -> Table:
         """One that lives as long as the chain."""
@@ -72,7 +91,6 @@ class Chain:
         """Call it once the core has let go of it. The objects must go before the tables that they read."""
         lib.bw_chain_free(self.handle)
         del self._reset_callbacks, self._signals, self._controls
-        self._server.release()
 
     def _lane(self, control: int = -1, node: Node | None = None, side: int = 0) -> Any:
         """A signal that pyo does not compute, since the core writes its blocks."""
@@ -80,10 +98,17 @@ class Chain:
         self.feeds.append(Feed(block_of(signal), control, node, side))
         return signal
 
-    def _hand_to_core(self, outputs: list[Samples]) -> Any:
+    def _hand_to_core(self, streams: list[Any], outputs: list[Samples]) -> Any:
         # pyo cannot reset most of its objects, and building new ones is too slow for a /reset. Each keeps its
         # state in its own structure, which the core copies back. Those with a delay line have a `reset`.
-        objects = self._server.objects()
+        objects = [stream.getStreamObject() for stream in streams]
+        self._signals += objects
+        if unknown := {type(each).__name__.removesuffix("_base") for each in objects} - RESETTABLE:
+            raise Refusal(f"pyo's {min(unknown)} is not known to reset; see RESETTABLE in renderer/chain.py")
+        running = [layout for layout in map(StreamLayout.of, streams) if layout.is_active]
+        if any(feed.control < 0 for feed in self.feeds):
+            for layout in running:  # one silent block, or a filter takes its first sample for all before it
+                layout.compute(layout.object)
         self._reset_callbacks = [each.reset for each in objects if hasattr(each, "reset")]
         self._reset_callbacks += [
             table.pyo.getBaseObjects()[0].reset for table in self.gain_reduction_meters.values()
@@ -98,10 +123,13 @@ class Chain:
         reset_callbacks = ffi.new(
             "void *[]", [ffi.cast("void *", id(reset)) for reset in self._reset_callbacks]
         )
-        process, server = self._server.callback()
+        steps = ffi.new(
+            "BwStep[]",
+            [(_c_function(each.compute, "void (*)(void *)"), ffi.cast("void *", each.object)) for each in running],
+        )
         spec = {
-            "process": ffi.cast("int (*)(void *)", process),
-            "server": ffi.cast("void *", server),
+            "steps": steps,
+            "step_count": len(steps),
             "output": [ffi.cast("float *", block.ctypes.data) for block in outputs],
             "tail_frames": round(self.tail_seconds * self.sample_rate),
             "state": state,

@@ -44,12 +44,9 @@ class Plan:
     out.
     """
 
-    def __init__(self, graph: Graph, before: "Plan | None", sample_rate: int, fades: bool = True) -> None:
-        """Without `fades` it keeps nothing that only the plan before had."""
+    def __init__(self, graph: Graph, before: "Plan | None", sample_rate: int) -> None:
         self.graph = graph
-        self._fades = dict.fromkeys(graph.edges, _STEADY)
-        if before and fades:
-            self._fades = self._fades_from(before)
+        self._fades = self._fades_from(before) if before else dict.fromkeys(graph.edges, _STEADY)
         kept = before.processors if before else {}
         self.processors: dict[Node, Processor] = {}
         for node in _nodes_of(self._fades):
@@ -71,12 +68,6 @@ class Plan:
         )
         """Each node that a chain listens to, with that chain's node."""
         self.handle = self._hand_to_core(self._order(), before.graph if before else graph)
-
-    def chains_with(self, graph: Graph) -> int:
-        """How many there are while a plan for that graph takes over from this one."""
-        return sum(
-            isinstance(node.recipe, ChainRecipe) for node in {*self.processors, *_nodes_of(graph.edges)}
-        )
 
     def close(self, successor: "Plan | None") -> None:
         """Call it once the core has let go of it."""

@@ -14,9 +14,6 @@ from beatwell.renderer.graph import Graph
 from beatwell.renderer.plans import Plan
 from beatwell.renderer.samples import Samples
 
-_MOST_CHAINS = 240
-"""Each has a pyo server. A process has room for 256, and synthesis takes a few."""
-
 
 class _Region(NamedTuple):
     path: Path | None
@@ -74,12 +71,11 @@ class Renderer:
         return bool(self._plan and self._plan.gain_reduction_meters)
 
     def set_graph(self, graph: Graph) -> None:
-        """If pyo has no room for it, what still rings from the edit before the last is cut off first."""
         self._free_replaced()
-        if self._plan and self._plan.chains_with(graph) > _MOST_CHAINS:
-            self._offer(Plan(self._plan.graph, self._plan, self._rate, fades=False))
-            self._free_replaced()
-        self._offer(Plan(graph, self._plan, self._rate))
+        before, self._plan = self._plan, Plan(graph, self._plan, self._rate)
+        last_render = lib.bw_offer_plan(self.core, self._plan.handle)
+        if before:
+            self._replaced.append((last_render, partial(before.close, self._plan)))
 
     def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
         """Raises OSError or ValueError if it cannot be mapped. Its voices are then silent."""
@@ -118,12 +114,6 @@ class Renderer:
         if self._plan:
             self._plan.close(None)
         self._regions.clear()
-
-    def _offer(self, plan: Plan) -> None:
-        before, self._plan = self._plan, plan
-        last_render = lib.bw_offer_plan(self.core, plan.handle)
-        if before:
-            self._replaced.append((last_render, partial(before.close, plan)))
 
     def _free_replaced(self) -> None:
         while self._replaced:

@@ -71,11 +71,10 @@ static BwOp random_op(int64_t now, int64_t *ids) {
 }
 
 /* Stands in for the synth library: each side is its input, times a control. */
-static int process(void *server) {
-    (void)server;
+static void compute(void *object) {
+    (void)object;
     scale(lanes[0], lanes[2]);
     scale(lanes[1], lanes[2]);
-    return 0;
 }
 
 static BwPlan *random_plan(BwChain *chain, BwConvolver *convolver) {
@@ -127,7 +126,7 @@ static void play_a_stream(void) {
         rig->clips[i] = i < 2 * RESPONSE_FRAMES || below(20000) ? noise(&seed) : NAN;
     }
     BwSpan state = {lanes, sizeof lanes};
-    BwChain *chain = bw_chain_new(&(BwChainSpec){process, .output = {lanes[0], lanes[1]}, 200, &state, 1});
+    BwChain *chain = bw_chain_new(&(BwChainSpec){&(BwStep){compute}, 1, {lanes[0], lanes[1]}, 200, &state, 1});
     BwConvolver *convolver = bw_convolver_new(rig->clips, RESPONSE_FRAMES);
     CHECK(chain && convolver);
     BwStream stream = {rig->core, rig->heard[0], 1000, .device_channels = 2};
