@@ -18,7 +18,7 @@ _LOWEST_CUTOFF_HZ = 10.0
 
 
 def needed_params(bed: Bed) -> list[str]:
-    """If there are any: it is silent while all of these parameters are at their least."""
+    """The parameters that silence the bed while all are at their least. Empty if it always sounds."""
     moves = [move for layer in bed.layers for move in layer.moves if move.target == "level"]
     return [] if any(layer.level for layer in bed.layers) else [move.param for move in moves]
 

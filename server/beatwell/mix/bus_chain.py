@@ -23,7 +23,7 @@ class Slot:
     fixed: tuple[Any, ...]
     controls: tuple[tuple[str, int], ...]
     keys: tuple[tuple[str, Node], ...]
-    """The buses that it listens to."""
+    """The buses that the effect listens to (its side chains)."""
     meter: int
 
 
@@ -71,4 +71,4 @@ class _SlotWiring:
         self._chain.tail_seconds += seconds
 
     def show(self, share: Signal) -> None:
-        self._chain.gauge(self._slot.meter, share)
+        self._chain.add_gain_reduction_meter(self._slot.meter, share)

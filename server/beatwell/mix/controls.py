@@ -49,9 +49,9 @@ class Controls:
         self._formulas: Mapping[str, tuple[NamedTerm, ...]] = {}
         self._ramps: dict[str, list[Ramp]] = {}
         self._products: dict[tuple[str, ...], tuple[int, float]] = {}
-        """For each that was asked for: the frame from which it stands still, and its value then."""
+        """For each cached product: the frame from which it is constant, and its value then."""
         self._factors: set[str] = set()
-        """All the controls that those depend on."""
+        """The controls that the cached products depend on."""
 
     def use(self, formulas: Mapping[str, tuple[NamedTerm, ...]]) -> None:
         self._formulas, self._products, self._factors = formulas, {}, set()
@@ -88,26 +88,26 @@ class Controls:
         return _final(ramps[-1]) if ramps else 1.0
 
     def end_frame(self, control: str) -> int:
-        """When it reaches its target."""
+        """The frame on which the control reaches its target."""
         ramps = self._ramps.get(control)
         return ramps[-1].frame + ramps[-1].frames if ramps else 0
 
     def at(self, control: str, frame: int, later_frames: int = 0) -> float:
-        """Its own value, so many frames later, by the ramps that have begun on `frame`."""
+        """The control's own value `later_frames` after `frame`, by the ramps that have begun on `frame`."""
         for ramp in reversed(self._ramps.get(control, ())):
             if ramp.frame <= frame:
                 return _along(ramp, frame + later_frames - ramp.frame)
         return 1.0
 
     def heard(self, control: str, frame: int, later_frames: int = 0) -> float:
-        """The same with its formula applied, which is what the core uses."""
+        """The value that the core uses: `at`, with the control's formula applied."""
         value = self.at(control, frame, later_frames)
         for term in self._formulas.get(control, ()):
             value = term.applied(value, self.heard(term.control, frame, later_frames))
         return value
 
     def product(self, controls: tuple[str, ...], frame: int, later_frames: int) -> float:
-        """Of what is heard of each. Every sound asks for one, so it is kept while none of them moves."""
+        """The product of `heard` over these controls. It is cached while none of them moves."""
         if (known := self._products.get(controls)) is None:
             factors = set(self._with_terms(controls))
             still = max(map(self.end_frame, factors), default=0)

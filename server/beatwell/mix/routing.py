@@ -42,7 +42,7 @@ _QUIETEST_PUMPING = 0.1
 
 
 class Numbers:
-    """They last as long as the server."""
+    """The core's numbers for the names of controls, buses and meters. They last as long as the server."""
 
     def __init__(self) -> None:
         self.controls = Numbering("controls", lib.BW_CONTROLS)
@@ -57,7 +57,7 @@ class Numbers:
 
 
 class Routing:
-    """With `taps`, each of those buses is also given out, in a pair after the first `channels`."""
+    """A project's graph and formulas. Each bus in `taps` is also output, on a pair after `channels`."""
 
     def __init__(
         self, project: Project, numbers: Numbers, channels: int = 2, taps: Sequence[str] = ()
@@ -148,7 +148,7 @@ class Routing:
         return name
 
     def _faders_before(self, bus: str, reverb: str) -> list[str]:
-        """Those of a bus and above it that a reverb's return does not pass. They scale the send to it."""
+        """The faders of a bus and its parents that the reverb's return skips, and so that scale the send."""
         shared = self._project.lineage(self._project.return_bus(reverb))
         return [f"fader/{name}" for name in self._project.lineage(bus) if name not in shared]
 
@@ -244,5 +244,5 @@ def part_faders(part: str) -> list[str]:
 
 
 def gate_control(bus: str, part: str | None) -> str:
-    """Of a part on a bus, or with None of the bus's sounds and beds."""
+    """The `open` control of a part on a bus or, with None, of the bus's sounds and beds."""
     return f"open/{bus}" if part is None else f"open/{bus}/{part}"

@@ -11,13 +11,15 @@ from beatwell.renderer.pyo_server import PyoServer, StreamLayout, Table, block_o
 from beatwell.renderer.samples import BLOCK, Samples
 
 _OBJECT_HEAD_BYTES = object.__basicsize__
-RESETTABLE = frozenset(
-    "Biquad ButLP Clip Compare Compress DBToA Delay Disto Dummy EQ Follower2 InputFader Interp M_Abs M_Pow"
-    " Max Min Osc Sig SigTo Sine TableFill TableScan".split()
-)
+RESETTABLE = {
+    "Biquad", "ButLP", "Clip", "Compare", "Compress", "DBToA", "Delay", "Disto", "Dummy", "EQ", "Follower2",
+    "InputFader", "Interp", "M_Abs", "M_Pow", "Max", "Min", "Osc", "Sig", "SigTo", "Sine", "TableFill",
+    "TableScan",
+}  # fmt: skip
 """The pyo classes that start afresh once their structure is copied back and their `reset` is called.
 
-Others, such as `Gate` and `Phaser`, keep state on the heap. A test compares each of these with a new one.
+Others, such as `Gate` and `Phaser`, keep state on the heap. So does the audio of `Compress`: use only its
+gain (`outputAmp`). A test compares each of these classes with a new one.
 """
 
 
@@ -36,7 +38,7 @@ def python_function(name: str, signature: str) -> Any:
     return _c_function(getattr(ctypes.pythonapi, name), signature)
 
 
-class Feed(NamedTuple):
+class LaneFeed(NamedTuple):
     """A block that the core fills for pyo: from a control, or else from a node. None is the chain's own."""
 
     lane: Samples
@@ -52,14 +54,14 @@ class Chain:
 
     def __init__(self, recipe: ChainRecipe, sample_rate: int) -> None:
         self.sample_rate = sample_rate
-        self.feeds: list[Feed] = []
+        self.feeds: list[LaneFeed] = []
         self.tail_seconds = 0.0
-        """For a recipe to raise: the longest that it can be silent and still have something to give."""
+        """How long the chain can be silent and still give sound later. Its recipe raises this."""
         self.gain_reduction_meters: dict[int, Table] = {}
-        """For each meter that shows one of its signals: the last block of that."""
+        """By meter number: a table that holds the last block of the metered signal."""
         self._tables: list[Table] = []
         self._signals: list[Any] = []
-        """Those that nothing else keeps alive."""
+        """Keeps the pyo objects alive while the core uses them."""
         self._controls: dict[int, Any] = {}
         _workbench(sample_rate).select()
         marker = pyo.Sig(0)
@@ -69,7 +71,7 @@ class Chain:
         self.handle = self._hand_to_core(streams, [block_of(side) for side in sides])
 
     def table(self, frames: int) -> Table:
-        """One that lives as long as the chain."""
+        """Makes a table that lives as long as the chain."""
         self._tables.append(Table(frames))
         return self._tables[-1]
 
@@ -83,7 +85,7 @@ class Chain:
             self.feeds[-1].lane[:] = 1  # for the block that it runs first: a Q of 0 would leave a NaN
         return self._controls[number]
 
-    def gauge(self, meter: int, signal: Any) -> None:
+    def add_gain_reduction_meter(self, meter: int, signal: Any) -> None:
         self.gain_reduction_meters[meter] = self.table(BLOCK)
         self._signals.append(pyo.TableFill(signal, self.gain_reduction_meters[meter].pyo))
 
@@ -95,7 +97,7 @@ class Chain:
     def _lane(self, control: int = -1, node: Node | None = None, side: int = 0) -> Any:
         """A signal that pyo does not compute, since the core writes its blocks."""
         self._signals.append(signal := pyo.Sig(0).stop())
-        self.feeds.append(Feed(block_of(signal), control, node, side))
+        self.feeds.append(LaneFeed(block_of(signal), control, node, side))
         return signal
 
     def _hand_to_core(self, streams: list[Any], outputs: list[Samples]) -> Any:
@@ -125,7 +127,10 @@ class Chain:
         )
         steps = ffi.new(
             "BwStep[]",
-            [(_c_function(each.compute, "void (*)(void *)"), ffi.cast("void *", each.object)) for each in running],
+            [
+                (_c_function(each.compute, "void (*)(void *)"), ffi.cast("void *", each.object))
+                for each in running
+            ],
         )
         spec = {
             "steps": steps,

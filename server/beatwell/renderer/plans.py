@@ -37,14 +37,14 @@ def _has_a_tail(node: Node) -> bool:
     return node.recipe is not None and node.gate < 0
 
 
-class Plan:
+class RenderPlan:
     """A graph, with what is left of the plan before it.
 
     Edges that came or went are faded. A filter or reverb that is replaced is faded at its input, and rings
     out.
     """
 
-    def __init__(self, graph: Graph, before: "Plan | None", sample_rate: int) -> None:
+    def __init__(self, graph: Graph, before: "RenderPlan | None", sample_rate: int) -> None:
         self.graph = graph
         self._fades = self._fades_from(before) if before else dict.fromkeys(graph.edges, _STEADY)
         kept = before.processors if before else {}
@@ -69,14 +69,14 @@ class Plan:
         """Each node that a chain listens to, with that chain's node."""
         self.handle = self._hand_to_core(self._order(), before.graph if before else graph)
 
-    def close(self, successor: "Plan | None") -> None:
-        """Call it once the core has let go of it."""
+    def close(self, successor: "RenderPlan | None") -> None:
+        """Frees what the successor does not use. Call it once the core has let go of this plan."""
         lib.bw_plan_free(self.handle)
         for node, processor in self.processors.items():
             if not (successor and node in successor.processors):
                 processor.close()
 
-    def _fades_from(self, before: "Plan") -> dict[Edge, int]:
+    def _fades_from(self, before: "RenderPlan") -> dict[Edge, int]:
         old_edges, old_nodes = set(before.graph.edges), _nodes_of(before.graph.edges)
         new_nodes = _nodes_of(self.graph.edges)
         fades = {

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from beatwell.renderer.chain import python_function
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Graph
-from beatwell.renderer.plans import Plan
+from beatwell.renderer.plans import RenderPlan
 from beatwell.renderer.samples import Samples
 
 
@@ -36,9 +36,9 @@ def _allow_many_files() -> None:
 
 
 class Renderer:
-    """`render` is for the audio thread, unless a stream drives `core`.
+    """The audio thread calls `render`, unless a stream drives `core`.
 
-    The rest is for one other, or the same.
+    The other methods are for one builder thread, which may be the same thread.
     """
 
     def __init__(
@@ -60,19 +60,19 @@ class Renderer:
         """Has the core let go of what was replaced. While a stream drives the core, it must only wait."""
         self._rate = sample_rate
         self._shared = shared
-        self._plan: Plan | None = None
+        self._plan: RenderPlan | None = None
         self._regions: dict[int, _Region] = {}
         self._replaced: deque[tuple[int, Callable[[], object]]] = deque()
         self._set_region(0, None, clips)
 
     @property
     def has_gain_reduction_meters(self) -> bool:
-        """Their meters hold what the last `tend` found. Unlike peaks, they are not set back to 0."""
+        """Such meters hold what the last `tend` found. Unlike peaks, they are not set back to 0."""
         return bool(self._plan and self._plan.gain_reduction_meters)
 
     def set_graph(self, graph: Graph) -> None:
         self._free_replaced()
-        before, self._plan = self._plan, Plan(graph, self._plan, self._rate)
+        before, self._plan = self._plan, RenderPlan(graph, self._plan, self._rate)
         last_render = lib.bw_offer_plan(self.core, self._plan.handle)
         if before:
             self._replaced.append((last_render, partial(before.close, self._plan)))
@@ -90,7 +90,7 @@ class Renderer:
 
     def tend(self) -> None:
         """Frees what the core has let go of, reads in the pages of files that voices will soon reach, and
-        copies the chains' gauges to their meters."""
+        copies the chains' gain reductions to their meters."""
         while self._replaced and self._replaced[0][0] < lib.bw_renders_ended(self.core):
             self._replaced.popleft()[1]()
         lib.bw_touch_ahead(self.core)

@@ -126,7 +126,8 @@ static void play_a_stream(void) {
         rig->clips[i] = i < 2 * RESPONSE_FRAMES || below(20000) ? noise(&seed) : NAN;
     }
     BwSpan state = {lanes, sizeof lanes};
-    BwChain *chain = bw_chain_new(&(BwChainSpec){&(BwStep){compute}, 1, {lanes[0], lanes[1]}, 200, &state, 1});
+    BwChain *chain =
+        bw_chain_new(&(BwChainSpec){&(BwStep){compute}, 1, {lanes[0], lanes[1]}, 200, &state, 1});
     BwConvolver *convolver = bw_convolver_new(rig->clips, RESPONSE_FRAMES);
     CHECK(chain && convolver);
     BwStream stream = {rig->core, rig->heard[0], 1000, .device_channels = 2};
