@@ -171,5 +171,5 @@ def test_whatever_was_done_a_stop_leaves_nothing_behind(seed):
     assert sorted(id for _, id in sent(replies, "/event/emitter")) == sorted(awaited)
     status, conductor = game.status(), game.dispatcher.conductor
     assert (status["sounds"], status["voices"], status["faults"]) == ({"playing": 0, "voices": 0}, 0, 0)
-    assert all(reader.end <= status["frame"] for reader in conductor.voices.playing)
+    assert not list(conductor.instances)
     assert rms(heard(game)) > 0.01 and status["frame"] > RATE

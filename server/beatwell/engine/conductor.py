@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from beatwell.engine.beds import Beds
 from beatwell.engine.calibration_clicks import CalibrationClicks
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
+from beatwell.engine.instance import Instances
 from beatwell.engine.keyboard import Keyboard, ready_notes
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.mixer import Mixer
@@ -20,6 +22,7 @@ from beatwell.engine.pack import Host, Pack
 from beatwell.engine.performed_tempo import PerformedTempo
 from beatwell.engine.queue import Queue
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
+from beatwell.engine.sound_instance import Stage
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.stem_files import StemFiles
 from beatwell.engine.stems import Stems
@@ -66,12 +69,13 @@ class Conductor:
         self.queue = Queue()
         self.playhead = Playhead(sample_rate)
         self.voices = Voices(self.clock, sink)
-        self.faders = Faders(project, self.clock, sink, self.voices, taps, channels)
+        self.instances = Instances(self.voices)
+        self.faders = Faders(project, self.clock, sink, self.instances, taps, channels)
         self.events = Events(self.faders.heard_gain)
         self._seed = seed
         self._step_frames = self.clock.frames(LOOK_AHEAD_SECONDS)
         self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)
-        self.files = FileClips(self.recordings, sink, self.voices.recount, waits=not threaded)
+        self.files = FileClips(self.recordings, sink, self.instances.recount, waits=not threaded)
         self.stem_files = StemFiles(self.files, self.clock, waits=not threaded)
         split = round(project.server.music_cache_seconds * sample_rate)
         self.music_clips, self.sound_clips = (
@@ -80,7 +84,7 @@ class Conductor:
                 memory,
                 span,
                 sink.rendered,
-                self.voices.recount,
+                self.instances.recount,
                 ThreadPoolExecutor(1, "synthesis") if threaded else None,
                 Layering(self.files, sample_rate, sink.rendered, is_music=not span.start),
             )
@@ -92,21 +96,21 @@ class Conductor:
     def _begin(self) -> None:
         project, clock, queue = self.project, self.clock, self.queue
         queue.clear()
-        self.sounds = Sounds(
-            project, queue, self._seed, self.voices, self.events, self.faders, self.sound_clips
-        )
-        self.emitters = Emitters(clock, queue, self.events, self.sounds, project.emitters)
-        self._notes = Notes(project, self.voices, self.faders, self.music_clips)
-        self._stems = Stems(self.voices, self._notes, self.stem_files)
+        stage = Stage(project, self._seed, queue, self.instances, self.events, self.faders, self.sound_clips)
+        self.sounds = Sounds(project, stage)
+        self.beds = Beds(self.instances, self.faders)
+        self.emitters = Emitters(stage, self.sounds, project.emitters)
+        self._notes = Notes(project, self.instances, self.faders, self.music_clips)
+        self._stems = Stems(self.instances, self._notes, self.stem_files)
         self.transport = Transport(
             project, clock, self.events, self.faders, self._notes, self._stems, self.playhead
         )
         self.calibration_clicks = CalibrationClicks(project, clock, queue, self.sounds)
-        self.mixer = Mixer(project, clock, queue, self.faders, self.sounds, self.transport)
+        self.mixer = Mixer(project, clock, queue, self.faders, self.instances, self.transport)
         self.keyboard = Keyboard(self.sounds)
         self.tempo = PerformedTempo(clock, self.transport)
         self.metronome = Metronome(clock, self.transport, self.sounds)
-        host = Host(clock, queue, self._seed, self.sounds, self.faders, self.transport)
+        host = Host(clock, queue, self._seed, self.sounds, self.beds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
 
     def pack(self, kind: type[PackT]) -> PackT:
@@ -146,8 +150,7 @@ class Conductor:
         if self.transport.state != State.STOPPED:
             self.transport.stop()
         self.emitters.remove(None)
-        self.sounds.cut_all()
-        self.voices.clear()
+        self.instances.clear(0)
         self.faders.reset()
         self._begin()
 
@@ -158,15 +161,14 @@ class Conductor:
         for pack in self.packs:
             pack.panic()
         self.calibration_clicks.stop()
-        self.sounds.cut_all(_PANIC_FRAMES)
-        self.faders.stop_beds(self.project.buses.keys(), _PANIC_FRAMES / self.clock.sample_rate)
-        self.voices.clear(_PANIC_FRAMES)
+        self.instances.clear(_PANIC_FRAMES)
 
     def reload(self, project: Project) -> None:
         """Swaps the project at the present frame. The beat, the packs and every fader go on."""
         self.faders.reload(project)
         self.project = self._notes.project = self.calibration_clicks.project = project
         self._use_patches()
+        self.beds.reload()
         self.sounds.reload(project)
         self.emitters.reload(project.emitters)
         self.transport.reload(project)
@@ -178,9 +180,7 @@ class Conductor:
     def rejoin(self) -> None:
         """Hands the present state to a renderer that has just started."""
         self.faders.rejoin()
-        self._notes.rejoin()
-        self._stems.rejoin()
-        self.sounds.rejoin()
+        self.instances.rejoin()
 
     @property
     def is_synthesizing(self) -> bool:

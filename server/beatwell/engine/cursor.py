@@ -15,36 +15,31 @@ class Cursor:
         """The rate once the ramp is over."""
 
     def at(self, frame: int) -> float:
-        elapsed, ramp = frame - self._frame, self._ramp_frames
+        return self.state_at(frame)[0]
+
+    def state_at(self, frame: int) -> tuple[float, float, int]:
+        """The position, the rate, and the frames for which the rate goes on changing."""
+        elapsed, ramp, rate, start = frame - self._frame, self._ramp_frames, self.rate, self._from_rate
         if elapsed >= ramp:
-            return self._position + self.rate * elapsed + (self._from_rate - self.rate) * ramp / 2
-        if elapsed <= 0:
-            return self._position
-        return self._position + elapsed * (self._from_rate + self.rate_at(frame)) / 2
-
-    def rate_at(self, frame: int) -> float:
-        left = self._frame + self._ramp_frames - frame
-        if left <= 0 or not self._ramp_frames:
-            return self.rate
-        return self.rate + (self._from_rate - self.rate) * left / self._ramp_frames
-
-    def ramp_left(self, frame: int) -> int:
-        return max(0, self._frame + self._ramp_frames - frame) if self._from_rate != self.rate else 0
+            return self._position + rate * elapsed + (start - rate) * ramp / 2, rate, 0
+        left = ramp - elapsed if start != rate else 0
+        reached = rate + (start - rate) * left / ramp if ramp else rate
+        return self._position + max(0, elapsed) * (start + reached) / 2, reached, left
 
     def ramp(self, frame: int, rate: float, frames: int) -> bool:
-        """In place of any ramp that is under way. Says whether that changes anything."""
-        if rate == self.rate and not self.ramp_left(frame):
+        """Replaces any ramp that is under way. Says whether that changes anything."""
+        if rate == self.rate and (rate == self._from_rate or frame >= self._frame + self._ramp_frames):
             return False
-        self._position = self.at(frame)
-        self._from_rate = self.rate if frame >= self._frame + self._ramp_frames else self.rate_at(frame)
+        self._position, self._from_rate, _ = self.state_at(frame)
         self._frame, self.rate, self._ramp_frames = frame, rate, frames
         return True
 
-    def frame_at(self, position: float) -> float:
-        """The first frame on which it is there. At a rate of 0 that is never."""
+    def put_off(self, frames: int) -> None:
+        self._frame += frames
+
+    def frame_at(self, position: float) -> int:
+        """The first frame on which it is there."""
         left, ramp, start = position - self._position, self._ramp_frames, self._from_rate
-        if not self.rate:
-            return math.inf
         if (in_ramp := (start + self.rate) / 2 * ramp) <= left:
             return self._frame + ramp + math.ceil((left - in_ramp) / self.rate)
         if left <= 0:

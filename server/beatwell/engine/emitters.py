@@ -1,32 +1,35 @@
 """Emitters, which are things in the game that make sounds, and the listener who hears them."""
 
 import math
-from collections import OrderedDict
 from functools import partial
-from heapq import heappop, heappush
-from itertools import count
 from typing import Any, NamedTuple
 
-from beatwell.engine.events import Event, Events
-from beatwell.engine.playing import FLAT, Playing, Shape
-from beatwell.engine.queue import Order, Queue, Timer
+import numpy as np
+
+from beatwell.engine.events import Event
+from beatwell.engine.instance import BY_OWNER
+from beatwell.engine.queue import Order, Timer
+from beatwell.engine.sound_instance import SoundInstance, Stage
 from beatwell.engine.sounds import Sounds
-from beatwell.engine.space import SHORTEST_GLIDE_SECONDS, STILL_SECONDS, Listener, Motion, bearing
+from beatwell.engine.space import LISTENER, SHORTEST_GLIDE_SECONDS, Point, Space
+from beatwell.engine.voices import FLAT, VoiceParams
 from beatwell.errors import Refusal
 from beatwell.project.playback import EmitterRules
 from beatwell.renderer.samples import OPEN_HZ
-from beatwell.time.frames import FrameClock
 
 MAX_EMITTERS = 4096
 MAX_SOUNDS = 128
 """On one emitter, counting those that are too far away to hear."""
-MOVE_SECONDS = 20e-6
+MOVE_SECONDS = 8e-6
 """The time that a live server allows for hearing one emitter from a new place."""
 RANGES = {"gain": (0.0, 4.0), "semitones": (-48.0, 48.0), "pan": (-1.0, 1.0), "occlusion": (0.0, 1.0)}
 """The settings of an emitter."""
 
 _LISTENER_GAP_SECONDS = 0.01
 """A move of the listener touches every sound, so moves that come faster than this are heard together."""
+
+_new = tuple.__new__
+"""It makes a NamedTuple in half the time that its class takes."""
 
 
 class _Fade(NamedTuple):
@@ -41,291 +44,260 @@ class _Fade(NamedTuple):
 
 
 class _Emitter:
-    __slots__ = (
-        "awaited",
-        "due",
-        "fades",
-        "id",
-        "motion",
-        "paused",
-        "settings",
-        "shape",
-        "sounds",
-        "unheard_until",
-    )
+    timer: Timer
+    """For the next step of a fade."""
 
-    def __init__(self, id: str) -> None:
-        self.id = id
-        self.motion: Motion | None = None
-        """None until it is first moved."""
-        self.sounds: list[Playing] = []
+    def __init__(self, row: int) -> None:
+        self.row = row
+        self.sounds: list[SoundInstance] = []
         self.awaited: str | None = None
         """Its id as its last play wrote it, until subscribers have heard that it is silent again."""
         self.paused = False
         self.settings = {"gain": 1.0, "semitones": 0.0, "pan": 0.0, "occlusion": 0.0}
         """Each one's value once its fade is over."""
         self.fades: dict[str, _Fade] = {}
-        self.shape: Shape = FLAT
+        self.params = FLAT
         """What `settings` do to its sounds."""
-        self.due = math.inf
-        """The frame of its timer, for the next step of a fade or the end of a sound."""
-        self.unheard_until = 0.0
-        """The listener cannot hear it before having travelled this far in all."""
 
     @property
     def reach(self) -> float:
-        return max((playing.patch.distance.silent for playing in self.sounds), default=0.0)
+        """How far the furthest of its sounds carries."""
+        return max((sound.definition.patch.distance.silent for sound in self.sounds), default=0.0)
 
     def setting_at(self, key: str, frame: int) -> float:
         return self.fades[key].at(frame) if key in self.fades else self.settings[key]
 
+    def params_at(self, frame: int, rules: EmitterRules) -> VoiceParams:
+        return (
+            _params(rules, **{key: self.setting_at(key, frame) for key in RANGES})
+            if self.fades
+            else self.params
+        )
 
-def _shape(rules: EmitterRules, gain: float, semitones: float, pan: float, occlusion: float) -> Shape:
+
+def _params(rules: EmitterRules, gain: float, semitones: float, pan: float, occlusion: float) -> VoiceParams:
     cutoff_hz = OPEN_HZ * (rules.occluded_hz / OPEN_HZ) ** occlusion
-    return gain * 10 ** (rules.occluded_db * occlusion / 20), pan, 2 ** (semitones / 12), cutoff_hz
+    return VoiceParams(
+        gain * 10 ** (rules.occluded_db * occlusion / 20), pan, 2 ** (semitones / 12), cutoff_hz
+    )
+
+
+def _placed(own: VoiceParams, gain: float, pan: float, rate: float) -> VoiceParams:
+    return _new(VoiceParams, (own.gain * gain, own.pan + pan, own.rate * rate, own.cutoff_hz))
 
 
 class Emitters:
-    """Each change becomes one ramp on each voice that it touches, so a thing at rest costs nothing."""
+    """Each change becomes one ramp on each voice that it touches, so a thing at rest costs nothing.
 
-    def __init__(
-        self, clock: FrameClock, queue: Queue, events: Events, sounds: Sounds, rules: EmitterRules
-    ) -> None:
-        self._clock = clock
-        self._events = events
+    Moves that follow one another on one frame are worked out together, with the result that they would have
+    one by one.
+    """
+
+    def __init__(self, stage: Stage, sounds: Sounds, rules: EmitterRules) -> None:
+        self._clock, self._queue, self._events = stage.clock, stage.queue, stage.events
         self._sounds = sounds
         self._rules = rules
-        self._step_frames = clock.frames(SHORTEST_GLIDE_SECONDS)
-        self._still_frames = clock.frames(STILL_SECONDS) + 1
+        self._step_frames = self._clock.frames(SHORTEST_GLIDE_SECONDS)
+        self._space = Space(self._clock, MAX_EMITTERS, rules.sound_speed)
         self._all: dict[str, _Emitter] = {}
-        self._listener = Listener()
-        self._travelled = 0.0
+        self._by_row: dict[int, _Emitter] = {}
+        self._reaches = np.zeros(1 + MAX_EMITTERS)
+        self._was_in_reach = np.zeros(1 + MAX_EMITTERS, bool)
+        """False only for the emitters whose sounds are known to be out of earshot."""
+        self._moves: dict[_Emitter, Point] = {}
         self._listener_heard_frame = -math.inf
-        self._listener_due = math.inf
-        self._moving: OrderedDict[_Emitter | None, int] = OrderedDict()
-        """When each comes to rest unless it is moved again, soonest first. None is the listener."""
-        self._timers: list[tuple[float, int, _Emitter]] = []
-        self._order = count()
-        self._timer = Timer(queue, Order.EMITTERS, self.fire)
+        self._batch = Timer(self._queue, Order.EMITTERS, self._work_out_moves)
+        self._listener_timer = Timer(self._queue, Order.EMITTERS, self._hear_all)
+        self._rest_timer = Timer(self._queue, Order.EMITTERS, self._come_to_rest)
 
     def __len__(self) -> int:
         return len(self._all)
 
-    def places(self, most: int = MAX_EMITTERS) -> dict[str, tuple[float, float, float]]:
-        """Of those that have one, or of the nearest of them."""
-        places = {id: (m.x, m.y, m.z) for id, emitter in self._all.items() if (m := emitter.motion)}
-        if len(places) <= most:
-            return places
-        return dict(sorted(places.items(), key=lambda each: self._listener.distance_to(*each[1]))[:most])
+    def places(self, most: int = MAX_EMITTERS) -> dict[str, Point]:
+        """Of the emitters that have one, or of the nearest of them."""
+        self._work_out_moves()
+        distances = self._space.distances().tolist()
+        placed = [(id, emitter.row) for id, emitter in self._all.items() if distances[emitter.row] < math.inf]
+        if len(placed) > most:
+            placed = sorted(placed, key=lambda each: distances[each[1]])[:most]
+        return {id: self._space.motion(row)[:3] for id, row in placed}
+
+    def sounds_of(self, id: str) -> list[SoundInstance]:
+        return self._all[id].sounds
 
     def details(self, id: str) -> dict[str, Any]:
-        """`reach` is how far the furthest of its sounds carries."""
         emitter = self._all[id]
         return {
-            "sounds": [playing.name for playing in emitter.sounds],
+            "sounds": [sound.name for sound in emitter.sounds],
             "occlusion": emitter.setting_at("occlusion", self._clock.frame),
             "paused": emitter.paused,
             "reach": emitter.reach,
         }
 
     def listener_place(self) -> dict[str, float]:
-        listener = self._listener
-        return {"x": listener.x, "y": listener.y, "z": listener.z, "heading": listener.heading_degrees}
+        x, y, z, *_ = self._space.motion(LISTENER)
+        return {"x": x, "y": y, "z": z, "heading": self._space.heading_degrees}
 
     def play(self, id: str, name: str, gain: float, semitones: float, written_id: str) -> None:
         emitter, now = self._emitter(id), self._clock.frame
-        if any(playing.name == name and playing.repeats for playing in emitter.sounds):
+        if any(sound.name == name and sound.repeats for sound in emitter.sounds):
             return
         if len(emitter.sounds) >= MAX_SOUNDS:
             raise Refusal(f"an emitter may play at most {MAX_SOUNDS} sounds at once")
-        if not emitter.sounds and emitter.motion and emitter.motion.steps < 2:
-            emitter.motion.rest()  # one move with nothing sounding is a jump, and more are steady motion
-        if playing := self._sounds.prepare(name, gain, semitones, id):
-            playing.on_earlier_end = partial(self._wake, emitter)
-            playing.is_paused = emitter.paused
-            if self._sounds.start(playing, self._heard(emitter, playing, self._settings_shape(emitter, now))):
-                emitter.sounds.append(playing)
-                emitter.unheard_until = 0.0
-                if emitter.fades:
-                    self._update(emitter)
-        self._wake(emitter, playing.end if playing and playing in emitter.sounds else now)
+        if not emitter.sounds:
+            self._space.rest_unless_steady(emitter.row)
         emitter.awaited = written_id
+        if sound := self._sounds.prepare(name, gain, semitones, id):
+            ((gain, pan, rate, _),) = self._space.hear([emitter.row], [sound.definition.falloff])
+            sound.pauses |= BY_OWNER * emitter.paused
+            sound.is_far = not gain
+            if sound.start(_placed(emitter.params_at(now, self._rules), gain, pan, rate)):
+                sound.tell_end(Timer(self._queue, Order.EMITTERS, partial(self._tend, emitter)))
+                emitter.sounds.append(sound)
+                self._find_reach(emitter)
+                if emitter.fades:
+                    self._hear([emitter])
+                return
+        emitter.timer.set(now)
 
     def move(self, id: str, x: float, y: float, z: float) -> None:
-        emitter, clock = self._all.get(id) or self._emitter(id), self._clock
-        if (motion := emitter.motion) is None:
-            emitter.motion = Motion(x, y, z, clock.frame / clock.sample_rate)
-        else:
-            motion.move(x, y, z, clock.frame / clock.sample_rate, self._rules.sound_speed)
-            if motion.steps:
-                self._keep_moving(emitter)
-        if emitter.sounds:
-            self._update(emitter)
-            # Moves run back to back, with no turn for timers, and one may end a sound on this frame.
-            while self._timers and self._timers[0][0] <= clock.frame:
-                self.fire()
+        emitter = self._all.get(id) or self._emitter(id)
+        if emitter in self._moves:
+            self._work_out_moves()
+        if not self._moves:
+            self._batch.set(self._clock.frame)
+        self._moves[emitter] = x, y, z
 
     def set(self, id: str, key: str, value: float, seconds: float) -> None:
         emitter, now = self._emitter(id), self._clock.frame
         low, high = RANGES[key]
         value, start = max(low, min(high, value)), emitter.setting_at(key, now)
         emitter.settings[key] = value
-        emitter.shape = _shape(self._rules, **emitter.settings)
+        emitter.params = _params(self._rules, **emitter.settings)
         if value != start and (frames := self._clock.frames(seconds)) > self._step_frames:
             emitter.fades[key] = _Fade(now, now + frames, start, value)
         else:
             emitter.fades.pop(key, None)
-        self._update(emitter, self._step_frames)
+        self._hear([emitter], self._step_frames)
 
     def pause(self, id: str, paused: bool) -> None:
         emitter = self._emitter(id)
         emitter.paused = paused
-        for playing in emitter.sounds:
-            self._sounds.pause(playing, paused)
+        for sound in emitter.sounds:
+            sound.pause(BY_OWNER, paused)
 
     def stop(self, id: str, seconds: float) -> None:
-        if emitter := self._all.get(id):
-            for playing in emitter.sounds:
-                self._sounds.stop(playing, seconds)
+        self._work_out_moves()
+        for sound in self._all[id].sounds if id in self._all else ():
+            sound.fade_out(seconds)
 
     def remove(self, id: str | None) -> None:
         for each in list(self._all) if id is None else [id]:
             self.stop(each, 0.0)
             if emitter := self._all.pop(each, None):
-                self._moving.pop(emitter, None)
-                emitter.due, emitter.sounds = math.inf, []
+                del self._by_row[emitter.row]
+                self._space.remove(emitter.row)
+                emitter.sounds, self._reaches[emitter.row], self._was_in_reach[emitter.row] = [], 0.0, False
                 self._announce_silence(emitter)
 
     def move_listener(self, x: float, y: float, z: float, heading_degrees: float) -> None:
-        listener, clock = self._listener, self._clock
-        self._travelled += listener.distance_to(x, y, z)
-        listener.move(x, y, z, clock.frame / clock.sample_rate, self._rules.sound_speed)
-        listener.turn(heading_degrees)
-        if listener.steps:
-            self._keep_moving(None)
-        soonest = self._listener_heard_frame + clock.frames(_LISTENER_GAP_SECONDS)
-        if clock.frame >= soonest:
-            self._update_all()
+        self._work_out_moves()
+        self._move([LISTENER], [(x, y, z)])
+        self._space.turn_listener(heading_degrees)
+        soonest = self._listener_heard_frame + self._clock.frames(_LISTENER_GAP_SECONDS)
+        if self._clock.frame >= soonest:
+            self._hear_all()
         else:
-            self._listener_due = soonest
-            self._timer.set_no_later(soonest)
+            self._listener_timer.set(soonest)
 
     def reload(self, rules: EmitterRules) -> None:
-        self._rules = rules
+        self._rules, self._space.sound_speed = rules, rules.sound_speed
         for emitter in self._all.values():
-            emitter.shape = _shape(rules, **emitter.settings)
-            self._update(emitter)
-
-    def next_frame(self) -> float:
-        due = self._listener_due
-        if self._timers and self._timers[0][0] < due:
-            due = self._timers[0][0]
-        for rest_frame in self._moving.values():
-            return rest_frame if rest_frame < due else due
-        return due
-
-    def fire(self) -> None:
-        now = self._clock.frame
-        if self.next_frame() > now:
-            pass
-        elif self._listener_due <= now:
-            self._update_all()
-        elif self._timers and self._timers[0][0] <= now:
-            due, _, emitter = heappop(self._timers)
-            if emitter.due == due:
-                self._tend(emitter)
-        elif stopped := self._moving.popitem(last=False)[0]:
-            assert stopped.motion
-            stopped.motion.rest()
-            self._update(stopped)
-        else:
-            self._listener.rest()
-            self._update_all()
-        self._timer.set(self.next_frame())
+            emitter.params = _params(rules, **emitter.settings)
+            self._find_reach(emitter)
+        self._hear(list(self._all.values()))
 
     def _emitter(self, id: str) -> _Emitter:
-        if (emitter := self._all.get(id)) is None:
-            if len(self._all) >= MAX_EMITTERS:
-                raise Refusal(f"at most {MAX_EMITTERS:,} emitters at once; send /emitter/remove first")
-            emitter = self._all[id] = _Emitter(id)
+        """The emitter as it stands after all moves so far. It is made if it is new."""
+        if id in self._all:
+            self._work_out_moves()
+            return self._all[id]
+        if len(self._all) >= MAX_EMITTERS:
+            raise Refusal(f"at most {MAX_EMITTERS:,} emitters at once; send /emitter/remove first")
+        emitter = self._all[id] = _Emitter(self._space.add())
+        emitter.timer = Timer(self._queue, Order.EMITTERS, partial(self._tend, emitter))
+        self._by_row[emitter.row] = emitter
         return emitter
 
-    def _keep_moving(self, mover: _Emitter | None) -> None:
-        self._moving[mover] = self._clock.frame + self._still_frames
-        self._moving.move_to_end(mover)
-        self._timer.set_no_later(self._moving[mover])
+    def _move(self, rows: list[int], points: list[Point]) -> None:
+        self._space.move(rows, points)
+        self._rest_timer.set_no_later(self._clock.frame + self._space.still_frames)
 
-    def _wake(self, emitter: _Emitter, frame: float) -> None:
-        """Has `_tend` called no later than that frame."""
-        if frame < emitter.due:
-            emitter.due = frame
-            heappush(self._timers, (frame, next(self._order), emitter))
-            self._timer.set_no_later(frame)
+    def _work_out_moves(self) -> None:
+        if moves := self._moves:
+            self._moves, rows = {}, [emitter.row for emitter in moves]
+            self._move(rows, list(moves.values()))
+            self._was_in_reach[rows if len(rows) > 1 else rows[0]] = True
+            self._hear(list(moves))
+
+    def _come_to_rest(self) -> None:
+        if rows := self._space.due_to_rest():
+            self._space.rest(rows)
+            self._hear([self._by_row[row] for row in rows if row != LISTENER])
+            if rows[0] == LISTENER:
+                self._hear_all()
+        self._rest_timer.set(self._space.next_rest_frame())
+
+    def _find_reach(self, emitter: _Emitter) -> None:
+        self._reaches[emitter.row], self._was_in_reach[emitter.row] = emitter.reach, True
 
     def _tend(self, emitter: _Emitter) -> None:
-        now, emitter.due = self._clock.frame, math.inf
-        emitter.sounds = [playing for playing in emitter.sounds if playing.end > now]
+        """Takes the next step of its fades, and forgets the sounds that have ended."""
+        now = self._clock.frame
+        emitter.sounds = [sound for sound in emitter.sounds if sound.end > now]
         if not emitter.sounds:
             self._announce_silence(emitter)
-            return
-        if emitter.fades:
-            self._update(emitter)
-        self._wake(emitter, min(playing.end for playing in emitter.sounds))
+        elif emitter.fades:
+            self._hear([emitter])
 
     def _announce_silence(self, emitter: _Emitter) -> None:
         if emitter.awaited:
             self._events.add(Event(self._clock.frame, "emitter", emitter.awaited))
             emitter.awaited = None
 
-    def _update_all(self) -> None:
-        """After a move of the listener. It passes over the emitters that must still be out of earshot."""
-        self._listener_heard_frame, self._listener_due = self._clock.frame, math.inf
-        listener, travelled = self._listener, self._travelled
-        for emitter in self._all.values():
-            motion = emitter.motion
-            if emitter.unheard_until <= travelled and emitter.sounds and motion and not self._update(emitter):
-                distance = listener.distance_to(motion.x, motion.y, motion.z)
-                emitter.unheard_until = travelled + distance - emitter.reach
+    def _hear_all(self) -> None:
+        """After a move of the listener. It passes over the emitters that are still out of earshot."""
+        self._listener_heard_frame, rows = self._clock.frame, self._space.rows
+        self._listener_timer.cancel()
+        if self._all:
+            distances = self._space.distances()
+            in_reach = distances <= self._reaches[:rows] * (1 + 1e-9)
+            touched = (in_reach | self._was_in_reach[:rows]) & (distances < math.inf)
+            self._was_in_reach[:rows] = in_reach
+            self._hear([self._by_row[row] for row in np.flatnonzero(touched).tolist() if row in self._by_row])
 
-    def _update(self, emitter: _Emitter, frames: int = 0) -> bool:
-        """Ramps its sounds to where they should be, by default in the time that a move takes.
-
-        Says whether any of them is in earshot.
-        """
-        now, motion = self._clock.frame, emitter.motion
-        if not frames:
-            seconds = self._listener.glide_seconds
-            if motion and motion.glide_seconds > seconds:
-                seconds = motion.glide_seconds
-            frames = round(seconds * self._clock.sample_rate)
-        own_now = own = emitter.shape
-        if emitter.fades:
-            emitter.fades = {key: fade for key, fade in emitter.fades.items() if fade.end_frame > now}
-            frames = min([frames, *(fade.end_frame - now for fade in emitter.fades.values())])
-            own_now, own = self._settings_shape(emitter, now), self._settings_shape(emitter, now + frames)
-            if emitter.sounds:
-                self._wake(emitter, min(now + frames, (now // self._step_frames + 1) * self._step_frames))
-        emitter.unheard_until, in_earshot = 0.0, False
-        for playing in emitter.sounds:
-            if playing.end <= now:
-                continue
-            if playing.start_frame == now:
-                self._sounds.start_again(playing, self._heard(emitter, playing, own_now))
-            shape = self._heard(emitter, playing, own)
-            self._sounds.reshape(playing, shape, frames)
-            in_earshot = in_earshot or not playing.is_far
-        return in_earshot
-
-    def _settings_shape(self, emitter: _Emitter, frame: int) -> Shape:
-        return _shape(self._rules, **{key: emitter.setting_at(key, frame) for key in RANGES})
-
-    def _heard(self, emitter: _Emitter, playing: Playing, own: Shape) -> Shape:
-        """The emitter's own shape, with what its place does to this sound."""
-        if emitter.motion is None:
-            return own
-        patch = playing.patch
-        gain, pan, rate = bearing(
-            emitter.motion, self._listener, patch.distance, patch.doppler, self._rules.sound_speed
+    def _hear(self, emitters: list[_Emitter], frames: int = 0) -> None:
+        """Ramps their sounds to where they should be, by default in the time that a move takes."""
+        now = self._clock.frame
+        sounds = [(emitter, sound) for emitter in emitters for sound in emitter.sounds]
+        heard = self._space.hear(
+            [emitter.row for emitter, _ in sounds], [sound.definition.falloff for _, sound in sounds]
         )
-        playing.is_far = not gain
-        return own[0] * gain, own[1] + pan, own[2] * rate, own[3]
+        for (emitter, sound), (gain, pan, rate, glide_frames) in zip(sounds, heard, strict=True):
+            if sound.end <= now:
+                continue
+            sound.is_far, own, ramp_frames = not gain, emitter.params, frames or round(glide_frames)
+            if emitter.fades:
+                ramp_frames = self._step_fades(emitter, ramp_frames)
+                own = emitter.params_at(now + ramp_frames, self._rules)
+            if sound.start_frame == now:
+                sound.start_again(_placed(emitter.params_at(now, self._rules), gain, pan, rate))
+            sound.set_params(_placed(own, gain, pan, rate), ramp_frames)
+
+    def _step_fades(self, emitter: _Emitter, frames: int) -> int:
+        """Sets its timer for the next step, and gives a ramp's frames, which pass the end of no fade."""
+        now = self._clock.frame
+        emitter.fades = {key: fade for key, fade in emitter.fades.items() if fade.end_frame > now}
+        frames = min([frames, *(fade.end_frame - now for fade in emitter.fades.values())])
+        emitter.timer.set_no_later(min(now + frames, (now // self._step_frames + 1) * self._step_frames))
+        return frames

@@ -1,8 +1,9 @@
 """Every control that moves: settings, volumes, beds and parameters. `mix/routing.py` lists their names."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Sequence
 
-from beatwell.engine.voices import FOREVER, Route, Voices
+from beatwell.engine.instance import Instances
+from beatwell.engine.voices import Route
 from beatwell.mix.bus_chain import BEAT_SECONDS
 from beatwell.mix.controls import Controls
 from beatwell.mix.routing import Numbers, Routing, gate_control, part_faders
@@ -17,7 +18,6 @@ _SHORTEST_SECONDS = 0.005
 """A gain that jumps clicks, and a filter that jumps rings."""
 _TEMPO_SECONDS = 0.05
 _EDIT_SECONDS = 0.02
-_PAUSE_SECONDS = 0.15
 _ZERO_SECONDS = 0.03
 _DIP_END_SECONDS = 0.01
 
@@ -30,13 +30,13 @@ class Faders:
         project: Project,
         clock: FrameClock,
         sink: Sink,
-        voices: Voices,
+        instances: Instances,
         taps: Sequence[str] = (),
         channels: int = 2,
     ) -> None:
         self._clock = clock
         self._sink = sink
-        self._voices = voices
+        self._instances = instances
         self._taps, self.channels = taps, channels
         self._controls = Controls()
         self.numbers = Numbers()
@@ -57,19 +57,11 @@ class Faders:
         self._reset_frame = self._clock.frame
         for control in dict.fromkeys([*self._controls.moved(), *self.routing.rest]):
             self.cancel(control)
-        for route in self._routes.values():
-            route.ended_at = -FOREVER
-        self._beds_paused = False
-        self._held_buses: Set[str] = set()
         self._zeroed_at: dict[str, int] = {}
-        self._beds_heard: dict[str, tuple[int, float]] = {}
-        """For each bed that has been on: from which frame, and until which."""
-        self.beds: dict[str, float] = {}
-        """Each bed's gain, whether or not they are paused."""
 
     def reload(self, project: Project) -> None:
         """What the edit changed moves to its new value. All else stays where commands left it."""
-        before, old_routing = self._project, self.routing
+        before, old_routing = self.project, self.routing
         self._use(project)
         for control, value in self.routing.rest.items():
             if control not in old_routing.rest:
@@ -78,10 +70,6 @@ class Faders:
                 self.move(control, value, _EDIT_SECONDS, "glide" if control.endswith(".hz") else "linear")
         if self.routing.graph != old_routing.graph:
             self._sink.set_graph(self.routing.graph)
-        for name in [name for name in self.beds if name not in project.beds]:
-            del self.beds[name]
-            self._beds_heard.pop(name, None)
-            self.move(f"bed/{name}", 0.0, _PAUSE_SECONDS)
         for name, param in project.params.items():
             if (old := before.params.get(name)) and old.range != param.range:
                 self.set_param(name, param.share(old.value(self.target(f"param/{name}"))))
@@ -100,7 +88,7 @@ class Faders:
         `control` scales it too, but is no part of the gain that is said to be heard.
         """
         if (route := self._routes.get((bus, reverb, part, control))) is None:
-            routing, numbers, lineage = self.routing, self.numbers, self._project.lineage(bus)
+            routing, numbers, lineage = self.routing, self.numbers, self.project.lineage(bus)
             # A name may be both a part and its bus. Its volume is then applied once, on the bus.
             own = part_faders(part)[: 1 if part in lineage else 2] if part else []
             ducked, send_bus = (
@@ -115,12 +103,12 @@ class Faders:
             tails = self._tails(ducked, reverb) | self._tails(bus, reverb)
             route = self._routes[bus, reverb, part, control] = Route(
                 bus,
+                part,
                 packed(bus),
                 packed(ducked),
                 (*own, self._gate(bus, part), *(f"fader/{name}" for name in lineage)),
                 ({part: 0} if part else {})
                 | {name: self._clock.frames(each) for name, each in tails.items()},
-                is_ahead=part is not None,
             )
         return route
 
@@ -128,27 +116,6 @@ class Faders:
         """The faders' gain for a sound that begins on that frame, or now, once a quick glide is over."""
         frame = self._clock.frame if frame is None else frame
         return self._controls.product(route.faders, frame, self._glide_frames)
-
-    def is_silent(self, name: str | None) -> bool:
-        """Whether nothing that began before the present frame can still be heard through a bus or a part.
-
-        None stands for all of them.
-        """
-        now = self._clock.frame
-        if now == self._reset_frame:
-            return True
-        spans = [(reader.route, reader.start, reader.end) for reader in self._voices.playing]
-        spans += [(route, self._reset_frame, route.ended_at) for route in self._routes.values()]
-        for bed, (start, end) in self._beds_heard.items():
-            spans.append(
-                (self.route(self._project.beds[bed].bus, self._project.beds[bed].reverb), start, end)
-            )
-        return not any(
-            (name is None or name in route.tails)
-            and start < now < end + (route.tails[name] if name else max(route.tails.values(), default=0))
-            and max(start, self._reset_frame) < end
-            for route, start, end in spans
-        )
 
     def value(self, control: str) -> float:
         return self._controls.at(control, self._clock.frame)
@@ -210,13 +177,13 @@ class Faders:
         now = self._clock.frame
         asked = max(_VOLUME_SECONDS if seconds is None else seconds, _SHORTEST_SECONDS)
         if to != self.target(control) or now + self._clock.frames(asked) < self._controls.end_frame(control):
-            jumps = not seconds and self.is_silent(owner or None)
+            jumps = not seconds and self._instances.is_silent(owner or None)
             self._ramp(control, now, 0 if jumps else asked, to, curve)
 
     def least_seconds(self, control: str) -> float:
         """How quickly it can be moved now with no click."""
-        setting = self._project.settings.get(control)
-        return 0.0 if setting is None or self.is_silent(setting.owner) else _SHORTEST_SECONDS
+        setting = self.project.settings.get(control)
+        return 0.0 if setting is None or self._instances.is_silent(setting.owner) else _SHORTEST_SECONDS
 
     def switch(self, control: str, on: bool, owner: str) -> None:
         if float(on) != self.target(control):
@@ -225,7 +192,7 @@ class Faders:
     def reopen(self, gate: str) -> None:
         """If it is quite shut, this ends what plays unheard behind it, and opens it within a frame."""
         if self.value(gate) == self.target(gate) == 0:
-            self._voices.end_behind(gate)
+            self._instances.end_behind(gate)
             self._ramp(gate, self._clock.frame, 1 / self._clock.sample_rate, 1.0, "linear")
 
     def set_volume(self, name: str, gain: float, seconds: float | None = None) -> None:
@@ -242,7 +209,7 @@ class Faders:
     def set_param(self, name: str, share: float) -> None:
         """`share` is from 0 to 1, whatever the parameter's range."""
         frame = max(self._clock.frame, self._zeroed_at.get(name, 0))
-        self.move(f"param/{name}", share, FOLLOW_SPAN / self._project.params[name].follow, "follow", frame)
+        self.move(f"param/{name}", share, FOLLOW_SPAN / self.project.params[name].follow, "follow", frame)
 
     def zero_param(self, name: str) -> None:
         """At once but for a short fade, after which it follows its next target from zero."""
@@ -252,36 +219,6 @@ class Faders:
             self._ramp(control, frame, _ZERO_SECONDS, 0.0, "linear")
             self._zeroed_at[name] = frame + self._clock.frames(_ZERO_SECONDS)
 
-    def set_bed(self, name: str, gain: float) -> None:
-        self.beds[name] = gain
-        self._fade_bed(name, self._project.beds[name].fade_seconds)
-
-    def pause_beds(self, paused: bool) -> None:
-        self._beds_paused = paused
-        for name in self.beds:
-            self._fade_bed(name, _PAUSE_SECONDS)
-
-    def hold_beds(self, buses: Set[str]) -> None:
-        """The beds on these buses are silent until it is called again without them."""
-        self._held_buses = buses
-        for name in self.beds:
-            self._fade_bed(name, _VOLUME_SECONDS)
-
-    def stop_beds(self, buses: Set[str], seconds: float) -> None:
-        for name in self.beds:
-            if self._project.beds[name].bus in buses:
-                self.beds[name] = 0.0
-                self._fade_bed(name, seconds)
-                self.fade(f"bed/{name}", 0.0, seconds)  # it may have been fading out more slowly
-
-    def _fade_bed(self, name: str, seconds: float) -> None:
-        now, is_held = self._clock.frame, self._project.beds[name].bus in self._held_buses
-        gain = 0.0 if self._beds_paused or is_held else self.beds[name]
-        if gain != self.target(f"bed/{name}"):
-            start = self._beds_heard.get(name, (now, 0))[0]
-            self._beds_heard[name] = (start, FOREVER if gain else now + self._clock.frames(seconds))
-            self.move(f"bed/{name}", gain, seconds)
-
     def _gate(self, bus: str, part: str | None) -> str:
         if (bus, part) not in self.gates:
             self.gates[bus, part] = gate_control(bus, part)
@@ -290,7 +227,7 @@ class Faders:
 
     def _tails(self, bus: str, reverb: str) -> dict[str, float]:
         """At their longest: a filter rings longest at its lowest frequency, and with all else at the top."""
-        settings = self._project.settings
+        settings = self.project.settings
         return self.routing.tails(
             bus, reverb, lambda name: settings[name].low if settings[name].in_octaves else settings[name].high
         )
@@ -300,14 +237,13 @@ class Faders:
 
     def _use(self, project: Project) -> None:
         self.routing = Routing(project, self.numbers, self.channels, self._taps)
-        self._project = project
+        self.project = project
         self._controls.use(self.routing.formulas)
         self.gates |= self.routing.gates
-        ended_at = max((route.ended_at for route in self._routes.values()), default=-FOREVER)
         old_keys, self._routes = list(self._routes), {}
         for key in old_keys:
             if key[0] in project.buses:
-                self.route(*key).ended_at = ended_at
+                self.route(*key)
 
     def _begin_at(self, control: str, value: float) -> None:
         """For a new control. The core gives it this value even if the new graph comes before this frame."""

@@ -1,9 +1,10 @@
 """Notes that are played by hand, and last until they are let go."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from beatwell.engine.playing import Playing, loops
+from beatwell.engine.definition import loops
+from beatwell.engine.sound_instance import SoundInstance
 from beatwell.engine.sounds import Sounds
 from beatwell.project.model import Project
 from beatwell.project.note_table import FULL_VELOCITY
@@ -44,25 +45,25 @@ def cache_frames(project: Project, sample_rate: int) -> int:
 class Keyboard:
     def __init__(self, sounds: Sounds) -> None:
         self._sounds = sounds
-        self._held: dict[tuple[str, float], Playing] = {}
+        self._down: dict[tuple[str, float], SoundInstance] = {}
         self._forget_at = 0
 
-    def clips(self, name: str, midi: float) -> list[ClipNeed]:
+    def clips(self, name: str, midi: float) -> Sequence[ClipNeed]:
         return self._sounds.clips(name, self._semitones(name, midi), until_released=True)
 
     def press(self, name: str, midi: float, velocity: float) -> None:
         """A note that is already held is let go first."""
         self.release(name, midi)
         gain, semitones = velocity / FULL_VELOCITY, self._semitones(name, midi)
-        if playing := self._sounds.play(name, gain, semitones=semitones, until_released=True):
-            self._held[name, midi] = playing
-            if len(self._held) > self._forget_at:  # a client need never release a sound that rings out
-                self._held = {key: each for key, each in self._held.items() if each.end > playing.start_frame}
-                self._forget_at = 2 * len(self._held) + 256
+        if note := self._sounds.play(name, gain, semitones=semitones, until_released=True):
+            self._down[name, midi] = note
+            if len(self._down) > self._forget_at:  # a client need never release a sound that rings out
+                self._down = {key: each for key, each in self._down.items() if each.end > note.start_frame}
+                self._forget_at = 2 * len(self._down) + 256
 
     def release(self, name: str, midi: float) -> None:
-        if playing := self._held.pop((name, midi), None):
-            self._sounds.release(playing)
+        if note := self._down.pop((name, midi), None):
+            note.let_go()
 
     def _semitones(self, name: str, midi: float) -> float:
         return midi - self._sounds.project.sounds[name].note

@@ -2,7 +2,7 @@
 
 import math
 
-from beatwell.engine.playing import Playing
+from beatwell.engine.sound_instance import SoundInstance
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.transport import Transport
 from beatwell.project.buses import CUE
@@ -25,7 +25,7 @@ class Metronome:
         self.is_on = False
         self._clicked = (-1, 0)
         """The run and the tick of the last click."""
-        self._click: Playing | None = None
+        self._click: SoundInstance | None = None
 
     def clips(self) -> list[ClipNeed]:
         name = self._sounds.project.server.metronome_click
@@ -39,7 +39,7 @@ class Metronome:
     def fire(self) -> None:
         tick, sounds = self._next_tick(), self._sounds
         if self._click and self._click.start_frame == self._clock.frame:  # of a run that ended on this frame
-            sounds.cut(self._click)
+            self._click.cut()
         gain, semitones = _ACCENT if self._transport.score.form.meter.bar_at(tick).tick == tick else _PLAIN
         self._clicked = (self._transport.leg.run, tick)
         self._click = sounds.play(sounds.project.server.metronome_click, gain, semitones=semitones, bus=CUE)

@@ -1,11 +1,12 @@
 """What a game does to the mix: settings, snapshots, mutes, solos, and pausing or stopping a bus."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from beatwell.engine.faders import Faders
+from beatwell.engine.instance import Instance, Instances
 from beatwell.engine.queue import Order, Queue, Timer
-from beatwell.engine.sounds import Sounds
 from beatwell.engine.transport import Transport
+from beatwell.engine.voices import Route
 from beatwell.mix.snapshots import amount_control
 from beatwell.mix.solo import Solo
 from beatwell.music.score import Score
@@ -18,6 +19,15 @@ from beatwell.time.playhead import State
 _SHORTEST_STOP_SECONDS = 0.005
 
 
+class Unheard(NamedTuple):
+    """Why a thing is not heard."""
+
+    reason: str
+    """`paused`, `muted`, `not soloed`, `stopped`, `turned down`, `too far` or `voice limit`."""
+    cause: str | None = None
+    """The bus or part that is so. None if it is the thing itself, or its emitter."""
+
+
 class Mixer:
     """The conductor makes one at the start, and again at each /reset."""
 
@@ -27,13 +37,13 @@ class Mixer:
         clock: FrameClock,
         queue: Queue,
         faders: Faders,
-        sounds: Sounds,
+        instances: Instances,
         transport: Transport,
     ) -> None:
         self._project = project
         self._clock = clock
         self._faders = faders
-        self._sounds = sounds
+        self._instances = instances
         self._transport = transport
         self.muted: set[str] = set()
         self.soloed: set[str] = set()
@@ -88,8 +98,7 @@ class Mixer:
     def stop(self, bus: str, seconds: float) -> None:
         buses, transport = self._project.buses_under({bus}), self._transport
         seconds = max(seconds, _SHORTEST_STOP_SECONDS)
-        self._sounds.stop_buses(buses, seconds)
-        self._faders.stop_beds(buses, seconds)
+        self._instances.stop_buses(buses, seconds)
         if transport.state == State.STOPPED:
             return
         self._stopped |= buses
@@ -118,6 +127,26 @@ class Mixer:
         self._solo = Solo(project, self.soloed)
         self._hold()
 
+    def why_unheard(self, thing: Instance | Route) -> Unheard | None:
+        """None if it is heard, or for a route, if what plays on it would be."""
+        route = thing.route if isinstance(thing, Instance) else thing
+        lineage, heard = self._project.lineage(route.bus), self._faders.heard
+        names = [route.part, *lineage] if route.part else lineage
+        for reason, marked in (("paused", self.paused), ("muted", self.muted)):
+            if cause := next((name for name in names if name in marked), None):
+                return Unheard(reason, cause)
+        if isinstance(thing, Instance) and (own_reason := thing.why_voiceless()):
+            return Unheard(own_reason)
+        if not self._solo.lets_start(route.bus, route.part):
+            return Unheard("not soloed", min(self.soloed))
+        if route.part is not None and route.bus in self._stopped:
+            return Unheard("stopped", route.bus)
+        for name in names:
+            gain = f"{name}.gain" if name in lineage else part_gain(name)
+            if not heard(f"volume/{name}") * heard(gain):
+                return Unheard("turned down", name)
+        return None
+
     def status(self) -> dict[str, Any]:
         project, faders = self._project, self._faders
         settings = {name: round(faders.target(name), 5) for name in project.settings}
@@ -143,10 +172,8 @@ class Mixer:
         return next((move.value for move in moves if move.control == name), setting.value)
 
     def _hold(self) -> None:
-        if (held := self._project.buses_under(self.paused)) != self._held:
-            self._held = held
-            self._sounds.hold_buses(held)
-        self._faders.hold_beds(held)
+        self._held = self._project.buses_under(self.paused)
+        self._instances.pause_buses(self._held)
         self._transport.follow_hold()
         self._settle()
 

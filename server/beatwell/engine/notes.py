@@ -4,8 +4,10 @@ import logging
 from collections import Counter
 from dataclasses import dataclass
 
+from beatwell.engine.clip_instance import ClipInstance
 from beatwell.engine.faders import Faders
-from beatwell.engine.voices import Route, Sounding, Voices
+from beatwell.engine.instance import Instances
+from beatwell.engine.voices import Route, VoiceParams
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score
 from beatwell.project.model import Project
@@ -27,19 +29,17 @@ class _Played:
     patch: Patch
     key: ClipKey
     variation: int
-    sounding: Sounding
+    instance: ClipInstance
     origin: int
-    start: int
-    release: Fade | None
 
 
 class Notes:
-    def __init__(self, project: Project, voices: Voices, faders: Faders, cache: ClipCache) -> None:
+    def __init__(self, project: Project, instances: Instances, faders: Faders, cache: ClipCache) -> None:
         self.project = project
         self.track: Track | None = None
         """The one that is being scheduled."""
-        self._clock = voices.clock
-        self._voices = voices
+        self._clock = instances.voices.clock
+        self._instances = instances
         self._faders = faders
         self._cache = cache
         self._played: list[_Played] = []
@@ -78,20 +78,20 @@ class Notes:
             if sum(release) <= start:
                 return False
             control = note.control or ""
-        route = self.route(note, control)
-        sounding = Sounding(
-            self._voices, clip, route, start, gain, note.pan, position=start - origin, release=release
+        route, params = self.route(note, control), VoiceParams(gain, note.pan)
+        instance = ClipInstance.play(
+            self._instances, note.sound, clip, route, start, params, start - origin, release
         )
-        self._played.append(_Played(note, leg.run, patch, key, variation, sounding, origin, start, release))
+        self._played.append(_Played(note, leg.run, patch, key, variation, instance, origin))
         self._counts[note.sound] += 1
         return True
 
     def forget_finished(self) -> None:
-        self._played = [played for played in self._played if played.sounding.end > self._clock.frame]
+        self._played = [played for played in self._played if played.instance.end > self._clock.frame]
 
     def cancel(self) -> None:
         """Drops the notes that have not begun."""
-        self._cut([played for played in self._played if played.start >= self._clock.frame])
+        self._cut([played for played in self._played if played.instance.start_frame >= self._clock.frame])
 
     def cut_all(self) -> None:
         self._cut(self._played)
@@ -101,7 +101,7 @@ class Notes:
         """Takes back the cuts that were made on the present frame."""
         if self._faded_frame == self._clock.frame:
             for played in self._faded:
-                played.sounding.uncut()
+                played.instance.take_back_stop()
             self._played += self._faded
         self._faded = []
 
@@ -109,7 +109,7 @@ class Notes:
         return {played.note.tick for played in self._played if not played.note.part}
 
     def cut_unscored(self, leg: TimelineSegment, score: Score, tick: float) -> None:
-        """Cuts each held sound without a part that leads to a tick which the score no longer leads to."""
+        """Cancels each sound that leads into a change, if the score no longer has that change."""
         if leading := [p for p in self._played if not p.note.part and self._is_held(p, leg)]:
             ends = {note.tick + note.ticks for note in score.held(tick) if not note.part}
             self._cut([p for p in leading if p.note.tick < tick and p.note.tick + p.note.ticks not in ends])
@@ -122,25 +122,21 @@ class Notes:
                 edited = self.project.sounds.get(note.sound) != played.patch
                 clip = (
                     None if edited else self._clip(note, played.key, end - origin, played.variation)
-                ) or played.sounding.clip
-                played.release = self._release(played.patch, clip, origin, end, earliest=self._clock.frame)
-                played.sounding.release_at(played.release, clip)
-
-    def rejoin(self) -> None:
-        for played in self._played:
-            played.sounding.rejoin()
+                ) or played.instance.clip
+                release = self._release(played.patch, clip, origin, end, earliest=self._clock.frame)
+                played.instance.set_release(release, clip)
 
     def _is_held(self, played: _Played, leg: TimelineSegment) -> bool:
-        return played.run == leg.run and played.release is not None and played.release[0] >= self._clock.frame
+        release = played.instance.release
+        return played.run == leg.run and release is not None and release[0] >= self._clock.frame
 
     def _cut(self, unwanted: list[_Played]) -> None:
         self._faded_frame = frame = self._clock.frame
-        self._faded += (played for played in unwanted if played.start < frame)
+        self._faded += (played for played in unwanted if played.instance.start_frame < frame)
         for played in unwanted:
-            if played.sounding.cut():
-                self._counts[played.note.sound] -= 1
-        gone = {played.sounding for played in unwanted}
-        self._played = [played for played in self._played if played.sounding not in gone]
+            played.instance.cut()
+            self._counts[played.note.sound] -= played.instance.start_frame >= frame
+        self._played = [played for played in self._played if not played.instance.is_stopping]
 
     def _key(self, note: Note, timeline: Timeline) -> ClipKey:
         seconds = timeline.frames_between(note.tick, note.tick + note.ticks) / self._clock.sample_rate
@@ -158,7 +154,7 @@ class Notes:
         try:
             return self._cache.get(key, self._held_frames(note, frames), variation)
         except Refusal as refusal:
-            self._voices.leave_out()
+            self._instances.voices.leave_out()
             _log.warning("a note of %s was not played: %s", note.sound, refusal)
             return None
 

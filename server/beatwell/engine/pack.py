@@ -8,6 +8,7 @@ from beatwell.project.model import Project
 from beatwell.time.frames import FrameClock
 
 if TYPE_CHECKING:  # so that a project can be read without the time that pyo takes to load
+    from beatwell.engine.beds import Beds
     from beatwell.engine.faders import Faders
     from beatwell.engine.sounds import Sounds
     from beatwell.engine.transport import Transport
@@ -23,6 +24,7 @@ class Host(NamedTuple):
     """For its timers, which have `Order.PACK`."""
     seed: int
     sounds: "Sounds"
+    beds: "Beds"
     faders: "Faders"
     transport: "Transport"
 

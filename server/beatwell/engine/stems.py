@@ -5,11 +5,11 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
+from beatwell.engine.clip_instance import ClipInstance
+from beatwell.engine.instance import Instances
 from beatwell.engine.notes import Notes
 from beatwell.engine.stem_files import StemAudio, StemFiles
-from beatwell.engine.voices import JOIN_SECONDS, Route, Sounding, Voices
+from beatwell.engine.voices import Route, VoiceParams
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score, Stem
 from beatwell.renderer.ops import Fade
@@ -19,12 +19,8 @@ from beatwell.time.timeline import Timeline
 
 _SAME_RATE = 1e-7
 """OSC's floats are this inexact."""
-_BEFORE_SECONDS = 0.012
-_EDGE_SECONDS, _STRETCHED_EDGE_SECONDS = 0.0005, 0.003
-"""An attack that is on a beat may begin this much before it, once it has been resampled or stretched."""
-_ATTACK_RISE = 2.0
-"""A level that rises by more than this is an attack."""
-_SHORTEST_FADE_FRAMES = 8
+_EDGE_SECONDS = 0.0005
+"""An attack that is on a beat may begin this much before it, once it has been resampled."""
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +43,7 @@ class _Reading(NamedTuple):
 class _Played:
     reading: _Reading
     audio: StemAudio
-    sounding: Sounding
+    instance: ClipInstance
     until: float
     """Where its fade out begins."""
 
@@ -55,12 +51,12 @@ class _Played:
 class Stems:
     """No voice is ever paused or moved. A change fades it out and starts another, so no error can add up."""
 
-    def __init__(self, voices: Voices, notes: Notes, files: StemFiles) -> None:
+    def __init__(self, instances: Instances, notes: Notes, files: StemFiles) -> None:
         self.files = files
         self.is_outdated = False
         """An edit has brought a file that was not ready, so the one before it plays on."""
-        self._clock = voices.clock
-        self._voices = voices
+        self._clock = instances.voices.clock
+        self._instances = instances
         self._notes = notes
         self._played: list[_Played] = []
         self._last_audio: dict[str, StemAudio] = {}
@@ -68,11 +64,11 @@ class Stems:
     def play(self, leg: TimelineSegment, score: Score, frame: int) -> list[Note]:
         """Has the stems follow that leg from that frame to its turn. Returns a note for each that begins."""
         for played in self._played:
-            if played.sounding.start >= frame:
-                played.sounding.cut()
+            if played.instance.start_frame >= frame:
+                played.instance.cut()
         now = self._clock.frame
         self._played = [
-            each for each in self._played if each.sounding.start < frame and each.sounding.end > now
+            each for each in self._played if each.instance.start_frame < frame and each.instance.end > now
         ]
         going = [played for played in self._played if played.until >= frame]
         self.is_outdated = False
@@ -83,16 +79,14 @@ class Stems:
             if same := next((played for played in going if played.reading == reading), None):
                 going.remove(same)
                 self._end(same, leg.turn_frame)
-            elif sounding := self._begin(reading, audio, frame, leg.turn_frame):
-                tick, end = map(leg.timeline.position_at, (sounding.start, min(sounding.end, leg.turn_frame)))
+            elif instance := self._begin(stem, reading, audio, frame, leg.turn_frame):
+                tick, end = map(
+                    leg.timeline.position_at, (instance.start_frame, min(instance.end, leg.turn_frame))
+                )
                 begun.append(Note(tick, end - tick, stem.part, stem.file.name, gain=stem.gain))
         for played in going:
             self._end(played, frame)
         return begun
-
-    def rejoin(self) -> None:
-        for played in self._played:
-            played.sounding.rejoin()
 
     def _audios(self, score: Score, speed: float) -> dict[Stem, StemAudio]:
         audios = {}
@@ -120,55 +114,39 @@ class Stems:
         route = self._notes.route(Note(0, 0, stem.part, ""), stem.control)
         return _Reading(audio.clip, route, stem.gain, origin, rate)
 
-    def _begin(self, reading: _Reading, audio: StemAudio, frame: int, until: float) -> Sounding | None:
+    def _begin(
+        self, stem: Stem, reading: _Reading, audio: StemAudio, frame: int, until: float
+    ) -> ClipInstance | None:
         start = max(frame, math.ceil(reading.origin))
         if start >= until or (position := reading.position_at(start)) >= audio.clip.frames:
             return None
         # From its very start a file plays as it is, unless it takes over from another place in itself.
         edge = start + self._clock.frames(_EDGE_SECONDS)
-        others = (played.sounding for played in self._played if played.audio.clip is audio.clip)
-        fades = position >= 1 or any(other.start < start and other.end > edge for other in others)
-        sounding = Sounding(
-            self._voices,
+        others = (played.instance for played in self._played if played.audio.clip is audio.clip)
+        fades = position >= 1 or any(other.start_frame < start and other.end > edge for other in others)
+        instance = ClipInstance.play(
+            self._instances,
+            stem.file.name,
             audio.clip,
             reading.route,
             start,
-            reading.gain,
-            0.0,
-            position=position,
-            rate=reading.rate,
-            release=self._release(reading, audio, until),
-            fade_in_frames=self._fade_frames(audio, position) if fades else 0,
+            VoiceParams(reading.gain, rate=reading.rate),
+            position,
+            self._release(reading, audio, until),
+            audio.fade_frames(position) if fades else 0,
         )
-        self._played.append(_Played(reading, audio, sounding, until))
-        return sounding
+        self._played.append(_Played(reading, audio, instance, until))
+        return instance
 
     def _end(self, played: _Played, until: float) -> None:
         if until != played.until:
             played.until = until
-            played.sounding.release_at(self._release(played.reading, played.audio, until), played.audio.clip)
+            played.instance.set_release(self._release(played.reading, played.audio, until))
 
     def _release(self, reading: _Reading, audio: StemAudio, frame: float) -> Fade | None:
         if (position := reading.position_at(frame)) >= audio.clip.frames:
             return None
-        frames = self._fade_frames(audio, position)
+        frames = audio.fade_frames(position)
         return (
             (int(frame), frames) if frames else (int(frame) - 1, 1)
         )  # a fade's first frame is at full level
-
-    def _fade_frames(self, audio: StemAudio, position: float) -> int:
-        """The sharper the attack at that place, the shorter the fade.
-
-        So a downbeat that is jumped to keeps its edge, and one that is jumped away from is not heard.
-        """
-        frames, at, samples = self._clock.frames, int(position), audio.samples
-        longest, edge = (
-            frames(JOIN_SECONDS),
-            frames(_EDGE_SECONDS if audio.stretch == 1 else _STRETCHED_EDGE_SECONDS),
-        )
-        # Before its start lies its end, which is loud only in a file that was made to loop.
-        earlier = samples[: at - edge if at > edge else None][-frames(_BEFORE_SECONDS) :]
-        before, after = (float(np.abs(span).max()) for span in (earlier, samples[at : at + longest]))
-        share = _ATTACK_RISE * before / after if after else 1.0
-        fade = round(longest * min(1.0, share) ** 2)
-        return fade if fade >= _SHORTEST_FADE_FRAMES else 0

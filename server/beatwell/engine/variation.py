@@ -25,8 +25,6 @@ class Variations:
 
     def draw(self, name: str, vary: Vary, variations: int) -> Draw:
         """Never the variation that was last heard, if there is another."""
-        if variations == 1 and not (vary.semitones or vary.db):
-            return PLAIN
         if (stream := self._streams.get(name)) is None:
             stream = self._streams[name] = Stream(f"{self._seed}/vary/{name}")
         last = self._last_heard.get(name, variations) if variations > 1 else variations

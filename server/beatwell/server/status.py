@@ -4,7 +4,7 @@ from typing import Any
 
 from beatwell.commands.queries import Server
 from beatwell.engine.conductor import Conductor
-from beatwell.engine.sounds import RECENT
+from beatwell.engine.sound_instance import RECENT
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE
 from beatwell.time.ticks import TICKS_PER_BEAT
@@ -53,5 +53,5 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "volumes": {name: faders.target(f"volume/{name}") for name in project.names("volumes")},
         **conductor.mixer.status(),
         "params": params,
-        "beds": {name: faders.beds.get(name, 0.0) for name in project.beds},
+        "beds": {name: conductor.beds.gain(name) for name in project.beds},
     }

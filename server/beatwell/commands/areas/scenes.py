@@ -43,7 +43,7 @@ def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
     yield False, "/unsolo"
     yield from (_line("/solo", name, True, False) for name in sorted(mixer.soloed))
     for name in project.beds:
-        yield _line("/bed", name, faders.beds.get(name, 0), 0)
+        yield _line("/bed", name, conductor.beds.gain(name), 0)
     for name, param in project.params.items():
         if not any(name in pack.params for pack in conductor.packs):
             start = param.value(param.share(param.initial))

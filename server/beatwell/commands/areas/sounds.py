@@ -50,4 +50,4 @@ class SetBed(Change, address="/bed", method="set_bed"):
     status_key = "beds"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.faders.set_bed(self.name, self.gain)
+        conductor.beds.set(self.name, self.gain)

@@ -18,7 +18,7 @@ from beatwell.random_streams import Stream
 from beatwell.renderer.samples import OPEN_HZ
 
 if TYPE_CHECKING:
-    from beatwell.engine.playing import Playing
+    from beatwell.engine.sound_instance import SoundInstance
 
 TENSION = "tension"
 _OPEN_SECONDS = 0.15
@@ -55,9 +55,9 @@ class Cave(Pack[CaveProject]):
         self._hunter_streams: LRUCache[str, Stream] = LRUCache(4 * MAX_HUNTERS)
         self._living: _Living | None = None
         self._beds: tuple[str, ...] = ()
-        self._own: list[Playing] = []
-        self._echoes: list[tuple[int, Playing]] = []
-        """Those that may not have begun, each with its frame."""
+        self._own: list[SoundInstance] = []
+        self._echoes: list[SoundInstance] = []
+        """The echoes that may not have begun."""
         self._muffled: _Muffled | None = None
         self._dark_param: str | None = None
         self._may_start_itself = True
@@ -169,8 +169,8 @@ class Cave(Pack[CaveProject]):
             )
             semitones, delay = echo.semitones_from(tone.hz), self._clock.frames(echo.delay_seconds)
             trim = 1 / max(tone.level, 0.01)
-            if sounding := self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim):
-                self._echoes.append((self._clock.frame + delay, sounding))
+            if sound := self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim):
+                self._echoes.append(sound)
 
     def place(self, name: str, dx: float, dy: float) -> None:
         self._sounds.play(name, *gain_and_pan(dx, dy, self.project.cave.distance))
@@ -206,13 +206,13 @@ class Cave(Pack[CaveProject]):
             self._living.run.pause(True)
         self._living, self._may_start_itself, self._asked_tension = None, False, 0.0
         self._hush()
-        for _, echo in self._echoes_to_come():
-            self._sounds.cut(echo)
+        for echo in self._echoes_to_come():
+            echo.cut()
         self._echoes = []
         self._feel(None)
 
-    def _echoes_to_come(self) -> list[tuple[int, "Playing"]]:
-        return [(frame, echo) for frame, echo in self._echoes if frame >= self._clock.frame]
+    def _echoes_to_come(self) -> list["SoundInstance"]:
+        return [echo for echo in self._echoes if echo.start_frame >= self._clock.frame]
 
     def _muffle_without_death(self) -> float:
         """Where the game had the muffle before a death closed it, unless it has moved it since."""
@@ -235,7 +235,7 @@ class Cave(Pack[CaveProject]):
             living.run.pause(paused)
         if paused != self._paused:
             self._paused = paused
-            self._faders.pause_beds(paused)
+            self.host.beds.pause(paused)
 
     def _set_light(self, on: bool) -> None:
         param = self.project.cave.flashlight.param
@@ -247,17 +247,17 @@ class Cave(Pack[CaveProject]):
     def _set_beds(self, beds: tuple[str, ...], restart: bool = True) -> None:
         for name in self.project.beds:
             if (name in beds) != (name in self._beds) or (restart and name in beds):
-                self._faders.set_bed(name, float(name in beds))
+                self.host.beds.set(name, float(name in beds))
         self._beds = beds
 
     def _play_own(self, name: str, gain: float, pan: float) -> None:
-        self._own = [sounding for sounding in self._own if sounding.end > self._clock.frame]
-        if sounding := self._sounds.play(name, gain, pan):
-            self._own.append(sounding)
+        self._own = [sound for sound in self._own if sound.end > self._clock.frame]
+        if sound := self._sounds.play(name, gain, pan):
+            self._own.append(sound)
 
     def _hush(self) -> None:
         while self._own:
-            self._sounds.cut(self._own.pop())
+            self._own.pop().cut()
 
     def _stream(self, name: str) -> Stream:
         """Each random choice has its own, so that a footstep or a hunter cannot move the next scare."""

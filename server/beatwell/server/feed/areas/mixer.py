@@ -17,7 +17,7 @@ def faders(server: Server) -> State:
     project, faders = server.project, server.conductor.faders
     return {
         "volumes": {name: faders.target(f"volume/{name}") for name in project.volumes},
-        "beds": {name: faders.beds.get(name, 0.0) for name in project.beds},
+        "beds": {name: server.conductor.beds.gain(name) for name in project.beds},
         "params": {
             name: {
                 "target": param.value(faders.target(f"param/{name}")),
