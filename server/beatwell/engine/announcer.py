@@ -2,54 +2,60 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from beatwell.engine.events import Event, Events
+from beatwell.engine.voices import Route
+from beatwell.music.score import Note
+from beatwell.time.frames import FrameClock
+from beatwell.time.ticks import TICKS_PER_BEAT
 
-
-class _Scheduled(NamedTuple):
-    run: int
-    event: Event
+_FORGET_AT = 64
 
 
 class Announcer:
-    """An event past the turn of a loop is not announced until its run has begun.
+    """An event past a loop boundary is not announced until its run has begun.
 
     Clients drop the music's events when they learn of a new run, so those must not come before that news.
     """
 
-    def __init__(self, events: Events, run: int) -> None:
-        self._events = events
-        self._run = run
-        self._ahead: list[_Scheduled] = []
+    def __init__(self, clock: FrameClock, events: Events, run: int) -> None:
+        self._clock, self._events, self._run = clock, events, run
+        self._ahead: list[tuple[int, Event]] = []
         self._is_rewriting = False
-        self._names: dict[str, str] = {}
+        self.names: dict[str, str] = {}
         """For each kind of event, the name last given on a frame that has passed."""
 
-    def assume(self, kind: str, name: str) -> None:
-        self._names[kind] = name
-
     def add(self, run: int, event: Event) -> None:
-        self._ahead.append(_Scheduled(run, event))
+        if len(self._ahead) % _FORGET_AT == 0:
+            self._forget_past()
+        self._ahead.append((run, event))
         self._events.log(event, ahead=True)
         if run == self._run and not self._is_rewriting:
             self._events.announce(event)
 
     def add_if_changed(self, run: int, event: Event) -> None:
         names = (other.name for _, other in reversed(self._ahead) if other.kind == event.kind)
-        if event.name != next(names, self._names.get(event.kind)):
+        if event.name != next(names, self.names.get(event.kind)):
             self.add(run, event)
 
-    def forget_before(self, frame: int) -> None:
-        for _, event in self._ahead:
-            if event.frame < frame:
-                self._names[event.kind] = event.name
-        self._ahead = [scheduled for scheduled in self._ahead if scheduled.event.frame >= frame]
+    def logs_note_on(self, frame: int) -> bool:
+        return bool(self._events.on_sounded) or frame < self._events.too_late_before
+
+    def add_note(self, run: int, frame: int, note: Note, route: Route) -> None:
+        gain, beat = note.gain * note.control_gain, note.tick / TICKS_PER_BEAT
+        if note.part:
+            beats = note.ticks / TICKS_PER_BEAT
+            details = {"beat": beat, "midi": note.midi, "beats": beats, "gain": gain, "sound": note.sound}
+        else:
+            details = {"gain": gain, "pan": note.pan, "beat": beat}
+        self.add(
+            run, Event(frame, "note" if note.part else "sound", note.part or note.sound, details, route=route)
+        )
 
     def begin_run(self, run: int, news: Event, more: list[Event]) -> None:
         self._run = run
         self._events.add(news)
-        self._ahead += (_Scheduled(run, event) for event in more)
+        self._ahead += ((run, event) for event in more)
         for event in self._announced():
             self._events.announce(event)
 
@@ -58,10 +64,10 @@ class Announcer:
         self, frame: int, run: int, news: Iterable[Event], moved: bool, new_song: bool
     ) -> Iterator[None]:
         """Voids all from that frame on. Subscribers get a cancel, unless it is all added again unchanged."""
-        self.forget_before(frame)
+        self._forget_past()
         standing, voided = self._announced(), self._ahead
         if new_song:
-            self._names.clear()
+            self.names.clear()
         self._ahead, self._run, self._is_rewriting = [], run, True
         try:
             yield
@@ -83,6 +89,11 @@ class Announcer:
                 self._events.announce(event)
         for _, event in voided:
             event.void = True
+
+    def _forget_past(self) -> None:
+        frame = self._clock.frame
+        self.names |= {event.kind: event.name for _, event in self._ahead if event.frame < frame}
+        self._ahead = [(run, event) for run, event in self._ahead if event.frame >= frame]
 
     def _announced(self) -> list[Event]:
         return [event for run, event in self._ahead if run == self._run and event.kind != "note"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from beatwell.errors import Refusal
 from beatwell.music.judgement import Targets
 from beatwell.music.score import Score
-from beatwell.time.playhead import Playhead, State, TimelineSegment
+from beatwell.time.playhead import Playhead, TimelineSegment
 
 _LATE_SECONDS = 0.25
 """How long after a track has ended by itself a press still counts for its last note."""
@@ -19,7 +19,7 @@ class Target(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The music from one start, seek or stop to the next, through any turns of a loop."""
+    """The music from one start, seek or stop to the next, through any loop boundaries."""
 
     playhead: Playhead
     score: Score
@@ -29,21 +29,21 @@ class Run(NamedTuple):
 
     def target(self, frame: float, targets: Targets) -> Target | None:
         """None unless it was playing on that frame."""
-        leg = self.playhead.leg_at(min(frame, self.last_frame))
-        if self.score.track is None or leg.state != State.PLAYING:
+        segment = self.playhead.segment_at(min(frame, self.last_frame))
+        if self.score.track is None or not segment.is_playing:
             return None
-        position, ms_per_frame = leg.position_at(frame), 1000 / leg.timeline.sample_rate
-        tick, frames = min(self._candidates(leg, position, targets), key=lambda found: abs(found[1]))
+        position, ms_per_frame = segment.position_at(frame), 1000 / segment.timeline.sample_rate
+        tick, frames = min(self._candidates(segment, position, targets), key=lambda found: abs(found[1]))
         return Target(tick, frames * ms_per_frame)
 
     def _candidates(
-        self, leg: TimelineSegment, position: float, targets: Targets
+        self, segment: TimelineSegment, position: float, targets: Targets
     ) -> Iterator[tuple[float, float]]:
         """Each target that is heard next to the position, and the frames by which that is late for it.
 
         A target outside the loop is never heard, so it is taken only when there is none inside.
         """
-        between, behind, ahead = leg.timeline.frames_between, leg.came_round, leg.loop
+        between, behind, ahead = segment.timeline.frames_between, segment.looped_from, segment.loop
         before, after = nearest = targets(self.score, position)
         heard = []
         if before is not None and not (behind and before < behind.start):

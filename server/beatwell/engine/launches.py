@@ -21,7 +21,9 @@ class Launch(NamedTuple):
 
 
 class Launches:
-    """In order of their ticks, and within a tick in the order sent."""
+    """Sorted by tick, and then in the order sent. Their frames move with the tempo, so the transport keeps
+    one timer on the queue, for the first of them.
+    """
 
     def __init__(self) -> None:
         self._waiting: list[Launch] = []
@@ -39,7 +41,7 @@ class Launches:
         insort(self._waiting, Launch(tick, action, words), key=itemgetter(0))
 
     def take(self, tick: int) -> list[Action]:
-        """All that is due by that tick, at once, so that none of them can drop another."""
+        """Removes all that is due by that tick together, so that none of those commands can drop another."""
         count = bisect_right(self._waiting, tick, key=itemgetter(0))
         due, self._waiting = self._waiting[:count], self._waiting[count:]
         return [launch.action for launch in due]

@@ -1,10 +1,11 @@
-"""The tempo as a performer sets it: by tapping, or by holding it from one track to the next."""
+"""The tempo as a performer sets it: by tapping, or by locking it from one track to the next."""
 
 from collections import deque
 from statistics import linear_regression
 
+from beatwell.engine.mixer import Mixer
 from beatwell.engine.transport import Transport
-from beatwell.time.form import Place
+from beatwell.time.form import SongPosition
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import State
 
@@ -17,17 +18,16 @@ _MOST_UNEVEN = 1.5
 
 
 class PerformedTempo:
-    def __init__(self, clock: FrameClock, transport: Transport) -> None:
-        self._clock = clock
-        self._transport = transport
+    def __init__(self, clock: FrameClock, transport: Transport, mixer: Mixer) -> None:
+        self._clock, self._transport, self._mixer = clock, transport, mixer
         self._taps: deque[float] = deque(maxlen=_TAPS_KEPT)
-        self.is_held = False
+        self.is_locked = False
         self.tapped_bpm: float | None = None
         """Tapped while the music was stopped. The next start takes it."""
 
     @property
     def taps(self) -> int:
-        """How many are in the count that a further tap would add to."""
+        """How many taps are in the count that a further tap would add to."""
         is_fresh = self._taps and self._seconds() - self._taps[-1] <= _LONGEST_GAP_SECONDS
         return len(self._taps) if is_fresh else 0
 
@@ -49,12 +49,12 @@ class PerformedTempo:
             else:
                 self._transport.set_bpm(bpm)
 
-    def speed_of_start(self, track_name: str, place: Place, speed: float) -> float:
-        """The speed that was asked for multiplies a tempo that is held or was tapped."""
+    def speed_of_start(self, track_name: str, place: SongPosition, speed: float) -> float:
+        """The speed that was asked for multiplies a tempo that is locked or was tapped."""
         transport = self._transport
         if transport.state == State.STOPPED:
             bpm = self.tapped_bpm
-        elif self.is_held:  # on a change of tempo, it is the one before it that has been playing
+        elif self.is_locked:  # on a change of tempo, it is the one before it that has been playing
             bpm = transport.score.form.tempo.bpm_at(transport.now.tick - 1) * transport.speed
         else:
             bpm = None
@@ -63,8 +63,10 @@ class PerformedTempo:
         form = transport.score_of(track_name).form
         return speed * bpm / form.tempo.bpm_at(form.tick_of(place))
 
-    def start(self, track_name: str, place: Place, speed: float) -> None:
-        self._transport.start(track_name, place, self.speed_of_start(track_name, place, speed))
+    def start(self, track_name: str, place: SongPosition, speed: float) -> None:
+        opening = self._transport.opening(track_name, place, self.speed_of_start(track_name, place, speed))
+        with self._mixer.starting_track():
+            self._transport.start(opening)
         self.tapped_bpm = None
 
     def _seconds(self) -> float:

@@ -10,7 +10,7 @@ from beatwell.renderer.ops import Curve
 from beatwell.time.form import Form, Loop
 from beatwell.time.meter import Meter
 from beatwell.time.tempo import TempoMap
-from beatwell.time.ticks import TICKS_PER_BEAT, round_up
+from beatwell.time.ticks import TICKS_PER_BEAT, Now, round_up
 
 ANY_PITCH = -1
 SLOWEST, FASTEST = 0.25, 4.0
@@ -31,7 +31,7 @@ class Note(NamedTuple):
     gain: float = 1.0
     pan: float = 0.0
     control: str = ""
-    """A control that cues move, and that the note follows for as long as it is held."""
+    """A control that cues move, and that the note follows for as long as it lasts."""
     control_gain: float = 1.0
     """What the cue in force sets that control to. A note of fixed length keeps this gain."""
 
@@ -43,10 +43,10 @@ class Stem(NamedTuple):
     file: ProjectFile
     gain: float = 1.0
     control: str = ""
-    """As a note's."""
+    """A control that cues move, and that scales the stem."""
 
 
-class Move(NamedTuple):
+class CueRamp(NamedTuple):
     control: str
     value: float
     curve: Curve = "linear"
@@ -55,22 +55,11 @@ class Move(NamedTuple):
 class Cue(NamedTuple):
     """How the mix stands from some tick on."""
 
-    moves: tuple[Move, ...] = ()
+    ramps: tuple[CueRamp, ...] = ()
     seconds: float = 0.0
     kind: str = ""
     name: str = ""
     """If given, subscribers get /event/KIND with this name at a start, and whenever it changes."""
-
-
-class Now(NamedTuple):
-    tick: int
-    """The first whole tick that has not sounded."""
-    is_exact: bool
-    """The present frame is that tick's own, so the commands that waited for it have run."""
-
-    @property
-    def sounding_tick(self) -> int:
-        return self.tick if self.is_exact else self.tick - 1
 
 
 class Score:
@@ -83,14 +72,14 @@ class Score:
     form = Form(TempoMap.of({0: 120}), Meter(), 4 * TICKS_PER_BEAT, repeats=True)
     stems: tuple[Stem, ...] = ()
     speeds = (SLOWEST, FASTEST)
-    """The slowest and the fastest that it can be played at."""
+    """The slowest and the fastest speed at which it can be played."""
 
     def notes(self, start: float, end: float) -> list[Note]:
-        """Those that begin in the span, in order."""
+        """The notes that begin in the span, in order."""
         return []
 
-    def held(self, tick: float) -> list[Note]:
-        """Those that began before a tick, and last past it."""
+    def sustained(self, tick: float) -> list[Note]:
+        """The notes that began before a tick, and last past it."""
         return []
 
     def has_part(self, part: str) -> bool:

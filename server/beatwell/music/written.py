@@ -27,7 +27,7 @@ class WrittenScore(Score):
         rows = table.rows[table.index_from(start) : table.index_from(end)]
         return [*count_in(self._project.music.count_in, start, end), *self._voiced(rows)]
 
-    def held(self, tick: float) -> list[Note]:
+    def sustained(self, tick: float) -> list[Note]:
         begun = self._table.rows[: self._table.index_from(tick)]
         return list(self._voiced(begun[begun["tick"] + begun["ticks"] > tick]))
 

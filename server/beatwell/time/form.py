@@ -17,7 +17,7 @@ SHORTEST_LOOP_BEATS = 1 / 8
 
 _NAMES_IN_A_MESSAGE = 30
 
-Place = float | str
+SongPosition = float | str
 """A beat, or the canonical name of a section."""
 
 
@@ -40,7 +40,7 @@ class Form:
     """Past its end it goes round again, sections and all, and the beat keeps counting. Else it stops."""
     sections: tuple[Section, ...] = ()
     loop: Loop | None = None
-    """The one that a start sets."""
+    """The loop that a start sets."""
 
     @property
     def bars(self) -> int:
@@ -50,7 +50,7 @@ class Form:
     def section_ticks(self) -> dict[str, int]:
         return {name: tick for tick, name in self.sections}
 
-    def tick_of(self, place: Place) -> int:
+    def tick_of(self, place: SongPosition) -> int:
         if not isinstance(place, str):
             return tick_of(place)
         if place != END and place not in self.section_ticks:
@@ -60,7 +60,7 @@ class Form:
             raise Refusal(f"unknown section {quoted(place)}{suggestion(place, names)}; {rest}")
         return self.section_ticks.get(place, self.end_tick)
 
-    def loop_between(self, start: Place, end: Place) -> Loop:
+    def loop_between(self, start: SongPosition, end: SongPosition) -> Loop:
         loop = Loop(self.tick_of(start), self.tick_of(end))
         beats = f"beat {loop.start / TICKS_PER_BEAT:g} to {loop.end / TICKS_PER_BEAT:g}"
         if loop.end - loop.start < tick_of(SHORTEST_LOOP_BEATS):
@@ -78,7 +78,7 @@ class Form:
         return round_up(max(1, tick), self.end_tick) if self.repeats else max(tick, self.end_tick)
 
     def sections_in(self, start: float, end: float) -> Iterator[Section]:
-        """Those that begin from `start` up to but not including `end`."""
+        """The sections that begin from `start` up to but not including `end`."""
         laps = range(max(0, int(start // self.end_tick)), int(end // self.end_tick) + 1)
         for lap in (laps if self.repeats else [0]) if self.sections else ():
             origin = lap * self.end_tick

@@ -4,8 +4,21 @@ Commands, bar lines, sections and loops fall on whole ticks. Notes and tempo cha
 a fine grid whose values are exact in a float.
 """
 
+from typing import NamedTuple
+
 TICKS_PER_BEAT = 96
 FINE_TICK = 1 / 1024
+
+
+class Now(NamedTuple):
+    tick: int
+    """The first whole tick that has not sounded."""
+    is_exact: bool
+    """The present frame is that tick's own, so the commands that waited for it have run."""
+
+    @property
+    def sounding_tick(self) -> int:
+        return self.tick if self.is_exact else self.tick - 1
 
 
 def tick_of(beat: float) -> int:

@@ -9,7 +9,7 @@ from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT
 
 @dataclass(frozen=True, slots=True)
 class Timeline:
-    """A change of speed, a pause, a seek or a turn of a loop makes a new one."""
+    """A change of speed, a pause, a seek or a loop boundary makes a new one."""
 
     tempo: TempoMap
     speed: float
@@ -36,7 +36,7 @@ class Timeline:
 
     def frame_at(self, tick: float) -> int:
         frames = round(self._frames_to(tick))
-        return self.origin_frame + (max(0, frames) if tick >= self.first_tick else frames)
+        return self.origin_frame + (0 if frames < 0 and tick >= self.first_tick else frames)
 
     def position_at(self, frame: float) -> float:
         """In ticks."""
