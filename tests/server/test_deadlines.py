@@ -20,6 +20,6 @@ def test_launches_and_notes_are_sent_before_the_callback_that_needs_them(rate, b
         assert game("/at", beat + 0.37, "/volume", "music", beat / 14) == []
     while rig.wall.seconds < 8:
         end = rig.next_callback()
-        assert conductor.next_frame() >= end and conductor.transport.scheduler._horizon >= end
+        assert conductor.next_frame() >= end and conductor.scheduler._horizon >= end
     assert conductor.faders.target("volume/music") == pytest.approx(13 / 14)
     conductor.close()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from beatwell.errors import Refusal, is_plain_text, quoted, suggestion
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
-from beatwell.time.form import END, Place
+from beatwell.time.form import END, SongPosition
 
 REQUIRED: Any = object()
 
@@ -250,7 +250,7 @@ class Repeated:
 
 PLACE = BeatOrSection(-1024, 10_000_000)
 
-Beat = Annotated[Place, PLACE]
+Beat = Annotated[SongPosition, PLACE]
 Number = Annotated[float, Argument()]
 Gain = Annotated[float, Argument(0, 4, clamped=True)]
 On = Annotated[bool, Switch()]

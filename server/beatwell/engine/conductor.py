@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from beatwell.engine.announcer import Announcer
 from beatwell.engine.beds import Beds
 from beatwell.engine.calibration_clicks import CalibrationClicks
 from beatwell.engine.emitters import Emitters
@@ -15,13 +16,15 @@ from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.instance import Instances
 from beatwell.engine.keyboard import Keyboard, ready_notes
+from beatwell.engine.marks import Marks
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.mixer import Mixer
 from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.performed_tempo import PerformedTempo
+from beatwell.engine.player import Player
 from beatwell.engine.queue import Queue
-from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS
+from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS, Scheduler
 from beatwell.engine.sound_instance import Stage
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.stem_files import StemFiles
@@ -100,18 +103,24 @@ class Conductor:
         self.sounds = Sounds(project, stage)
         self.beds = Beds(self.instances, self.faders)
         self.emitters = Emitters(stage, self.sounds, project.emitters)
-        self._notes = Notes(project, self.instances, self.faders, self.music_clips)
-        self._stems = Stems(self.instances, self._notes, self.stem_files)
+        self._announcer = Announcer(clock, self.events, self.playhead.segment.run)
+        marks = Marks(self._announcer, self.faders)
+        self.scheduler = Scheduler(clock, self._announcer, marks, self.new_player())
         self.transport = Transport(
-            project, clock, self.events, self.faders, self._notes, self._stems, self.playhead
+            project, clock, queue, self.events, self.faders, self.scheduler, self.stem_files, self.playhead
         )
         self.calibration_clicks = CalibrationClicks(project, clock, queue, self.sounds)
         self.mixer = Mixer(project, clock, queue, self.faders, self.instances, self.transport)
         self.keyboard = Keyboard(self.sounds)
-        self.tempo = PerformedTempo(clock, self.transport)
-        self.metronome = Metronome(clock, self.transport, self.sounds)
+        self.tempo = PerformedTempo(clock, self.transport, self.mixer)
+        self.metronome = Metronome(clock, queue, self.transport, self.sounds)
         host = Host(clock, queue, self._seed, self.sounds, self.beds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
+
+    def new_player(self) -> Player:
+        notes = Notes(self.project, self.instances, self.faders, self.music_clips)
+        stems = Stems(self.instances, notes, self.stem_files)
+        return Player(self.clock, self._announcer, notes, stems, self.playhead.segment)
 
     def pack(self, kind: type[PackT]) -> PackT:
         return next(pack for pack in self.packs if isinstance(pack, kind))
@@ -122,23 +131,20 @@ class Conductor:
 
     def next_frame(self) -> float:
         """When the next /at, pack's timer or click is due."""
-        return min(self.transport.next_frame(), self.queue.next_frame(), self.metronome.next_frame())
+        return self.queue.next_frame()
 
     def advance(self, frame: int) -> None:
         """Runs all that is due up to and on that frame. A frame in the past means the present."""
-        clock = self.clock
-        frame = frame if frame > clock.frame else clock.frame
-        while (due := self.next_frame()) <= frame:
+        clock, queue = self.clock, self.queue
+        while (due := queue.next_frame()) <= frame or due <= clock.frame:
             self._reach(max(int(due), clock.frame))
-            next(
-                part for part in (self.transport, self.queue, self.metronome) if part.next_frame() == due
-            ).fire()
+            queue.fire()
         if frame > clock.frame:
             self._reach(frame)
 
     def _reach(self, frame: int) -> None:
         """In short steps, since a clip's memory is only freed once the clock has passed its notes."""
-        scheduler, clock, stop = self.transport.scheduler, self.clock, -1
+        scheduler, clock, stop = self.scheduler, self.clock, -1
         while stop < frame:
             stop = min(frame, clock.frame + self._step_frames)
             scheduler.schedule_to(stop)
@@ -166,7 +172,7 @@ class Conductor:
     def reload(self, project: Project) -> None:
         """Swaps the project at the present frame. The beat, the packs and every fader go on."""
         self.faders.reload(project)
-        self.project = self._notes.project = self.calibration_clicks.project = project
+        self.project = self.calibration_clicks.project = project
         self._use_patches()
         self.beds.reload()
         self.sounds.reload(project)

@@ -27,7 +27,7 @@ class Event:
     details: dict[str, Any] = field(default_factory=dict)
     void: bool = False
     """Set when it is cancelled before its frame."""
-    is_turn: bool = False
+    at_boundary: bool = False
     """A new run that no command began: at the end of a loop, or of a track that stops there."""
     route: Route | None = field(default=None, compare=False)
     """Its faders scale the gain in `details`, which is the sound's own."""

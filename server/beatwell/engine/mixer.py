@@ -1,5 +1,7 @@
 """What a game does to the mix: settings, snapshots, mutes, solos, and pausing or stopping a bus."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from beatwell.engine.faders import Faders
@@ -9,7 +11,6 @@ from beatwell.engine.transport import Transport
 from beatwell.engine.voices import Route
 from beatwell.mix.snapshots import amount_control
 from beatwell.mix.solo import Solo
-from beatwell.music.score import Score
 from beatwell.project.model import Project
 from beatwell.project.settings import part_gain
 from beatwell.renderer.ops import Curve
@@ -58,8 +59,6 @@ class Mixer:
         """Stops the beat once all of its buses have faded out."""
         self._solo = Solo(project, self.soloed)
         faders.is_open = self._is_open
-        transport.is_held = self._holds
-        transport.before_start, transport.on_start = self._reopen, self._track_starts
 
     def set(self, name: str, value: float, seconds: float | None = None) -> None:
         setting = self._project.settings[name]
@@ -168,28 +167,25 @@ class Mixer:
             return setting.value
         if name == part_gain(setting.owner) and setting.owner in self._project.parts_of(score.track):
             return self._project.part_gain(score.track, setting.owner)
-        moves = score.cue_at(self._transport.now.sounding_tick).moves
+        moves = score.cue_at(self._transport.now.sounding_tick).ramps
         return next((move.value for move in moves if move.control == name), setting.value)
 
     def _hold(self) -> None:
         self._held = self._project.buses_under(self.paused)
         self._instances.pause_buses(self._held)
-        self._transport.follow_hold()
+        self._transport.paused_buses = self._held
+        self._transport.follow_pauses()
         self._settle()
 
-    def _holds(self, score: Score) -> bool:
-        """The beat stands still while all that plays it is held."""
-        return bool(self._held) and self._project.buses_of(score.track) <= self._held
-
-    def _reopen(self) -> None:
-        """The stopped parts open at once, or the first downbeat would be faded in."""
+    @contextmanager
+    def starting_track(self) -> Iterator[None]:
+        """Stopped parts open at once and before the start, or the first downbeat would be faded in."""
         stopped, self._stopped = self._stopped, set()
         for (bus, part), control in self._faders.gates.items():
             if bus in stopped and part is not None and self._is_open(bus, part):
                 self._faders.reopen(control)
         self._stopped = stopped
-
-    def _track_starts(self) -> None:
+        yield
         self.music_stop.cancel()
         self._follow_part_gains(0)
         if self._stopped or self._held:
@@ -205,7 +201,8 @@ class Mixer:
     def _is_open(self, bus: str, part: str | None) -> bool:
         """A part that is held while others play on has to keep time with them, so it is only silenced."""
         if part is not None:
-            is_left_behind = bus in self._held and not self._holds(self._transport.score)
+            transport = self._transport
+            is_left_behind = bus in self._held and not transport.is_on_paused_buses(transport.score)
             if part in self.muted or bus in self._stopped or is_left_behind:
                 return False
         return self._solo.lets_start(bus, part)

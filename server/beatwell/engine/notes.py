@@ -61,11 +61,11 @@ class Notes:
         bus = self.project.part_bus(self.track, note.part)
         return self._faders.route(bus, self.project.music.reverb, note.part, control)
 
-    def play(self, note: Note, leg: TimelineSegment) -> bool:
+    def play(self, note: Note, segment: TimelineSegment) -> bool:
         """A note from before the leg began joins at its offset. Says whether it will sound."""
-        timeline = leg.timeline
+        timeline = segment.timeline
         patch = self.project.sounds[note.sound]
-        origin, end = timeline.frame_at(note.tick), _end_frame(note, leg)
+        origin, end = timeline.frame_at(note.tick), _end_frame(note, segment)
         start = max(origin, timeline.origin_frame)
         key, variation = self._key(note, timeline), self._counts[note.sound] % patch.variations
         if (clip := self._clip(note, key, end - origin, variation)) is None:
@@ -82,7 +82,7 @@ class Notes:
         instance = ClipInstance.play(
             self._instances, note.sound, clip, route, start, params, start - origin, release
         )
-        self._played.append(_Played(note, leg.run, patch, key, variation, instance, origin))
+        self._played.append(_Played(note, segment.run, patch, key, variation, instance, origin))
         self._counts[note.sound] += 1
         return True
 
@@ -108,17 +108,17 @@ class Notes:
     def partless_ticks(self) -> set[float]:
         return {played.note.tick for played in self._played if not played.note.part}
 
-    def cut_unscored(self, leg: TimelineSegment, score: Score, tick: float) -> None:
+    def cut_unscored(self, segment: TimelineSegment, score: Score, tick: float) -> None:
         """Cancels each sound that leads into a change, if the score no longer has that change."""
-        if leading := [p for p in self._played if not p.note.part and self._is_held(p, leg)]:
-            ends = {note.tick + note.ticks for note in score.held(tick) if not note.part}
+        if leading := [p for p in self._played if not p.note.part and self._is_held(p, segment)]:
+            ends = {note.tick + note.ticks for note in score.sustained(tick) if not note.part}
             self._cut([p for p in leading if p.note.tick < tick and p.note.tick + p.note.ticks not in ends])
 
-    def retime(self, leg: TimelineSegment) -> None:
+    def retime(self, segment: TimelineSegment) -> None:
         """Moves the ends of held notes to a new tempo, or a new end of the loop."""
         for played in self._played:
-            if self._is_held(played, leg):
-                note, origin, end = played.note, played.origin, _end_frame(played.note, leg)
+            if self._is_held(played, segment):
+                note, origin, end = played.note, played.origin, _end_frame(played.note, segment)
                 edited = self.project.sounds.get(note.sound) != played.patch
                 clip = (
                     None if edited else self._clip(note, played.key, end - origin, played.variation)
@@ -126,9 +126,9 @@ class Notes:
                 release = self._release(played.patch, clip, origin, end, earliest=self._clock.frame)
                 played.instance.set_release(release, clip)
 
-    def _is_held(self, played: _Played, leg: TimelineSegment) -> bool:
+    def _is_held(self, played: _Played, segment: TimelineSegment) -> bool:
         release = played.instance.release
-        return played.run == leg.run and release is not None and release[0] >= self._clock.frame
+        return played.run == segment.run and release is not None and release[0] >= self._clock.frame
 
     def _cut(self, unwanted: list[_Played]) -> None:
         self._faded_frame = frame = self._clock.frame
@@ -165,7 +165,7 @@ class Notes:
         return max(earliest, min(begins, origin + clip.frames - frames)), frames
 
 
-def _end_frame(note: Note, leg: TimelineSegment) -> int:
+def _end_frame(note: Note, segment: TimelineSegment) -> int:
     """A note is let go at the end of a loop."""
     end = note.tick + note.ticks
-    return leg.timeline.frame_at(min(end, leg.loop.end) if leg.loop else end)
+    return segment.timeline.frame_at(min(end, segment.loop.end) if segment.loop else end)

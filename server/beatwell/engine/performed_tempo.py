@@ -21,7 +21,7 @@ class PerformedTempo:
     def __init__(self, clock: FrameClock, transport: Transport, mixer: Mixer) -> None:
         self._clock, self._transport, self._mixer = clock, transport, mixer
         self._taps: deque[float] = deque(maxlen=_TAPS_KEPT)
-        self.is_locked = False
+        self.is_held = False
         self.tapped_bpm: float | None = None
         """Tapped while the music was stopped. The next start takes it."""
 
@@ -54,7 +54,7 @@ class PerformedTempo:
         transport = self._transport
         if transport.state == State.STOPPED:
             bpm = self.tapped_bpm
-        elif self.is_locked:  # on a change of tempo, it is the one before it that has been playing
+        elif self.is_held:  # on a change of tempo, it is the one before it that has been playing
             bpm = transport.score.form.tempo.bpm_at(transport.now.tick - 1) * transport.speed
         else:
             bpm = None

@@ -61,7 +61,7 @@ class Stems:
         self._played: list[_Played] = []
         self._last_audio: dict[str, StemAudio] = {}
 
-    def play(self, leg: TimelineSegment, score: Score, frame: int) -> list[Note]:
+    def play(self, segment: TimelineSegment, score: Score, frame: int) -> list[Note]:
         """Has the stems follow that leg from that frame to its turn. Returns a note for each that begins."""
         for played in self._played:
             if played.instance.start_frame >= frame:
@@ -72,16 +72,17 @@ class Stems:
         ]
         going = [played for played in self._played if played.until >= frame]
         self.is_outdated = False
-        speed = leg.unnudged_speed or leg.timeline.speed
-        audios, begun = self._audios(score, speed) if leg.state == State.PLAYING else {}, []
+        speed = segment.unnudged_speed or segment.timeline.speed
+        audios, begun = self._audios(score, speed) if segment.state == State.PLAYING else {}, []
         for stem, audio in audios.items():
-            reading = self._reading(leg.timeline, score, stem, audio)
+            reading = self._reading(segment.timeline, score, stem, audio)
             if same := next((played for played in going if played.reading == reading), None):
                 going.remove(same)
-                self._end(same, leg.turn_frame)
-            elif instance := self._begin(stem, reading, audio, frame, leg.turn_frame):
+                self._end(same, segment.boundary_frame)
+            elif instance := self._begin(stem, reading, audio, frame, segment.boundary_frame):
                 tick, end = map(
-                    leg.timeline.position_at, (instance.start_frame, min(instance.end, leg.turn_frame))
+                    segment.timeline.position_at,
+                    (instance.start_frame, min(instance.end, segment.boundary_frame)),
                 )
                 begun.append(Note(tick, end - tick, stem.part, stem.file.name, gain=stem.gain))
         for played in going:

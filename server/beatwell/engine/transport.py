@@ -21,7 +21,7 @@ from beatwell.music.score import Score, ScoreOf
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
-from beatwell.time.form import SongPosition, Form, Loop
+from beatwell.time.form import Form, Loop, SongPosition
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Playhead, State, TimelineSegment
 from beatwell.time.ticks import TICKS_PER_BEAT, Now, round_up

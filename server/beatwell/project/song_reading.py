@@ -13,7 +13,7 @@ from beatwell.project.midi import MAX_FILE_BYTES, MidiFile, read_midi
 from beatwell.project.notation import check_repeats, read_notes
 from beatwell.project.note_table import NoteTable, Rows, midi_rows, repeated_rows
 from beatwell.project.tracks import FASTEST_BPM, MAX_CHANGES, MAX_PARTS, MAX_SECTIONS, SLOWEST_BPM, Track
-from beatwell.time.form import Form, Place, Section
+from beatwell.time.form import Form, Section, SongPosition
 from beatwell.time.meter import Meter, Signature
 from beatwell.time.tempo import TempoMap
 from beatwell.time.ticks import TICKS_PER_BEAT, fine_tick_of, tick_of
@@ -227,7 +227,7 @@ def _sections(track: Track, midi: MidiFile, end_tick: int) -> tuple[Section, ...
     return tuple(sorted(Section(tick, name) for name, tick in ticks.items()))
 
 
-def _place(text: str) -> Place:
+def _place(text: str) -> SongPosition:
     if not re.fullmatch(r"\s*[-+]?(\d{1,7}\.?\d*|\.\d+)\s*", text, re.ASCII):
         return canonical(text)
     return float(text)

@@ -39,7 +39,7 @@ class Upkeep:
         soon_rendered = output.first_open_frame(TIMER_LEAD_SECONDS)
         while (due := conductor.next_frame()) < soon_rendered:
             dispatcher.advance(int(due))
-        if conductor.transport.scheduler.timeline or not output.is_silent:
+        if conductor.transport.segment.is_playing or not output.is_silent:
             output.wake_in(TICK_SECONDS)
         output.wake_before(due)
         self._server.latency.follow_device()

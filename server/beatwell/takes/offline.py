@@ -50,7 +50,7 @@ def _play_out(engine: Engine) -> None:
     if (due := conductor.mixer.music_stop.frame) <= limit:
         engine.advance(int(due))
     if transport.state == State.PLAYING:
-        last_frame = transport.leg.timeline.frame_at(transport.last_tick())
+        last_frame = transport.segment.timeline.frame_at(transport.last_tick())
         engine.advance(min(last_frame, limit))
         if last_frame == clock.frame and transport.score.track:
             transport.stop()

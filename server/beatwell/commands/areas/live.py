@@ -83,7 +83,7 @@ class SetMetronome(Change, address="/metronome", method="set_metronome"):
         return conductor.metronome.clips() if self.on else ()
 
     def run(self, conductor: Conductor) -> None:
-        conductor.metronome.is_on = self.on
+        conductor.metronome.switch(self.on)
 
 
 class SetLink(Query, address="/link", method="set_link"):

@@ -27,7 +27,7 @@ class Scene(Query, address="/scene"):
 def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
     """Each command, and whether it differs from the project's own mix."""
     project, faders, mixer = conductor.project, conductor.faders, conductor.mixer
-    set_by_the_music = {move.control for move in conductor.transport.score.cue_at(0).moves}
+    set_by_the_music = {move.control for move in conductor.transport.score.cue_at(0).ramps}
     for name, setting in project.settings.items():
         is_a_parts = name == part_gain(setting.owner)
         if is_a_parts and name not in mixer.moved:

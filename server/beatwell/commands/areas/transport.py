@@ -12,7 +12,7 @@ from beatwell.errors import Refusal
 from beatwell.music.score import FASTEST, SLOWEST
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
-from beatwell.time.form import Place
+from beatwell.time.form import SongPosition
 
 Speed = Annotated[float, Argument(SLOWEST, FASTEST, clamped=True)]
 
@@ -20,7 +20,7 @@ _JUMP_SECONDS, _STEM_SECONDS = 0.0004, 0.0001
 """What a jump takes beyond a /play, and what each stem adds."""
 
 
-def _jump_seconds(conductor: Conductor, track_name: str | None, place: Place) -> float | None:
+def _jump_seconds(conductor: Conductor, track_name: str | None, place: SongPosition) -> float | None:
     """A jump is brief if there are only recordings to end and to begin, and no notes or count-in."""
     new, old = conductor.project.tracks.get(track_name or ""), conductor.transport.score.track
     if not (new and new.is_only_recorded and (not old or old.is_only_recorded)):
@@ -66,7 +66,7 @@ class Pause(Change, address="/beat/pause", method="pause"):
     budget = "music"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.transport.pause()
+        conductor.transport.set_paused(True)
 
 
 class Resume(Change, address="/beat/resume", method="resume"):
@@ -75,7 +75,7 @@ class Resume(Change, address="/beat/resume", method="resume"):
     budget = "music"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.transport.resume()
+        conductor.transport.set_paused(False)
 
 
 class Seek(Change, address="/beat/seek", method="seek"):
@@ -100,8 +100,8 @@ class SetLoop(Change, address="/beat/loop", method="set_loop"):
     """At `to` the beat goes to `from`, as a new run, with no gap. What waits for a beat goes on waiting.
     None clears it."""
 
-    from_: Annotated[Place | None, PLACE] = None
-    to: Annotated[Place | None, PLACE] = None
+    from_: Annotated[SongPosition | None, PLACE] = None
+    to: Annotated[SongPosition | None, PLACE] = None
 
     budget = "music"
 

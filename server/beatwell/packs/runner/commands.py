@@ -8,7 +8,7 @@ from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
 from beatwell.packs.runner.course import Zone
 from beatwell.packs.runner.pack import Runner
-from beatwell.time.form import Place
+from beatwell.time.form import SongPosition
 
 _TERRAIN = Named(kind="terrains")
 
@@ -31,7 +31,7 @@ class SetTerrain(Change, address="/terrain", method="set_terrain"):
 class SetZones(Change, address="/zones", method="set_zones"):
     """Replaces the boundaries, in any order. Each is played into. None clears them."""
 
-    zones: Annotated[tuple[tuple[Place, str], ...], Repeated(beat=PLACE, name=_TERRAIN)]
+    zones: Annotated[tuple[tuple[SongPosition, str], ...], Repeated(beat=PLACE, name=_TERRAIN)]
 
     budget = "music"
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Self
 
 from beatwell.music.recorded import own_score
-from beatwell.music.score import ANY_PITCH, Around, Cue, Move, Note, Now, Score, closest
+from beatwell.music.score import ANY_PITCH, Around, Cue, CueRamp, Note, Score, closest
 from beatwell.packs.runner.arrangement import (
     LONGEST_NOTE_TICKS,
     NO_TERRAIN,
@@ -23,6 +23,7 @@ from beatwell.project.buses import ENGAGED, MUSIC, MUSIC_REVERB
 from beatwell.project.model import Project
 from beatwell.renderer.samples import OPEN_HZ
 from beatwell.time.form import Loop
+from beatwell.time.ticks import Now
 
 _log = getLogger(__name__)
 
@@ -50,18 +51,18 @@ class CourseScore(Score):
         name = self.course.terrain_at(tick)
         terrain = self._project.terrains.get(name, NO_TERRAIN)
         gains = {part: terrain.parts[part].gain if part in terrain.parts else 1.0 for part in PARTS}
-        moves = (
+        ramps = (
             *(
-                Move(
+                CueRamp(
                     f"{bus}.terrain.hz", OPEN_HZ if self.course.fever_at(tick) else terrain.cutoff_hz, "glide"
                 )
                 for bus in (MUSIC, MUSIC_REVERB)
             ),
-            *(Move(f"{bus}.terrain.{ENGAGED}", float(self.is_filtered)) for bus in (MUSIC, MUSIC_REVERB)),
-            Move(f"{MUSIC}.send", terrain.reverb),
-            *(Move(gain_control(part), gain) for part, gain in gains.items()),
+            *(CueRamp(f"{bus}.terrain.{ENGAGED}", float(self.is_filtered)) for bus in (MUSIC, MUSIC_REVERB)),
+            CueRamp(f"{MUSIC}.send", terrain.reverb),
+            *(CueRamp(gain_control(part), gain) for part, gain in gains.items()),
         )
-        return Cue(moves, self._project.music.transition.glide_seconds, "terrain", name)
+        return Cue(ramps, self._project.music.transition.glide_seconds, "terrain", name)
 
     def after_seek(self, now: Now) -> Score:
         return self.following(self.course.settled(now.tick + now.is_exact).after_jump())
@@ -106,7 +107,7 @@ class GeneratedScore(_TrackScore):
     def notes(self, start: float, end: float) -> list[Note]:
         return self._led_in(self._arrangement.notes(self.course, start, end), start, end)
 
-    def held(self, tick: float) -> list[Note]:
+    def sustained(self, tick: float) -> list[Note]:
         return [note for note in self.notes(tick - LONGEST_NOTE_TICKS, tick) if note.tick + note.ticks > tick]
 
     def has_part(self, part: str) -> bool:
@@ -137,9 +138,9 @@ class OverlaidScore(_TrackScore):
     def notes(self, start: float, end: float) -> list[Note]:
         return self._led_in([self._in_terrain(note) for note in self._own.notes(start, end)], start, end)
 
-    def held(self, tick: float) -> list[Note]:
+    def sustained(self, tick: float) -> list[Note]:
         risers = (n for n in self._led_in([], tick - LONGEST_NOTE_TICKS, tick) if n.tick + n.ticks > tick)
-        return [*map(self._in_terrain, self._own.held(tick)), *risers]
+        return [*map(self._in_terrain, self._own.sustained(tick)), *risers]
 
     def has_part(self, part: str) -> bool:
         return self._own.has_part(part)

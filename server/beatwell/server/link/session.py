@@ -114,19 +114,21 @@ class Session:
 
     def follow(self) -> None:
         """Follows what the transport does. It is called after each change, on that change's frame."""
-        transport, before = self._transport, self._leg
-        leg = transport.leg
-        if leg.state == State.STOPPED:
+        transport, before = self._transport, self._segment
+        segment = transport.segment
+        if segment.state == State.STOPPED:
             tapped_bpm = self._dispatcher.conductor.tempo.tapped_bpm
             if tapped_bpm and tapped_bpm != self._tapped_bpm:
                 self._share(tapped_bpm)
             self._is_waiting, self._is_booked, self._nudged_until = False, False, None
-        elif (leg.run != before.run and not leg.came_round) or before.state != leg.state == State.PLAYING:
+        elif (
+            segment.run != before.run and not segment.looped_from
+        ) or segment.is_playing > before.is_playing:
             self._launch()
         else:
-            if leg.came_round:  # time goes on at the turn of a loop, wherever in the bar the beat goes to
-                start, end = leg.came_round
-                self._bar_beat -= (leg.run - before.run) * (end - start) / TICKS_PER_BEAT
+            if segment.looped_from:  # time goes on at a loop boundary, wherever in the bar the beat goes
+                start, end = segment.looped_from
+                self._bar_beat -= (segment.run - before.run) * (end - start) / TICKS_PER_BEAT
             self._share_changed_tempo()
         self._remember()
 
@@ -149,7 +151,11 @@ class Session:
                 self._remember()
 
     def _remember(self) -> None:
-        self._leg, self._speed, self._written_bpm = self._transport.leg, self._own_speed(), self._track_bpm()
+        self._segment, self._speed, self._written_bpm = (
+            self._transport.segment,
+            self._own_speed(),
+            self._track_bpm(),
+        )
         self._tapped_bpm = self._dispatcher.conductor.tempo.tapped_bpm
 
     def _at_shared_tempo(self, start: Start) -> Start:
@@ -220,7 +226,7 @@ class Session:
     def _seek_into_phase(self) -> None:
         self._take_bar()
         beat = self._own_beat() + self._seconds_behind() * self._shared_bpm / 60
-        if beat * TICKS_PER_BEAT >= (self._transport.leg.turn_tick or math.inf):
+        if beat * TICKS_PER_BEAT >= (self._transport.segment.boundary_tick or math.inf):
             beat -= self._link.quantum
         self._dispatcher.act(Seek(round(beat, 5)))
         self._nudged_until = None
@@ -293,4 +299,4 @@ class Session:
         return self._track_bpm() * self._own_speed()
 
     def _own_beat(self) -> float:
-        return self._transport.leg.position_at(self._clock.frame) / TICKS_PER_BEAT
+        return self._transport.segment.position_at(self._clock.frame) / TICKS_PER_BEAT

@@ -33,7 +33,7 @@ class MidiClock:
     def __init__(self, server: Server, play: Callable[[Sequence[Due]], None]) -> None:
         self._server, self._play = server, play
         self._planned: list[_Planned] = []
-        self._leg: TimelineSegment | None = None
+        self._segment: TimelineSegment | None = None
         self._renewed_frame = 0
         self._jumps = 0
         self._first_tick = 0
@@ -41,34 +41,36 @@ class MidiClock:
 
     def restart(self) -> None:
         """For a follower that has just been connected, and knows nothing of the song."""
-        self._leg, self._planned = None, []
+        self._segment, self._planned = None, []
         self.follow()
 
     def follow(self) -> None:
-        server, before = self._server, self._leg
-        clock, leg = server.conductor.clock, server.conductor.transport.leg
+        server, before = self._server, self._segment
+        clock, segment = server.conductor.clock, server.conductor.transport.segment
         frame, heard_frame, now = clock.frame, server.latency.frame(), server.output.wall.now()
-        is_due = leg.state == State.PLAYING and frame - self._renewed_frame >= clock.frames(_RENEW_SECONDS)
-        if leg is before and not is_due:
+        is_due = segment.state == State.PLAYING and frame - self._renewed_frame >= clock.frames(
+            _RENEW_SECONDS
+        )
+        if segment is before and not is_due:
             return
         has_run_out = frame - self._renewed_frame > clock.frames(_AHEAD_SECONDS)
-        if before is not None and leg is not before and not has_run_out:
-            frame = max(self._renewed_frame, min(frame, leg.timeline.origin_frame))
+        if before is not None and segment is not before and not has_run_out:
+            frame = max(self._renewed_frame, min(frame, segment.timeline.origin_frame))
         oldest = heard_frame - clock.frames(_KEPT_SECONDS)
-        jumped = before is None or has_run_out or not _goes_on(before, leg)
-        turn = None if jumped else (self._jumps, leg.run)  # the stop at a turn that has just been reached
+        jumped = before is None or has_run_out or not _goes_on(before, segment)
+        turn = None if jumped else (self._jumps, segment.run)  # the stop at a turn that has just been reached
         self._planned = [each for each in self._planned if oldest < each.frame < frame + (each.order == turn)]
         if before is None or jumped:
             self._jumps += 1
             if before is not None and before.state == State.PLAYING:
                 self._planned.append(_Planned((self._jumps,), frame, (STOP,), _WARNING_SECONDS))
-            self._first_tick = _position_from(leg.timeline.tick_from(frame))
-        elif leg.run != before.run:
-            assert leg.came_round
-            self._first_tick = _position_from(leg.came_round.start)
-        self._leg, self._renewed_frame = leg, clock.frame
-        if leg.state == State.PLAYING:
-            self._planned += self._plan(leg, frame, clock.frame + clock.frames(_AHEAD_SECONDS))
+            self._first_tick = _position_from(segment.timeline.tick_from(frame))
+        elif segment.run != before.run:
+            assert segment.looped_from
+            self._first_tick = _position_from(segment.looped_from.start)
+        self._segment, self._renewed_frame = segment, clock.frame
+        if segment.state == State.PLAYING:
+            self._planned += self._plan(segment, frame, clock.frame + clock.frames(_AHEAD_SECONDS))
         self._play(
             [
                 Due(order, now + (at - heard_frame) / clock.sample_rate - early_seconds, message)
@@ -76,30 +78,32 @@ class MidiClock:
             ]
         )
 
-    def _plan(self, leg: TimelineSegment, start_frame: int, end_frame: int) -> Iterator[_Planned]:
+    def _plan(self, segment: TimelineSegment, start_frame: int, end_frame: int) -> Iterator[_Planned]:
         first_tick = self._first_tick
-        tick = max(first_tick, round_up(leg.timeline.tick_from(start_frame), TICKS_PER_PULSE))
+        tick = max(first_tick, round_up(segment.timeline.tick_from(start_frame), TICKS_PER_PULSE))
         while True:
-            if leg.turn_tick is not None and tick >= leg.turn_tick:
-                if leg.turn_frame >= end_frame:
+            if segment.boundary_tick is not None and tick >= segment.boundary_tick:
+                if segment.boundary_frame >= end_frame:
                     return
-                yield _Planned((self._jumps, leg.run + 1), leg.turn_frame, (STOP,), _WARNING_SECONDS)
-                if leg.loop is None:
+                yield _Planned(
+                    (self._jumps, segment.run + 1), segment.boundary_frame, (STOP,), _WARNING_SECONDS
+                )
+                if segment.loop is None:
                     return
-                tick = first_tick = _position_from(leg.loop.start)
-                leg = leg.after_turn()
+                tick = first_tick = _position_from(segment.loop.start)
+                segment = segment.after_boundary()
                 continue
-            if (frame := leg.timeline.frame_at(tick)) >= end_frame:
+            if (frame := segment.timeline.frame_at(tick)) >= end_frame:
                 return
             for index, message in enumerate(_starting_at(tick) if tick == first_tick else ()):
-                yield _Planned((self._jumps, leg.run, tick, index - 2), frame, message, _WARNING_SECONDS)
-            yield _Planned((self._jumps, leg.run, tick, 0), frame, (CLOCK,))
+                yield _Planned((self._jumps, segment.run, tick, index - 2), frame, message, _WARNING_SECONDS)
+            yield _Planned((self._jumps, segment.run, tick, 0), frame, (CLOCK,))
             tick += TICKS_PER_PULSE
 
 
-def _goes_on(before: TimelineSegment, leg: TimelineSegment) -> bool:
+def _goes_on(before: TimelineSegment, segment: TimelineSegment) -> bool:
     """Without a start, stop, pause or seek. The turn of a loop was foreseen."""
-    return before.state == leg.state and (leg.run == before.run or leg.came_round is not None)
+    return before.state == segment.state and (segment.run == before.run or segment.looped_from is not None)
 
 
 def _position_from(tick: float) -> int:

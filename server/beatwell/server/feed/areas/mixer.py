@@ -95,7 +95,7 @@ def mix(server: Server) -> State:
         "heard": heard,
         "driven": [
             MUFFLE,
-            *(move.control for move in transport.score.cue_at(0).moves),
+            *(move.control for move in transport.score.cue_at(0).ramps),
             *(name for name in map(part_gain, project.parts) if name in settings and name not in mixer.moved),
         ],
         "snapshots": {
