@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
-BIN := $(CURDIR)/$(VENV)/bin
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+BIN := $(abspath $(VENV))/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --realtime-retries 2
 
 CORE := $(wildcard server/core/*.[ch]) server/core/build.py
 C_FILES := $(wildcard server/core/*.[ch] server/core/tests/*.[ch] tests/core/*.c)

@@ -7,9 +7,11 @@ from support.servers import Served
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+pytest_plugins = ["support.run_options"]
+
 SLOW_FOLDERS = ("shipping", "web")
-REALTIME_FIXTURES = {"driver", "launch", "packaging"}
-"""A browser, a game engine, and a built package. A test that uses one gets the `realtime` mark."""
+REALTIME_FIXTURES = {"driver", "launch", "packaging", "windows"}
+"""A browser, a game engine, a built package and Wine. A test that uses one gets the `realtime` mark."""
 
 
 def pytest_configure():

@@ -145,6 +145,7 @@ def test_serve_on_an_unknown_device(tmp_path):
     assert not (tmp_path / "a.wav").exists()
 
 
+@pytest.mark.realtime
 def test_without_portaudio_auto_says_how_to_get_sound_and_carries_on(serve, tmp_path):
     (tmp_path / "sounddevice.py").write_text("raise OSError('PortAudio library not found')")
     server = serve("--no-http", env=isolated_env(tmp_path) | {"PYTHONPATH": str(tmp_path)})

@@ -54,6 +54,7 @@ def test_without_a_device_it_says_so_and_writes_a_wav_under_a_free_name(tmp_path
     assert min(np.abs(part).max() for part in np.array_split(audio, 8)) > 0.02
 
 
+@pytest.mark.realtime
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 @pytest.mark.parametrize("how", ["ctrl-c", "sigterm"])
 def test_stopping_it_leaves_no_process(tmp_path, how):
@@ -79,6 +80,7 @@ def test_stopping_it_leaves_no_process(tmp_path, how):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.realtime
 def test_an_unknown_device_is_one_clear_message(tmp_path):
     command = [*BEATWELL, "demo", "--output", "device", "--device", "no such speaker"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)

@@ -14,46 +14,27 @@ from support.networks import in_private_network
 from support.programs import need_module
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("link")
+def notes_in(log):
+    events = map(json.loads, log.read_text().splitlines())
+    return [(each["frame"], each["name"], each["midi"]) for each in events if each["kind"] == "note"]
 
 
-@pytest.fixture(scope="module")
-def seen(folder):
+@pytest.mark.realtime
+def test_a_server_meets_a_peer_and_its_journal_gives_the_same_notes_without_link(tmp_path):
+    """It is one test, so that a retry meets the peer again."""
     need_module("aalink")
-    return in_private_network("live.link_peer", folder)
-
-
-def test_link_is_off_until_it_is_asked_for_and_can_be_left(seen):
+    seen = in_private_network("live.link_peer", tmp_path)
     assert seen["off_unless_asked"] == [0, False] and seen["left"] == [False, 0, 0]
+    assert seen["joined_ms"] < 3 and abs(seen["peer_moved_beats"]) < 0.05, "joining takes the peer's time"
+    assert seen["waiting"] == [0, pytest.approx(97, abs=0.01), 2], "a start waits for the shared bar"
+    assert seen["started_ms"] < 3 and seen["followed_ms"] < 3 and seen["led_ms"] < 3
 
-
-def test_joining_takes_the_peer_s_time_and_does_not_move_it(seen):
-    assert seen["joined_ms"] < 3 and abs(seen["peer_moved_beats"]) < 0.05
-
-
-def test_a_start_waits_for_the_shared_bar(seen):
-    assert seen["waiting"] == [0, pytest.approx(97, abs=0.01), 2] and seen["started_ms"] < 3
-
-
-def test_tempo_changes_go_both_ways(seen):
-    assert seen["followed_ms"] < 3 and seen["led_ms"] < 3
-
-
-def test_the_journal_gives_the_same_notes_on_the_same_frames_without_link(seen, folder):
-    def notes(name):
-        events = map(json.loads, (folder / name).read_text().splitlines())
-        return [(each["frame"], each["name"], each["midi"]) for each in events if each["kind"] == "note"]
-
-    words = ["render", folder / "set.cues", "-o", folder / "set.wav", "--events", folder / "replay.jsonl"]
+    journal, replay = tmp_path / "set.cues", tmp_path / "replay.jsonl"
+    words = ["render", journal, "-o", tmp_path / "set.wav", "--events", replay]
     assert CliRunner().invoke(main, list(map(str, words))).exit_code == 0
-    assert "/link" not in (folder / "set.cues").read_text()
-    live, replay = notes("live.jsonl"), notes("replay.jsonl")
-    heard = set(live)
-    assert len(live) > 10 and live == [note for note in replay if note in heard]
-    # Notes in a gap, when a loaded machine has stalled the renderer, are not in the live log.
-    assert "# inexact" in (folder / "set.cues").read_text() or live == replay[: len(live)]
+    assert "/link" not in journal.read_text()
+    live = notes_in(tmp_path / "live.jsonl")
+    assert len(live) > 10 and live == notes_in(replay)[: len(live)]
 
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):

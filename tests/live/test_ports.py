@@ -40,6 +40,7 @@ def run(jack, *words):
     return subprocess.run([*BEATWELL, *map(str, words)], env=jack.env, capture_output=True, text=True)
 
 
+@pytest.mark.realtime
 def test_ports_are_listed_and_an_unknown_one_is_named_beside_them(jack, tmp_path):
     (tmp_path / "old.cues").write_text("kept")
     with VirtualController(jack.env), JackRecorder(jack.env):
@@ -64,11 +65,13 @@ def test_ports_are_listed_and_an_unknown_one_is_named_beside_them(jack, tmp_path
     assert (tmp_path / "old.cues").read_text() == "kept"
 
 
+@pytest.mark.realtime
 def test_more_channels_than_the_device_has_is_refused(jack):
     refused = run(jack, "serve", "--port", 0, "--output", "device", "--channels", 4)
     assert refused.returncode == 1 and "has 2 output channels, and --channels asks for 4" in refused.stderr
 
 
+@pytest.mark.realtime
 def test_a_controller_can_be_unplugged_and_can_flood(jack, serve, tmp_path):
     def voices(count):
         server.until(lambda status: status["sounds"]["playing"] == count)
@@ -109,6 +112,7 @@ def test_a_controller_can_be_unplugged_and_can_flood(jack, serve, tmp_path):
     assert server.stderr().count("cc 21 on 1: {cc: 21, channel: 1,") == 1
 
 
+@pytest.mark.realtime
 def test_the_clock_reaches_a_port_and_stops_with_the_server(jack, serve):
     def messages():
         return [message for _, message in recorder.midi]
@@ -122,6 +126,7 @@ def test_the_clock_reaches_a_port_and_stops_with_the_server(jack, serve):
     assert messages()[:3] == [(0xF2, 32, 0), (0xFB,), (0xF8,)]
 
 
+@pytest.mark.realtime
 def test_the_system_s_own_kind_of_port_takes_notes_and_gives_the_clock(jack):
     """With no sound card there is no ALSA sequencer, so RtMidi is run on the system's JACK."""
     script = """if True:
@@ -150,6 +155,7 @@ def test_the_system_s_own_kind_of_port_takes_notes_and_gives_the_clock(jack):
     assert process.returncode == 0
 
 
+@pytest.mark.realtime
 def test_the_live_set_replays_to_the_same_samples_with_no_controller(jack, serve, tmp_path):
     """The server is stepped, since a loaded machine may make a live command late."""
     journal, take = tmp_path / "gig.cues", tmp_path / "gig.wav"

@@ -87,6 +87,7 @@ def test_a_timed_reset_keeps_the_rest_of_its_bundle(game):
     assert [e["name"] for e in game.dispatcher.log] == ["drip"]
 
 
+@pytest.mark.realtime
 def test_a_live_server_runs_only_so_many_slow_commands_of_one_packet(serve):
     server = serve("--output", "null", "--no-http")
     server.send("/beat/start")

@@ -79,11 +79,13 @@ def served_by_turns(packets):
     return served, len(shed)
 
 
+@pytest.mark.realtime
 def test_a_few_packets_are_served_in_order_of_arrival():
     packets = [(peer, bytes([number])) for number, peer in enumerate("aaabacbba")]
     assert served_by_turns(packets) == (packets, 0)
 
 
+@pytest.mark.realtime
 def test_a_flood_loses_its_own_oldest_packets_and_delays_nobody_else():
     flood = [("flooder", b"%d" % number) for number in range(10_000)]
     served, shed = served_by_turns([*flood[:5000], ("game", b"poll"), *flood[5000:]])

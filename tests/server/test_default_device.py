@@ -82,6 +82,7 @@ def test_more_channels_than_the_device_has_are_refused(opened):
         opened(None, channels=4)
 
 
+@pytest.mark.realtime
 def test_on_pulseaudio_each_sink_has_its_own_calibration_and_the_beat_goes_on(serve, tmp_path):
     stored = {"default, ALSA": 30, "Headphones via default, ALSA": 180}
     Path(os.environ["BEATWELL_STATE_DIR"], "latency.json").write_text(json.dumps(stored))

@@ -12,6 +12,8 @@ from support.rendering import RATE, defaults
 from support.servers import BEATWELL
 from support.sound_servers import QUIET, Jack, Pulse
 
+pytestmark = pytest.mark.realtime
+
 
 def test_driven_by_oscsend_it_plays_its_kicks_into_jack(serve, tmp_path):
     with Jack(tmp_path, synchronous=True).start() as jack:

@@ -27,6 +27,7 @@ def play_on(server, seconds):
     return server.until(lambda status: status["frame"] > end)
 
 
+@pytest.mark.realtime
 def test_polled_flat_out_the_live_beat_moves_between_blocks_and_never_back(serve):
     server = serve("--output", "null", "--no-http")
     server.send("/beat/start")
@@ -35,6 +36,7 @@ def test_polled_flat_out_the_live_beat_moves_between_blocks_and_never_back(serve
     assert len(set(beats)) > 2700
 
 
+@pytest.mark.realtime
 @pytest.mark.parametrize("blow", ["kill", "suspend"])
 def test_a_dead_or_frozen_renderer_is_replaced_and_the_sound_comes_back_in_step(serve, tmp_path, blow):
     server = serve(
@@ -64,6 +66,7 @@ def test_a_dead_or_frozen_renderer_is_replaced_and_the_sound_comes_back_in_step(
     assert {start + round(beat * 60 * RATE / 136) for beat in range(200)} >= set(kicks[-2:])
 
 
+@pytest.mark.realtime
 def test_a_new_renderer_is_handed_the_beds_and_their_parameters(serve, tmp_path):
     server = serve("--output", "null", "--no-http", "--record", tmp_path / "take.wav")
     server.send("/tension", 1)
@@ -75,6 +78,7 @@ def test_a_new_renderer_is_handed_the_beds_and_their_parameters(serve, tmp_path)
     assert pitch_hz(soundfile.read(tmp_path / "take.wav")[0][-RATE:]) == pytest.approx(36.6, abs=0.3)
 
 
+@pytest.mark.realtime
 @pytest.mark.parametrize("frozen", [False, True])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGKILL", 9)])
 def test_no_process_or_port_is_left_behind(serve, number, frozen):
@@ -92,6 +96,7 @@ def test_no_process_or_port_is_left_behind(serve, number, frozen):
             again.bind(("127.0.0.1", server.server_port))
 
 
+@pytest.mark.realtime
 def test_under_a_flood_no_poll_is_lost_and_the_newest_tension_wins(serve):
     server = serve("--output", "null", "--no-http")
     server.send("/beat/start")
@@ -116,6 +121,7 @@ def test_under_a_flood_no_poll_is_lost_and_the_newest_tension_wins(serve):
     assert len(server.stderr().splitlines()) < 500
 
 
+@pytest.mark.realtime
 def test_a_dead_subscriber_and_a_reply_aimed_at_the_server_do_no_harm(serve):
     server = serve("--output", "null", "--no-http")
     dead = Wire(server.server_port)

@@ -1,6 +1,5 @@
 """System programs that some tests need."""
 
-import os
 import shutil
 from importlib.util import find_spec
 
@@ -8,19 +7,14 @@ import pytest
 
 
 def need(*names):
-    """The path of the first of these programs that is installed. Without one, CI fails and others skip."""
+    """The path of the first of these programs that is installed. Without one it skips, which CI refuses."""
     for name in names:
         if path := shutil.which(name):
             return path
-    reason = f"{names[0]} is not installed"
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
+    pytest.skip(f"{names[0]} is not installed")
 
 
 def need_module(name):
-    """The same for a Python package that is in none of the extras that `make test` installs."""
-    if not os.environ.get("CI"):
-        pytest.importorskip(name)
-    elif find_spec(name) is None:
-        pytest.fail(f"{name} is not installed")
+    """The same for a Python package that `make test` does not install. It is not imported."""
+    if find_spec(name) is None:
+        pytest.skip(f"{name} is not installed")

@@ -87,11 +87,11 @@ def live_take(serve, flags):
     return status
 
 
+@pytest.mark.realtime
 def test_a_live_take_with_no_late_op_equals_its_replay(serve, flags, tmp_path):
-    # A shared machine can stall, and a take with a late op promises nothing.
+    # A shared machine can stall a take, but a server that is late in each of eight is at fault.
     takes = (live_take(serve, flags) for _ in range(8))
-    if not any(status["late"] == status["xruns"] == status["restarts"] == 0 for status in takes):
-        pytest.skip("this machine stalled in each of eight takes")
+    assert any(status["late"] == status["xruns"] == status["restarts"] == 0 for status in takes)
     replay(tmp_path)
     assert np.abs(samples(tmp_path / "take.wav")).max() > 0.1
     assert np.array_equal(samples(tmp_path / "take.wav"), samples(tmp_path / "again.wav"))
@@ -115,6 +115,7 @@ def test_after_a_kill_the_files_open(serve, flags, tmp_path):
     assert np.array_equal(samples(tmp_path / "again.wav")[: len(audio)], audio)
 
 
+@pytest.mark.realtime
 @pytest.mark.skipif(
     sys.platform != "linux", reason="fills the disk with a limit that only Linux sets on another process"
 )

@@ -13,16 +13,19 @@ def seen():
     return in_private_network("web.private_network", need("ip"))
 
 
+@pytest.mark.realtime
 def test_only_a_server_that_is_open_to_all_is_announced_until_it_stops(seen):
     where = [["10.99.0.1"], seen["port"]]
     assert seen["announced"] == [["_osc._udp.local.", *where], ["_oscjson._tcp.local.", *where]]
     assert seen["withdrawn"]
 
 
+@pytest.mark.realtime
 def test_an_open_server_answers_to_its_own_names_only(seen):
     assert seen["host_statuses"] == [200, 200, 200, 403]
 
 
+@pytest.mark.realtime
 def test_a_host_outside_allow_gets_not_one_byte(seen):
     assert (seen["guest"], seen["stranger"]) == ("HTTP/1.0 200", "")
 

@@ -6,6 +6,20 @@ from support.commands import COMMANDS
 from support.servers import Served
 from web.calls import get
 
+RELEASED = """
+    /beat/start+sff /beat/stop /beat/pause /beat/resume /beat/seek:f /beat/loop+ff /beat/speed:f /beat/bpm:f
+    /beat/poll+ii /terrain:s /zones:fs /fever:i /at:fs /next/beat:s /next/bar:s /next/section:s /button:s
+    /play:s+fff /place:sff /param:sf /bed:sf /set:sf+f /unset:s+f /snapshot:s+ff /volume:sf+f /mute:si
+    /solo:si /unsolo /bus/pause:si /bus/stop:s+f /panic /muffle:f+f /action:s /reset /list:s+i
+    /list/page:s+ii /status+i /identify+i /sync+ii /step:f+ii /subscribe+i /unsubscribe+i
+    /emitter/play:ss+ff /emitter/move:sff+f /emitter/set:ssf+f /emitter/pause:si /emitter/stop:s+f
+    /emitter/remove+s /listener:ff+ff /note:sff /beat/tap+f /beat/hold:i /beat/nudge:f /metronome:i /link:i
+    /scene+i /track:s+i /track/map:s+i /chart:ff+si /hit+iffi /hit/note:si+ifi /latency:f /calibrate/start
+    /calibrate/stop /calibrate/tap+fi /ambience/start+s /ambience/stop /ambience/pause /ambience/resume
+    /tension:f /hunter:ssffi /hunter/remove+s /ping:f /ping/walls:ff /flashlight:i /death
+"""
+"""From the protocol: each address, a colon and its required types, a plus and its optional ones."""
+
 JSON_TYPES = {"i": int, "f": (int, float), "s": str, "N": type(None)}
 
 
@@ -22,14 +36,21 @@ def nodes(node):
         yield from nodes(child)
 
 
-def test_every_command_is_described(server):
+def test_each_released_address_has_the_types_of_its_arguments(server):
+    """A later release may add optional arguments, at the end."""
     described = {node["FULL_PATH"]: node for node in nodes(get(server, "/").json)}
-    for address, command in COMMANDS.items():
+    for word in RELEASED.split():
+        address, required, optional = re.fullmatch(r"([/a-z]+):?([ifs]*)\+?([ifs]*)", word).groups()
         node = described[address]
-        assert command.summary.rstrip(".") in node["DESCRIPTION"]
-        assert node["ACCESS"] & 2
-        longest = node.get("OVERLOADS", [node])[-1]
-        assert longest["TYPE"] == ("".join(each.tag for each in command.args) or "N")
+        assert node["ACCESS"] & 2 and node["DESCRIPTION"].startswith(f"{address.rpartition('/')[2]}: ")
+        assert node["TYPE"] == (required or "N"), address
+        assert node.get("OVERLOADS", [node])[-1]["TYPE"].startswith(required + optional), address
+    assert "Holds the beat" in described["/beat/pause"]["DESCRIPTION"]
+    assert "Arguments: name [gain] [pan] [semitones]" in described["/play"]["DESCRIPTION"]
+
+
+def test_no_command_is_left_out(server):
+    assert {node["FULL_PATH"] for node in nodes(get(server, "/").json)} >= COMMANDS.keys()
 
 
 def test_the_tree_has_the_shape_that_the_specification_gives(server):

@@ -20,6 +20,8 @@ from beatwell_client import (
 )
 from support.servers import PATIENCE_SECONDS, Served
 
+pytestmark = pytest.mark.realtime
+
 ROOT = Path(__file__).parents[3]
 LIVE = ("--output", "null", "--no-http")
 

@@ -23,6 +23,7 @@ def wait_for(client, wanted):
     return found[0]
 
 
+@pytest.mark.realtime
 def test_closing_its_input_makes_a_server_finish_its_files_and_exit_0(serve, tmp_path):
     journal, wav = tmp_path / "take.cues", tmp_path / "take.wav"
     flags = ("--output", "stepped", "--exit-on-eof", "--journal", journal, "--record", wav)
@@ -36,6 +37,7 @@ def test_closing_its_input_makes_a_server_finish_its_files_and_exit_0(serve, tmp
     assert soundfile.info(wav).frames == 4848
 
 
+@pytest.mark.realtime
 def test_two_games_have_a_server_each_and_one_that_dies_comes_back():
     with launch(flags=SILENT) as one, launch(flags=SILENT) as other:
         one.start(2)
@@ -48,6 +50,7 @@ def test_two_games_have_a_server_each_and_one_that_dies_comes_back():
     assert not one.process.running and not other.process.running
 
 
+@pytest.mark.realtime
 def test_a_killed_game_leaves_no_process():
     script = f"import beatwell_client as b; game = b.launch(flags={SILENT}); print(flush=True); input()"
     with subprocess.Popen(
@@ -60,6 +63,7 @@ def test_a_killed_game_leaves_no_process():
     assert_all_end(family)
 
 
+@pytest.mark.realtime
 def test_a_missing_or_refusing_server_says_why(tmp_path):
     with pytest.raises(NoServerError, match=r"did not start: .*beatwell"):
         launch(tmp_path)
