@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import soundfile
 
-from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import read_sheet
 from beatwell.takes.recorder import TakeFiles
 from support.commands import COMMANDS
@@ -159,7 +158,7 @@ def test_random_commands_stay_under_the_ceiling_and_replay_exactly(rate, seed, t
     assert not [record for record in caplog.records if record.exc_info]
     take, _ = soundfile.read(files.record, dtype="float32")
     assert 0.01 < np.abs(take).max() < 10 ** (-1 / 20)
-    sheet = read_sheet(files.journal, mixed(), fingerprint(mixed()))
+    sheet = read_sheet(files.journal, mixed())
     replay = render(
         files.journal.read_text(), sheet.end_seconds, project=mixed(), seed=seed, rate=rate, stems=False
     )

@@ -72,7 +72,7 @@ def reader_of(path, read, examples):
 
 def cues(scratch):
     one, seeds = reader_of(
-        scratch / "a", lambda: read_sheet(scratch / "a", defaults(), ""), DEFAULTS.glob("examples/**/*.cues")
+        scratch / "a", lambda: read_sheet(scratch / "a", defaults()), DEFAULTS.glob("examples/**/*.cues")
     )
     return one, [
         *seeds,

@@ -31,7 +31,7 @@ def test_a_saved_scene_brings_the_mix_back_from_any_other(serve, tmp_path):
         server.send(*command)
     server.step(0.1)  # the snapshot has only begun to fade
     assert scene("Verse 2", "--changes", "--seconds", "2").output.splitlines() == [
-        "version: 1",
+        "version: 2",
         "actions:",
         "  Verse 2:",
         "  - /set music.pan -0.5 2",

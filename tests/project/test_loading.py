@@ -7,7 +7,6 @@ import yaml
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
 from beatwell.packs import Project, load_project
-from beatwell.project.loading import fingerprint
 from beatwell.project.schema import file_schema
 from support.rendering import defaults, project_of, write_project
 
@@ -118,7 +117,11 @@ def test_a_file_saved_on_windows_is_the_same_project(tmp_path, encoding):
     (tmp_path / "config" / "Own.YML").write_text(f"# café\n\nVersion: 1\n{BEEP}\n", encoding, newline="\r\n")
     (tmp_path / "config" / ".#lock.yaml").write_text("{")
     (tmp_path / "config" / "empty.yaml").touch()
-    assert fingerprint(load_project(tmp_path)) == fingerprint(project_of(BEEP)) != fingerprint(defaults())
+    assert (
+        load_project(tmp_path).origin.fingerprint
+        == project_of(BEEP).origin.fingerprint
+        != defaults().origin.fingerprint
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import sys
 import psutil
 import pytest
 
-from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import read_sheet
 from beatwell.takes.recorder import TakeFiles
 from support.rendering import RATE, defaults, project_of, write_project
@@ -17,7 +16,7 @@ GAP_SECONDS, BPM = 2.5, 136
 
 
 def warnings_of(journal, project):
-    return "\n".join(read_sheet(journal, project, fingerprint(project)).warnings)
+    return "\n".join(read_sheet(journal, project).warnings)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")

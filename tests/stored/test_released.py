@@ -12,9 +12,7 @@ import soundfile
 from click.testing import CliRunner
 
 from beatwell.cli import main
-from beatwell.project.loading import fingerprint
 from beatwell.server.latency import remembered
-from support.rendering import project_of
 
 STORED = Path(__file__).with_name("0.1.0")
 
@@ -47,27 +45,6 @@ def test_the_event_log_has_the_lines_that_it_had(tmp_path):
     words = ["render", STORED / "sheet.cues", "--seconds", 7, "-o", tmp_path / "out.wav"]
     CliRunner().invoke(main, list(map(str, [*words, "--events", tmp_path / "log"])), catch_exceptions=False)
     assert (tmp_path / "log").read_text() == (STORED / "sheet.jsonl").read_text()
-
-
-def test_the_journal_is_still_told_from_one_of_another_project(tmp_path):
-    words = ["render", str(STORED / "take.cues"), "-o", str(tmp_path / "out.wav")]
-    assert "made with other patches" in CliRunner().invoke(main, words).stderr
-
-
-@pytest.mark.parametrize(
-    ("text", "released"),
-    [
-        ("", "3f3da43670b33036"),
-        ("sounds: {kick: {send: 0.0}}", "3f3da43670b33036"),
-        ("sounds: {ping: {send: 0}}", "31060b7a3ddf8917"),
-        ("terrains: {sea: {parts: {}}, burrow: {cutoff_hz: 2e4}}", "847eb034c2136b15"),
-        ("params: {tension: {range: [0, 1]}, x: {}}", "f026424b15aea946"),
-        ("tracks: {Sunrise_Hop: {id: 1}}", "7528ec84c799cfc1"),
-        ("sounds: {ñ: {layers: [{noise: 2, seconds: 1, decay: 1e-4}]}}", "d702e56d819c9f60"),
-    ],
-)
-def test_a_project_keeps_its_fingerprint(text, released):
-    assert fingerprint(project_of(text)).startswith(released)
 
 
 def test_the_latencies_are_remembered(monkeypatch):

@@ -36,7 +36,7 @@ def cues_of(sheet, project):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "test.cues")
         path.write_text(sheet if isinstance(sheet, str) else "\n".join(sheet))
-        return read_sheet(path, project, "").cues
+        return read_sheet(path, project).cues
 
 
 def solo(*parts, at=0):

@@ -4,7 +4,6 @@ import json
 
 from pythonosc.osc_message import OscMessage
 
-from beatwell.project.loading import fingerprint
 from beatwell.server.outputs import SteppedOutput
 from beatwell.server.server import Server
 from beatwell.takes.cues import JournalHeader
@@ -60,7 +59,7 @@ def stepped_dispatcher(project=None, rate=RATE, seed=0, files=None, wall=None):
     """It collects what sounded in `audio` and `log`, unless those go to files."""
     project, files = project or defaults(), files or TakeFiles()
     output = SteppedOutput(project, rate, seed, wall=wall)
-    recorder = Recorder(files, JournalHeader(seed, rate, fingerprint(project)), threaded=False)
+    recorder = Recorder(files, JournalHeader(seed, rate, project.origin.fingerprint), threaded=False)
     dispatcher = Server(output, recorder)
     dispatcher.audio, dispatcher.log = [], []
     output.on_audio = recorder.add_audio if files.record else dispatcher.audio.append

@@ -2,19 +2,18 @@ import pytest
 
 from beatwell.commands.reading import read_command
 from beatwell.errors import Refusal
-from beatwell.project.loading import fingerprint
 from beatwell.takes.cues import cue_line, read_sheet
 from support.rendering import defaults, render
 
 CLEAN = '0 /beat/start "sunrise hop"\n0 /zones 16 burrow 32 sea\n4.5 /ping 3 7.5 12\n'
-HEADER = "# beatwell journal version=1 seed=7 sample-rate=44100 project={}\n"
+HEADER = "# beatwell journal version=2 seed=7 sample-rate=44100 project={}\n"
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(content):
         (tmp_path / "a.cues").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_sheet(tmp_path / "a.cues", defaults(), fingerprint(defaults()))
+        return read_sheet(tmp_path / "a.cues", defaults())
 
     return read
 
@@ -71,7 +70,7 @@ def test_a_sharp_or_a_number_sign_within_a_name_begins_no_comment(read):
 
 def test_a_journal_of_format_1_opens(read):
     sheet = read(
-        HEADER.format(fingerprint(defaults()))
+        HEADER.format(defaults().origin.fingerprint)
         + "0.078146 /beat/start daily-2027-03-14 0.0 1.0\n"
         + "0.079854 /hunter 'bat #1' ear 2.0 1.0 1\n"
         + "0.082229 /next/bar /terrain sea\n"
@@ -98,7 +97,7 @@ def test_any_id_reads_back_from_a_journal(read, id):
 
 def test_a_journal_cut_anywhere_opens_up_to_its_last_whole_entry(read):
     header, body = (
-        HEADER.format(fingerprint(defaults())),
+        HEADER.format(defaults().origin.fingerprint),
         "1.000000 /ping 3.0 75.0\n2.000000 /tension 0.25\n# end 12.500000\n",
     )
     whole = commands(read(header + body))
@@ -109,15 +108,17 @@ def test_a_journal_cut_anywhere_opens_up_to_its_last_whole_entry(read):
 
 
 def test_a_journal_from_elsewhere_says_so(read):
-    with pytest.raises(Refusal, match="format version '2'"):
-        read("# beatwell journal version=2 whatever\n")
+    with pytest.raises(Refusal, match="format version '3'"):
+        read("# beatwell journal version=3 whatever\n")
     assert "other patches" in read(HEADER.format("abc") + "# end 1.000000\n").warnings[0]
     with pytest.raises(Refusal, match=r"unknown sound 'coin'.*give its --project"):
         read(HEADER.format("abc") + "0 /play coin\n")
 
 
 def test_a_journal_of_a_take_with_late_commands_says_so(read):
-    sheet = read(HEADER.format(fingerprint(defaults())) + "# inexact late=3 restarts=0\n# end 1.000000\n")
+    sheet = read(
+        HEADER.format(defaults().origin.fingerprint) + "# inexact late=3 restarts=0\n# end 1.000000\n"
+    )
     assert ["late commands" in warning for warning in sheet.warnings] == [True]
 
 
@@ -126,5 +127,10 @@ def test_a_cue_on_the_last_frame_is_still_run():
 
 
 def test_a_journal_says_when_its_project_was_edited(read):
-    sheet = read(HEADER.format(fingerprint(defaults())) + "# reloaded 10.320000\n# end 11.000000\n")
+    sheet = read(HEADER.format(defaults().origin.fingerprint) + "# reloaded 10.320000\n# end 11.000000\n")
     assert sheet.warnings == ["the project was edited at 10.32 s, which is not replayed"]
+
+
+def test_a_version_1_journal_replays_with_no_check_of_its_patches(read):
+    sheet = read(HEADER.replace("version=2", "version=1").format("abc_def") + "0.5 /ping\n# end 1.000000\n")
+    assert (sheet.warnings, sheet.header.seed, len(sheet.cues)) == ([], 7, 1)

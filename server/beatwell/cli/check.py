@@ -12,7 +12,7 @@ from beatwell.cli.terminal import say, show_progress, warn
 from beatwell.errors import Refusal, escaped_path, first_lines
 from beatwell.packs import Project, load_project
 from beatwell.project import model
-from beatwell.project.loading import is_project, unread_files
+from beatwell.project.folders import is_project, unread_files
 from beatwell.project.schema import file_schema
 from beatwell.sources.file_layers import decodings
 from beatwell.sources.recordings import Recordings
@@ -31,7 +31,8 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
     for file in unread_files(folder) if folder else ():
         warn(f"{escaped_path(file)} is not read, as it is in neither patches/ nor config/")
     project = checked_project(folder)
-    counts = [f"{len(project.names(kind))} {kind}" for kind in ("sounds", "beds", "tracks", "terrains")]
+    kinds = ("sounds", "beds", "tracks", "terrains")
+    counts = [f"{len(project.names(kind))} {kind}" for kind in kinds if kind in project.list_kinds()]
     if files := {wanted.file for wanted in decodings(project)}:
         counts.append(f"{len(files)} sound file{'s' * (len(files) > 1)}")
     say(f"{escaped_path(folder or 'the defaults')}: ok ({', '.join(counts)})")

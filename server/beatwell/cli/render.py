@@ -26,7 +26,6 @@ from beatwell.errors import Refusal, escaped_path
 from beatwell.mix.channels import unheard_buses
 from beatwell.mix.routing import STEMS
 from beatwell.packs import load_project
-from beatwell.project.loading import fingerprint
 from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import MAX_JOURNAL_SECONDS, read_sheet
 from beatwell.takes.drafts import check_outputs, drafting, open_output, wav_path
@@ -93,7 +92,7 @@ def render(
         return why_not_replaceable(path) if path in stem_paths and not force else None
 
     check_outputs(paths, project, folder, sheet_path, why_kept)
-    sheet = read_sheet(sheet_path, project, fingerprint(project))
+    sheet = read_sheet(sheet_path, project)
     seed = (sheet.header.seed if sheet.header else 0) if seed is None else seed
     rate = sample_rate or SAMPLE_RATES(sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE)
     channels = channels or channel_count(sheet.header.channels if sheet.header else 2)

@@ -1,11 +1,12 @@
-"""Checks the commands that a project's YAML holds, once the rest of it is known to be in order."""
+"""Parses the commands in a project's YAML at load, and finds their mistakes."""
 
 from collections.abc import Iterator
 
-from beatwell.commands.areas.actions import RunAction
+from beatwell.commands.areas.actions import Action, RunAction
 from beatwell.commands.command import Command
-from beatwell.commands.controls import control_mistakes
-from beatwell.commands.lines import read_line
+from beatwell.commands.controls import parse_controls
+from beatwell.commands.reading import read_command
+from beatwell.commands.typed import split_line
 from beatwell.errors import Refusal, escaped
 from beatwell.project.keys import Mistake
 from beatwell.project.mix_checks import circle_in
@@ -17,24 +18,23 @@ MAX_SLOW_IN_ACTION = 32
 """As in one packet: nothing else is done until all of an action is."""
 
 
-def command_mistakes(project: Project) -> Iterator[Mistake]:
-    yield from _action_mistakes(project)
-    yield from control_mistakes(project)
-
-
-def _action_mistakes(project: Project) -> Iterator[Mistake]:
+def parse_commands(project: Project) -> Iterator[Mistake]:
+    yield from parse_controls(project)
     actions: dict[str, list[Command]] = {name: [] for name in project.actions}
     calls: dict[str, dict[str, int]] = {name: {} for name in actions}
     for name, lines in project.actions.items():
+        parsed = Action.of(project, name).commands = []
         for index, line in enumerate(lines):
             try:
-                command = _innermost(line, project)
+                if command := read_command(*split_line(line), project):
+                    parsed.append(command)
+                    actions[name].append(inner := command.innermost)
+                    if not inner.journaled:
+                        raise Refusal(f"{inner.address} changes no sound, so it has no place in an action")
+                    if isinstance(inner, RunAction):
+                        calls[name].setdefault(inner.name, index)
             except Refusal as refusal:
                 yield Mistake(("actions", name, index), str(refusal))
-                continue
-            actions[name] += [command] if command else []
-            if isinstance(command, RunAction):
-                calls[name].setdefault(command.name, index)
     if circle := circle_in(calls):
         path = ("actions", circle[0], calls[circle[0]][circle[1]])
         yield Mistake(path, f"a circle of actions: {' runs '.join(map(escaped, circle))}")
@@ -44,13 +44,6 @@ def _action_mistakes(project: Project) -> Iterator[Mistake]:
             _check_size(actions, name)
         except Refusal as refusal:
             yield Mistake(("actions", name), str(refusal))
-
-
-def _innermost(line: str, project: Project) -> Command | None:
-    command = read_line(line, project)
-    if command and not command.innermost.journaled:
-        raise Refusal(f"{command.innermost.address} changes no sound, so it has no place in an action")
-    return command and command.innermost
 
 
 def _check_size(actions: dict[str, list[Command]], name: str) -> None:

@@ -8,8 +8,8 @@ from beatwell.commands.areas.live import PlayNote
 from beatwell.commands.arguments import Switch
 from beatwell.commands.command import Command
 from beatwell.commands.reading import command_at, is_command, read_command
-from beatwell.commands.typed import straightened, value_of, words_of
-from beatwell.errors import Refusal, escaped, quoted
+from beatwell.commands.typed import split_line
+from beatwell.errors import Refusal, escaped
 from beatwell.project.controls import Control
 from beatwell.project.keys import Mistake, Span
 from beatwell.project.model import Project
@@ -25,7 +25,7 @@ class Binding:
 
     def __init__(self, name: str, control: Control, project: Project) -> None:
         self.name, self.control, self._project = name, control, project
-        self._address, args = _words(control.command)
+        self._address, args = split_line(control.command)
         has_place = PLACEHOLDER in args
         at = args.index(PLACEHOLDER) if has_place else len(args)
         self._before, self._after = args[:at], args[at + 1 :]
@@ -100,13 +100,6 @@ class Binding:
         return (0, 1) if low is None or high is None or is_gain else (low, high)
 
 
-def _words(text: str) -> tuple[str, list[Any]]:
-    address, *words = words_of(straightened(text))
-    if not address.startswith("/"):
-        raise Refusal(f"expected an address that starts with /, got {quoted(address)}")
-    return address, [value_of(word) for word in words]
-
-
 def _next_argument(address: str, args: Sequence[Any], project: Project) -> tuple[type[Command], int]:
     """The command within any wrappers, and how many of its arguments these words give."""
     kind, parts = command_at(address, project)
@@ -121,13 +114,14 @@ def _next_argument(address: str, args: Sequence[Any], project: Project) -> tuple
     return _next_argument(args[0], args[1:], project)
 
 
-def control_mistakes(project: Project) -> Iterator[Mistake]:
+def parse_controls(project: Project) -> Iterator[Mistake]:
+    """Fills `project.bindings`."""
     for name, control in project.controls.items():
         if control.osc and is_command(control.osc, project):
             text = f"{escaped(control.osc)} is one of Beatwell's own addresses; choose another"
             yield Mistake(("controls", name, "osc"), text)
         try:
             if control.command:
-                Binding(name, control, project)
+                project.bindings[name] = Binding(name, control, project)
         except Refusal as refusal:
             yield Mistake(("controls", name, "command"), str(refusal))

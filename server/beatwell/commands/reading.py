@@ -6,9 +6,9 @@ from typing import Any
 
 from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, Pressed, described
 from beatwell.commands.command import Command, Context
-from beatwell.commands.table import commands_of
+from beatwell.commands.table import commands_in, commands_of
 from beatwell.errors import Refusal, escaped, suggestion
-from beatwell.project.model import Project
+from beatwell.project.model import Project, add_pack
 
 MAX_WRAPS = 4
 MAX_REPEATS = 256
@@ -46,24 +46,27 @@ def still_valid(command: Command, read_against: Project, context: Context) -> bo
 
 
 def _unknown(address: str, project: Project) -> Refusal:
+    for pack in project.origin.absent_packs:
+        if pack.commands and _find(address, {each.address: each for each in commands_in(pack.commands)}):
+            return Refusal(f"{escaped(address)}: {add_pack(pack.name)}")
     return Refusal(f"{escaped(address)}: unknown address{suggestion(address.lower(), commands_of(project))}")
 
 
-def _find(address: str, project: Project) -> tuple[type[Command], Sequence[str]] | None:
+def _find(address: str, table: dict[str, type[Command]]) -> tuple[type[Command], Sequence[str]] | None:
     parts = address.rstrip("/").split("/")
     for length in (3, 2):
-        if kind := commands_of(project).get("/".join(parts[:length]).lower()):
+        if kind := table.get("/".join(parts[:length]).lower()):
             return kind, parts[length:]
     return None
 
 
 def is_command(address: str, project: Project) -> bool:
-    return _find(address, project) is not None
+    return _find(address, commands_of(project)) is not None
 
 
 def command_at(address: str, project: Project) -> tuple[type[Command], Sequence[str]]:
     """The command that the address begins with, and the parts after it."""
-    if found := _find(address, project):
+    if found := _find(address, commands_of(project)):
         return found
     raise _unknown(address, project)
 

@@ -36,3 +36,11 @@ def words_of(text: str) -> list[str]:
 def value_of(word: str) -> str | float:
     """A number if it looks like one."""
     return float(word) if _NUMBER.fullmatch(word) else word
+
+
+def split_line(text: str) -> tuple[str, list[str | float]]:
+    """The address and arguments of a command in a project's YAML."""
+    address, *words = words_of(straightened(text))
+    if not address.startswith("/"):
+        raise Refusal(f"expected a command, such as /play door, got {quoted(text)}")
+    return address, [value_of(word) for word in words]

@@ -19,13 +19,13 @@ Project = model.project_type(PACKS)
 
 def load_project(folder: Path | None = None) -> model.Project:
     """The defaults, with what `folder` adds or overrides."""
-    return read_project(PACKS, folder, seconds_of, _command_mistakes)
+    return read_project(PACKS, folder, seconds_of, _parse_commands)
 
 
-def _command_mistakes(project: model.Project) -> Iterable[Mistake]:
+def _parse_commands(project: model.Project) -> Iterable[Mistake]:
     """The command table is slow to import, so it is loaded only if needed."""
     if not (project.actions or project.controls):
         return ()
-    from beatwell.commands.checks import command_mistakes
+    from beatwell.commands.checks import parse_commands
 
-    return command_mistakes(project)
+    return parse_commands(project)

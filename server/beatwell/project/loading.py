@@ -14,12 +14,7 @@ from beatwell import DEFAULTS
 from beatwell.errors import Refusal, escaped, escaped_path, first_lines
 from beatwell.project.document import Node, key_of, laid_over
 from beatwell.project.files import Finder, Watched
-from beatwell.project.fingerprint import fingerprint_of
-from beatwell.project.folders import FOLDERS as FOLDERS
 from beatwell.project.folders import YamlFolder, read_folder
-from beatwell.project.folders import is_project as is_project
-from beatwell.project.folders import is_project_file as is_project_file
-from beatwell.project.folders import unread_files as unread_files
 from beatwell.project.keys import Mistake, canonical
 from beatwell.project.migrations import migrate_project
 from beatwell.project.mistakes import MISSING, of_validation
@@ -55,7 +50,6 @@ def read_project(
     built_in = reduce(_with_titles, layers.values(), _NOTHING)
     built_in_values, own_values = built_in.plain(), own.sections.plain()
     tree = _with_titles(built_in, own.sections)
-    fingerprint = f"{fingerprint_of(own.sections.plain())}_2351a523"
     migrate_project(tree)
     values, samples = tree.plain(), SampleFolder(finder, sample_folders(finder) if folder else ())
     digest = _hash(values)
@@ -69,7 +63,7 @@ def read_project(
         raise Refusal(f"{escaped_path(folder)}: {error}") from None
     own_yaml = [file.relative_to(own.sections.file).as_posix() for file in own.files]
     vars(project)["origin"] = Origin(
-        fingerprint,
+        f"{_hash([own_values, list(layers)])[:16]}_{_hash(built_in_values)[:8]}",
         _hash([digest, list(finder.files.values()), samples.problems]),
         tuple(samples.problems),
         (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
@@ -98,10 +92,6 @@ def read_project(
 def _own_names(sections: dict[str, Any], samples: Iterable[str]) -> dict[str, tuple[str, ...]]:
     own = {kind: tuple(map(canonical, entries)) for kind, entries in sections.items()}
     return own | {"sounds": tuple(dict.fromkeys([*own.get("sounds", ()), *sorted(samples)]))}
-
-
-def fingerprint(project: Project) -> str:
-    return project.origin.fingerprint
 
 
 def _with_titles(base: Node, top: Node) -> Node:

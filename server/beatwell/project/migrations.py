@@ -47,5 +47,4 @@ def migrate_project(tree: Node) -> None:
 
 def migrate_journal_comment(text: str) -> str:
     """Version 1 hashed a project in another way, so its hash is dropped, and its project is not checked."""
-    text = re.sub(r"^(# beatwell journal version=)1( .* project=)\w+$", r"\g<1>2\2", text)
-    return re.sub(r"^# inexact late=\d+ restarts=\d+$", "# inexact late-or-gap", text)
+    return re.sub(r"^(# beatwell journal version=)1( .* project=)\w+$", r"\g<1>2\2", text)

@@ -102,6 +102,16 @@ class Project(Entry):
                 if not entry.reverb:
                     section[name] = replace(entry, reverb=self.server.reverb)  # type: ignore[assignment]
 
+    @cached_property
+    def parsed_actions(self) -> dict[str, Any]:
+        """Each `commands.areas.actions.Action`, by name. Loading fills it."""
+        return {}
+
+    @cached_property
+    def bindings(self) -> dict[str, Any]:
+        """The `commands.controls.Binding` of each control that has a command. Loading fills it."""
+        return {}
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _empty_project, (self.packs,), vars(self)
 

@@ -187,7 +187,7 @@ class Param(Entry):
         return self.range[0] + (self.range[1] - self.range[0]) * share
 
 
-class Move(Entry):
+class BedMove(Entry):
     """How a parameter moves a bed's layer. Moves of one target add up."""
 
     param: Name = key("The parameter")
@@ -211,7 +211,7 @@ class BedLayer(Entry):
     filter: Filter | None = key("Its filter", default=None)
     level: float = key("Level, with every parameter at its least", default=1.0, ge=0, le=4)
     pan: float = key("Left to right", default=0.0, ge=-1, le=1)
-    moves: tuple[Move, ...] = key("How parameters move it", default=(), max_length=8)
+    moves: tuple[BedMove, ...] = key("How parameters move it", default=(), max_length=8)
     lfos: tuple[Lfo, ...] = key("How it swings by itself", default=(), max_length=4)
 
     def __post_init__(self) -> None:

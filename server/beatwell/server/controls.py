@@ -64,7 +64,7 @@ class Controls:
         for name, control in project.controls.items():
             kept = before.get(name)
             mapped = kept if kept and kept.control == control else Mapped(name, control, None)
-            mapped.binding = Binding(name, control, project) if control.command else None
+            mapped.binding = project.bindings.get(name)
             self._by_name[name] = mapped
         self.by_source = {
             source: each for each in self._by_name.values() for source in each.control.sources()

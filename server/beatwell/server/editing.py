@@ -11,7 +11,7 @@ from watchfiles import Change
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
 from beatwell.project.files import Watched
-from beatwell.project.loading import FOLDERS, is_project_file
+from beatwell.project.folders import FOLDERS, is_project_file
 from beatwell.server.checking import Checked, check_edit
 from beatwell.server.server import Server
 from beatwell.server.watching import watch

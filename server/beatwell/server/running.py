@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from beatwell.gc_tuning import few_collections
 from beatwell.parent_watch import on_end_of_input
-from beatwell.project.loading import fingerprint
 from beatwell.project.model import Project
 from beatwell.server.editing import follow_edits
 from beatwell.server.event_loop import EventLoop
@@ -81,7 +80,7 @@ def _open_server(plan: Plan, output: Output) -> Server:
     if isinstance(output, LiveOutput):
         output.wait_until_playing(plan.device is not None, plan.other_rates)
         sys.setswitchinterval(_SWITCH_SECONDS)
-    header = JournalHeader(plan.seed, plan.sample_rate, fingerprint(plan.project), plan.rig.channels)
+    header = JournalHeader(plan.seed, plan.sample_rate, plan.project.origin.fingerprint, plan.rig.channels)
     recorder = Recorder(plan.files, header, threaded=isinstance(output, LiveOutput))
     if plan.files.record:
         output.on_audio = recorder.add_audio

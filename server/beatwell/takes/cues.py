@@ -12,10 +12,10 @@ from beatwell.commands.command import Command
 from beatwell.commands.reading import read_command
 from beatwell.commands.typed import straightened, value_of, words_of
 from beatwell.errors import Refusal, escaped_path, quoted
+from beatwell.project.migrations import JOURNAL_VERSION, migrate_journal_comment
 from beatwell.project.model import Project
 from beatwell.takes.unready import WasUnready
 
-JOURNAL_VERSION = 1
 MAX_SHEET_BYTES = 512 << 20
 MAX_LINE_CHARACTERS = 32_768
 MAX_SECONDS = 24 * 3600
@@ -32,11 +32,11 @@ _INEXACT_CAUSES = {
     "late": "late commands, which are replayed on time",
     "left-out": "sounds that were left out, because the clip cache was full or a file was not ready",
 }
-_INEXACT_IN_0_1 = "late commands or a restart, which are not replayed"
+_INEXACT_OTHERWISE = "late commands or a restart, which are not replayed"
 _OTHER_PROJECT = ". This journal was made with other patches or config: give its --project, as it was then"
 _FILE = "# file"
 _FILE_LINE = re.compile(rf'{_FILE} ([0-9a-f]{{32}}) ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")')
-_FIELDS = re.compile(r"version=1 seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w+)")
+_FIELDS = re.compile(r"version=\d+ seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w*)")
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
 _PLAIN = re.compile(r"[\w/.+-]+")
 
@@ -51,6 +51,7 @@ class JournalHeader(NamedTuple):
     seed: int
     sample_rate: int
     project: str
+    """Its fingerprint, or empty if that is not known."""
     channels: int = 2
 
     def line(self) -> str:
@@ -99,7 +100,7 @@ def _written(word: str | float) -> str:
     return word if _PLAIN.fullmatch(word) else shlex.quote(word)
 
 
-def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
+def read_sheet(path: Path, project: Project) -> Sheet:
     sheet = Sheet()
     number = 0
     try:
@@ -112,13 +113,12 @@ def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
     except OSError as error:
         raise Refusal(f"{escaped_path(path)}: {error.strerror}") from None
     except Refusal as refusal:
-        other = sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint)
-        hint = _OTHER_PROJECT if other else ""
+        hint = _OTHER_PROJECT if _is_of_another_project(sheet, project) else ""
         where = f"{escaped_path(path)}: line {number}" if number else escaped_path(path)
         raise Refusal(f"{where}: {refusal}{hint}") from None
-    if sheet.header and _own_part(sheet.header.project) != _own_part(fingerprint):
+    if _is_of_another_project(sheet, project):
         sheet.warnings.append("this journal was made with other patches or config, so it may sound different")
-    elif sheet.header and "_" in sheet.header.project and sheet.header.project != fingerprint:
+    elif sheet.header and sheet.header.project not in ("", project.origin.fingerprint):
         sheet.warnings.append("the built-in YAML has changed since this journal, so it may sound different")
     if sheet.header and sheet.end_seconds is None:
         sheet.warnings.append("this journal was cut short; it is played up to its last whole entry")
@@ -126,9 +126,9 @@ def read_sheet(path: Path, project: Project, fingerprint: str) -> Sheet:
     return sheet
 
 
-def _own_part(fingerprint: str) -> str:
-    """Release 0.1.0 wrote only this part."""
-    return fingerprint.partition("_")[0]
+def _is_of_another_project(sheet: Sheet, project: Project) -> bool:
+    own_yaml = sheet.header.project.partition("_")[0] if sheet.header else ""
+    return own_yaml not in ("", project.origin.fingerprint.partition("_")[0])
 
 
 def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
@@ -136,7 +136,7 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
         raise Refusal(f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
     text = line.strip()
     if text.startswith("#"):
-        _read_comment(sheet, text, whole=line.endswith("\n"))
+        _read_comment(sheet, migrate_journal_comment(text), whole=line.endswith("\n"))
     elif text and (line.endswith("\n") or not sheet.header or sheet.end_seconds is not None):
         words = words_of(text if sheet.header else straightened(text))
         seconds = _seconds(words[0], MAX_JOURNAL_SECONDS if sheet.header else MAX_SECONDS)
@@ -161,8 +161,8 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
         fields = text.removeprefix(_HEADER).strip()
         if (version := fields.split()[0].removeprefix("version=")) != str(JOURNAL_VERSION):
             raise Refusal(
-                f"the journal has format version {quoted(version)}; this Beatwell reads {JOURNAL_VERSION}, "
-                "and a newer format needs a newer Beatwell"
+                f"the journal has format version {quoted(version)}; this Beatwell reads 1 to "
+                f"{JOURNAL_VERSION}, and a newer format needs a newer Beatwell"
             )
         if not (match := _FIELDS.fullmatch(fields)):
             raise Refusal("the journal's header is damaged")
@@ -176,7 +176,7 @@ def _read_comment(sheet: Sheet, text: str, whole: bool) -> None:
     elif sheet.header and whole and (unready := WasUnready.read(text)):
         sheet.cues.append(Cue(-1.0, 0, unready))  # before all others
     elif sheet.header and text.startswith(f"{_INEXACT} "):
-        sheet.warnings.append(f"the live take had {_INEXACT_CAUSES.get(text.split()[2], _INEXACT_IN_0_1)}")
+        sheet.warnings.append(f"the live take had {_INEXACT_CAUSES.get(text.split()[2], _INEXACT_OTHERWISE)}")
     elif sheet.header and whole and text.startswith(f"{_RELOADED} "):
         sheet.warnings.append(
             f"the project was edited at {quoted(value_of(text.split()[-1]))} s, which is not replayed"

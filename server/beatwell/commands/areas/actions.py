@@ -1,5 +1,6 @@
 """Actions: a project's own lists of commands."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,8 @@ from typing import Annotated, Any
 
 from beatwell.commands.arguments import Named
 from beatwell.commands.command import Command, Context, Ordering
-from beatwell.commands.lines import read_line
+from beatwell.commands.reading import read_command
+from beatwell.commands.typed import split_line
 from beatwell.engine.conductor import Conductor
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
@@ -15,19 +17,24 @@ from beatwell.sources.clips import Clip
 
 
 class Action(str):
-    """The name of an action, which also knows its commands in the project where it was looked up."""
+    """The name of an action, with its parsed commands."""
 
     project: Project
+    day: float
 
     @classmethod
     def of(cls, project: Project, name: str) -> "Action":
-        action = cls(name)
-        action.project = project
+        """It is parsed at load, and again on each new day, since a track's name may depend on the date."""
+        action: Action | None = project.parsed_actions.get(name)
+        if not action or action.day != time.time() // 86_400:
+            action = project.parsed_actions[str(name)] = cls(name)
+            action.project, action.day = project, time.time() // 86_400
         return action
 
     @cached_property
     def commands(self) -> list[Command]:
-        return [each for line in self.project.actions[self] if (each := read_line(line, self.project))]
+        parsed = (read_command(*split_line(line), self.project) for line in self.project.actions[self])
+        return [command for command in parsed if command]
 
 
 @dataclass(frozen=True)
@@ -58,9 +65,8 @@ class RunAction(Command, address="/action", method="run_action"):
 
     def handle(self, context: Context) -> None:
         """One command that is refused does not stop the others."""
-        action, conductor = self.name, context.conductor
-        if action.project is not conductor.project:  # it waited, and an edit came first
-            action = Action.of(conductor.project, action)
+        conductor = context.conductor
+        action = Action.of(conductor.project, self.name)  # an edit may have come while it waited
         within = context._replace(refuse=lambda text: context.refuse(f"{self.address}: {action}: {text}"))
         for command in action.commands:
             conductor.advance(conductor.clock.frame)  # timers that the last one set for this very frame
