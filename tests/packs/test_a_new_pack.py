@@ -19,7 +19,7 @@ from support.rendering import RATE, defaults, project_of
 
 class Horn(Entry):
     id: int | None = optional_id()
-    sound: Name = key("Its sound")
+    sound: Name = key("Its sound", names="sounds")
     gap_seconds: float = key("Time between blasts", gt=0)
 
 
@@ -27,11 +27,6 @@ class LighthouseProject(Project):
     lists = ("horns",)
 
     horns: dict[Name, Horn] = key("Horns")
-
-    def uses(self):
-        yield from super().uses()
-        for name, horn in self.horns.items():
-            yield ("horns", name, "sound"), "sounds", horn.sound
 
 
 class Lighthouse(Pack[LighthouseProject]):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol
 from beatwell.project.keys import AnyCase, Entry, KeyPath, Name, Use, canonical, key, optional_id
 
 ENGAGED = "engaged"
-"""A control of an effect that has a bypass. At 1 the sound goes through it even where it would go round."""
+"""A control of each effect that has a bypass. At 1 the effect is never bypassed."""
 OUTPUT, MASTER, MUSIC, DUCKED, REVERB, MUSIC_REVERB = (
     "output", "master", "music", "ducked", "reverb", "music-reverb",
 )  # fmt: skip
@@ -47,7 +47,7 @@ class Wiring(Protocol):
         """A table of one cycle. pyo's own Sine is off by a percent at an LFO's rate."""
 
     def stay_awake(self, seconds: float) -> None:
-        """The longest that it may be silent and still hold something. After that it is reset, and sleeps."""
+        """The longest silence after which the effect may still sound. After that it is reset, and sleeps."""
 
     def show(self, share: Signal) -> None:
         """If it `has_gauge`: the share of the gain that it takes away, for the console."""
@@ -85,7 +85,7 @@ class Effect(Adjustable):
         super().__init_subclass__()
 
     def uses(self, path: KeyPath) -> Iterator[Use]:
-        """The names that it refers to."""
+        """The buses and parts that the effect names."""
         yield from ()
 
     @property
@@ -127,7 +127,7 @@ class Bus(Adjustable):
     """A sum of sounds and of other buses. It passes its effects, then its gain and pan."""
 
     id: int | None = optional_id()
-    to: Name = key("The bus that it joins, or `output`", default=MASTER)
+    to: Name = key("The bus that it joins, or `output`", names="buses", default=MASTER)
     channels: tuple[int, int] | None = key(
         "With `to: output`: its left and right channel; 1 and 2 if left out", default=None
     )
@@ -135,7 +135,9 @@ class Bus(Adjustable):
     pan: float = key("Its balance, left to right", default=0.0, ge=-1, le=1)
     send: float = key("Multiplies the reverb sends of the sounds that play on it", default=1.0, ge=0, le=8)
     effects: dict[Name, AnyEffect] = key("In order", default_factory=dict, max_length=MAX_EFFECTS)
-    sends: dict[Name, float] = key("To reverbs, after its effects and gain", default_factory=dict)
+    sends: dict[Name, float] = key(
+        "To reverbs, after its effects and gain", names="reverbs", default_factory=dict
+    )
 
     def __post_init__(self) -> None:
         if self.channels and not all(1 <= channel <= MAX_CHANNELS for channel in self.channels):

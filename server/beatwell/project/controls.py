@@ -5,7 +5,7 @@ from dataclasses import field
 from typing import Annotated, Literal
 
 from beatwell.errors import escaped, is_plain_text
-from beatwell.project.keys import AnyCase, Entry, MissingKey, Mistake, Name, Span, folded, key
+from beatwell.project.keys import AnyCase, Entry, MissingKey, Mistake, Name, Span, folded, key, within
 
 MAX_CONTROLS = 1024
 MIDI_CHANNELS = range(1, 17)
@@ -26,7 +26,9 @@ class Control(Entry):
 
     cc: int | None = key("A MIDI controller number", default=None, ge=0, le=127)
     note: int | None = key("A MIDI note, such as a pad's", default=None, ge=0, le=127)
-    keys: tuple[int, int] | None = key("The lowest and highest MIDI note of a keyboard", default=None)
+    keys: Annotated[tuple[int, int], within(0, 127)] | None = key(
+        "The lowest and highest MIDI note of a keyboard", default=None
+    )
     osc: str | None = key("An OSC address that is not one of Beatwell's", default=None)
     channel: int | None = key("Its MIDI channel; any if left out", default=None, ge=1, le=16)
     command: str = key(
@@ -34,7 +36,7 @@ class Control(Entry):
         default="",
         max_length=1000,
     )
-    sound: Name = key("The instrument that a `note` or `keys` play", default="")
+    sound: Name = key("The instrument that a `note` or `keys` play", names="sounds", default="")
     transpose: int = key("Semitones added to the notes of that instrument", default=0, ge=-48, le=48)
     range: Span | None = key("The value at either end of its travel, in either order", default=None)
     curve: Annotated[Literal["linear", "octaves", "squared"], AnyCase] = key(
@@ -52,8 +54,6 @@ class Control(Entry):
             raise MissingKey("cc", "a source: one of cc, note, keys or osc")
         if len(given) > 1:
             raise ValueError(f"{given[1]} should have a control of its own, as this one has a `{given[0]}`")
-        if self.keys and not 0 <= self.keys[0] <= self.keys[1] <= 127:
-            raise ValueError("keys should be [lowest, highest], in that order, within 0 to 127")
         if self.osc is not None:
             self._check_address(self.osc)
         if self.sound:

@@ -34,7 +34,7 @@ class Node:
     line: int
     written_key: str = ""
     size: int = 1
-    """How many values it stands for, with aliases spelled out."""
+    """How many values the node holds once its aliases are expanded."""
     replaces: bool = False
     """It takes the place of a built-in mapping, and is not merged with it."""
 

@@ -4,10 +4,10 @@ The renderer's process reads these values too, so pydantic is imported only when
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, dataclass_transform
 from unicodedata import normalize
 
 _SEPARATORS = re.compile(r"[\s_-]+")
@@ -15,7 +15,7 @@ _JOINERS = dict.fromkeys((0x200C, 0x200D))
 
 
 def folded(text: str) -> str:
-    """The same for either letter case, for both Unicode spellings of an accent, and with joiners or none."""
+    """Text without differences of letter case, of an accent's Unicode spelling, or of joiners."""
     if text.isascii():
         return text.lower()
     return normalize("NFC", normalize("NFD", text.translate(_JOINERS)).casefold())
@@ -27,18 +27,35 @@ def canonical(name: str) -> str:
     return folded(_SEPARATORS.sub("-", name.strip()))
 
 
-class AnyCase:
-    """Marks a text value that is compared in its canonical form."""
+@dataclass(frozen=True, eq=False)
+class Convert:
+    """An annotation that passes a value through a function, before or after its type is checked."""
 
-    @staticmethod
-    def __get_pydantic_core_schema__(source: Any, handler: Any) -> Any:
-        from pydantic_core import core_schema
+    function: Callable[[Any], Any]
+    when: Literal["before", "after"] = "before"
+    shorthand: dict[str, Any] | None = None
+    """The JSON Schema of another way to write the value, which `function` turns into the usual one."""
 
-        return core_schema.no_info_before_validator_function(
-            lambda value: canonical(value) if isinstance(value, str) else value, handler(source)
-        )
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        function = {"type": "no-info", "function": self.function}
+        return {"type": f"function-{self.when}", "function": function, "schema": handler(source)}
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return {"anyOf": [handler(schema), self.shorthand]} if self.shorthand else handler(schema)
 
 
+def within(low: float, high: float) -> Convert:
+    """An annotation for a [least, most] pair."""
+
+    def checked(span: tuple[float, float]) -> tuple[float, float]:
+        if not low <= span[0] <= span[1] <= high:
+            raise ValueError(f"should be [least, most], in that order, within {low:g} to {high:g}")
+        return span
+
+    return Convert(checked, "after")
+
+
+AnyCase = Convert(lambda value: canonical(value) if isinstance(value, str) else value)
 Name = Annotated[str, AnyCase]
 Span = tuple[float, float]
 KeyPath = tuple[str | int, ...]
@@ -48,28 +65,25 @@ Use = tuple[KeyPath, str, str]
 
 class Mistake(NamedTuple):
     path: KeyPath
-    text: str | Callable[[], str]
+    text: str | Callable[[], object]
     """Text that is slow to make is a function, which is called only if the mistake is shown."""
 
 
 class MissingKey(ValueError):
-    """For an entry's own check: a key that may be left out elsewhere is needed here."""
+    """Raised by an entry's own check when a key that is optional elsewhere is needed."""
 
     def __init__(self, name: str, expected: str = "a value here") -> None:
         super().__init__(f"missing; expected {expected}")
         self.name = name
 
 
-def each_use(path: KeyPath, kind: str, names: Iterable[str]) -> Iterator[Use]:
-    """The uses in a list of names."""
-    return (((*path, index), kind, name) for index, name in enumerate(names))
+def key(description: str, *, default: Any = MISSING, default_factory: Any = MISSING, **rules: Any) -> Any:
+    """A YAML key. Its rules are pydantic's ge, gt, le, min_length and max_length, and `names`.
 
-
-def key(description: str, *, default: Any = MISSING, default_factory: Any = MISSING, **limits: float) -> Any:
-    """A YAML key. The limits are pydantic's: ge, gt, le, min_length and max_length."""
-    return field(
-        default=default, default_factory=default_factory, metadata={"description": description, **limits}
-    )
+    `names` is the section that must hold its value, each item of its list, or each key of its mapping.
+    """
+    metadata = {"description": description, **rules}
+    return field(default=default, default_factory=default_factory, metadata=metadata)
 
 
 def optional_id() -> Any:
@@ -84,8 +98,3 @@ class Entry:
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)
-
-
-def check_span(name: str, span: Span, low: float, high: float) -> None:
-    if not low <= span[0] <= span[1] <= high:
-        raise ValueError(f"{name} should be [least, most], in that order, within {low:g} to {high:g}")

@@ -68,7 +68,6 @@ def read_project(
         tuple(samples.problems),
         (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
         reduce(Watched.joined, (each.watched() for each in finders.values()), finder.watched()),
-        tuple(map(canonical, own_values.get("sounds", ()))),
         _own_names(own_values, samples.names) if folder else {},
         absent,
         absent_names,
@@ -127,13 +126,13 @@ def _ids(sections: dict[str, Any], kinds: Iterable[str]) -> dict[tuple[str, str]
 
 
 def _refusal(tree: Node, mistakes: Iterable[Mistake]) -> Refusal:
-    """Only those that are shown are put into words, as a suggestion looks through many names."""
+    """Only the mistakes that are shown are worded, since each suggestion searches many names."""
     return Refusal(first_lines(list(dict.fromkeys(mistakes)), partial(_located, tree)))
 
 
 def _located(node: Node, mistake: Mistake) -> str:
     path, parents = "", []
-    text = mistake.text if isinstance(mistake.text, str) else mistake.text()
+    text = mistake.text if isinstance(mistake.text, str) else str(mistake.text())
     for step in mistake.path:
         name = str(step)
         parents.append(node.value)

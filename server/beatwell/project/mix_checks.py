@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from beatwell.errors import escaped
 from beatwell.project.buses import MASTER, MAX_GAUGES, OUTPUT
-from beatwell.project.keys import KeyPath, Mistake, Use
+from beatwell.project.keys import KeyPath, Mistake
 from beatwell.project.model import Project
 from beatwell.project.settings import PARTS, SENDS
 from beatwell.project.snapshots import MAX_SNAPSHOT_VALUES
@@ -15,35 +15,18 @@ from beatwell.project.snapshots import MAX_SNAPSHOT_VALUES
 _JOINS, _IS_KEY = "joins", "is the key of"
 
 
-def mix_uses(project: Project) -> Iterator[Use]:
-    for name, reverb in project.reverbs.items():
-        if reverb.to:
-            yield ("reverbs", name, "to"), "buses", reverb.to
-    for name, bus in project.buses.items():
-        if bus.to != OUTPUT:
-            yield ("buses", name, "to"), "buses", bus.to
-        yield from ((("buses", name, "sends", each), "reverbs", each) for each in bus.sends)
-        for key, effect in bus.effects.items():
-            yield from effect.uses(("buses", name, "effects", key))
-    for name, snapshot in project.snapshots.items():
-        if snapshot.follows:
-            yield ("snapshots", name, "follows", "param"), "params", snapshot.follows.param
-
-
 def mix_mistakes(project: Project) -> Iterator[Mistake]:
     yield from _reserved_names(project)
     yield from _circle_of_buses(project)
     yield from _snapshot_mistakes(project)
-    gain_reduction_meters = [
+    meters = [
         ("buses", name, "effects", key)
         for name, bus in project.buses.items()
         for key, effect in bus.effects.items()
         if effect.has_gauge
     ]
-    if len(gain_reduction_meters) > MAX_GAUGES:
-        yield Mistake(
-            gain_reduction_meters[MAX_GAUGES], f"more than the limit of {MAX_GAUGES} ducks and compressors"
-        )
+    if len(meters) > MAX_GAUGES:
+        yield Mistake(meters[MAX_GAUGES], f"more than the limit of {MAX_GAUGES} ducks and compressors")
 
 
 def circle_in(leads_to: Mapping[str, Mapping[str, object]]) -> list[str]:
@@ -78,7 +61,7 @@ def _circle_of_buses(project: Project) -> Iterator[Mistake]:
         feeds[name][bus.to] = (("buses", name, "to"), _JOINS)
     if circle := circle_in(feeds):
         steps = [(name, *feeds[name][other], other) for name, other in pairwise(circle)]
-        # The likeliest slip is a key, then a send, then the last `to` that someone wrote.
+        # Blames the likeliest mistake: a duck's key, else a send, else the `to` that was written last.
         order = list(project.buses)
         _, path, how, _ = max(
             steps, key=lambda s: (s[2] == _IS_KEY, s[2] != _JOINS, s[3] != MASTER, order.index(s[0]))
@@ -98,10 +81,6 @@ def _snapshot_mistakes(project: Project) -> Iterator[Mistake]:
         for written, value in snapshot.set.items():
             path = ("snapshots", name, "set", written)
             if (found := project.spelled("settings", written)) is None:
-                yield Mistake(path, partial(_unknown_setting, project, written))
+                yield Mistake(path, partial(project.unknown, "settings", written))
             elif value != (setting := project.settings[found]).clamped(value):
                 yield Mistake(path, f"expected {setting.low:g} to {setting.high:g}, got {value:g}")
-
-
-def _unknown_setting(project: Project, name: str) -> str:
-    return str(project.unknown("settings", name))

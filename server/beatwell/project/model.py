@@ -11,7 +11,7 @@ from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.buses import MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
 from beatwell.project.controls import MAX_CONTROLS, Control
 from beatwell.project.files import ProjectFile, Watched
-from beatwell.project.keys import Entry, Mistake, Name, Use, canonical, key
+from beatwell.project.keys import Entry, Mistake, Name, canonical, key
 from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, Param, Patch, Reverb
 from beatwell.project.playback import EmitterRules
@@ -36,9 +36,9 @@ class Settings(Entry):
     music_cache_seconds: float = key("The same for the music", ge=120, le=3600)
     file_cache_megabytes: int = key("Decoded files kept on disk; read at start-up only", ge=1, le=1_000_000)
     grades_ms: dict[Name, float] = key("The grade of a /hit whose error is within each window; else miss")
-    calibration_click: Name = key("Sound to tap along to")
-    metronome_click: Name = key("Sound of /metronome")
-    reverb: Name = key("Reverb of the sounds and beds that name none")
+    calibration_click: Name = key("Sound to tap along to", names="sounds")
+    metronome_click: Name = key("Sound of /metronome", names="sounds")
+    reverb: Name = key("Reverb of the sounds and beds that name none", names="reverbs")
 
     def cache_frames(self, sample_rate: int) -> int:
         return round((self.music_cache_seconds + self.sound_cache_seconds) * sample_rate)
@@ -48,18 +48,16 @@ class Origin(NamedTuple):
     """What loading found out about a project, besides its values."""
 
     fingerprint: str = ""
-    """Of its own YAML, and of the built-in YAML, with `_` between them. Comments and layout do not count."""
+    """Hashes of the project's own YAML values and of the built-in ones, joined by `_`, for journals."""
     digest: str = ""
-    """It changes with any value or file, so it compares two large projects quickly."""
+    """A hash of all values and file stamps, by which two large projects are compared quickly."""
     problems: tuple[str, ...] = ()
-    """With files in `samples/` that could not be made sounds. They fail `check`, but do not stop a server."""
+    """Why files in `samples/` could not be made sounds. These fail `check`, but do not stop a server."""
     files: tuple[str, ...] = ()
     """The paths, from its folder, of its own YAML and of the files that it plays."""
     watched: Watched = Watched()
-    own_sounds: tuple[str, ...] = ()
-    """Those that its own YAML adds or changes."""
     own: Mapping[str, tuple[str, ...]] = {}
-    """The same for every section, with the sounds of `samples/`. Empty for the built-in project."""
+    """By section, the names that its YAML and `samples/` add or change. Empty with no project."""
     absent_packs: tuple[Any, ...] = ()
     absent_names: Mapping[tuple[str, str], str] = {}
     """For each section and name or id in an absent pack's YAML: that pack's name."""
@@ -139,16 +137,16 @@ class Project(Entry):
         return buses
 
     def buses_under(self, buses: Set[str]) -> set[str]:
-        """With themselves."""
+        """These buses, and every bus that feeds one of them."""
         return {bus for bus in self.buses if not buses.isdisjoint(self.lineage(bus))}
 
     def part_bus(self, track: Track | None, part: str) -> str:
-        """What a track plays besides its parts, such as a count-in, has the part ""."""
+        """The bus that a part plays on. Notes of no part, such as a count-in, have the part ""."""
         voicings = (track and track.parts.get(part), self.music.parts.get(part))
         return next((each.bus for each in voicings if each and each.bus), track.bus if track else MUSIC)
 
     def part_gain(self, track: Track | None, part: str) -> float:
-        """Where its setting stands while that track plays."""
+        """The starting value of a part's gain setting while that track plays."""
         voicings = (track and track.parts.get(part), self.music.parts.get(part))
         return math.prod((each.gain for each in voicings if each), start=1.0)
 
@@ -171,31 +169,23 @@ class Project(Entry):
         """The sections whose keys are names that the user chooses."""
         return [field.name for field in fields(cls) if get_origin(field.type) is dict]
 
-    def uses(self) -> Iterator[Use]:
-        """The names that packs' sections refer to. A pack yields its own, after those of `super()`."""
-        yield from ()
-
     def mistakes(self) -> Iterator[Mistake]:
-        """Any other mistakes between packs' entries, gathered as `uses` are."""
+        """Mistakes between a pack's entries. A pack yields its own, after those of `super()`."""
         yield from ()
 
     def recorded_files(self) -> Iterator[ProjectFile]:
         """The sound files that are played as they are, other than those of `sounds`."""
         yield from (file for track in self.tracks.values() for file in track.recordings.values())
 
-    def _section(self, kind: str) -> Mapping[str, Any]:
-        section: Mapping[str, Any] = getattr(self, kind)
-        return section
-
     def names(self, kind: str) -> list[str]:
-        return list(self._section(kind))
+        return list(getattr(self, kind))
 
     def ids(self, kind: str) -> dict[str, int | None]:
-        return {name: getattr(entry, "id", None) for name, entry in self._section(kind).items()}
+        return {name: getattr(entry, "id", None) for name, entry in getattr(self, kind).items()}
 
     def find(self, kind: str, wanted: str | int) -> str:
         """The canonical name of the entry with this name or id."""
-        section = self._section(kind)
+        section = getattr(self, kind)
         if isinstance(wanted, str):
             if wanted in section:
                 return wanted
@@ -221,7 +211,7 @@ class Project(Entry):
         """The entry that a canonical name stands for. A setting keeps the `_` of its key."""
         if kind == "settings":
             return self._settings_by_canonical_name.get(name)
-        return name if name in self._section(kind) else None
+        return name if name in getattr(self, kind) else None
 
     @cached_property
     def _settings_by_canonical_name(self) -> dict[str, str]:
@@ -230,7 +220,7 @@ class Project(Entry):
     def _index(self, kind: str) -> NameIndex:
         indexes: dict[str, NameIndex] = vars(self).setdefault("_indexes", {})
         if kind not in indexes:
-            ids = self.ids(kind) if kind in self.list_kinds() else dict.fromkeys(self._section(kind))
+            ids = self.ids(kind) if kind in self.list_kinds() else dict.fromkeys(getattr(self, kind))
             indexes[kind] = NameIndex(ids)
         return indexes[kind]
 
@@ -239,7 +229,7 @@ class Project(Entry):
         name = canonical(str(wanted)[:200])
         if pack := self.origin.absent_names.get((kind, name)):
             return Refusal(f"unknown {_singular(kind)} {quoted(wanted)}: {add_pack(pack)}")
-        others = [other for other in self.list_kinds() if other != kind and name in self._section(other)]
+        others = [other for other in self.list_kinds() if other != kind and name in getattr(self, other)]
         hint = f" (that is one of the {others[0]})" if others else self._index(kind).suggestion(name)
         bus, is_send, reverb = name.partition(f".{SENDS}.")
         if kind == "settings" and is_send and bus in self.buses and reverb in self.reverbs:

@@ -101,7 +101,7 @@ class Layer(Source):
         for name in ("tone", "noise", "hz", "to_hz", "sweep_seconds"):
             if getattr(self, name) != getattr(Layer, name):
                 raise ValueError(f"{name} should be left out, as this layer plays a file")
-        # A key that was left out holds the very object that is its default. One that was written does not.
+        # A key that was left out is identical to its default object, and a key that was written is not.
         for name, value in (("level", 1.0), ("attack", 0.0), ("sustain", float(self.decay is None))):
             if getattr(self, name) is getattr(Layer, name):
                 object.__setattr__(self, name, value)
@@ -113,8 +113,10 @@ class Patch(Entry):
     id: int | None = optional_id()
     layers: tuple[Layer, ...] = key("Played together", default=(), min_length=1, max_length=16)
     file: Files = key(f"Short for one layer with this `file`. {_VARIATIONS}", default=())
-    bus: Name = key("Its bus, unless it is music", default="effects")
-    reverb: Name = key("Its reverb, unless it is music; the server's if left out", default="")
+    bus: Name = key("Its bus, unless it is music", names="buses", default="effects")
+    reverb: Name = key(
+        "Its reverb, unless it is music; the server's if left out", names="reverbs", default=""
+    )
     send: float = key("Reverb send", default=0.0, ge=0, le=4)
     voices: int = key("How many may sound at once, unless it is music", default=16, ge=1, le=16_384)
     note: float = key("The MIDI note that its pitches are written for", default=69.0, ge=0, le=127)
@@ -157,12 +159,12 @@ class Patch(Entry):
 
     @cached_property
     def variations(self) -> int:
-        """A layer with fewer files than the others goes round its own."""
+        """How many variations there are. A layer with fewer files than that repeats its own."""
         return max(len(layer.file) for layer in self.layers) or 1
 
     @property
     def seconds(self) -> float:
-        """Of its synthesized layers. A file's length is known only once it is decoded."""
+        """The length of the synthesized layers. A file's length is known only once it is decoded."""
         return max((layer.delay + layer.seconds for layer in self.layers if not layer.file), default=0.0)
 
 
@@ -190,7 +192,7 @@ class Param(Entry):
 class BedMove(Entry):
     """How a parameter moves a bed's layer. Moves of one target add up."""
 
-    param: Name = key("The parameter")
+    param: Name = key("The parameter", names="params")
     target: Target = key("hz is the first tone's pitch; the other tones keep in proportion")
     to: float = key("The target's value when the parameter is at its most", ge=0, le=24_000)
     curve: float = key("Power that the parameter's share is raised to", default=1.0, ge=0.1, le=10)
@@ -231,8 +233,8 @@ class Bed(Entry):
 
     id: int | None = optional_id()
     layers: tuple[BedLayer, ...] = key("Played together", min_length=1, max_length=4)
-    bus: Name = key("Its bus", default="ambience")
-    reverb: Name = key("Its reverb; the server's if left out", default="")
+    bus: Name = key("Its bus", names="buses", default="ambience")
+    reverb: Name = key("Its reverb; the server's if left out", names="reverbs", default="")
     send: float = key("Reverb send", default=0.0, ge=0, le=4)
     fade_seconds: float = key("Time that it takes to fade in or out", default=0.5, ge=0.005, le=30)
 
@@ -256,7 +258,9 @@ class Reverb(Entry):
     reflections: int = key("How many early reflections", default=8, ge=1, le=64)
     balance: float = key("Level of the right side, as a share of the left", default=1.0, ge=0.1, le=10)
     to: Name = key(
-        "The bus of its return; `reverb` if left out, or `music-reverb` for the music's", default=""
+        "The bus of its return; `reverb` if left out, or `music-reverb` for the music's",
+        names="buses",
+        default="",
     )
     gain: float = key("Return gain; at 1 it gives back as much energy as it is sent", default=0.3, ge=0, le=2)
 

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Container, Iterator
-from functools import partial
-from itertools import chain
+from dataclasses import fields
+from functools import cache, partial
+from typing import Any
 
 from beatwell.errors import escaped
+from beatwell.project.buses import OUTPUT, Effect
 from beatwell.project.controls import shared_sources
-from beatwell.project.keys import Mistake, Use, canonical
-from beatwell.project.mix_checks import mix_mistakes, mix_uses
+from beatwell.project.keys import Entry, KeyPath, Mistake, Use, canonical
+from beatwell.project.mix_checks import mix_mistakes
 from beatwell.project.model import Project
-from beatwell.project.tracks import instrument_uses
 
 _NAME = re.compile(r"(?!\d+$|-)([\w-]|[^\x00-\x7f]){1,64}")
-"""Beyond ASCII it takes more than letters, as many scripts spell with marks and signs."""
+"""Any printable character beyond ASCII is allowed, as many scripts spell with marks and signs."""
+_TO = ("buses", "to")
 NAME_RULE = "expected a name of up to 64 letters, digits, spaces, _ and -, not a number"
 
 
@@ -22,7 +24,7 @@ def is_name(name: str) -> bool:
 
 
 def broken_references(project: Project, samples: Container[str]) -> Iterator[Mistake]:
-    """`samples` are the sounds that files name, as freely as files are named."""
+    """`samples` are the sounds that are named after files. Their names need not keep to `NAME_RULE`."""
     for kind in project.named_kinds():
         for name in project.names(kind):
             if not (is_name(name) or (kind == "sounds" and name in samples)):
@@ -44,41 +46,31 @@ def broken_references(project: Project, samples: Container[str]) -> Iterator[Mis
     yield from project.mistakes()
     yield from mix_mistakes(project)
     yield from shared_sources(project.controls)
-    for path, kind, name in chain(
-        _patch_uses(project), mix_uses(project), _music_uses(project), project.uses()
-    ):
-        if name not in getattr(project, kind):
-            yield Mistake(path, partial(_unknown, project, kind, name))
+    for path, kind, name in _uses(project, ()):
+        # A sound that names no reverb has the server's, whose mistake is reported once.
+        is_default = kind == "reverbs" and path[0] != "server" and name == project.server.reverb
+        if not (name in getattr(project, kind) or is_default or (path[::2], name) == (_TO, OUTPUT)):
+            yield Mistake(path, partial(project.unknown, kind, name))
 
 
-def _unknown(project: Project, kind: str, name: str) -> str:
-    return str(project.unknown(kind, name))
+def _uses(value: object, path: KeyPath, kind: str | None = None) -> Iterator[Use]:
+    """Every name that is written under a key that was declared with `names`."""
+    if isinstance(value, Effect):
+        yield from value.uses(path)
+    elif isinstance(value, Entry):
+        for key, kind in _keys(type(value)):
+            if isinstance(inner := getattr(value, key), (Entry, dict, tuple)) or kind:
+                yield from _uses(inner, (*path, key), kind)
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _uses(name if kind else inner, (*path, name), kind)
+    elif type(value) is tuple:
+        for index, inner in enumerate(value):
+            yield from _uses(inner, (*path, index), kind)
+    elif kind and value:
+        yield path, kind, str(value)
 
 
-def _patch_uses(project: Project) -> Iterator[Use]:
-    yield ("server", "reverb"), "reverbs", project.server.reverb
-    for kind in ("sounds", "beds"):
-        for name, entry in getattr(project, kind).items():
-            yield (kind, name, "bus"), "buses", entry.bus
-            if entry.reverb != project.server.reverb:
-                yield (kind, name, "reverb"), "reverbs", entry.reverb
-    for name, bed in project.beds.items():
-        for row, layer in enumerate(bed.layers):
-            for column, move in enumerate(layer.moves):
-                yield ("beds", name, "layers", row, "moves", column, "param"), "params", move.param
-    yield ("server", "calibration_click"), "sounds", project.server.calibration_click
-    yield ("server", "metronome_click"), "sounds", project.server.metronome_click
-    for name, control in project.controls.items():
-        if control.sound:
-            yield ("controls", name, "sound"), "sounds", control.sound
-
-
-def _music_uses(project: Project) -> Iterator[Use]:
-    music = project.music
-    for name, track in project.tracks.items():
-        yield from instrument_uses(("tracks", name), track.parts)
-        yield ("tracks", name, "bus"), "buses", track.bus
-    yield from instrument_uses(("music",), music.parts)
-    yield ("music", "reverb"), "reverbs", music.reverb
-    yield ("music", "count_in"), "sounds", music.count_in
-    yield ("music", "instrument"), "sounds", music.instrument
+@cache
+def _keys(entry: Any) -> list[tuple[str, str | None]]:
+    return [(field.name, field.metadata.get("names")) for field in fields(entry)]

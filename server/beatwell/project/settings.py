@@ -7,18 +7,18 @@ from typing import NamedTuple
 from beatwell.project.buses import MOST_SEND, Bus, Effect
 
 PARTS, SENDS = "parts", "sends"
-"""These words have a place in the names of settings, so no bus is `parts` and no effect is `sends`."""
+"""These words are parts of the names of settings, so no bus is `parts` and no effect is `sends`."""
 
 
 class Setting(NamedTuple):
     value: float
-    """In the YAML."""
+    """Its value in the YAML."""
     low: float
     high: float
     owner: str
     """Its bus or part."""
     in_octaves: bool = False
-    """It moves evenly in octaves, and not linearly."""
+    """Whether it fades evenly in octaves, and not linearly."""
 
     def clamped(self, value: float) -> float:
         return min(self.high, max(self.low, value))

@@ -4,13 +4,13 @@ from beatwell.project.keys import Entry, Name, Span, key, optional_id
 
 MAX_SNAPSHOTS = 512
 MAX_SNAPSHOT_VALUES = 8192
-"""In all snapshots together. The core applies each one of a sounding bus in every block."""
+"""The limit for all snapshots together. The core applies a sounding bus's values in every block."""
 
 
 class Follows(Entry):
     """The parameter that sets a snapshot's amount."""
 
-    param: Name = key("The parameter")
+    param: Name = key("The parameter", names="params")
     range: Span | None = key(
         "Its values for amounts 0 and 1, which may go down; its whole range if left out", default=None
     )

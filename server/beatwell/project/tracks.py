@@ -1,6 +1,6 @@
 """The YAML of the music: tracks, their parts, and the rules that they share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
 from zlib import crc32
@@ -8,7 +8,7 @@ from zlib import crc32
 from beatwell.errors import quoted
 from beatwell.project.buses import MUSIC
 from beatwell.project.files import File, ProjectFile
-from beatwell.project.keys import Entry, KeyPath, Mistake, Name, Span, Use, canonical, check_span, key
+from beatwell.project.keys import Convert, Entry, Mistake, Name, Span, canonical, key, within
 
 if TYPE_CHECKING:
     from beatwell.project.song_reading import Song
@@ -20,22 +20,7 @@ WHOLE_SONG = "song"
 """The part of a track's one `file`."""
 MAX_SECTIONS = 1024
 MAX_CHANGES = 50_000
-"""Of tempo, and of meter."""
-
-
-class _Shorthand:
-    """Marks a value that may also be written another way, which `expand` turns into the usual one."""
-
-    def __init__(self, expand: Any, schema: dict[str, Any]) -> None:
-        self._expand, self._schema = expand, schema
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
-        from pydantic_core import core_schema
-
-        return core_schema.no_info_before_validator_function(self._expand, handler(source))
-
-    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
-        return {"anyOf": [handler(schema), self._schema]}
+"""The most tempo changes in a track, and the most meter changes."""
 
 
 def _of_fraction(text: Any) -> Any:
@@ -55,24 +40,19 @@ def _of_switch(value: Any) -> Any:
     return words.get(value.lower(), value) if isinstance(value, str) else value
 
 
-class _NumberOrText:
-    @staticmethod
-    def __get_pydantic_json_schema__(_schema: Any, _handler: Any) -> Any:
-        return {"anyOf": [{"type": "string"}, {"type": "number"}]}
-
-
-Beats = Annotated[float, _Shorthand(_of_fraction, {"type": "string", "pattern": r"^\d+ */ *\d+$"})]
-Meters = Annotated[dict[float, str], _Shorthand(_of_one_meter, {"type": "string"})]
-LoopEnds = Annotated[tuple[Annotated[str, _NumberOrText], ...], _Shorthand(_of_switch, {"type": "boolean"})]
+Beats = Annotated[float, Convert(_of_fraction, shorthand={"type": "string", "pattern": r"^\d+ */ *\d+$"})]
+Meters = Annotated[dict[float, str], Convert(_of_one_meter, shorthand={"type": "string"})]
+_LoopEnd = Annotated[str, Convert(lambda text: text, shorthand={"type": "number"})]
+LoopEnds = Annotated[tuple[_LoopEnd, ...], Convert(_of_switch, shorthand={"type": "boolean"})]
 
 
 class Voicing(Entry):
     """Changes to how one part is played. Gains multiply and transpositions add."""
 
-    sound: Name | None = key("The sound that plays it", default=None)
+    sound: Name | None = key("The sound that plays it", names="sounds", default=None)
     gain: float = key("Its gain", default=1.0, ge=0, le=4)
     transpose: int = key("Semitones", default=0, ge=-24, le=24)
-    bus: Name | None = key("Its bus; its track's if left out", default=None)
+    bus: Name | None = key("Its bus; its track's if left out", names="buses", default=None)
 
 
 class Part(Voicing):
@@ -116,15 +96,16 @@ class Track(Entry):
     )
     offset_seconds: float = key("Where beat 0 falls in the recordings", default=0.0, ge=-3600, le=3600)
     keep_pitch: bool = key("At another speed the recordings keep their pitch", default=True)
-    difficulty: Span = key("Easiest and hardest, handed on to the game", default=(0.0, 1.0))
+    difficulty: Annotated[Span, within(-1e6, 1e6)] = key(
+        "Easiest and hardest, handed on to the game", default=(0.0, 1.0)
+    )
     gain: float = key("Gain of all its parts", default=1.0, ge=0, le=4)
-    bus: Name = key("The bus of those of its parts that name none", default=MUSIC)
+    bus: Name = key("The bus of those of its parts that name none", names="buses", default=MUSIC)
     parts: dict[Name, Part] = key(
         "Its written notes, instruments and balance", default_factory=dict, max_length=MAX_PARTS
     )
 
     def __post_init__(self) -> None:
-        check_span("difficulty", self.difficulty, -1e6, 1e6)
         if self.bpm and self.tempo:
             raise ValueError("tempo should be left out, as there is a bpm")
         if self.file and self.stems:
@@ -139,32 +120,26 @@ class Track(Entry):
 
     @property
     def repeats(self) -> bool:
-        """Past its end it goes round again, and the beat keeps counting."""
+        """Whether the track starts again at its end, with the beat counting on."""
         return False
 
-    @property
-    def root_midi(self) -> int:
-        """The MIDI note of its key, for /track. It is middle C unless a pack gives tracks a key."""
-        return 60
-
-    @property
-    def zones(self) -> Sequence[tuple[int, str]]:
-        """The named stretches that a pack divides it into, each with its first tick."""
-        return ()
+    def root_and_zones(self) -> tuple[int, Sequence[tuple[int, str]]]:
+        """For /track: the MIDI note of its key, and each zone's first tick and name. Packs give both."""
+        return 60, ()
 
     @property
     def recordings(self) -> dict[str, ProjectFile]:
-        """For each part that is recorded."""
+        """The file of each recorded part."""
         return {WHOLE_SONG: self.file} if self.file else self.stems
 
     @property
     def is_only_recorded(self) -> bool:
-        """None of its notes sounds."""
+        """Whether only its recordings sound, and its notes are just a chart."""
         return bool(self.recordings) and not any(part.sound for part in self.parts.values())
 
     @property
     def song(self) -> "Song":
-        """What its keys and files come to. It is given this when its project is loaded."""
+        """The track's form and notes, which loading works out from its keys and files."""
         song: Song = vars(self)["song"]
         return song
 
@@ -184,25 +159,17 @@ class Drum(Entry):
 class Music(Entry):
     """Rules that all tracks share."""
 
-    reverb: Name = key("The music's reverb")
+    reverb: Name = key("The music's reverb", names="reverbs")
     parts: dict[Name, Voicing] = key("Each part's instrument, unless a track has its own")
-    instrument: Name = key("The sound of a written or MIDI part that has no other")
+    instrument: Name = key("The sound of a written or MIDI part that has no other", names="sounds")
     drums: dict[Name, Drum] = key(
         "The parts that play MIDI channel 10; the last takes unlisted keys", min_length=1
     )
     soft_gain: float = key("Gain of an `o` in a drum pattern", ge=0, le=1)
-    count_in: Name = key("Sound of negative beats")
+    count_in: Name = key("Sound of negative beats", names="sounds")
 
     def __post_init__(self) -> None:
         if unvoiced := [part for part, voicing in self.parts.items() if voicing.sound is None]:
             raise ValueError(f"parts: {unvoiced[0]} needs a sound")
         if unknown := [part for part in self.drums if part not in self.parts]:
             raise ValueError(f"drums should name parts of the music; got {quoted(unknown[0])}")
-
-
-def instrument_uses(path: KeyPath, parts: Mapping[str, Voicing]) -> Iterator[Use]:
-    for part, voicing in parts.items():
-        if voicing.sound:
-            yield (*path, "parts", part, "sound"), "sounds", voicing.sound
-        if voicing.bus:
-            yield (*path, "parts", part, "bus"), "buses", voicing.bus

@@ -46,17 +46,10 @@ class Track(Query, address="/track"):
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         track = server.project.track(self.name)
-        form, root, title = track.song.form, track.root_midi, track.title or self.name
-        info = (
-            "/track/info",
-            -1 if track.id is None else track.id,
-            form.tempo.bpms[0],
-            form.bars,
-            root,
-            *track.difficulty,
-            title,
-        )
-        zones = [("/track/zone", *_beat(tick), name) for tick, name in track.zones]
+        form, (root, plan), title = track.song.form, track.root_and_zones(), track.title or self.name
+        id = -1 if track.id is None else track.id
+        info = ("/track/info", id, form.tempo.bpms[0], form.bars, root, *track.difficulty, title)
+        zones = [("/track/zone", *_beat(tick), name) for tick, name in plan]
         return [info, *zones, ("/track/end", len(zones))]
 
 

@@ -10,15 +10,15 @@ class Heart:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._fear: float | None = None
-        """From 0 at the edge of its reach to 1 at no distance. None while it is at rest."""
+        """0 with the nearest hunter at `reach_tiles`, 1 at no distance, and None while the heart rests."""
         self._last_beat: int | None = None
 
-    def feel(self, threat: Threat) -> None:
+    def follow(self, threat: Threat) -> None:
         reach = self._run.project.cave.heartbeat.reach_tiles
         fear = 1 - threat.nearest_tiles / reach if threat.alert and threat.nearest_tiles <= reach else None
         if fear != self._fear:
             self._fear = fear
-            self._plan()
+            self._schedule_beat()
 
     def _between(self, span: tuple[float, float]) -> float:
         return span[0] + (span[1] - span[0]) * (self._fear or 0.0)
@@ -26,7 +26,7 @@ class Heart:
     def _period_seconds(self) -> float:
         return 60 / self._between(self._run.project.cave.heartbeat.bpm)
 
-    def _plan(self) -> None:
+    def _schedule_beat(self) -> None:
         run = self._run
         if self._fear is None:
             run.cancel("heart")
@@ -43,7 +43,7 @@ class Heart:
         if (self._fear or 0.0) > 0.5 and run.stream("gasps").chance(rules.gasp_chance):
             run.play(rules.gasp, gain)
         self._last_beat = run.now
-        self._plan()
+        self._schedule_beat()
 
     def _second(self, gain: float) -> None:
         self._run.play(self._run.project.cave.heartbeat.second, gain)

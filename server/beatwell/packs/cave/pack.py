@@ -25,14 +25,14 @@ _OPEN_SECONDS = 0.15
 
 
 class _Muffled(NamedTuple):
-    """What a death did to the muffle."""
+    """The muffle's cut-off before and after a death."""
 
     from_hz: float
     to_hz: float
 
 
-class _Living:
-    """A run, from its start to a stop or a death."""
+class _ActiveRun:
+    """The hunters, heart and scares of one run, from its start to a stop or a death."""
 
     def __init__(self, run: Run, name: str) -> None:
         self.run = run
@@ -53,7 +53,7 @@ class Cave(Pack[CaveProject]):
         self._clock, self._faders, self._sounds = host.clock, host.faders, host.sounds
         self._streams: dict[str, Stream] = {}
         self._hunter_streams: LRUCache[str, Stream] = LRUCache(4 * MAX_HUNTERS)
-        self._living: _Living | None = None
+        self._active: _ActiveRun | None = None
         self._beds: tuple[str, ...] = ()
         self._own: list[SoundInstance] = []
         self._echoes: list[SoundInstance] = []
@@ -70,12 +70,12 @@ class Cave(Pack[CaveProject]):
         return {
             "ambience": self.ambience,
             "tension": round(self._faders.value(f"param/{TENSION}"), 5),
-            "hunters": len(self._living.hunters) if self._living else 0,
+            "hunters": len(self._active.hunters) if self._active else 0,
             "flashlight": self.flashlight,
         }
 
     def feed(self) -> dict[str, Any]:
-        sightings = self._living.hunters.sightings() if self._living else {}
+        sightings = self._active.hunters.sightings() if self._active else {}
         own = self.project.origin.own
         return {
             "used": self.ambience is not None or not own.keys().isdisjoint(("ambiences", "hunters", "cave")),
@@ -89,8 +89,8 @@ class Cave(Pack[CaveProject]):
         }
 
     def _run_state(self) -> str:
-        """While it is `ready`, the first hunter or tension starts a run."""
-        if self._living:
+        """In the state `ready`, the first /hunter or /tension starts a run."""
+        if self._active:
             return "paused" if self._paused else "running"
         if self._muffled:
             return "over"
@@ -121,7 +121,7 @@ class Cave(Pack[CaveProject]):
 
     def pause(self) -> None:
         self._set_paused(True)
-        self._hush()
+        self._cut_own_sounds()
 
     def resume(self) -> None:
         self._set_paused(False)
@@ -135,20 +135,20 @@ class Cave(Pack[CaveProject]):
 
     def set_tension(self, share: float) -> None:
         self._asked_tension = share
-        self._feel(self._now(start=True))
+        self._update_tension(self._now(start=True))
 
     def set_param(self, name: str, share: float) -> None:
         self.set_tension(share)
 
     def report_hunter(self, id: HunterId, kind: str, dx: float, dy: float, alert: bool) -> None:
-        if living := self._now(start=True):
-            living.hunters.report(id, Sighting(kind, dx, dy, alert))
-            self._feel(living)
+        if active := self._now(start=True):
+            active.hunters.report(id, Sighting(kind, dx, dy, alert))
+            self._update_tension(active)
 
     def remove_hunter(self, id: HunterId | None) -> None:
-        if living := self._now():
-            living.hunters.remove(id)
-            self._feel(living)
+        if active := self._now():
+            active.hunters.remove(id)
+            self._update_tension(active)
 
     def set_flashlight(self, on: bool) -> None:
         if on != self.flashlight:
@@ -183,56 +183,56 @@ class Cave(Pack[CaveProject]):
             self._set_beds(project.ambiences[self.ambience].beds, restart=False)
         if self._dark_param not in (None, project.cave.flashlight.param):
             self._set_light(self.flashlight)
-        if living := self._now():
-            living.run.project = project
-            living.hunters.remove_unknown_kinds()
-            self._feel(living)
+        if active := self._now():
+            active.run.project = project
+            active.hunters.remove_unknown_kinds()
+            self._update_tension(active)
 
-    def _now(self, start: bool = False) -> _Living | None:
+    def _now(self, start: bool = False) -> _ActiveRun | None:
         """The run, which `start` begins if none has been started or stopped yet."""
         if start and self._may_start_itself:
             self._begin(self.project.cave.ambience)
-        return self._living
+        return self._active
 
     def _begin(self, name: str) -> None:
         self.ambience, self._may_start_itself = name, False
         run = Run(self.project, self._clock, self.host.queue, self._stream, self._play_own)
         run.pause(self._paused)
-        self._living = _Living(run, name)
+        self._active = _ActiveRun(run, name)
         self._set_beds(self.project.ambiences[name].beds)
 
     def _end_run(self) -> None:
-        if self._living:
-            self._living.run.pause(True)
-        self._living, self._may_start_itself, self._asked_tension = None, False, 0.0
-        self._hush()
+        if self._active:
+            self._active.run.pause(True)
+        self._active, self._may_start_itself, self._asked_tension = None, False, 0.0
+        self._cut_own_sounds()
         for echo in self._echoes_to_come():
             echo.cut()
         self._echoes = []
-        self._feel(None)
+        self._update_tension(None)
 
     def _echoes_to_come(self) -> list["SoundInstance"]:
         return [echo for echo in self._echoes if echo.start_frame >= self._clock.frame]
 
     def _muffle_without_death(self) -> float:
-        """Where the game had the muffle before a death closed it, unless it has moved it since."""
+        """The muffle's cut-off before a death closed it, or its present one if the game has moved it since."""
         hz = self._faders.target(MUFFLE)
         return self._muffled.from_hz if self._muffled and self._muffled.to_hz == hz else hz
 
-    def _feel(self, living: _Living | None) -> None:
+    def _update_tension(self, active: _ActiveRun | None) -> None:
         share = self._asked_tension
-        if living:
-            threat, rules = living.hunters.threat(), self.project.cave.tension
+        if active:
+            threat, rules = active.hunters.threat(), self.project.cave.tension
             nearness = 1 - threat.nearest_tiles / rules.reach_tiles
             share = (
                 max(share, nearness * (1.0 if threat.alert else rules.calm_share)) if nearness > 0 else share
             )
-            living.heart.feel(threat)
+            active.heart.follow(threat)
         self._faders.set_param(TENSION, share)
 
     def _set_paused(self, paused: bool) -> None:
-        if living := self._now():
-            living.run.pause(paused)
+        if active := self._now():
+            active.run.pause(paused)
         if paused != self._paused:
             self._paused = paused
             self.host.beds.pause(paused)
@@ -255,12 +255,12 @@ class Cave(Pack[CaveProject]):
         if sound := self._sounds.play(name, gain, pan):
             self._own.append(sound)
 
-    def _hush(self) -> None:
+    def _cut_own_sounds(self) -> None:
         while self._own:
             self._own.pop().cut()
 
     def _stream(self, name: str) -> Stream:
-        """Each random choice has its own, so that a footstep or a hunter cannot move the next scare."""
+        """Each random choice has its own stream, so that a footstep or a hunter cannot move the next scare."""
         streams = self._hunter_streams if name.startswith("hunter/") else self._streams
         if name not in streams:
             streams[name] = Stream(f"{self.host.seed}/{name}")

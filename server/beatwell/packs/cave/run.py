@@ -1,4 +1,4 @@
-"""What the parts of one run of an ambience share: a clock that a pause freezes, its timers, and a voice."""
+"""What the parts of one run of an ambience share: a clock that a pause freezes, timers, and playback."""
 
 import math
 from collections.abc import Callable, Hashable
@@ -50,8 +50,8 @@ class Run:
     def due(self, timer: Hashable) -> float:
         return self._timers[timer][0] if timer in self._timers else math.inf
 
-    def set(self, timer: Hashable, due: int, action: Callable[[], None]) -> None:
-        self._timers[timer] = (max(due, self.now), action)
+    def set(self, timer: Hashable, due: int, callback: Callable[[], None]) -> None:
+        self._timers[timer] = (max(due, self.now), callback)
         self._find_soonest()
 
     def cancel(self, timer: Hashable) -> None:
@@ -60,9 +60,9 @@ class Run:
 
     def _fire(self) -> None:
         timer = min(self._timers, key=self.due)
-        action = self._timers[timer][1]
+        callback = self._timers[timer][1]
         self.cancel(timer)
-        action()
+        callback()
 
     def _find_soonest(self) -> None:
         soonest = min((due for due, _ in self._timers.values()), default=math.inf)

@@ -22,12 +22,12 @@ class Booking(NamedTuple):
 
 @dataclass(frozen=True)
 class Course:
-    """Each change makes a new one. `now` is always the first tick that has not sounded."""
+    """A change returns a new course. `now` is always the first tick that has not sounded."""
 
     first: str
     """Empty for no terrain, as in a track without a plan."""
     plan: tuple[Zone, ...] = ()
-    """The track's own, which repeats every `lap` ticks. Empty once a client has taken over."""
+    """The track's own zones, repeated every `lap` ticks. Empty after a /terrain or /zones."""
     lap: int = 1
     zones: tuple[Zone, ...] = ()
     detour: Zone | None = None
@@ -49,7 +49,7 @@ class Course:
         return [Zone(*mark) for mark in sorted((dict(self.zones) | dict(self._booked)).items())]
 
     def boundaries(self, start: int, end: int) -> list[Zone]:
-        """From `start` up to but not including `end`."""
+        """The changes of terrain from `start` up to but not including `end`."""
         found = []
         plan_end = min(end, self._booked[0].tick) if self._booked else end
         for lap in range(max(0, start // self.lap), (plan_end - 1) // self.lap + 1) if self.plan else ():
@@ -82,7 +82,7 @@ class Course:
         return fever
 
     def settled(self, now: int) -> "Course":
-        """With the bookings before `now` carried out."""
+        """The course with the bookings before `now` carried out."""
         done = bisect_left(self.bookings, now, key=lambda booking: booking.tick)
         course = replace(self, bookings=self.bookings[done:]) if done else self
         for tick, change in self.bookings[:done]:
@@ -107,7 +107,7 @@ class Course:
         return replace(self, bookings=(*self.bookings[:at], booking, *self.bookings[at:]))
 
     def with_zones(self, now: int, zones: list[Zone]) -> "Course":
-        """The terrain stays as it is until the first of them, unless that has already passed."""
+        """Replaces the zones. The present terrain lasts until the first zone, unless that has passed."""
         ordered = tuple(Zone(*zone) for zone in sorted(dict(zones).items()))
         first = self.first if ordered and ordered[0].tick < now else self.terrain_at(now - 1)
         return replace(self, first=first, plan=(), zones=ordered, detour=None)
@@ -126,7 +126,7 @@ class Course:
         return replace(self, detour=None, bookings=())
 
     def after_loop(self, loop: Loop) -> "Course":
-        """What was booked for the loop's end falls on its start, and what lies past it goes on waiting."""
+        """Bookings at the loop's end move to its start, and later bookings go on waiting."""
         course = self.settled(loop.end)
         moved = (b._replace(tick=loop.start) if b.tick == loop.end else b for b in course.bookings)
         return replace(course, detour=None, bookings=tuple(moved))

@@ -16,7 +16,7 @@ _FIRST_DATE_NUMBER = 101
 
 
 def track_name(project: Project, wanted: str | int, today: date) -> str:
-    """A name that means the same track on any later day."""
+    """The track's canonical name. `daily` becomes a dated name, so that a journal replays the same song."""
     name = canonical(wanted[:200]) if isinstance(wanted, str) else str(wanted)
     if name == "daily":
         return f"daily-{today}"
@@ -44,7 +44,7 @@ def _daily_name(wanted: str | int, year: int, month: int, day: int) -> str:
 
 
 def daily_track(day: date, rules: Daily) -> Track:
-    """The order of the draws must never change."""
+    """Draws a day's track. The order of the draws must never change, or every day's song would."""
     id = day.year % 100 * 10_000 + day.month * 100 + day.day
     stream = Stream(f"daily-{id}")
     mode = stream.pick(sorted(rules.progs))

@@ -1,4 +1,4 @@
-"""The runner's commands. Its state is the course in the score that the transport is playing."""
+"""The runner's state, which is the course in the score that the transport is playing."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -33,9 +33,9 @@ class Runner(Pack[RunnerProject]):
     def book(
         self, tick: int | None, terrain_or_fever: str | bool, perform: Callable[[], None], words: Words
     ) -> None:
-        """Enters a change in the course, so that it is played into.
+        """Books a change in the course ahead of time, so that a riser and a fill lead into it.
 
-        On its beat it is performed like any command only if an earlier one of that beat has undone that.
+        `perform` runs on that beat only if an earlier command of the same beat has removed the booking.
         """
         booking = Booking(tick or 0, terrain_or_fever)
 

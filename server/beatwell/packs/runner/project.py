@@ -6,9 +6,8 @@ from datetime import UTC, date, datetime
 
 from beatwell.packs.runner.daily import DATED, daily_track, track_name
 from beatwell.packs.runner.sections import Music, Style, Terrain, Track
-from beatwell.project.keys import Mistake, Name, Use, each_use, key
+from beatwell.project.keys import Mistake, Name, key
 from beatwell.project.model import Project
-from beatwell.project.tracks import instrument_uses
 
 _DAILY_NAME = re.compile(r"daily(-[\d-]*)?")
 
@@ -30,22 +29,6 @@ class RunnerProject(Project):
         if DATED.fullmatch(name):
             return daily_track(date.fromisoformat(name.removeprefix("daily-")), self.music.daily)
         return self.tracks[self.find("tracks", name)]
-
-    def uses(self) -> Iterator[Use]:
-        yield from super().uses()
-        for name, track in self.tracks.items():
-            if track.style:
-                yield ("tracks", name, "style"), "styles", track.style
-            yield from each_use(("tracks", name, "plan"), "terrains", track.plan)
-        for name, terrain in self.terrains.items():
-            yield from instrument_uses(("terrains", name), terrain.parts)
-        transition, daily = self.music.transition, self.music.daily
-        yield ("music", "transition", "riser"), "sounds", transition.riser
-        yield ("music", "transition", "impact"), "sounds", transition.impact
-        yield from ((("music", "daily", "styles", name), "styles", name) for name in daily.styles)
-        yield from each_use(("music", "daily", "leads"), "sounds", daily.leads)
-        for index, plan in enumerate(daily.plans):
-            yield from each_use(("music", "daily", "plans", index), "terrains", plan)
 
     def mistakes(self) -> Iterator[Mistake]:
         yield from super().mistakes()

@@ -3,19 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
+from pydantic import Field
+
 from beatwell.errors import quoted, suggestion
 from beatwell.packs.runner.course import Course, Zone
 from beatwell.project import tracks as base
-from beatwell.project.keys import (
-    AnyCase,
-    Entry,
-    Mistake,
-    Name,
-    Span,
-    check_span,
-    key,
-    optional_id,
-)
+from beatwell.project.keys import AnyCase, Entry, Mistake, Name, Span, key, optional_id, within
 from beatwell.project.mistakes import MISSING
 from beatwell.project.tracks import Voicing
 
@@ -28,6 +21,7 @@ if TYPE_CHECKING:
 else:
     Part = Annotated[PartName, AnyCase]
 Mode = Annotated[Literal["major", "minor"], AnyCase]
+Progression = Annotated[tuple[Annotated[int, Field(ge=0, le=6)], ...], Field(min_length=1)]
 
 
 _GENERATOR_KEYS = ("bpm", "root", "mode", "prog", "style", "bars", "plan")
@@ -73,18 +67,19 @@ class Track(base.Track):
 
     root: int | None = key("MIDI note of the key", default=None, ge=36, le=84)
     mode: Mode | None = key("To generate it: its scale", default=None)
-    prog: tuple[int, ...] = key(
-        "To generate it: scale degree under each bar's chord, 0 to 6", default=(), min_length=1, max_length=16
+    prog: Progression = key(
+        "To generate it: scale degree under each bar's chord, 0 to 6", default=(), max_length=16
     )
-    style: Name | None = key("To generate it: its drum and bass patterns", default=None)
+    style: Name | None = key("To generate it: its drum and bass patterns", names="styles", default=None)
     plan: tuple[Name, ...] = key(
-        "Terrains, spread evenly over its length; only a generated track needs any", default=(), max_length=64
+        "Terrains, spread evenly over its length; only a generated track needs any",
+        names="terrains",
+        default=(),
+        max_length=64,
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not all(0 <= degree <= 6 for degree in self.prog):
-            raise ValueError("prog should hold scale degrees from 0 to 6")
         if self.is_generated and self.bpm and not 40 <= self.bpm <= 300:
             raise ValueError(f"bpm should be from 40 to 300 in a generated track; got {self.bpm:g}")
 
@@ -96,13 +91,8 @@ class Track(base.Track):
     def repeats(self) -> bool:
         return self.is_generated
 
-    @property
-    def root_midi(self) -> int:
-        return self.root or super().root_midi
-
-    @property
-    def zones(self) -> tuple[Zone, ...]:
-        return Course.of(self.plan, self.song.form.end_tick).plan
+    def root_and_zones(self) -> tuple[int, tuple[Zone, ...]]:
+        return self.root or super().root_and_zones()[0], Course.of(self.plan, self.song.form.end_tick).plan
 
     def mistakes(self) -> Iterator[Mistake]:
         if not self.is_generated:
@@ -127,12 +117,11 @@ class MelodyRules(Entry):
     on_sixteenth: float = key("On the other sixteenths", ge=0, le=1)
     leap: int = key("Most scale steps from one note to the next", ge=0, le=7)
     chord_pull: float = key("Share of notes that move to the nearest chord tone", ge=0, le=1)
-    range: tuple[int, int] = key("Lowest and highest scale index")
+    range: Annotated[tuple[int, int], within(-14, 21)] = key("Lowest and highest scale index")
     first: int = key("Scale index that the walk starts from", ge=-14, le=21)
     breath_steps: int = key("Empty steps at the end", ge=0, le=16)
 
     def __post_init__(self) -> None:
-        check_span("range", self.range, -14, 21)
         if self.range[1] - self.range[0] < 2:
             raise ValueError("range should span at least 2 steps, so that it holds a tone of every chord")
 
@@ -140,40 +129,32 @@ class MelodyRules(Entry):
 class Transition(Entry):
     """What leads into a boundary between terrains."""
 
-    riser: Name = key("Sound that ends on the boundary")
+    riser: Name = key("Sound that ends on the boundary", names="sounds")
     riser_beats: int = key("Its length", ge=1, le=8)
-    toms: tuple[int, ...] = key("MIDI notes of the fill, one each eighth up to the boundary", max_length=8)
-    impact: Name = key("Sound on the boundary")
+    toms: tuple[Annotated[int, Field(ge=0, le=127)], ...] = key(
+        "MIDI notes of the fill, one each eighth up to the boundary", max_length=8
+    )
+    impact: Name = key("Sound on the boundary", names="sounds")
     glide_seconds: float = key("Time that the mix takes to change", ge=0.005, le=10)
-
-    def __post_init__(self) -> None:
-        if not all(0 <= midi <= 127 for midi in self.toms):
-            raise ValueError("toms should hold MIDI notes from 0 to 127")
 
 
 class Daily(Entry):
     """What the daily track is drawn from. A change here changes every day's song."""
 
-    bpm: tuple[int, int] = key("Slowest and fastest")
-    root: tuple[int, int] = key("Lowest and highest MIDI note")
-    progs: dict[Mode, tuple[tuple[int, ...], ...]] = key("Progressions for each mode")
-    styles: dict[Name, float] = key("Styles, each with the gain of a track in it", min_length=1)
-    leads: tuple[Name, ...] = key("Sounds for the lead", min_length=1)
-    plans: tuple[tuple[Name, ...], ...] = key("Plans", min_length=1)
+    bpm: Annotated[tuple[int, int], within(40, 300)] = key("Slowest and fastest")
+    root: Annotated[tuple[int, int], within(36, 84)] = key("Lowest and highest MIDI note")
+    progs: dict[Mode, Annotated[tuple[Progression, ...], Field(min_length=1)]] = key(
+        "Progressions for each mode"
+    )
+    styles: dict[Name, Annotated[float, Field(ge=0, le=4)]] = key(
+        "Styles, each with the gain of a track in it", names="styles", min_length=1
+    )
+    leads: tuple[Name, ...] = key("Sounds for the lead", names="sounds", min_length=1)
+    plans: tuple[Annotated[tuple[Name, ...], Field(min_length=1)], ...] = key(
+        "Plans", names="terrains", min_length=1
+    )
     bars: int = key("Length", ge=1, le=1024)
-    difficulty: Span = key("Easiest and hardest")
-
-    def __post_init__(self) -> None:
-        check_span("bpm", self.bpm, 40, 300)
-        check_span("root", self.root, 36, 84)
-        check_span("difficulty", self.difficulty, -1e6, 1e6)
-        if not all(0 <= gain <= 4 for gain in self.styles.values()):
-            raise ValueError("styles should have gains from 0 to 4")
-        progs = [prog for of_mode in self.progs.values() for prog in of_mode]
-        if not all((*self.progs.values(), *progs, *self.plans)):
-            raise ValueError("progs and plans should hold no empty list")
-        if not all(0 <= degree <= 6 for prog in progs for degree in prog):
-            raise ValueError("progs should hold scale degrees from 0 to 6")
+    difficulty: Annotated[Span, within(-1e6, 1e6)] = key("Easiest and hardest")
 
 
 class Music(base.Music):
@@ -183,12 +164,9 @@ class Music(base.Music):
     bass_floor: int = key("The bass plays roots in the octave from this MIDI note up", ge=12, le=72)
     pad_centre: int = key("Pad chords are voiced around this MIDI note", ge=36, le=96)
     pad_spread: float = key("Pan of a chord's outer notes", ge=0, le=1)
-    arp: tuple[int, ...] = key("Tones of the pad's chord, one a sixteenth; 3 is 0 an octave up", min_length=1)
+    arp: tuple[Annotated[int, Field(ge=0, le=8)], ...] = key(
+        "Tones of the pad's chord, one a sixteenth; 3 is 0 an octave up", min_length=1
+    )
     melody: MelodyRules = key("The tunes")
     transition: Transition = key("Terrain changes")
     daily: Daily = key("The daily track")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not all(0 <= tone <= 8 for tone in self.arp):
-            raise ValueError("arp should hold chord tones from 0 to 8")
