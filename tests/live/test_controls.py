@@ -245,7 +245,7 @@ def test_two_controls_on_one_source_are_refused_with_both_lines(first, second):
     [
         ("cc: 1, command: /mufle", "unknown address (did you mean /muffle?)"),
         ("cc: 1, command: /next/bar/terrain/see", "unknown terrain 'see'"),
-        ("cc: 1, command: muffle", "starts with /"),
+        ("cc: 1, command: muffle", "such as /play door"),
         ("cc: 1, command: /next/bar", "expected a command's address"),
         ("cc: 1, command: /terrain", "name: missing"),
         ("cc: 1, command: /beat/stop, range: [0, 1]", "no argument left"),
@@ -259,7 +259,7 @@ def test_two_controls_on_one_source_are_refused_with_both_lines(first, second):
         ("cc: 1, note: 2, command: /ping", "a control of its own"),
         ("cc: 1", "missing; expected a command"),
         ("command: /ping", "missing; expected a source"),
-        ("keys: [72, 48], sound: lead", "[lowest, highest]"),
+        ("keys: [72, 48], sound: lead", "[least, most], in that order"),
         ("keys: [48, 72], sound: led", "unknown sound 'led'"),
         ("cc: 1, sound: lead", "go with a `note` or `keys`"),
         ("osc: fader, command: /muffle", "an address such as"),

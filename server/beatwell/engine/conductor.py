@@ -152,11 +152,16 @@ class Conductor:
             self.events.commit(stop)
         scheduler.top_up()
 
-    def reset(self) -> None:
+    def reset(self, project: Project | None = None) -> None:
+        """Starts afresh, with another project if one is given."""
         if self.transport.state != State.STOPPED:
             self.transport.stop()
         self.emitters.remove(None)
         self.instances.clear(0)
+        if project:
+            self.project = project
+            self.faders.reload(project)
+            self._use_patches()
         self.faders.reset()
         self._begin()
 
@@ -170,7 +175,10 @@ class Conductor:
         self.instances.clear(_PANIC_FRAMES)
 
     def reload(self, project: Project) -> None:
-        """Swaps the project at the present frame. The beat, the packs and every fader go on."""
+        """Swaps the project at the present frame. All goes on, unless its `packs` have changed."""
+        if project.packs != self.project.packs:
+            self.reset(project)
+            return
         self.faders.reload(project)
         self.project = self.calibration_clicks.project = project
         self._use_patches()
@@ -197,7 +205,7 @@ class Conductor:
         project, cache = self.project, self.sound_clips
         seconds = min(_WARM_SECONDS, _WARM_CACHE_SHARE * project.server.sound_cache_seconds)
         until = cache.synthesized_seconds + seconds
-        for name in dict.fromkeys([*project.origin.own_sounds, *project.sounds]):
+        for name in dict.fromkeys([*project.origin.own.get("sounds", ()), *project.sounds]):
             patch = project.sounds[name]
             if (
                 patch.length == "fixed"

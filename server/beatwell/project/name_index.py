@@ -20,7 +20,7 @@ class NameIndex:
         return sorted(self._names), sorted(name[::-1] for name in self._names)
 
     def suggestion(self, wrong: str) -> str:
-        """A typo leaves a name's start or end intact, so only its neighbours in both sort orders are tried."""
+        """A typo leaves a name's start or its end intact, so only neighbours in those orders are tried."""
         near = self._names
         if len(near) > _FEW:
             forwards, backwards = self._sorted

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import fields
 from functools import cache, partial
-from typing import Any
+from typing import Any, cast
 
 from beatwell.errors import escaped
 from beatwell.project.buses import OUTPUT, Effect
@@ -58,7 +58,7 @@ def _uses(value: object, path: KeyPath, kind: str | None = None) -> Iterator[Use
     if isinstance(value, Effect):
         yield from value.uses(path)
     elif isinstance(value, Entry):
-        for key, kind in _keys(type(value)):
+        for key, kind in _keys(cast(type, type(value))):
             if isinstance(inner := getattr(value, key), (Entry, dict, tuple)) or kind:
                 yield from _uses(inner, (*path, key), kind)
     elif isinstance(value, dict):

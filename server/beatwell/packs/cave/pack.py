@@ -215,7 +215,7 @@ class Cave(Pack[CaveProject]):
         return [echo for echo in self._echoes if echo.start_frame >= self._clock.frame]
 
     def _muffle_without_death(self) -> float:
-        """The muffle's cut-off before a death closed it, or its present one if the game has moved it since."""
+        """The muffle's cut-off before a death closed it, unless the game has moved it since."""
         hz = self._faders.target(MUFFLE)
         return self._muffled.from_hz if self._muffled and self._muffled.to_hz == hz else hz
 
@@ -260,7 +260,7 @@ class Cave(Pack[CaveProject]):
             self._own.pop().cut()
 
     def _stream(self, name: str) -> Stream:
-        """Each random choice has its own stream, so that a footstep or a hunter cannot move the next scare."""
+        """Each random choice has a stream, so that a footstep or a hunter cannot move the next scare."""
         streams = self._hunter_streams if name.startswith("hunter/") else self._streams
         if name not in streams:
             streams[name] = Stream(f"{self.host.seed}/{name}")
