@@ -67,6 +67,7 @@ def move_microseconds(bundled):
     game.step(0.05)
     turns = [moves_at(tick) for tick in range(1, 41)]
     turns = [[bundle(*each[:128]), bundle(*each[128:])] for each in turns] if bundled else turns
+    turns = [[*each, packet("/sync")] for each in turns]  # moves are gathered until another command comes
     return 1e6 * conductor_seconds(game, turns, 0.05) / EMITTERS
 
 

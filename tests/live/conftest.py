@@ -27,14 +27,13 @@ class Player(Caller):
         self.wall = ManualClock(time.time())
         super().__init__(stepped_dispatcher(_project(text + ORGAN), wall=self.wall))
         self.controller, self.commands = Controller(self.dispatcher), []
-        act = self.dispatcher.dispatcher.act
+        act = self.dispatcher.dispatcher._act_together
 
-        def noting(command, context=None):
-            if command.innermost.journaled:
-                self.commands.append(tuple(command.words()))
-            act(command, context)
+        def noting(commands, context):
+            self.commands += [tuple(each.words()) for each in commands if each.innermost.journaled]
+            act(commands, context)
 
-        self.dispatcher.dispatcher.act = noting
+        self.dispatcher.dispatcher._act_together = noting
 
     def midi(self, *messages):
         """The commands that they cause."""

@@ -10,10 +10,14 @@ from hypothesis import strategies as st
 
 from beatwell.commands.arguments import Opaque
 from beatwell.errors import Refusal
-from beatwell.server.osc.packets import MAX_MESSAGES, decode, seconds_ahead
+from beatwell.server.osc.packets import MAX_MESSAGES, parse, seconds_ahead, split
 from support.servers import bundle, packet
 
 CASES = json.loads(Path(__file__).with_name("packets.json").read_text(encoding="utf-8"))
+
+
+def decode(data):
+    return [parse(message) for message in split(data)[0]]
 
 
 def cases(*kinds):
@@ -65,8 +69,8 @@ def test_bad_packet_gets_one_error_and_changes_nothing(case, game):
 )
 def test_timetags(name, due):
     now = datetime(2027, 1, 1, tzinfo=UTC)
-    *_, timetags = decode(bytes.fromhex(next(case["hex"] for case in CASES if case["name"] == name)))[-1]
-    assert seconds_ahead(timetags, now.timestamp()) == pytest.approx(
+    messages, timetags = split(bytes.fromhex(next(case["hex"] for case in CASES if case["name"] == name)))
+    assert seconds_ahead(timetags.get(len(messages) - 1, ()), now.timestamp()) == pytest.approx(
         ((due or now) - now).total_seconds(), abs=1e-3
     )
 

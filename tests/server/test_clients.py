@@ -1,5 +1,7 @@
 """Replies, subscribers and rate limits."""
 
+from itertools import count
+
 import pytest
 
 from beatwell.commands.reading import read_command
@@ -7,14 +9,8 @@ from beatwell.server.admission import LiveAdmission
 from beatwell.server.fair_queue import MAX_WAITING, FairQueue
 from beatwell.server.outbox import Outbox
 from beatwell.server.rate_limits import RateLimiter
+from support.clocks import ManualClock
 from support.stepping import Caller
-
-
-class Clock:
-    now = 0.0
-
-    def __call__(self):
-        return self.now
 
 
 def test_a_reply_goes_to_the_port_asked_for(game):
@@ -70,12 +66,11 @@ def test_a_reset_keeps_subscriptions_and_latency(game):
 
 
 def served_by_turns(packets):
-    served, shed = [], []
-    turns = FairQueue(lambda packet, peer: served.append((peer, packet)), lambda: shed.append(1))
-    for peer, packet in packets:
-        turns.put(packet, peer)
-    while turns.serve():
-        pass
+    served, shed, wall = [], [], ManualClock()
+    wall.now = count(0, 0.0001).__next__
+    turns = FairQueue(lambda packet, peer: served.append((peer, packet)), lambda: shed.append(1), wall)
+    turns.serve([(packet, peer) for peer, packet in packets])
+    wall.run_to(1)
     return served, len(shed)
 
 
@@ -112,18 +107,18 @@ def admitted(game, rate_limiter, sender, *message):
     ],
 )
 def test_costly_commands_are_refused_past_their_rate_for_that_sender_only(game, message, rate):
-    clock = Clock()
-    rate_limiter = RateLimiter(clock)
+    clock = ManualClock()
+    rate_limiter = RateLimiter(clock.now)
     results = [admitted(game, rate_limiter, "flooder", *message) for _ in range(3 * rate)]
     assert results.count(True) == pytest.approx(2 * rate, abs=1)
     assert f"over the limit of {rate:,}" in results[-1]
     assert admitted(game, rate_limiter, "another", *message) is True
-    clock.now += 0.1
+    clock.seconds += 0.1
     assert admitted(game, rate_limiter, "flooder", *message) is True
 
 
 def test_new_clips_have_a_limit_and_known_ones_still_play(game):
-    rate_limiter = RateLimiter(Clock())
+    rate_limiter = RateLimiter(ManualClock().now)
     results = [
         admitted(game, rate_limiter, "game", "/play", "moan", 1, 0, cents / 100) for cents in range(200)
     ]
@@ -134,7 +129,7 @@ def test_new_clips_have_a_limit_and_known_ones_still_play(game):
 
 
 def test_replies_are_limited_for_each_sender_and_each_remote_host(game):
-    outbox = Outbox(RateLimiter(Clock()))
+    outbox = Outbox(RateLimiter(ManualClock().now))
     callers = [Caller(game.dispatcher) for _ in range(4)]
     for caller in callers[:3]:
         caller.host = "192.0.2.1"  # never sent to: these peers have no socket

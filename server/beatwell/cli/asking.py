@@ -2,21 +2,16 @@
 
 import socket
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 from beatwell.cli.options import DEFAULT_PORT
 from beatwell.errors import Refusal
-from beatwell.server.osc.packets import decode, encode
+from beatwell.server.osc.packets import Message, encode, parse
 
 _SYNC_TOKEN = 0xBEA7
 _RECEIVE_BUFFER_BYTES = 1 << 22
-
-
-class Message(NamedTuple):
-    address: str
-    args: list[Any]
 
 
 def server_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -42,7 +37,7 @@ def ask(host: str, port: int, timeout: float, address: str, *args: int | float |
             sock.settimeout(timeout)
             sock.send(encode(address, *args))
             sock.send(encode("/sync", _SYNC_TOKEN))  # its answer marks the end of the message's own
-            while (reply := Message(*decode(sock.recv(65_536))[0][:2])) != ("/synced", [_SYNC_TOKEN]):
+            while (reply := parse(sock.recv(65_536)))[:2] != ("/synced", [_SYNC_TOKEN]):
                 replies.append(reply)
     except (TimeoutError, ConnectionError):
         raise Refusal(f"no server answered at {host} port {port}. Start one with `beatwell serve`") from None

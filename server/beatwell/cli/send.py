@@ -2,10 +2,11 @@
 
 import click
 
-from beatwell.cli.asking import Message, ask, server_options
+from beatwell.cli.asking import ask, server_options
 from beatwell.cli.terminal import say
 from beatwell.commands.typed import value_of
 from beatwell.errors import Refusal, escaped, is_plain_text
+from beatwell.server.osc.packets import Message
 
 
 def _argument(word: str) -> int | float | str:

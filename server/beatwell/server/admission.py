@@ -19,6 +19,7 @@ class Admission:
 
     most_slow: float = math.inf
     """Slow commands in one packet."""
+    _checks_all = False
 
     def __init__(self, conductor: Conductor, rate_limiter: RateLimiter) -> None:
         self.rate_limiter = rate_limiter
@@ -32,23 +33,23 @@ class Admission:
         clips: list[Clip] = []
         for command in commands:
             try:
-                if needed := self._check(command, sender):
-                    clips += needed
+                if self._checks_all or command.budget == "sounds":
+                    clips += self._check(command, sender)
                 admitted.append(command)
             except Refusal as refusal:
                 refuse(sender, f"{command.innermost.address}: {refusal}")
         return admitted, clips
 
     def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
-        if command.budget == "sounds":
-            for need in command.clips(self._conductor):
-                if isinstance(need, ClipNeed):
-                    need.cache.prepare_files(need.key)
+        for need in command.clips(self._conductor):
+            if isinstance(need, ClipNeed):
+                need.cache.prepare_files(need.key)
         return ()
 
 
 class LiveAdmission(Admission):
     most_slow = 32
+    _checks_all = True
 
     def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
         inner = command.innermost if command.wraps else command

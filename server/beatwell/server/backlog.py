@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from beatwell.commands.command import Command, Context
+from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
 from beatwell.project.model import Project
 from beatwell.sources.clips import Clip
@@ -17,6 +17,8 @@ MAX_GATHERED = 1024
 
 _MAY_BE_OVERTAKEN = frozenset({"lone sound", "emitter", "sync", "step"})
 _APART_FROM_EMITTERS = ("lone sound", "move", "fader")
+
+_Run = tuple[list[Command], Peer]
 
 
 class Packet(NamedTuple):
@@ -56,23 +58,29 @@ class Backlog:
         self.waiting: list[_Waiting] = []
         self.is_blocked = False
         """A packet waits that nothing may overtake."""
-        self.gathered: dict[Hashable, tuple[Sequence[Command], Context]] = {}
+        self.gathered: dict[Hashable, _Run] = {}
         """They run before any command that came after them, so gathering changes no order."""
         self.gathered_count = 0
+        self._moves: _Run | None = None
+        """The last of `gathered`, if that is a run of moves."""
         self._is_building = is_building
         self._emitters: set[str] = set()
 
-    def gather(self, commands: Sequence[Command], context: Context) -> None:
-        """A fader's value takes the place of the one before it."""
-        key: Hashable = self.gathered_count
+    def gather(self, commands: Sequence[Command], sender: Peer) -> int:
+        """Takes moves, or a fader's value in place of the one before it. Returns how many have come."""
         if (first := commands[0]).ordering == "fader":
             key = (first.address, *takewhile(lambda value: isinstance(value, str), first.values))
             self.gathered.pop(key, None)
-        self.gathered[key] = commands, context
+            self.gathered[key], self._moves = ([first], sender), None
+        elif self._moves and self._moves[1] == sender:
+            self._moves[0].extend(commands)
+        else:
+            self.gathered[self.gathered_count] = self._moves = list(commands), sender
         self.gathered_count += len(commands)
+        return self.gathered_count
 
-    def take_gathered(self) -> list[tuple[Sequence[Command], Context]]:
-        gathered, self.gathered, self.gathered_count = self.gathered, {}, 0
+    def take_gathered(self) -> list[_Run]:
+        gathered, self.gathered, self.gathered_count, self._moves = self.gathered, {}, 0, None
         return list(gathered.values())
 
     def has_music_from(self, sender: Peer) -> bool:

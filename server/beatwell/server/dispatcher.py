@@ -16,7 +16,6 @@ from beatwell.server.backlog import MAX_GATHERED, Backlog, Packet
 from beatwell.server.outbox import Outbox
 from beatwell.server.outputs import Output
 from beatwell.server.timetags import Timetags
-from beatwell.sources.clips import Clip
 from beatwell.takes.cues import cue_line
 from beatwell.takes.recorder import Recorder
 
@@ -39,6 +38,7 @@ class Dispatcher:
         """Given each client's command on its frame, and returns the one to carry out in its place."""
         self._clock = self.conductor.clock
         self._recorder, self._outbox, self._server = recorder, outbox, server
+        self._refuse = outbox.refuse
         self._has_journal = recorder.has_journal
         self._backlog = Backlog(lambda: output.is_building)
         self._timetags = Timetags(self.conductor, self._perform)
@@ -46,27 +46,27 @@ class Dispatcher:
         self.context_of = lru_cache(64)(self._new_context)
         self._burst_ends_at = -math.inf
         self._counted_frame = self._count_on_frame = 0
-        self._was_move = False
 
     def submit(self, commands: Sequence[Command], sender: Peer, frame: int | None = None) -> None:
         """Carries out commands together: on that frame, or else as soon as their clips are ready."""
         output, backlog = self.output, self._backlog
-        commands, clips = output.admission.admit(commands, sender, self._outbox.refuse)
+        commands, clips = output.admission.admit(commands, sender, self._refuse)
         if not commands:
             return
+        ordering = commands[0].ordering if len(commands) == 1 else _shared_ordering(commands)
         if frame is not None:
             clips = ()
-        elif (ordering := _shared_ordering(commands)) == "poll":
+        elif ordering == "poll":
             if not (backlog.is_blocked and backlog.has_music_from(sender)):
                 return self._answer(sender, commands[0])
         elif (ordering == "move" or (ordering == "fader" and self._is_in_burst())) and not backlog.is_blocked:
             if not backlog.gathered:
                 output.wake_in(_GATHER_SECONDS)
-            backlog.gather(commands, self.context_of(sender))
-            if backlog.gathered_count >= MAX_GATHERED:
+            if backlog.gather(commands, sender) >= MAX_GATHERED:
                 self._carry_out_gathered()
             return
-        if (clips or backlog.waiting or output.is_building) and self._hold(commands, sender, frame, clips):
+        may_wait = clips or backlog.waiting or output.is_building
+        if may_wait and backlog.hold(Packet(commands, sender, frame, clips, self.conductor.project)):
             output.wake_in(_CLIP_CHECK_SECONDS)
         else:
             self._carry_out(commands, sender, frame)
@@ -93,19 +93,7 @@ class Dispatcher:
 
     def act(self, command: Command, context: Context | None = None) -> None:
         """Carries out a command on the conductor's present frame, and enters it in the journal."""
-        context, frame = context or self._own_context, self._clock.frame
-        was_move, self._was_move = self._was_move, command.ordering == "move"
-        if not (was_move and self._was_move):
-            self.conductor.advance(frame)  # runs the timers that the last command set for this very frame
-        if journaled := command.journaled or command.innermost.journaled:
-            if frame != self._counted_frame:
-                self._counted_frame, self._count_on_frame = frame, 0
-            self._count_on_frame += 1
-            if self._count_on_frame > MAX_ON_ONE_FRAME:
-                context.refuse(f"{command.address}: at most {MAX_ON_ONE_FRAME:,} commands between two steps")
-                return
-        if command.perform(context) and journaled and self._has_journal:
-            self._recorder.note(partial(cue_line, frame / self._clock.sample_rate, command.words()))
+        self._act_together((command,), context or self._own_context)
 
     def move_to_now(self, extra_seconds: float | None = 0.0) -> int:
         """Moves to the first frame that can still be changed after that much work, and returns it."""
@@ -140,11 +128,6 @@ class Dispatcher:
         self._burst_ends_at = now + self.output.burst_seconds
         return False
 
-    def _hold(
-        self, commands: Sequence[Command], sender: Peer, frame: int | None, clips: Sequence[Clip]
-    ) -> bool:
-        return self._backlog.hold(Packet(commands, sender, frame, clips, self.conductor.project))
-
     def _carry_out(self, commands: Sequence[Command], sender: Peer, frame: int | None) -> None:
         if commands[-1].ordering in ("sync", "step"):
             self.output.catch_up()
@@ -168,20 +151,36 @@ class Dispatcher:
         extras = [each.extra_seconds(self.conductor) for each in kinds.values()]
         known = [each for each in extras if each is not None]
         self.move_to_now(max(known) + count * MOVE_SECONDS if known == extras else None)
-        for commands, context in gathered:
-            if commands[0].ordering == "fader":
-                self._perform(commands[0], context)
-                self._tell_followers()
+        for commands, sender in gathered:
+            if commands[0].ordering == "move":
+                self._act_together(commands, self.context_of(sender))
             else:
-                for command in commands:
-                    self.act(command, context)
+                self._perform(commands[0], self.context_of(sender))
+                self._tell_followers()
         self.end_turn()
 
     def _perform(self, command: Command, context: Context) -> None:
-        self.act(self.rewrite(command) if self.rewrite else command, context)
+        self._act_together((self.rewrite(command) if self.rewrite else command,), context)
+
+    def _act_together(self, commands: Sequence[Command], context: Context) -> None:
+        """For one command, or for moves, which need no turn for timers between them."""
+        frame, first = self._clock.frame, commands[0]
+        self.conductor.advance(frame)  # runs the timers that the last command set for this very frame
+        if journaled := first.journaled or first.innermost.journaled:
+            before = self._count_on_frame if frame == self._counted_frame else 0
+            self._counted_frame, self._count_on_frame = frame, before + len(commands)
+            if self._count_on_frame > MAX_ON_ONE_FRAME:
+                commands, refused = commands[: (room := max(0, MAX_ON_ONE_FRAME - before))], commands[room:]
+                for command in refused:
+                    context.refuse(
+                        f"{command.address}: at most {MAX_ON_ONE_FRAME:,} commands between two steps"
+                    )
+        for command in commands:
+            if command.perform(context) and self._has_journal and journaled:
+                self._recorder.note(partial(cue_line, frame / self._clock.sample_rate, command.words()))
 
     def _new_context(self, sender: Peer) -> Context:
-        return Context(self.conductor, partial(self._outbox.refuse, sender), partial(self._answer, sender))
+        return Context(self.conductor, partial(self._refuse, sender), partial(self._answer, sender))
 
     def _answer(self, sender: Peer, query: Command) -> None:
         assert isinstance(query, Query)
@@ -195,6 +194,4 @@ class Dispatcher:
 
 def _shared_ordering(commands: Sequence[Command]) -> str:
     """A bundle counts as a move if it holds nothing else, and otherwise takes its turn."""
-    if len(commands) == 1:
-        return commands[0].ordering
     return "move" if {each.ordering for each in commands} == {"move"} else "in turn"

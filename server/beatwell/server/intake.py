@@ -1,6 +1,7 @@
 """Reads the packets of every transport as commands, and hands them to the dispatcher."""
 
 import logging
+from typing import cast
 
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
@@ -9,7 +10,8 @@ from beatwell.errors import Refusal, quoted
 from beatwell.server.controls import Controls
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.latency import ListenerLatency
-from beatwell.server.osc.packets import Message, decode, seconds_ahead
+from beatwell.server.osc.packets import Message, Timetags, parse, seconds_ahead, split
+from beatwell.server.osc.templates import Templates
 from beatwell.server.outbox import Outbox
 
 MAX_AHEAD_SECONDS = 60
@@ -23,13 +25,18 @@ class Intake:
     ) -> None:
         self._dispatcher, self._outbox, self._controls, self._latency = dispatcher, outbox, controls, latency
         self._conductor, self._output = dispatcher.conductor, dispatcher.output
+        self._templates = Templates()
 
     def receive(self, packet: bytes, sender: Peer) -> None:
         outbox = self._outbox
         if outbox.subscribers:
             outbox.heard_from(sender)
         try:
-            for frame, commands in self._read(decode(packet), sender).items():
+            messages, timetags = split(packet)
+            known = list(map(self._templates.read, messages))
+            if known and all(known) and not timetags:
+                return self._dispatcher.submit(cast("list[Command]", known), sender)
+            for frame, commands in self._read(messages, timetags, known, sender).items():
                 self._dispatcher.submit(commands, sender, frame)
         except Refusal as refusal:
             outbox.refuse(sender, str(refusal))
@@ -37,35 +44,46 @@ class Intake:
             _log.exception("a fault in Beatwell while handling %s", quoted(packet))
             outbox.refuse(sender, "a fault in Beatwell; the server's log has the details")
 
-    def _read(self, messages: list[Message], sender: Peer) -> dict[int | None, list[Command]]:
+    def follow_edit(self) -> None:
+        self._templates = Templates()
+
+    def _read(
+        self, messages: list[bytes], timetags: dict[int, Timetags], known: list[Command | None], sender: Peer
+    ) -> dict[int | None, list[Command]]:
         """The commands that are in order, by the frame that their timetag asks for. None is now."""
+        parsed = [command or parse(data) for command, data in zip(known, messages, strict=True)]
+        now = (self._output.wall.unix_now(), self._latency.frame()) if timetags else (0.0, 0.0)
         by_frame: dict[int | None, list[Command]] = {}
-        project, controls, now, slow = self._conductor.project, self._controls, None, 0
-        for address, args, timetags in messages:
+        slow = 0
+        for index, each in enumerate(parsed):
             try:
-                frame = None
-                if timetags:  # the clocks are read once, so that a bundle falls on one frame
-                    now = now or (self._output.wall.unix_now(), self._latency.frame())
-                    frame = self._frame_of(timetags, *now)
-                if controls.by_source and (mapped := controls.at_address(address)):
-                    command = controls.read_osc(mapped, args, sender, is_timed=frame is not None)
+                frame = self._frame_of(timetags[index], *now) if index in timetags else None
+                if isinstance(each, Message):
+                    command = self._command_of(each, messages[index], sender, is_timed=frame is not None)
                 else:
-                    command = read_command(address, args, project)
-                if command is None:
-                    continue
-                if command.slow or (command.wraps and command.innermost.slow):
-                    self._check_slow(command, slow := slow + 1)
-                if frame in by_frame:
-                    by_frame[frame].append(command)
-                else:
-                    by_frame[frame] = [command]
+                    command = each
+                if command:
+                    if command.innermost.slow:
+                        self._check_slow(command, slow := slow + 1)
+                    by_frame.setdefault(frame, []).append(command)
             except Refusal as refusal:
-                if address != "/error":  # never answered, or two servers could refuse each other for ever
-                    self._outbox.refuse(sender, str(refusal))
-                    controls.notice_refused(address, args)
+                self._outbox.refuse(sender, str(refusal))
+                if isinstance(each, Message):
+                    self._controls.notice_refused(each.address, each.args)
         return by_frame
 
-    def _frame_of(self, timetags: tuple[int, ...], unix_now: float, heard_frame: float) -> int | None:
+    def _command_of(self, message: Message, data: bytes, sender: Peer, is_timed: bool) -> Command | None:
+        address, args, tags = message
+        if address == "/error":  # never answered, or two servers could refuse each other for ever
+            return None
+        if self._controls.by_source and (mapped := self._controls.at_address(address)):
+            return self._controls.read_osc(mapped, args, sender, is_timed)
+        command = read_command(address, args, self._conductor.project)
+        if command and command.journaled:
+            self._templates.learn(data, address, tags, command)
+        return command
+
+    def _frame_of(self, timetags: Timetags, unix_now: float, heard_frame: float) -> int | None:
         if (seconds := seconds_ahead(timetags, unix_now)) > MAX_AHEAD_SECONDS:
             raise Refusal(f"the timetag is {seconds:,.0f} s ahead; the limit is {MAX_AHEAD_SECONDS} s")
         return round(heard_frame + seconds * self._conductor.clock.sample_rate) if seconds else None

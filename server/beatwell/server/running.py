@@ -5,11 +5,12 @@ import gc
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from beatwell.commands.peer import Peer
 from beatwell.gc_tuning import few_collections
 from beatwell.parent_watch import on_end_of_input
 from beatwell.project.model import Project
@@ -23,7 +24,7 @@ from beatwell.server.server import Server
 from beatwell.server.signals import stop_signals
 from beatwell.server.supervisor import Supervisor
 from beatwell.server.upkeep import Upkeep
-from beatwell.server.wall_clock import Alarm, WallClock
+from beatwell.server.wall_clock import WallClock
 from beatwell.sources.recordings import Progress
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.recorder import Recorder, TakeFiles
@@ -93,25 +94,19 @@ def _open_server(plan: Plan, output: Output) -> Server:
 
 def _reading(server: Server, sockets: Sockets, access: Access, stack: AsyncExitStack) -> Reading:
     """A stepped server reads strictly in order of arrival, which is what makes a test repeatable."""
-    if isinstance(output := server.output, SteppedOutput):
-        reader = UdpReader(sockets.udp, access, server.receive)
-        output.catch_up = reader.catch_up
-        return reader.read
-    queue = FairQueue(server.receive, server.outbox.count_unanswered)
-    reader = UdpReader(sockets.udp, access, queue.put)
+    reader = UdpReader(sockets.udp, access)
+    if isinstance(output := server.output, LiveOutput):
+        queue = FairQueue(server.receive, server.outbox.count_unanswered, output.wall)
+        stack.callback(queue.alarm.cancel)
+        stack.callback(Upkeep(server, output).alarm.cancel)
+        return lambda sock: queue.serve(list(reader.packets(sock)))
 
-    def serve() -> None:
-        if queue.serve():
-            more.ring_in(0)
+    def receive(packets: Iterable[tuple[bytes, Peer]]) -> None:
+        for packet, peer in packets:
+            server.receive(packet, peer)
 
-    def read(sock: socket.socket) -> None:
-        reader.read(sock)
-        serve()
-
-    more = Alarm(output.wall, serve)
-    stack.callback(more.cancel)
-    stack.callback(Upkeep(server, output).alarm.cancel)
-    return read
+    output.catch_up = lambda: receive(reader.others())
+    return lambda sock: receive(reader.packets(sock))
 
 
 def _stop_when_told(stop: asyncio.Event, exit_on_eof: bool) -> None:

@@ -40,7 +40,8 @@ class Server:
         self.sound_files = SoundFiles(self.conductor, recorder, self.outbox, output.is_live)
         self.controls = Controls(self, self.dispatcher)
         self.link = LinkSwitch(self.dispatcher, self.latency)
-        self.receive = Intake(self.dispatcher, self.outbox, self.controls, self.latency).receive
+        self._intake = Intake(self.dispatcher, self.outbox, self.controls, self.latency)
+        self.receive = self._intake.receive
         self.project_error: str | None = None
         self.midi_ports: dict[int, str] = {}
         """The connected ports, by their place among those that were asked for."""
@@ -75,6 +76,7 @@ class Server:
                 self.conductor.reload(project)
                 self.sound_files.follow_project()
                 self.controls.use(project)
+                self._intake.follow_edit()
             self._warn_of_unheard_buses()
             self._reloads += 1
             self.recorder.note(lambda: reloaded_line(self._seconds()))

@@ -7,7 +7,7 @@ place after some types, and loops for ever on a negative size.
 import re
 import struct
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pythonosc.osc_message_builder import OscMessageBuilder
 
@@ -19,6 +19,8 @@ MAX_MESSAGES = 1024
 MAX_ARGUMENTS = 1100
 
 _BUNDLE = b"#bundle\0"
+_HASH = _BUNDLE[0]
+_CUT_SHORT = "it ends in the middle of a value"
 _SIZE = struct.Struct(">i")
 _TAG_RUNS = re.compile("([ifdh]+)|(.)", re.DOTALL)
 _CONSTANTS = {"T": True, "F": False, "N": None}
@@ -29,11 +31,17 @@ _LONGEST_UPTIME_SECONDS = 300 * 86_400
 _NEAR_SECONDS = 3600
 
 
-Message = tuple[str, list[Any], tuple[int, ...]]
-"""An address, its arguments, and the timetags of the bundles around it, other than those that mean now."""
+class Message(NamedTuple):
+    address: str
+    args: list[Any]
+    tags: str
 
 
-def seconds_ahead(timetags: tuple[int, ...], unix_now: float) -> float:
+Timetags = tuple[int, ...]
+"""Those of the bundles around a message, other than the ones that mean now."""
+
+
+def seconds_ahead(timetags: Timetags, unix_now: float) -> float:
     """0 for now or the past. An inner bundle cannot be earlier than the one that holds it."""
     return max((_seconds_ahead(timetag, unix_now) for timetag in timetags), default=0.0)
 
@@ -56,12 +64,24 @@ def encode(address: str, *args: int | float | str) -> bytes:
     return builder.build().dgram
 
 
-def decode(packet: bytes) -> list[Message]:
-    """All of its messages in order, or a refusal if any part of it is malformed."""
+def split(packet: bytes) -> tuple[list[bytes], dict[int, Timetags]]:
+    """The packet's messages in order, and by their index the timetags of those that have any."""
+    messages: list[bytes] = []
+    timetags: dict[int, Timetags] = {}
+    if packet[:8] != _BUNDLE:
+        return [packet], timetags
     try:
-        return _bundle(packet, (), 1, []) if packet[:8] == _BUNDLE else [_message(packet, ())]
+        _split_bundle(packet, (), 1, messages, timetags)
     except struct.error:
-        raise _malformed("it ends in the middle of a value") from None
+        raise _malformed(_CUT_SHORT) from None
+    return messages, timetags
+
+
+def parse(message: bytes) -> Message:
+    try:
+        return _parse(message)
+    except struct.error:
+        raise _malformed(_CUT_SHORT) from None
     except UnicodeDecodeError:
         raise _malformed("its text is not UTF-8") from None
 
@@ -70,25 +90,27 @@ def _malformed(why: str) -> Refusal:
     return Refusal(f"malformed OSC packet: {why}")
 
 
-def _bundle(data: bytes, timetags: tuple[int, ...], depth: int, messages: list[Message]) -> list[Message]:
-    """Adds the bundle's messages to those before it."""
+def _split_bundle(
+    data: bytes, outer: Timetags, depth: int, messages: list[bytes], timetags: dict[int, Timetags]
+) -> None:
     if depth > MAX_DEPTH:
         raise Refusal(f"bundles are nested deeper than the limit of {MAX_DEPTH}")
-    if (timetag := struct.unpack_from(">Q", data, len(_BUNDLE))[0]) > 1:
-        timetags += (timetag,)
-    end, length = 16, len(data)
+    (timetag,) = struct.unpack_from(">Q", data, len(_BUNDLE))
+    own = (*outer, timetag) if timetag > 1 else outer
+    end, length, read_size = 16, len(data), _SIZE.unpack_from
     while end < length:
-        (size,) = _SIZE.unpack_from(data, end)
-        start, end = end + 4, end + 4 + size
-        if size <= 0 or end > length:
+        (size,) = read_size(data, end)
+        start = end + 4
+        if size <= 0 or (end := start + size) > length:
             raise _malformed(f"a bundle element claims {size} bytes")
-        if data[start] == _BUNDLE[0] and data.startswith(_BUNDLE, start, end):
-            _bundle(data[start:end], timetags, depth + 1, messages)
-        else:
-            messages.append(_message(data[start:end], timetags))
-            if len(messages) > MAX_MESSAGES:
-                raise Refusal(f"a bundle holds more than the limit of {MAX_MESSAGES} messages")
-    return messages
+        if data[start] == _HASH and data.startswith(_BUNDLE, start, end):
+            _split_bundle(data[start:end], own, depth + 1, messages, timetags)
+            continue
+        if own:
+            timetags[len(messages)] = own
+        messages.append(data[start:end])
+    if len(messages) > MAX_MESSAGES:
+        raise Refusal(f"a bundle holds more than the limit of {MAX_MESSAGES} messages")
 
 
 def _text(data: bytes, at: int) -> tuple[str, int]:
@@ -110,7 +132,7 @@ def _layout(head: bytes) -> tuple[str, str, int, tuple[struct.Struct | str, ...]
     return address, tags, at, tuple(tag or struct.Struct(">" + run.replace("h", "q")) for run, tag in runs)
 
 
-def _message(data: bytes, timetags: tuple[int, ...]) -> Message:
+def _parse(data: bytes) -> Message:
     tags_end = data.find(0, (data.find(0) | 3) + 1)
     address, tags, at, steps = _layout(data[: tags_end + 1] or data)
     args: list[Any] = []
@@ -133,7 +155,7 @@ def _message(data: bytes, timetags: tuple[int, ...]) -> Message:
         raise _malformed(f"{quoted(address)} has an array with no end")
     if at < len(data):
         _check_rest(address, tags, data, at)
-    return address, args, timetags
+    return Message(address, args, tags)
 
 
 def _check_rest(address: str, tags: str, data: bytes, at: int) -> None:

@@ -1,8 +1,9 @@
 """OSC over UDP."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from beatwell.commands.peer import Peer
@@ -29,15 +30,14 @@ class UdpPeer(NamedTuple):
 
 
 class UdpReader:
-    def __init__(
-        self, sockets: list[socket.socket], access: Access, receive: Callable[[bytes, Peer], None]
-    ) -> None:
+    def __init__(self, sockets: list[socket.socket], access: Access) -> None:
         self._sockets = sockets
-        self._access = access
-        self._receive = receive
         self._reading: set[socket.socket] = set()
+        self._peer_at = lru_cache(1024)(
+            lambda sock, address: UdpPeer(sock, address) if access.admits(address[0]) else None
+        )
 
-    def read(self, sock: socket.socket, most: int = _BATCH) -> None:
+    def packets(self, sock: socket.socket, most: int = _BATCH) -> Iterator[tuple[bytes, Peer]]:
         self._reading.add(sock)
         try:
             for _ in range(most):
@@ -47,13 +47,13 @@ class UdpReader:
                     continue
                 except BlockingIOError:
                     return
-                if self._access.admits(address[0]):
-                    self._receive(packet, UdpPeer(sock, address))
+                if peer := self._peer_at(sock, address):
+                    yield packet, peer
         finally:
             self._reading.discard(sock)
 
-    def catch_up(self) -> None:
-        """Reads the other sockets, so that a game on IPv6 is heard before a test's /step on IPv4."""
+    def others(self) -> Iterator[tuple[bytes, Peer]]:
+        """What the other sockets hold, so that a game on IPv6 is heard before a test's /step on IPv4."""
         for sock in self._sockets:
             if sock not in self._reading:
-                self.read(sock, most=16 * _BATCH)
+                yield from self.packets(sock, most=16 * _BATCH)

@@ -1,0 +1,54 @@
+"""A message reads the same from its template as it does in full."""
+
+import math
+import random
+
+import pytest
+
+from beatwell.commands.reading import read_command
+from beatwell.errors import Refusal
+from beatwell.server.osc.packets import parse
+from beatwell.server.osc.templates import Templates
+from support.commands import COMMANDS
+from support.rendering import defaults, project_of
+from support.servers import packet
+from support.stepping import Caller, stepped_dispatcher
+
+FLOATS = [0.0, 0.25, 1.0, -1.0, 3.5, 100.0, -1e10, math.inf, math.nan]
+
+
+def test_whatever_a_template_reads_is_what_the_full_reading_gives():
+    chance, templates, project, from_template = random.Random(0), Templates(), defaults(), 0
+    for kind in [*COMMANDS.values()] * 150:
+        args = [
+            chance.choice([*project.names(each.kind)[:1], "a", 1] if each.kind else ["a", 1])
+            if each.tag == "s"
+            else chance.choice(FLOATS)
+            for each in kind.args[: chance.randrange(len(kind.args) + 2)]
+        ]
+        data = packet(kind.address, *args, *[chance.choice(FLOATS)] * (chance.random() < 0.2))
+        address, args, tags = parse(data)
+        try:
+            command = read_command(address, args, project)
+        except Refusal:
+            command = None
+        if known := templates.read(data):
+            assert list(known.words()) == list(command.words())
+            from_template += 1
+        elif command:
+            templates.learn(data, address, tags, command)
+    assert from_template > 500
+
+
+@pytest.mark.parametrize("cut", [1, 4, 8])
+def test_a_known_message_that_is_cut_short_is_still_malformed(game, cut):
+    assert game("/play", "drip", 0.5, 0.5) == game("/play", "drip", 0.5) == game("/play", "drip") == []
+    assert "malformed" in game.raw(packet("/play", "drip", 0.5, 0.5)[:-cut])[0][1][0]
+
+
+def test_a_name_that_an_edit_removes_is_no_longer_known():
+    game = Caller(stepped_dispatcher(project_of("sounds: {beep: {layers: [{tone: sine, seconds: 0.1}]}}")))
+    assert game("/play", "beep", 0.5) == []
+    game.dispatcher.reload(defaults())
+    assert "unknown sound" in game.error("/play", "beep", 0.5)
+    game.dispatcher.finish()
