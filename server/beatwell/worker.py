@@ -67,7 +67,7 @@ class Worker:
             self._end()
 
     def _running(self) -> "subprocess.Popen[bytes]":
-        if self._process is None or self._process.poll() is not None:
+        if not self._closed and (self._process is None or self._process.poll() is not None):
             self._end()
             # In a process group of its own it is spared a Ctrl-C that is meant for the server.
             self._process = subprocess.Popen(
@@ -78,7 +78,7 @@ class Worker:
                 process_group=0 if os.name == "posix" else None,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
-        if self._closed:
+        if self._closed or not self._process:
             raise EOFError("it was closed")
         return self._process
 

@@ -1,4 +1,5 @@
 /* A core's life, what the builder hands it, and the cutting of its blocks into buffers of any size. */
+#include "lost_pages.h"
 #include "platform.h"
 #include "state.h"
 
@@ -31,11 +32,13 @@ BwCore *bw_core_new(const BwSettings *settings) {
     for (int pair = 0; pair < core->outputs.count; pair++) {
         limiter_init(&core->limiters[pair], settings->sample_rate, 2 * pair >= settings->limited_channels);
     }
+    guard_regions(&core->regions);
     return core;
 }
 
 void bw_core_free(BwCore *core) {
     if (core) {
+        unguard_regions(&core->regions);
         bw_plan_free(core->empty_plan);
     }
     free(core);

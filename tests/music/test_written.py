@@ -1,5 +1,6 @@
 """Notes that are written in YAML."""
 
+import numpy as np
 import pytest
 
 from beatwell.errors import Refusal
@@ -132,3 +133,12 @@ def test_a_mistake_is_refused_with_its_file_and_line(song, track, where, text):
         song(track)
     assert f"own.yaml:4: tracks.song.{where}: " in str(refusal.value)
     assert text in str(refusal.value)
+
+
+@pytest.mark.parametrize(("bpm", "change"), [(60, ""), (120, "4 /beat/speed 0.33333333")])
+def test_a_held_note_of_16_seconds_lasts(song, bpm, change):
+    project = song(f"bpm: {bpm}, bars: 5, parts: {{a: {{sound: organ, step: 16, notes: a4 .}}}}")
+    left = render(f"0 /beat/start song\n{change}", 16.5, project=project).master[:, 0]
+    tenths = np.abs(left).reshape(-1, RATE // 10).max(axis=1)
+    assert tenths[1:160] == pytest.approx(tenths[1], rel=0.02) and tenths[161:].max() < tenths[1] / 100
+    assert pitch_hz(left, 15, 15.9) == pytest.approx(440, abs=0.5)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -15,6 +16,7 @@ from beatwell.errors import Refusal
 from beatwell.sources.recordings import Recordings
 from support.rendering import RATE
 from support.sound_files import sine, wanted, write
+from support.workers import Killed
 
 
 @pytest.fixture
@@ -59,7 +61,8 @@ def test_a_damaged_or_emptied_cache_is_filled_again(start, cache, tmp_path):
     shutil.rmtree(cache)
     assert holds(recordings.wait(tone), 100)
     for pattern, content in (("*.f32", b"1234"), ("*.json", b"[1]"), ("*.hash", b"\xff")):
-        next(cache.glob(pattern)).write_bytes(content)
+        for file in cache.glob(pattern):
+            file.write_bytes(content)
         recordings.warm([]).result()
         assert holds(recordings.wait(tone), 100)
 
@@ -69,9 +72,11 @@ def test_the_least_recently_used_give_way_but_not_those_in_use_or_other_files(st
     paths = [old.wait(tone).path for tone in every[:4]]
     (cache / "notes.txt").write_text("mine")
     for file in cache.iterdir():
-        os.utime(file, (1e9, 1e9 + (paths.index(str(file)) + 1 if str(file) in paths else 0)))
-    old.wait(every[0])
-    start(most_bytes=420_000).warm(every[4:]).result()  # each takes 96,000 bytes
+        if str(file) not in paths:
+            os.utime(file, (1e9, 1e9))
+    for path in (paths[0], paths[3]):
+        os.utime(path, (time.time() + 100, os.stat(path).st_mtime))
+    start(most_bytes=480_000).warm(every[4:]).result()  # each takes 96,000 bytes
     assert [os.path.exists(path) for path in paths] == [True, False, False, True]
     assert sum(file.stat().st_size for file in cache.iterdir()) < 420_000
     assert (cache / "notes.txt").exists()
@@ -79,7 +84,7 @@ def test_the_least_recently_used_give_way_but_not_those_in_use_or_other_files(st
 
 
 def test_warming_stops_at_the_bound_and_the_rest_play_all_the_same(start, cache, tmp_path):
-    every, recordings, told = tones(tmp_path, 4), start(most_bytes=150_000), []
+    every, recordings, told = tones(tmp_path, 4), start(most_bytes=300_000), []
     recordings.warm(every, lambda *counts: told.append(counts)).result()
     assert len(list(cache.glob("*.f32"))) == 2 and told == [(1, 4), (2, 4), (3, 4), (4, 4)]
     assert all(holds(recordings.wait(tone), 100 + n) for n, tone in enumerate(every))
@@ -89,8 +94,8 @@ def test_two_servers_share_the_folder(start, cache, tmp_path):
     every, both = tones(tmp_path, 30), [start(), start()]
     with ThreadPoolExecutor(2) as threads:
         results = list(threads.map(lambda recordings: list(map(recordings.wait, every)), both))
-    assert results[0] == results[1] and all(holds(each, 100 + n) for n, each in enumerate(results[0]))
-    assert len(list(cache.iterdir())) == 3 * 30
+    assert all(holds(each, 100 + n) for result in results for n, each in enumerate(result))
+    assert len(list(cache.glob("*.json"))) == 30 and len(list(cache.glob("*.f32"))) < 45
 
 
 def test_a_cache_folder_that_cannot_be_written_loses_nothing(start, cache, tmp_path):
@@ -103,7 +108,7 @@ def test_a_cache_folder_that_cannot_be_written_loses_nothing(start, cache, tmp_p
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="fills the disk with a limit that only Linux can set")
-def test_with_no_room_anywhere_it_says_so_and_tries_again_after_an_edit(start, cache, tmp_path):
+def test_with_no_room_anywhere_it_says_so_and_a_later_play_tries_again(start, cache, tmp_path):
     first, second = tones(tmp_path, 2)
     recordings, before = start(), psutil.Process().children()
     recordings.wait(first)
@@ -111,9 +116,29 @@ def test_with_no_room_anywhere_it_says_so_and_tries_again_after_an_edit(start, c
     worker.rlimit(psutil.RLIMIT_FSIZE, (50_000, psutil.RLIM_INFINITY))
     with pytest.raises(Refusal, match=r"1\.wav: the cache folder cannot hold it: File too large"):
         recordings.wait(second)
-    assert not list(cache.glob("*.draft"))
-    recordings.warm([first, second]).result()
+    assert len(list(cache.glob("*.f32"))) == 1 and recordings.problems()
+    worker.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
     assert holds(recordings.wait(second), 101) and recordings.problems() == []
+
+
+def test_an_entry_that_a_power_cut_left_as_zeros_is_decoded_again(start, tmp_path):
+    (tone,) = tones(tmp_path, 1)
+    entry = Path(start().wait(tone).path)
+    before = entry.stat()
+    entry.write_bytes(bytes(before.st_size))
+    os.utime(entry, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert holds(start().wait(tone), 100)
+
+
+@pytest.mark.parametrize("kills", [1, 2])
+def test_a_killed_worker_does_not_leave_its_file_bad(start, tmp_path, monkeypatch, kills):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+    (tmp_path / "kills").mkdir()
+    for kill in range(kills):
+        (tmp_path / f"kills/{kill}").touch()
+    tone, recordings = tones(tmp_path, 1)[0]._replace(process=Killed(tmp_path / "kills")), start()
+    assert bool(recordings.request(tone).exception()) == (kills == 2)
+    assert holds(recordings.wait(tone), 100) and recordings.problems() == []
 
 
 def test_a_failure_of_an_earlier_version_of_a_file_does_not_stand(start, tmp_path):

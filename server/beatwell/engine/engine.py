@@ -96,6 +96,7 @@ class Engine:
 
     def _give_out(self, frames: int, wanted: int) -> None:
         audio = np.empty((frames, self.renderer.channels), np.float32)
+        self.conductor.files.check_some()
         self.renderer.render(audio)
         self.renderer.tend()
         first = max(0, self._delay_frames - self._frame)

@@ -11,11 +11,11 @@ from beatwell.engine.voices import Route, VoiceParams
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score
 from beatwell.project.model import Project
-from beatwell.project.patches import Patch
+from beatwell.project.patches import MAX_SOUND_SECONDS, Patch
 from beatwell.project.tracks import Track
 from beatwell.renderer.ops import Fade
 from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed, stretch_steps
-from beatwell.sources.clips import Clip
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip
 from beatwell.time.playhead import TimelineSegment
 from beatwell.time.timeline import Timeline
 
@@ -119,12 +119,29 @@ class Notes:
         for played in self._played:
             if self._is_held(played, segment):
                 note, origin, end = played.note, played.origin, _end_frame(played.note, segment)
-                edited = self.project.sounds.get(note.sound) != played.patch
+                old, now = played.instance, self._clock.frame
+                keeps = (
+                    self.project.sounds.get(note.sound) != played.patch or old.clip.frames == ENDLESS_FRAMES
+                )
                 clip = (
-                    None if edited else self._clip(note, played.key, end - origin, played.variation)
-                ) or played.instance.clip
-                release = self._release(played.patch, clip, origin, end, earliest=self._clock.frame)
-                played.instance.set_release(release, clip)
+                    None if keeps else self._clip(note, played.key, end - origin, played.variation)
+                ) or old.clip
+                release = self._release(played.patch, clip, origin, end, earliest=now)
+                if clip.frames == ENDLESS_FRAMES != old.clip.frames:  # a looped clip has other samples
+                    start = max(now, old.start_frame)
+                    old.cut()
+                    played.instance = ClipInstance.play(
+                        self._instances,
+                        note.sound,
+                        clip,
+                        old.route,
+                        start,
+                        old.params,
+                        start - origin,
+                        release,
+                    )
+                else:
+                    old.set_release(release, clip)
 
     def _is_held(self, played: _Played, segment: TimelineSegment) -> bool:
         release = played.instance.release
@@ -148,7 +165,11 @@ class Notes:
 
     def _held_frames(self, note: Note, frames: int) -> int:
         patch = self.project.sounds[note.sound]
-        return 0 if patch.length == "fixed" else frames + self._clock.frames(patch.release)
+        if patch.length == "fixed":
+            return 0
+        if patch.length == "held" and frames > self._clock.frames(MAX_SOUND_SECONDS):
+            return ENDLESS_FRAMES  # its sustain loops, as for a key that is held down
+        return frames + self._clock.frames(patch.release)
 
     def _clip(self, note: Note, key: ClipKey, frames: int, variation: int) -> Clip | None:
         try:

@@ -3,22 +3,21 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from beatwell.engine.voices import JOIN_SECONDS
 from beatwell.errors import Refusal
 from beatwell.music.score import Score, Stem
-from beatwell.renderer.samples import Samples
 from beatwell.sources.clips import Clip
 from beatwell.sources.file_cache import Decoding
 from beatwell.sources.file_clips import FileClips
 from beatwell.sources.stretching import Stretch, nearest_stretch
 from beatwell.time.frames import FrameClock
 
-_MOST_OPEN = 64
-"""Each holds a file descriptor."""
+_REST_SECONDS = 0.3
+"""A live server stretches a recording only to a speed that has been wanted for this long."""
+_MOST_KNOWN = 256
 _MOST_EXPECTED = 4
 _BEFORE_SECONDS = 0.012
 _EDGE_SECONDS, _STRETCHED_EDGE_SECONDS = 0.0005, 0.003
@@ -38,7 +37,6 @@ class Unready(NamedTuple):
 
 class StemAudio(NamedTuple):
     clip: Clip
-    samples: Samples
     stretch: float
     """The speed that the samples already have. The voice's rate gives the rest."""
     peak: Callable[[int, int], float]
@@ -101,17 +99,14 @@ class StemFiles:
             return None
         if not (clip := self._files.prepare(wanted)).is_ready:
             return None
+        self._files.check(wanted)
         if (audio := self._audio.pop(wanted, None)) is None or audio.clip is not clip:
             if self.is_mapping():
                 return None
             self._files.get(wanted)
-            try:
-                recording = self._files.recording(wanted)
-                audio = StemAudio(clip, np.asarray(recording.samples()), stretch, recording.peak, self._clock)
-            except OSError as error:
-                raise Refusal(f"{wanted.file}: {error.strerror}") from None
+            audio = StemAudio(clip, stretch, partial(self._files.peak, wanted), self._clock)
         self._audio[wanted] = audio
-        if len(self._audio) > _MOST_OPEN:
+        if len(self._audio) > _MOST_KNOWN:
             del self._audio[next(iter(self._audio))]
         return audio
 
@@ -123,6 +118,11 @@ class StemFiles:
         wanted = (_decoding(score, stem, speed)[0] for stem in score.stems)
         clips = (self._files.prepare(each) for each in wanted if each in self._audio or self._is_made(each))
         return [clip for clip in clips if clip.is_ready]
+
+    def forget(self, score: Score, speed: float) -> None:
+        """Calls off the work for a speed that was expected, and that will not be heard after all."""
+        with suppress(ValueError):
+            self._expected.remove((score, speed))
 
     def tend(self) -> bool:
         """Goes on with what is expected, and says whether any is left."""
@@ -141,8 +141,8 @@ class StemFiles:
         return score.stems
 
     def _is_made(self, wanted: Decoding) -> bool:
-        """A stretch is begun only while a worker is free, so that a sweep of the speed queues none."""
-        return not wanted.process or self._files.recordings.offer(wanted)
+        """Whether a stretch is done. A sweep of the speed begins none until it comes to rest."""
+        return not wanted.process or self._files.recordings.offer(wanted, 0 if self._waits else _REST_SECONDS)
 
 
 def _decoding(score: Score, stem: Stem, speed: float) -> tuple[Decoding, float]:

@@ -169,6 +169,7 @@ class Transport:
         if self.state == State.PLAYING and not self._files.is_ready(self.score, speed):
             self.awaited_speed = speed
             return
+        self._files.forget(self.score, self.speed)
         self.speed = speed
         self._go_on("speed", self.state, self.score)
         if self.state == State.PAUSED:

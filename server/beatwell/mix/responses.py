@@ -45,7 +45,9 @@ def _recorded_response(reverb: Reverb, sample_rate: int) -> Samples:
             recording = recordings.wait(Decoding(reverb.file))
         except Refusal:
             return np.zeros((frames, 2), np.float32)
-        response = recording.samples()[:frames] * np.array([1, reverb.balance])
+        response = recording.read(0, frames) * np.array([1, reverb.balance])
+    if not len(response):
+        return np.zeros((frames, 2), np.float32)
     if recording.frames > frames + 1:
         fade = np.cos(np.linspace(0, np.pi / 2, round(_CUT_SHARE * frames))) ** 2
         response[-len(fade) :] *= fade[:, None]

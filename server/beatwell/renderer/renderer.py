@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from beatwell.renderer.chain import python_function
 from beatwell.renderer.core import ffi, lib
+from beatwell.renderer.file_locks import mark_in_use
 from beatwell.renderer.graph import Graph
 from beatwell.renderer.plans import RenderPlan
 from beatwell.renderer.samples import Samples
@@ -84,6 +85,7 @@ class Renderer:
             if path:
                 _allow_many_files()
                 with path.open("rb") as file:
+                    mark_in_use(file)
                     self._set_region(region, path, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         if path:
             lib.bw_touch(self._regions[region].handle, offset)

@@ -47,7 +47,7 @@ class SoundFiles:
 
     def tend(self) -> None:
         self._conductor.files.tend()
-        self._conductor.files.keep_some()
+        self._conductor.files.tend_cache()
         for wanted in [wanted for wanted, decoding in self._responses.items() if decoding.done()]:
             if not (decoding := self._responses.pop(wanted)).exception():
                 self._recordings.note_use(wanted, decoding.result())

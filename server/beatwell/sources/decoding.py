@@ -14,6 +14,7 @@ import soxr
 from beatwell.errors import Refusal
 from beatwell.renderer.samples import Samples
 from beatwell.sources import file_headers
+from beatwell.sources.file_cache import PassingFailure
 
 MAX_FILE_SECONDS = 2 * 3600
 FILE_RATES = range(1000, 768_001)
@@ -41,7 +42,7 @@ def open_file(path: str) -> Iterator[io.FileIO]:
             raise Refusal("it is not a file")
         stream = io.FileIO(path)
     except OSError as error:
-        raise Refusal(error.strerror) from None
+        raise PassingFailure(error.strerror) from None
     with stream:
         yield stream
 

@@ -1,8 +1,8 @@
 """Decoded files on disk, keyed by their content. Several processes may share the folder.
 
-An entry is `KEY.f32`, raw little-endian float32 frames with their channels interleaved, and `KEY.json`,
-which describes it. `KEY.hash` notes the content's hash for a path and its stamp, so that a file that has
-not changed is not read again. Each is written under another name and then renamed, and any may vanish.
+An entry is a `.f32` file of raw little-endian float32 frames with their channels interleaved, and `KEY.json`,
+which names and describes that file once it is safely on the disk. `KEY.hash` notes the content's hash for a
+path and its stamp, so that a file that has not changed is not read again. Any may vanish or be damaged.
 """
 
 import json
@@ -10,9 +10,9 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
@@ -20,16 +20,25 @@ from typing import Any, BinaryIO, NamedTuple, Protocol
 import numpy as np
 from platformdirs import user_cache_path
 
+from beatwell.errors import Refusal
 from beatwell.project.files import ProjectFile
+from beatwell.renderer.file_locks import mark_in_use, remove_unless_in_use
 from beatwell.renderer.samples import Samples
 
-SPARED_SECONDS = 600
-"""Trimming spares what any process has used this lately, as a renderer may be about to map it."""
+LARGE_BYTES = 4 << 20
+"""An entry of this size is a song or an ambience. These give way first, so that short sounds stay ready."""
 
-_LAYOUT = 1
+_LAYOUT = 2
 """Raise this when the same file would decode to other samples."""
 _OURS = re.compile(r"[0-9a-f]{32}\.(f32|json|hash|draft)")
 _DISK_BLOCK_BYTES = 4096
+_TOUCH_SECONDS = 60
+_NOTE_SECONDS = 600
+"""Trimming spares the small files of an entry that was looked up this lately, as they free almost nothing."""
+
+
+class PassingFailure(Refusal):
+    """A failure of the disk or of a worker, and not of the file. Another try may succeed."""
 
 
 class Process(Protocol):
@@ -44,7 +53,7 @@ class Decoding(NamedTuple):
 
     file: ProjectFile
     loop: bool | tuple[float, float] = False
-    """True is a WAV's own loop, or else the whole file. Or from and to, in seconds."""
+    """True is the file's own loop, or else the whole file. Or from and to, in seconds."""
     process: Process | None = None
 
 
@@ -61,21 +70,43 @@ class Recording:
     """Its first frame, and the one after its last."""
     peaks: tuple[float, ...]
     """For each of some equal stretches: the largest sample from the start of that stretch to the end."""
+    loud_frame: int
+    """A frame near its peak. If that is silent, the disk has lost the samples."""
+    written_at: int = 0
+    """The time that its file was given, in seconds. Any later write changes the file's time."""
 
     @property
     def size_bytes(self) -> int:
         return 4 * self.frames * self.channels
 
     def samples(self) -> Samples:
-        """[frames, channels], mapped from disk."""
+        """[frames, channels], mapped from disk. Only for workers: a file that shrinks kills its reader."""
         return np.memmap(self.path, "<f4", "r", shape=(self.frames, self.channels))
 
-    def peak(self, first: int, end: int) -> float:
-        """The largest sample in a short span of frames. It maps nothing, so a damaged entry only gives 0."""
-        with suppress(OSError, ValueError), open(self.path, "rb", buffering=0) as stream:
+    def read(self, first: int, end: int) -> Samples:
+        """A copy of those frames. A damaged entry gives fewer, or none."""
+        with suppress(OSError, ValueError), open(self.path, "rb") as stream:
             stream.seek(4 * self.channels * first)
-            return float(np.abs(np.frombuffer(stream.read(4 * self.channels * (end - first)), "<f4")).max())
-        return 0.0
+            data = stream.read(4 * self.channels * (end - first))
+            return np.frombuffer(data, "<f4").reshape(-1, self.channels)
+        return np.zeros((0, self.channels), np.float32)
+
+    def peak(self, first: int, end: int) -> float:
+        """The largest sample in a short span of frames."""
+        return float(np.abs(self.read(first, end)).max(initial=0))
+
+    def is_intact(self) -> bool:
+        """Whether its file is still as it was written. If so, that is marked as just used."""
+        try:
+            stat = os.stat(self.path)
+        except OSError:
+            return False
+        if (stat.st_size, stat.st_mtime) != (self.size_bytes, self.written_at):
+            return False
+        if stat.st_atime < (now := time.time()) - _TOUCH_SECONDS:
+            with suppress(OSError):
+                os.utime(self.path, (now, self.written_at))
+        return True
 
 
 def default_folder() -> Path:
@@ -92,88 +123,80 @@ class FileCache(NamedTuple):
     sample_rate: int
 
     def find(self, wanted: Decoding) -> Recording | None:
-        """Quick: it reads neither the file nor its samples."""
+        """Quick: it reads none of the file, and one frame of the samples."""
         content_hash = self._read(self._hash_path(wanted.file))
         return self.find_content(content_hash, wanted) if isinstance(content_hash, str) else None
 
     def find_content(self, content_hash: str, wanted: Decoding) -> Recording | None:
-        stem = self._stem(content_hash, wanted)
         with suppress(TypeError, ValueError):
-            frames, channels, loop, peaks = self._read(f"{stem}.json")
-            found = Recording(
-                f"{stem}.f32", content_hash, frames, channels, loop and tuple(loop), tuple(peaks)
-            )
-            return found if keep(found) else None
+            name, _, frames, channels, loop, peaks, *rest = self._read(self._json_path(content_hash, wanted))
+            path = os.path.join(self.folder, os.path.basename(name))
+            found = Recording(path, content_hash, frames, channels, loop and tuple(loop), tuple(peaks), *rest)
+            if found.is_intact() and (not peaks[0] or found.peak(found.loud_frame, found.loud_frame + 1)):
+                return found
         return None
 
     def note_hash(self, file: ProjectFile, content_hash: str) -> None:
         self._write(self._hash_path(file), content_hash)
 
     @contextmanager
-    def writing(self, content_hash: str, wanted: Decoding) -> Iterator[BinaryIO]:
-        with self._drafting(f"{self._stem(content_hash, wanted)}.f32") as stream:
-            yield stream
+    def new_file(self, suffix: str) -> Iterator[BinaryIO]:
+        """A file with a name of its own, so that nothing mapped is replaced. A failure removes it."""
+        os.makedirs(self.folder, mode=0o700, exist_ok=True)
+        path = os.path.join(self.folder, secrets.token_hex(16) + suffix)
+        try:
+            with open(path, "xb") as stream:
+                mark_in_use(stream)
+                yield stream
+        except BaseException:
+            with suppress(OSError):
+                os.remove(path)
+            raise
 
-    def describe(self, content_hash: str, wanted: Decoding, *values: Any) -> Recording:
-        """Completes an entry whose samples are written. `values` are the other fields of its Recording."""
-        stem = self._stem(content_hash, wanted)
-        self._write(f"{stem}.json", values)
-        return Recording(f"{stem}.f32", content_hash, *values)
+    def add(self, wanted: Decoding, recording: Recording) -> Recording:
+        """Completes an entry whose samples are on the disk. If another process was first, its entry stays."""
+        if found := self.find_content(recording.content_hash, wanted):
+            remove_unless_in_use(recording.path)
+            return found
+        now = time.time()
+        recording = replace(recording, written_at=int(now) // 2 * 2 - 2)  # FAT keeps only even seconds
+        os.utime(recording.path, (now, recording.written_at))
+        self._write(self._json_path(recording.content_hash, wanted), astuple(recording))
+        return recording
 
-    def trim(self, most_bytes: int) -> None:
-        """Removes the least recently used. It touches no file but its own."""
+    def trim(self, most_bytes: int, spared: Container[str] = ()) -> int:
+        """Removes the least recently used of its own files, but none in use. Returns the bytes still over."""
         files = []
         with suppress(OSError), os.scandir(self.folder) as entries:
             for entry in entries:
                 with suppress(OSError):
                     if _OURS.fullmatch(entry.name):
                         stat = entry.stat()
-                        files.append((stat.st_mtime, max(stat.st_size, _DISK_BLOCK_BYTES), entry.path))
-        total, spared_from = sum(size for _, size, _ in files), time.time() - SPARED_SECONDS
-        for used, size, path in sorted(files):
-            if used < spared_from and (total > most_bytes or path.endswith(".draft")):
-                with suppress(OSError):
-                    os.remove(path)
-                    total -= size
+                        size = max(stat.st_size, _DISK_BLOCK_BYTES)
+                        files.append(
+                            (size < LARGE_BYTES, max(stat.st_atime, stat.st_mtime), size, entry.path)
+                        )
+        excess, recent = sum(size for _, _, size, _ in files) - most_bytes, time.time() - _NOTE_SECONDS
+        for _, used, size, path in sorted(files):
+            may_go = path not in spared and (used < recent or path.endswith(".f32"))
+            if excess > 0 and may_go and remove_unless_in_use(path):
+                excess -= size
+        return max(0, excess)
 
-    def _stem(self, content_hash: str, wanted: Decoding) -> str:
-        return os.path.join(self.folder, _key(content_hash, self.sample_rate, wanted.loop, wanted.process))
+    def _json_path(self, content_hash: str, wanted: Decoding) -> str:
+        return os.path.join(self.folder, f"{_key(content_hash, self.sample_rate, *wanted[1:])}.json")
 
     def _hash_path(self, file: ProjectFile) -> str:
         return os.path.join(self.folder, f"{_key(file.path, file.stamp)}.hash")
 
     def _read(self, path: str) -> Any:
         with suppress(OSError, ValueError), open(path, "rb", buffering=0) as stream:
-            _touch(path)
+            with suppress(OSError):  # another user's entry can still be read
+                os.utime(path)
             return json.loads(stream.read())
         return None
 
     def _write(self, path: str, value: object) -> None:
-        with self._drafting(path) as stream:
+        with self.new_file(".draft") as stream:
             stream.write(json.dumps(value).encode())
-
-    @contextmanager
-    def _drafting(self, path: str) -> Iterator[BinaryIO]:
-        os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        draft = os.path.join(self.folder, f"{secrets.token_hex(16)}.draft")
-        try:
-            with open(draft, "xb") as stream:
-                yield stream
-            os.replace(draft, path)
-        finally:
-            with suppress(OSError):
-                os.remove(draft)
-
-
-def keep(recording: Recording) -> bool:
-    """Marks it as just used, and says whether it is still there, whole."""
-    _touch(recording.path)
-    try:
-        return os.path.getsize(recording.path) == recording.size_bytes
-    except OSError:
-        return False
-
-
-def _touch(path: str) -> None:
-    with suppress(OSError):  # a read-only cache can still be read
-        os.utime(path)
+        os.replace(stream.name, path)

@@ -4,22 +4,36 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from beatwell.errors import Refusal
 from beatwell.renderer import ops
 from beatwell.renderer.core import lib
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
-from beatwell.sources.file_cache import SPARED_SECONDS, Decoding, Recording, keep
+from beatwell.sources.file_cache import LARGE_BYTES, Decoding, Recording
 from beatwell.sources.recordings import Recordings
 
-_KEPT_AT_ONCE = 2
+_CHECKED_AT_ONCE = 8
+_CHECK_SECONDS = 0.1
+_TRIM_SECONDS = 1.0
+_WANTED_SECONDS = 2.0
+"""A file that was asked for this lately is about to be played, so it is not given up to the cache's bound."""
 MAX_MAPPED = 3072
 """The other regions stay empty, so that a voice which is ahead of its file never reads the one before it."""
 
 
 class NotDecoded(Refusal):
     """Only a live server raises this, since stepped and offline time waits."""
+
+
+@dataclass(slots=True)
+class _Mapped:
+    clip: Clip
+    region: int
+    recording: Recording
+    wanted_at: float
 
 
 class FileClips:
@@ -33,20 +47,24 @@ class FileClips:
         """Each lets go of the clips that it no longer needs."""
         self._sink = sink
         self._waits = waits
-        self._mapped: OrderedDict[Decoding, tuple[Clip, int, Recording]] = OrderedDict()
+        self._mapped: OrderedDict[Decoding, _Mapped] = OrderedDict()
         self._free = deque(range(1, lib.BW_REGIONS))
         self._awaited: dict[Decoding, tuple[Clip, Future[Recording]]] = {}
-        self._to_keep: list[Recording] = []
-        self._kept_at = time.monotonic()
+        self._repairs: dict[Decoding, Future[Recording]] = {}
+        self._unchecked: list[Decoding] = []
+        self._check_at = self._trim_at = 0.0
+        self._has_made_room = False
 
     def prepare(self, wanted: Decoding) -> Clip:
         """Makes it ready to be played. While it is being decoded, the result is good only to wait on."""
         if mapped := self._mapped.get(wanted):
             self._mapped.move_to_end(wanted)
-            return mapped[0]
+            mapped.wanted_at = time.monotonic()
+            return mapped.clip
+        if self._waits:
+            return self._map(wanted, self.recordings.wait(wanted))
         if wanted not in self._awaited:
-            decoding = self.recordings.request(wanted)
-            if self._waits or decoding.done():
+            if (decoding := self.recordings.request(wanted)).done():
                 return self._map(wanted, decoding.result())
             self._awaited[wanted] = Clip(0, [], Future()), decoding
         return self._awaited[wanted][0]
@@ -57,15 +75,24 @@ class FileClips:
             self.tend()
             if not self.prepare(wanted).is_ready:
                 raise NotDecoded(f"{wanted.file} is still being decoded")
-        clip, region, recording = self._mapped[wanted]
-        self.recordings.note_use(wanted, recording)
+        mapped = self._mapped[wanted]
+        self.recordings.note_use(wanted, mapped.recording)
         if from_frame > 0:
-            self._sink.map_file(region, Path(recording.path), from_frame * recording.channels)
-        return clip
+            path, offset = Path(mapped.recording.path), from_frame * mapped.recording.channels
+            self._sink.map_file(mapped.region, path, offset)
+        return mapped.clip
 
-    def recording(self, wanted: Decoding) -> Recording:
-        """Of one that `get` has just given."""
-        return self._mapped[wanted][2]
+    def peak(self, wanted: Decoding, first: int, end: int) -> float:
+        """The largest sample in a short span of a file's frames, or 0 if it is not mapped."""
+        return mapped.recording.peak(first, end) if (mapped := self._mapped.get(wanted)) else 0.0
+
+    def check(self, wanted: Decoding) -> None:
+        """If a mapped file's entry has been damaged or removed, decodes it again. Its voices then go on."""
+        if (mapped := self._mapped.get(wanted)) and not mapped.recording.is_intact():
+            self._repairs[wanted] = self.recordings.request(wanted)
+            if self._waits:
+                self._repairs[wanted].exception()
+                self.tend()
 
     def tend(self) -> None:
         """Maps the files that have been decoded since they were asked for, and ends the wait for them."""
@@ -75,15 +102,32 @@ class FileClips:
                 stand_in.job = None
                 if not decoding.exception() and self._make_room():
                     self._map(wanted, decoding.result())
+        for wanted, decoding in list(self._repairs.items()):
+            if decoding.done():
+                del self._repairs[wanted]
+                if not decoding.exception() and (mapped := self._mapped.get(wanted)):
+                    with suppress(OSError, ValueError):  # the next check tries again
+                        self._sink.map_file(mapped.region, Path(decoding.result().path))
+                        mapped.recording = decoding.result()
 
-    def keep_some(self) -> None:
-        """Call it five times a second. What is mapped is then never trimmed, and a new renderer finds it."""
-        if self._to_keep:
-            for _ in range(min(_KEPT_AT_ONCE, len(self._to_keep))):
-                keep(self._to_keep.pop())
-        elif time.monotonic() > self._kept_at + SPARED_SECONDS / 4:
-            self._to_keep = [recording for _, _, recording in self._mapped.values()]
-            self._kept_at = time.monotonic()
+    def check_some(self) -> None:
+        """Checks the next few of the mapped files."""
+        self._unchecked = self._unchecked or list(self._mapped)
+        for _ in range(min(_CHECKED_AT_ONCE, len(self._unchecked))):
+            self.check(self._unchecked.pop())
+
+    def tend_cache(self) -> None:
+        """Call it several times a second. It finds damaged entries, and keeps the cache to its bound."""
+        if (now := time.monotonic()) >= self._check_at:
+            self._check_at = now + _CHECK_SECONDS
+            self.check_some()
+        if self.recordings.excess_bytes and now >= self._trim_at:
+            # In turns, so that the renderer has let go of the files by the time that they are trimmed.
+            self._trim_at, self._has_made_room = now + _TRIM_SECONDS, not self._has_made_room
+            if self._has_made_room:
+                self._unmap_large(self.recordings.excess_bytes, now - _WANTED_SECONDS)
+            else:
+                self.recordings.trim_soon()
 
     def _map(self, wanted: Decoding, recording: Recording) -> Clip:
         if not self._make_room():
@@ -91,15 +135,15 @@ class FileClips:
         region = self._free[0]
         try:
             self._sink.map_file(region, Path(recording.path))
-        except OSError as error:
-            raise Refusal(f"{wanted.file}: {error.strerror}") from None
+        except (OSError, ValueError):
+            raise Refusal(f"{wanted.file}: its decoded copy could not be opened") from None
         clip_layer = ClipLayer(
             ops.source(region, recording.channels, 0, recording.frames), loop=recording.loop
         )
         clip = Clip(
             ENDLESS_FRAMES if recording.loop else recording.frames, [clip_layer], peaks=recording.peaks
         )
-        self._mapped[wanted] = clip, self._free.popleft(), recording
+        self._mapped[wanted] = _Mapped(clip, self._free.popleft(), recording, time.monotonic())
         return clip
 
     def _make_room(self) -> bool:
@@ -111,10 +155,24 @@ class FileClips:
 
     def _unmap_one(self) -> bool:
         rendered = self._sink.rendered()
-        for wanted, (clip, region, _) in self._mapped.items():
-            if clip.is_idle(rendered):
-                del self._mapped[wanted]
-                self._sink.map_file(region, None)
-                self._free.append(region)
+        for wanted, mapped in self._mapped.items():
+            if mapped.clip.is_idle(rendered):
+                self._unmap(wanted)
                 return True
         return False
+
+    def _unmap_large(self, size_bytes: int, wanted_before: float) -> None:
+        """Lets go of idle songs and ambiences, the least recently used first, until that much is free."""
+        for let_go in self.on_full:
+            let_go()
+        rendered = self._sink.rendered()
+        for wanted, mapped in list(self._mapped.items()):
+            is_idle = mapped.wanted_at < wanted_before and mapped.clip.is_idle(rendered)
+            if size_bytes > 0 and is_idle and mapped.recording.size_bytes >= LARGE_BYTES:
+                size_bytes -= mapped.recording.size_bytes
+                self._unmap(wanted)
+
+    def _unmap(self, wanted: Decoding) -> None:
+        region = self._mapped.pop(wanted).region
+        self._sink.map_file(region, None)
+        self._free.append(region)

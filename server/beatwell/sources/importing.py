@@ -1,6 +1,7 @@
 """Makes a cache entry from a sound file. This is what a decoding worker runs."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from io import FileIO
 
@@ -10,7 +11,7 @@ from beatwell.errors import Refusal
 from beatwell.project.files import ProjectFile, stamp_of
 from beatwell.renderer.samples import Samples
 from beatwell.sources.decoding import Decoder, open_file, resampled
-from beatwell.sources.file_cache import Decoding, FileCache, Recording
+from beatwell.sources.file_cache import Decoding, FileCache, PassingFailure, Recording
 from beatwell.sources.looping import looped
 
 _PEAKS = 64
@@ -24,13 +25,13 @@ def import_file(wanted: Decoding, cache: FileCache) -> Recording:
             Decoder(stream)  # so that a huge file is refused before it is hashed
             content_hash = _hash(stream)
         except OSError as error:
-            raise Refusal(error.strerror) from None
+            raise PassingFailure(error.strerror) from None
         _check_unchanged(wanted.file)
         try:
             recording = _made(wanted, content_hash, stream, cache)
             cache.note_hash(wanted.file, content_hash)
         except OSError as error:
-            raise Refusal(f"the cache folder cannot hold it: {error.strerror}") from None
+            raise PassingFailure(f"the cache folder cannot hold it: {error.strerror}") from None
     return recording
 
 
@@ -100,17 +101,23 @@ def _store(
     loop: tuple[int, int] | None,
 ) -> Recording:
     frames, channels, starts, peaks = 0, 1, [], []
-    with cache.writing(content_hash, wanted) as entry:
+    loudest, loud_frame = 0.0, 0
+    with cache.new_file(".f32") as entry:
         for block in filter(len, blocks):
             entry.write(np.ascontiguousarray(block, "<f4").data)
             edges, channels = np.arange(0, len(block), _PEAK_FRAMES), block.shape[1]
-            peaks.append(np.maximum.reduceat(np.abs(block).ravel(), edges * channels))
+            levels = np.abs(block).ravel()
+            peaks.append(np.maximum.reduceat(levels, edges * channels))
+            if (peak := peaks[-1].max()) > loudest:
+                loudest, loud_frame = peak, frames + int(levels.argmax()) // channels
             starts.append(frames + edges)
             frames += len(block)
         if not frames:
             raise Refusal("it is empty")
         _check_unchanged(wanted.file)
+        entry.flush()
+        os.fsync(entry.fileno())  # or a power cut could leave a described entry with holes
     from_here_on = np.maximum.accumulate(np.concatenate(peaks)[::-1])[::-1]
     stretches = np.searchsorted(np.concatenate(starts), np.arange(_PEAKS) * frames // _PEAKS, "right") - 1
     coarse = tuple(float(f"{peak:.3g}") for peak in from_here_on[stretches])
-    return cache.describe(content_hash, wanted, frames, channels, loop, coarse)
+    return cache.add(wanted, Recording(entry.name, content_hash, frames, channels, loop, coarse, loud_frame))
