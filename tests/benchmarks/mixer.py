@@ -9,7 +9,7 @@ import soundfile
 
 from beatwell.commands.command import Context
 from beatwell.engine.engine import Engine
-from beatwell.renderer.pyo_server import PyoServer, pyo
+from beatwell.renderer.pyo_server import pyo
 from beatwell.renderer.samples import BLOCK
 from beatwell.takes.offline import play_cues
 from benchmarks import released
@@ -62,14 +62,15 @@ def built_in():
 
 def pyo_alone(can_move):
     """The filters on one server. A bus's own take their settings as signals, so that /set can move them."""
-    server = PyoServer(RATE, BLOCK, channels=1)
-    server.select()
+    server = pyo.Server(RATE, 1, BLOCK, duplex=0, audio="manual", verbosity=1)
+    server.deactivateMidi()
+    server.boot().start()
     source, setting = pyo.Noise(0.1), pyo.Sig if can_move else float
     low_hz, high_hz, q = setting(3000), setting(200), setting(0.707)
     filters = [pyo.Biquad(pyo.Biquad(source, low_hz, q), high_hz, q, 1) for _ in range(2 * SOUNDING_BUSES)]
     seconds = cpu_seconds(lambda: [server.process() for _ in range(FILTER_SECONDS * RATE // BLOCK)])
     del filters, source, low_hz, high_hz, q
-    server.release()
+    server.stop()
     return seconds
 
 

@@ -1,5 +1,7 @@
 """A saved edit of the mix is heard with no click, and what it did not touch rings on."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -156,3 +158,13 @@ def test_every_bus_of_a_large_mix_can_be_renamed_again_and_again():
     call.step(0.3)
     dispatcher.finish()
     assert amplitude(np.concatenate(dispatcher.audio), 1000, 0.4, 0.6) == pytest.approx(1, abs=0.005)
+
+
+def test_a_routing_that_another_thread_built_is_not_built_again(monkeypatch):
+    dispatcher, after = stepped_dispatcher(mix()), mix("{to: quiet}")
+    with ThreadPoolExecutor(1) as pool:
+        routing = pool.submit(dispatcher.conductor.faders.routing_for, after).result()
+    monkeypatch.setattr("beatwell.engine.faders.Routing", None)
+    dispatcher.reload(after)
+    assert dispatcher.conductor.faders.routing is routing
+    dispatcher.finish()

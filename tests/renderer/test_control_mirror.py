@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from beatwell.mix.controls import Controls, NamedTerm
+from beatwell.mix.controls import ControlMirror, NamedTerm
 from beatwell.renderer import ops
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Edge, Graph, Node, Term
@@ -34,7 +34,7 @@ def random_ramp(draw, frame, start):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_ramps_cancellations_and_formulas_give_the_same_values(seed):
-    draw, shared, mirror = random.Random(seed), ffi.new("BwShared *"), Controls()
+    draw, shared, mirror = random.Random(seed), ffi.new("BwShared *"), ControlMirror()
     mirror.use(formulas := random_formulas(draw))
     terms = {int(n): tuple(Term(t.kind, int(t.control), *t[2:]) for t in formulas[n]) for n in formulas}
     renderer = Renderer(shared, np.ones(FRAMES, np.float32), RATE, taps=2)

@@ -1,5 +1,6 @@
 """The core under pyo: what must change no sample, and what an edit or a fault may not disturb."""
 
+import gc
 import struct
 
 import numpy as np
@@ -10,7 +11,7 @@ from beatwell.engine.engine import Engine
 from beatwell.renderer import core, ops, pyo_server
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import BLOCK
-from beatwell.renderer.shared_memory import Queue
+from beatwell.renderer.shared_memory import MessageRing
 from support.listening import peak, rms
 from support.rendering import RATE, cues_of, defaults, render
 
@@ -143,19 +144,19 @@ def test_a_nan_in_a_clip_costs_one_block_and_is_counted():
     assert rms(audio, 0.6) == pytest.approx(rms(clean, 0.6), rel=0.1)
 
 
-def test_resets_and_engines_use_no_more_of_pyos_servers():
-    def idle():
-        return {id(server) for servers in pyo_server._idle_servers.values() for server in servers}
+def test_resets_and_engines_leave_no_pyo_objects_behind():
+    def objects():
+        gc.collect()
+        return pyo_server.select_server(RATE, BLOCK).getNumberOfStreams()
 
-    render("0 /ambience/start", 0.1)
-    before = idle()
-    render([f"{n / 100} /reset" for n in range(20)], 0.3)
-    assert before and idle() == before
+    before = objects()
+    render(["0 /ambience/start", *(f"{n / 100} /reset" for n in range(20))], 0.3)
+    assert objects() <= before
 
 
 def test_the_queue_wraps_refuses_when_full_and_waits_for_a_torn_entry():
     memory = memoryview(bytearray(16 + 200))
-    queue = Queue(memory)
+    queue = MessageRing(memory)
     for number in range(100):
         assert queue.put(("op", number)) and queue.put(number)
         assert list(queue.take()) == [("op", number), number]

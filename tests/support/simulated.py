@@ -1,6 +1,6 @@
 """A live server beside a renderer that is only arithmetic, on a clock that the test moves."""
 
-from beatwell.renderer.messages import DeviceRequest, Playing, Setup
+from beatwell.renderer.messages import DeviceRequest, Setup, StreamNotice
 from beatwell.server.outputs import LiveOutput
 from beatwell.server.server import Server
 from beatwell.server.supervisor import Supervisor
@@ -24,7 +24,7 @@ class Simulated:
         self.wall = ManualClock(wakes_late_seconds=wakes_late_seconds)
         setup = Setup(DeviceRequest(None, rate, buffer), wants_device=False)
         self.renderer = _NoRenderer(setup, project.server.cache_frames(rate), self.wall.now)
-        self.renderer.playing = Playing(None)
+        self.renderer.playing = StreamNotice(None)
         self.renderer.memory.core.next_callback_frame = -self.renderer._delay_frames
         output = LiveOutput(self.renderer, project, rate, 0, "null", self.wall)
         self.server = Server(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from beatwell.engine.instance import Instances
 from beatwell.engine.voices import Route
 from beatwell.mix.bus_chain import BEAT_SECONDS
-from beatwell.mix.controls import Controls
+from beatwell.mix.controls import ControlMirror
 from beatwell.mix.routing import Numbers, Routing, gate_control, part_faders
 from beatwell.project.buses import DUCKED, MUFFLE, MUSIC
 from beatwell.project.model import Project
@@ -38,8 +38,9 @@ class Faders:
         self._sink = sink
         self._instances = instances
         self._taps, self.channels = taps, channels
-        self._controls = Controls()
+        self._controls = ControlMirror()
         self.numbers = Numbers()
+        self._last_built: Routing | None = None
         self._routes: dict[tuple[str, str, str | None, str], Route] = {}
         self.gates: dict[tuple[str, str | None], str] = {}
         """The `open` controls that are in use, by bus and part."""
@@ -58,6 +59,12 @@ class Faders:
         for control in dict.fromkeys([*self._controls.moved(), *self.routing.rest]):
             self.cancel(control)
         self._zeroed_at: dict[str, int] = {}
+
+    def routing_for(self, project: Project) -> Routing:
+        """Any thread may call this ahead of `reload`, which then has no routing to build."""
+        if not (routing := self._last_built) or routing.project is not project:
+            routing = self._last_built = Routing(project, self.numbers, self.channels, self._taps)
+        return routing
 
     def reload(self, project: Project) -> None:
         """What the edit changed moves to its new value. All else stays where commands left it."""
@@ -236,7 +243,7 @@ class Faders:
         return [f"{pump}.dip" for pumps in self.routing.pumps.values() for pump in pumps]
 
     def _use(self, project: Project) -> None:
-        self.routing = Routing(project, self.numbers, self.channels, self._taps)
+        self.routing = self.routing_for(project)
         self.project = project
         self._controls.use(self.routing.formulas)
         self.gates |= self.routing.gates

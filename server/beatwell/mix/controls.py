@@ -42,7 +42,7 @@ def _along(ramp: Ramp, elapsed: int) -> float:
     return ramp.start + (ramp.to - ramp.start) * elapsed / (ramp.attack or ramp.frames)
 
 
-class Controls:
+class ControlMirror:
     """A control that has never been moved stands at 1."""
 
     def __init__(self) -> None:

@@ -71,7 +71,7 @@ class Routing:
         """The `open` controls that its formulas use, by bus and part."""
         self.pumps: dict[str, list[str]] = {}
         """For each part, the pumps that follow it, as BUS.EFFECT."""
-        self._project = project
+        self.project = project
         self._numbers = numbers
         self._channels = channels
         self._edges: list[Edge] = []
@@ -109,7 +109,7 @@ class Routing:
 
         `value_of` gives the value of a setting.
         """
-        project = self._project
+        project = self.project
         tails: dict[str, float] = {}
 
         @cache
@@ -149,11 +149,11 @@ class Routing:
 
     def _faders_before(self, bus: str, reverb: str) -> list[str]:
         """The faders of a bus and its parents that the reverb's return skips, and so that scale the send."""
-        shared = self._project.lineage(self._project.return_bus(reverb))
-        return [f"fader/{name}" for name in self._project.lineage(bus) if name not in shared]
+        shared = self.project.lineage(self.project.return_bus(reverb))
+        return [f"fader/{name}" for name in self.project.lineage(bus) if name not in shared]
 
     def _add_bus(self, name: str) -> None:
-        bus, own_sends = self._project.buses[name], f"{name}.send"
+        bus, own_sends = self.project.buses[name], f"{name}.send"
         fader = self._product(f"fader/{name}", [f"{name}.gain", f"volume/{name}", f"mute/{name}"])
         if bus.effects:
             self._add_effects(name, fader)
@@ -179,7 +179,7 @@ class Routing:
 
     def _add_effects(self, bus: str, fader: str) -> None:
         """The sound goes round a lone effect that is bypassed, so that its chain sleeps."""
-        effects, source, target = self._project.buses[bus].effects, self._inputs[bus], self._outputs[bus]
+        effects, source, target = self.project.buses[bus].effects, self._inputs[bus], self._outputs[bus]
         is_alone, pan = len(effects) == 1, f"{bus}.pan"
         slots = tuple(self._slot(f"{bus}.{key}", effect, is_alone) for key, effect in effects.items())
         chain = Node(f"effects/{bus}", BusChain(slots))
@@ -215,7 +215,7 @@ class Routing:
         )
 
     def _add_pump(self, prefix: str, part: str) -> str:
-        faders = [*part_faders(part), self._gate(self._project.part_bus(None, part), part)]
+        faders = [*part_faders(part), self._gate(self.project.part_bus(None, part), part)]
         unheard = tuple(NamedTerm("blend", fader, -1 / _QUIETEST_PUMPING, 1, 1) for fader in faders)
         self.formulas[f"{prefix}.dip"] = unheard
         self.pumps.setdefault(part, []).append(prefix)
@@ -226,7 +226,7 @@ class Routing:
         return self.gates[bus, part]
 
     def _add_bed(self, name: str) -> None:
-        bed, gain, gate = self._project.beds[name], f"bed/{name}", f"gate/{name}"
+        bed, gain, gate = self.project.beds[name], f"bed/{name}", f"gate/{name}"
         needed = [NamedTerm("blend", f"param/{param}", target=1) for param in needed_params(bed)]
         self.rest |= {gain: 0.0, gate: 0.0 if needed else 1.0, f"bed-send/{name}": bed.send}
         self.formulas[gate] = (*needed, NamedTerm("times", gain))

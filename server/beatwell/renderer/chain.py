@@ -1,16 +1,19 @@
 """A few pyo objects in a row, which the core runs with no Python."""
 
 import ctypes
-from functools import cache
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from beatwell.errors import Refusal
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import ChainRecipe, Node
-from beatwell.renderer.pyo_server import PyoServer, StreamLayout, Table, block_of, pyo
+from beatwell.renderer.pyo_server import StreamLayout, Table, pyo, select_server
 from beatwell.renderer.samples import BLOCK, Samples
 
-_OBJECT_HEAD_BYTES = object.__basicsize__
+_HEAD_BYTES = object.__basicsize__
+_pointer = partial(ffi.cast, "void *")
 RESETTABLE = {
     "Biquad", "ButLP", "Clip", "Compare", "Compress", "DBToA", "Delay", "Disto", "Dummy", "EQ", "Follower2",
     "InputFader", "Interp", "M_Abs", "M_Pow", "Max", "Min", "Osc", "Sig", "SigTo", "Sine", "TableFill",
@@ -21,12 +24,6 @@ RESETTABLE = {
 Others, such as `Gate` and `Phaser`, keep state on the heap. So does the audio of `Compress`: use only its
 gain (`outputAmp`). A test compares each of these classes with a new one.
 """
-
-
-@cache
-def _workbench(sample_rate: int) -> PyoServer:
-    """The server on which chains are built. It never runs: the core calls each object itself."""
-    return PyoServer(sample_rate, BLOCK, channels=1)
 
 
 def _c_function(function: Any, signature: str) -> Any:
@@ -63,12 +60,13 @@ class Chain:
         self._signals: list[Any] = []
         """Keeps the pyo objects alive while the core uses them."""
         self._controls: dict[int, Any] = {}
-        _workbench(sample_rate).select()
+        streams = select_server(sample_rate, BLOCK).getStreams
         marker = pyo.Sig(0)
-        sides = recipe.wire(self)
-        self._signals += sides
-        streams = _workbench(sample_rate).streams_since(marker)
-        self.handle = self._hand_to_core(streams, [block_of(side) for side in sides])
+        marker_id, sides = StreamLayout.of(marker).id, recipe.wire(self)
+        made = takewhile(lambda stream: stream.getId() != marker_id, reversed(streams()))
+        objects = [stream.getStreamObject() for stream in made][::-1]
+        self._signals += [*sides, *objects]
+        self.handle = self._hand_to_core(objects, sides)
 
     def table(self, frames: int) -> Table:
         """Makes a table that lives as long as the chain."""
@@ -97,50 +95,36 @@ class Chain:
     def _lane(self, control: int = -1, node: Node | None = None, side: int = 0) -> Any:
         """A signal that pyo does not compute, since the core writes its blocks."""
         self._signals.append(signal := pyo.Sig(0).stop())
-        self.feeds.append(LaneFeed(block_of(signal), control, node, side))
+        self.feeds.append(LaneFeed(StreamLayout.of(signal).samples(), control, node, side))
         return signal
 
-    def _hand_to_core(self, streams: list[Any], outputs: list[Samples]) -> Any:
-        # pyo cannot reset most of its objects, and building new ones is too slow for a /reset. Each keeps its
-        # state in its own structure, which the core copies back. Those with a delay line have a `reset`.
-        objects = [stream.getStreamObject() for stream in streams]
-        self._signals += objects
+    def _hand_to_core(self, objects: list[Any], sides: Sequence[Any]) -> Any:
+        """pyo cannot reset most objects, so the core saves each one's structure, and copies it back."""
         if unknown := {type(each).__name__.removesuffix("_base") for each in objects} - RESETTABLE:
             raise Refusal(f"pyo's {min(unknown)} is not known to reset; see RESETTABLE in renderer/chain.py")
-        running = [layout for layout in map(StreamLayout.of, streams) if layout.is_active]
+        running = [layout for layout in map(StreamLayout.of, objects) if layout.is_active]
         if any(feed.control < 0 for feed in self.feeds):
             for layout in running:  # one silent block, or a filter takes its first sample for all before it
-                layout.compute(layout.object)
+                layout.run()
         self._reset_callbacks = [each.reset for each in objects if hasattr(each, "reset")]
         self._reset_callbacks += [
             table.pyo.getBaseObjects()[0].reset for table in self.gain_reduction_meters.values()
         ]
         for reset in self._reset_callbacks:  # so that it starts the first time as it does every later time
             reset()
-        spans = [
-            (ffi.cast("void *", id(each) + _OBJECT_HEAD_BYTES), type(each).__basicsize__ - _OBJECT_HEAD_BYTES)
-            for each in objects
+        steps = [(_c_function(each.compute, "void (*)(void *)"), _pointer(each.object)) for each in running]
+        state = [
+            (_pointer(id(each) + _HEAD_BYTES), type(each).__basicsize__ - _HEAD_BYTES) for each in objects
         ]
-        state = ffi.new("BwSpan[]", spans)
-        reset_callbacks = ffi.new(
-            "void *[]", [ffi.cast("void *", id(reset)) for reset in self._reset_callbacks]
-        )
-        steps = ffi.new(
-            "BwStep[]",
-            [
-                (_c_function(each.compute, "void (*)(void *)"), ffi.cast("void *", each.object))
-                for each in running
-            ],
-        )
         spec = {
-            "steps": steps,
+            "steps": ffi.new("BwStep[]", steps),
             "step_count": len(steps),
-            "output": [ffi.cast("float *", block.ctypes.data) for block in outputs],
+            "output": [_pointer(StreamLayout.of(side).samples().ctypes.data) for side in sides],
             "tail_frames": round(self.tail_seconds * self.sample_rate),
-            "state": state,
+            "state": ffi.new("BwSpan[]", state),
             "state_count": len(state),
             "call": python_function("PyObject_CallNoArgs", "void *(*)(void *)"),
-            "reset_callbacks": reset_callbacks,
-            "reset_callback_count": len(reset_callbacks),
+            "reset_callbacks": ffi.new("void *[]", [_pointer(id(each)) for each in self._reset_callbacks]),
+            "reset_callback_count": len(self._reset_callbacks),
         }
         return lib.bw_chain_new(ffi.new("BwChainSpec *", spec))

@@ -30,7 +30,7 @@ class MappedFile(NamedTuple):
     offset: int
 
 
-class Playing(NamedTuple):
+class StreamNotice(NamedTuple):
     """A new stream is about to start."""
 
     device: str | None

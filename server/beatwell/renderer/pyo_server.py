@@ -2,14 +2,10 @@
 
 import contextlib
 import ctypes
-import gc
 import io
 import os
-from collections import defaultdict
 from functools import cache
-from itertools import takewhile
 from typing import Any
-from weakref import WeakSet
 
 import numpy as np
 
@@ -23,15 +19,10 @@ with contextlib.redirect_stdout(io.StringIO()):  # it prints advice on GUI toolk
 # On Windows every new server would write and delete one fixed file, so two processes at once would collide.
 pyo.lib.server.pa_get_default_devices_from_host = lambda _host: (-1, -1)
 
-__all__ = ["BIQUAD_TYPES", "PyoServer", "StreamLayout", "Table", "block_of", "pyo"]
+__all__ = ["BIQUAD_TYPES", "StreamLayout", "Table", "pyo", "select_server"]
 
 PYO_VERSION = "1.1.0"
 BIQUAD_TYPES = {"lowpass": 0, "highpass": 1, "bandpass": 2}
-
-_FADE_IN_FRAMES = 4096
-_MOST_SERVERS = 256
-_servers: WeakSet[Any] = WeakSet()
-_idle_servers: dict[tuple[int, int, int], list[Any]] = defaultdict(list)
 
 
 class StreamLayout(ctypes.Structure):
@@ -47,58 +38,32 @@ class StreamLayout(ctypes.Structure):
     )
 
     @classmethod
-    def of(cls, stream: Any) -> "StreamLayout":
-        return cls.from_address(id(stream))
+    def of(cls, signal: Any) -> "StreamLayout":
+        """Takes a pyo object of one channel, or the C object under it."""
+        base = signal.getBaseObjects()[0] if isinstance(signal, pyo.PyoObject) else signal
+        return cls.from_address(id(base._getStream()))
+
+    def samples(self) -> Samples:
+        """The memory that holds the object's last block, for as long as the object lives."""
+        return np.ctypeslib.as_array(self.block, (self.block_frames,))
+
+    def run(self) -> None:
+        self.compute(self.object)
 
 
-class PyoServer:
-    """One pyo server. New pyo objects join the server that was last selected, and run in creation order."""
-
-    def __init__(self, sample_rate: int, block: int, channels: int) -> None:
-        self._shape = (sample_rate, block, channels)
-        idle = _idle_servers[self._shape]
-        self._server = idle.pop() if idle else _boot(*self._shape)
-        address = int(self._server.getOutputAddr(), 16)
-        buffer = (ctypes.c_float * (block * channels)).from_address(address)
-        self.output: Samples = np.ctypeslib.as_array(buffer).reshape(block, channels)
-        self.process = self._server.process
-
-    def select(self) -> None:
-        self._server.setServer()
-
-    def streams_since(self, first: Any) -> list[Any]:
-        """The streams of the objects that were made after that one, in the order in which they run."""
-        first_id = first.getBaseObjects()[0]._getStream().getId()
-        streams = takewhile(lambda stream: stream.getId() != first_id, reversed(self._server.getStreams()))
-        return list(streams)[::-1]
-
-    def release(self) -> None:
-        """Call once its objects are dropped. pyo has room for 256 servers, so they are used again."""
-        if not self._server.getNumberOfStreams():
-            _idle_servers[self._shape].append(self._server)
-
-
-def _boot(sample_rate: int, block: int, channels: int) -> Any:
-    if len(_servers) >= _MOST_SERVERS:  # idle ones of other shapes, and those of dropped engines, give way
-        _idle_servers.clear()
-        gc.collect()
-    server = pyo.Server(
-        sr=sample_rate, nchnls=channels, buffersize=block, duplex=0, audio="manual", verbosity=1
-    )
-    _servers.add(server)
+@cache
+def _server(sample_rate: int, block_frames: int) -> Any:
+    server = pyo.Server(sample_rate, 1, block_frames, duplex=0, audio="manual", verbosity=1)
     server.deactivateMidi()
     server.boot()
-    server.start()
     _check_layout()
-    for _ in range(0, _FADE_IN_FRAMES, block):  # a new server fades in
-        server.process()
     return server
 
 
-def block_of(signal: Any) -> Samples:
-    """The memory that holds a pyo object's last block, for as long as the object lives."""
-    stream = StreamLayout.of(signal.getBaseObjects()[0]._getStream())
-    return np.ctypeslib.as_array(stream.block, (stream.block_frames,))
+def select_server(sample_rate: int, block_frames: int) -> Any:
+    """New pyo objects join this server. It never runs: their owner calls each one's `compute`."""
+    _server(sample_rate, block_frames).setServer()
+    return _server(sample_rate, block_frames)
 
 
 @cache
@@ -106,10 +71,10 @@ def _check_layout() -> None:
     """Refuses a pyo whose private structures are not the ones that the core reads and writes."""
     if pyo.PYO_VERSION == PYO_VERSION and pyo.Stream.__basicsize__ == ctypes.sizeof(StreamLayout):
         signal = pyo.Sig_base(0.25).play()
-        stream = StreamLayout.of(signal._getStream())
+        stream = StreamLayout.of(signal)
         if (stream.object, stream.id, stream.is_active) == (id(signal), signal._getStream().getId(), 1):
-            stream.compute(stream.object)
-            if stream.block[stream.block_frames - 1] == 0.25:
+            stream.run()
+            if stream.samples()[-1] == 0.25:
                 return
     raise Refusal(
         f"Beatwell relies on the inner layout of pyo {PYO_VERSION}, which this pyo ({pyo.PYO_VERSION}) does"

@@ -29,7 +29,7 @@ _COUNTER_BYTES = 16
 _HEAD = struct.Struct("II")
 
 
-class Queue:
+class MessageRing:
     """A ring of pickled values, with one writer and one reader.
 
     Each entry has a checksum, as a reader on another core may see the counter move before the bytes land.
@@ -110,7 +110,7 @@ class SharedMemory:
         """The last seconds of output, each frame at its number modulo the length."""
         self.clips: Samples = np.frombuffer(clips, np.float32, clip_frames)
         self.core = ffi.from_buffer("BwShared *", core)
-        self.notices, self.messages = Queue(notices), Queue(messages)
+        self.notices, self.messages = MessageRing(notices), MessageRing(messages)
         """From the renderer, and to it."""
         self._pages = np.frombuffer(view[: starts[3]], np.uint8)[:: mmap.PAGESIZE]
 

@@ -10,7 +10,7 @@ from beatwell.errors import Refusal
 from beatwell.renderer.core import lib
 from beatwell.renderer.device import VIA, Device, LastingProblem, OtherRate, look_again
 from beatwell.renderer.device_watcher import wait_for_device
-from beatwell.renderer.messages import DeviceRequest, Playing, Setup
+from beatwell.renderer.messages import DeviceRequest, Setup, StreamNotice
 from beatwell.renderer.system_default import SystemDefault
 
 _DEFAULT_LOOK_SECONDS = 0.5
@@ -30,17 +30,17 @@ class StandIn:
         self._thread.join()
 
 
-def play(stream: Any, setup: Setup, announce: Callable[[Playing], object]) -> None:
+def play(stream: Any, setup: Setup, announce: Callable[[StreamNotice], object]) -> None:
     """Never returns, since it holds the device. `stream` is a BwStream."""
     if setup.wants_device:
         _play_on_devices(stream, setup.device, announce)
     else:
-        announce(Playing(None))
+        announce(StreamNotice(None))
         StandIn(stream)
     threading.Event().wait()
 
 
-def _play_on_devices(stream: Any, request: DeviceRequest, announce: Callable[[Playing], object]) -> None:
+def _play_on_devices(stream: Any, request: DeviceRequest, announce: Callable[[StreamNotice], object]) -> None:
     """Returns, with the stand-in playing, if there will never be one."""
     default, stand_in, has_complained = SystemDefault(), None, False
     # Where there is a sound server, that moves the sound. Elsewhere the new default has to be opened.
@@ -55,7 +55,7 @@ def _play_on_devices(stream: Any, request: DeviceRequest, announce: Callable[[Pl
             lasting = isinstance(problem, LastingProblem)
             if not has_complained:
                 own_rate = problem.sample_rate if isinstance(problem, OtherRate) else None
-                announce(Playing(None, str(problem), lasting, own_rate))
+                announce(StreamNotice(None, str(problem), lasting, own_rate))
             stand_in, has_complained = stand_in or StandIn(stream), True
             if lasting:
                 return
@@ -67,7 +67,7 @@ def _play_on_devices(stream: Any, request: DeviceRequest, announce: Callable[[Pl
         device.start()
         while True:
             stream.usable_channels = max(2, default.channels) if sink else 0
-            announce(Playing(sink + VIA + device.label if sink else device.label))
+            announce(StreamNotice(sink + VIA + device.label if sink else device.label))
             if reopens:
                 _next_default(default, opened_at)
                 break

@@ -71,7 +71,10 @@ class _Editor:
             self._changed.clear()
             digest = self._server.project.origin.digest
             try:
-                self._apply(await asyncio.to_thread(worker.call, check_edit, self._folder, digest))
+                checked = await asyncio.to_thread(worker.call, check_edit, self._folder, digest)
+                if checked.project:
+                    await asyncio.to_thread(self._server.conductor.faders.routing_for, checked.project)
+                self._apply(checked)
             except (Refusal, WorkerLost) as error:
                 self._refuse(str(error))
             except Exception:

@@ -16,7 +16,7 @@ from beatwell.errors import Refusal
 from beatwell.project.model import Project
 from beatwell.renderer.core import ffi
 from beatwell.renderer.device import OtherRate
-from beatwell.renderer.messages import Playing
+from beatwell.renderer.messages import StreamNotice
 from beatwell.renderer.samples import Samples
 from beatwell.server.admission import Admission, LiveAdmission
 from beatwell.server.rate_limits import RateLimiter
@@ -179,7 +179,7 @@ class LiveOutput:
         """The one in use, or last in use."""
         self._supervisor = supervisor
         self._rate = sample_rate
-        self._known: Playing | None = None
+        self._known: StreamNotice | None = None
         self._unwritten: list[Samples | int] = []
         """Audio, and the lengths of gaps, which are written as silence so that frames stay in place."""
         self._taken_frames = self._queued_frames = self._written_frames = 0

@@ -13,7 +13,7 @@ from struct import Struct
 
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Graph
-from beatwell.renderer.messages import MappedFile, Playing, Setup
+from beatwell.renderer.messages import MappedFile, Setup, StreamNotice
 from beatwell.renderer.samples import BLOCK
 from beatwell.renderer.shared_memory import SharedMemory
 from beatwell.time.heard import HeardClock, Report
@@ -42,7 +42,7 @@ class Supervisor:
         self._now = now
         self.memory = SharedMemory(clip_frames, setup.device.channels)
         self.clock = HeardClock(setup.device.sample_rate, now())
-        self.playing: Playing | None = None
+        self.playing: StreamNotice | None = None
         """None while a renderer is starting."""
         self.xruns = self.restarts = 0
         self.load = 0.0

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beatwell.renderer.pyo_server import BIQUAD_TYPES, PyoServer, Table, pyo
+from beatwell.renderer.pyo_server import BIQUAD_TYPES, StreamLayout, Table, pyo, select_server
 from beatwell.renderer.samples import Samples
 from beatwell.sources.waves import CYCLE_FRAMES
 
@@ -33,75 +33,58 @@ class Filtering(NamedTuple):
     q: float
 
 
-class _Feed:
-    def __init__(self) -> None:
-        self.table = Table(CHUNK)
-        self.signal = pyo.TableScan_base(self.table.pyo[0])
-
-
 class LayerSynth:
     def __init__(self, sample_rate: int) -> None:
         self._rate = sample_rate
-        self._server = PyoServer(sample_rate, CHUNK, channels=1)
-        self._server.select()
+        select_server(sample_rate, CHUNK)
         self._cycle = Table(CYCLE_FRAMES)
-        self._noise, self._pitch, self._cutoff = _Feed(), _Feed(), _Feed()
+        self._pitch, self._cutoff = pyo.Sig_base(0), pyo.Sig_base(0)
+        """Never computed: a sweep is written into their blocks, as noise is into the oscillator's."""
         self._oscillator = pyo.Osc_base(self._cycle.pyo[0])
-        self._source = pyo.Sig_base(self._oscillator, 1, self._noise.signal)
-        self._filter = pyo.Biquad_base(self._source)
+        self._filter = pyo.Biquad_base(self._oscillator)
+        self._blocks = [
+            StreamLayout.of(each).samples() for each in (self._oscillator, self._pitch, self._cutoff)
+        ]
+        self._output = StreamLayout.of(self._filter).samples()
 
     def close(self) -> None:
-        del self._filter, self._source, self._oscillator, self._cutoff, self._pitch, self._noise
-        self._server.release()
+        del self._filter, self._oscillator
 
     def run(self, source: Tone | Samples, filtering: Filtering | None, chunks: int) -> Samples:
         """Each array but a tone's cycle has a value for every frame of so many chunks."""
-        fed: list[tuple[Samples, Samples]] = []
-        playing = [self._source]
-
-        def signal(feed: _Feed, values: float | Samples) -> Any:
-            if not isinstance(values, np.ndarray):
-                return values
-            fed.append((feed.table.samples, values.reshape(chunks, CHUNK)))
-            playing.append(feed.signal.play())
-            return feed.signal
-
-        if filtering:
-            self._settle_filter(source.first_sample(self._rate) if isinstance(source, Tone) else source[0])
-            self._tune_filter(filtering.type, signal(self._cutoff, filtering.hz), filtering.q)
-            playing.append(self._filter)
+        (source_block, pitch_block, cutoff_block), running = self._blocks, []
+        fed: list[tuple[Samples, Any]] = [(source_block, source)]
         if isinstance(source, Tone):
             self._cycle.hold_cycle(source.cycle)
-            self._oscillator.setFreq(signal(self._pitch, source.hz))
+            self._oscillator.setFreq(self._pitch if isinstance(source.hz, np.ndarray) else source.hz)
             self._oscillator.reset()
-            playing.append(self._oscillator.play())
-        else:
-            signal(self._noise, source)
-        (self._filter if filtering else self._source).out()
-
-        sound = np.empty((chunks, CHUNK), np.float32)
-        process, output = self._server.process, self._server.output[:, 0]
-        for chunk in range(chunks):
-            for table_samples, values in fed:
-                table_samples[:] = values[chunk]
-            process()
-            sound[chunk] = output
-        for node in playing:
-            node.stop()
+            fed, running = [(pitch_block, source.hz)], [StreamLayout.of(self._oscillator)]
+        if filtering:
+            self._settle_filter(source.first_sample(self._rate) if isinstance(source, Tone) else source[0])
+            hz = self._cutoff if isinstance(filtering.hz, np.ndarray) else filtering.hz
+            self._tune_filter(filtering.type, hz, filtering.q)
+            fed.append((cutoff_block, filtering.hz))
+            running.append(StreamLayout.of(self._filter))
+        fed = [(block, values) for block, values in fed if isinstance(values, np.ndarray)]
+        sound = np.empty(chunks * CHUNK, np.float32)
+        for first in range(0, len(sound), CHUNK):
+            for block, values in fed:
+                block[:] = values[first : first + CHUNK]
+            for each in running:
+                each.run()
+            sound[first : first + CHUNK] = self._output if filtering else source_block
         if not math.isfinite(sound.item(-1)):  # a NaN stays in a filter for good
-            self._server.select()
-            self._filter = pyo.Biquad_base(self._source)
-        return sound.reshape(-1)
+            select_server(self._rate, CHUNK)
+            self._filter = pyo.Biquad_base(self._oscillator)
+            self._output = StreamLayout.of(self._filter).samples()
+        return sound
 
     def _settle_filter(self, level: float) -> None:
         """As a new one would start. pyo cannot reset a filter, but tuned like this it forgets at once."""
         self._tune_filter("lowpass", self._rate / 4, 0.5)
-        self._noise.table.samples[: CHUNK // 2] = 0
-        self._noise.table.samples[CHUNK // 2 :] = level
-        for node in (self._noise.signal, self._source, self._filter):
-            node.play()
-        self._server.process()
-        self._noise.signal.stop()
+        self._blocks[0][: CHUNK // 2] = 0
+        self._blocks[0][CHUNK // 2 :] = level
+        StreamLayout.of(self._filter).run()
 
     def _tune_filter(self, type: str, hz: Any, q: float) -> None:
         self._filter.setType(BIQUAD_TYPES[type])
