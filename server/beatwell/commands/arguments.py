@@ -1,8 +1,10 @@
 """The kinds of argument that commands take. Each reads a client's value into a clean one, or refuses it."""
 
 import math
+import sys
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Annotated, Any, NamedTuple
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, dataclass_transform
 
 from beatwell.errors import Refusal, is_plain_text, quoted, suggestion
 from beatwell.project.keys import canonical
@@ -38,6 +40,7 @@ def described(value: object) -> str:
     return "nil" if value is None else "a blob" if isinstance(value, bytes) else quoted(value)
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True)
 class Argument:
     """A number, unless a subclass says otherwise. Its name and default come from the command's field."""
@@ -53,6 +56,15 @@ class Argument:
     """For a name: the /list that holds it."""
     takes_words: bool = False
     """It is a number, but a word may stand for one, in an address too."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The lowest and the highest number that it takes."""
+        low, high, largest = self.low, self.high, sys.float_info.max
+        return -largest if low is None else float(low), largest if high is None else float(high)
 
     @property
     def required(self) -> bool:
@@ -71,11 +83,8 @@ class Argument:
 
     def read(self, value: Any, project: Project) -> Any:
         if isinstance(value, (float, int)) and math.isfinite(value):
-            number = value
-            if self.low is not None and value < self.low:
-                number = self.low
-            elif self.high is not None and value > self.high:
-                number = self.high
+            low, high = self.span
+            number = low if value < low else high if value > high else value
             if number == value or self.clamped:
                 if self.tag == "f":
                     return float(number)
@@ -91,11 +100,9 @@ class Argument:
         return Refusal(f"expected {self.expected}, got {described(value)}{hint}")
 
 
-@dataclass(frozen=True)
 class Switch(Argument):
     low: float | None = 0
     high: float | None = 1
-    _: KW_ONLY
     tag: str = "i"
     takes_words: bool = True
 
@@ -111,11 +118,9 @@ class Switch(Argument):
         return () if value is None else (int(value),)
 
 
-@dataclass(frozen=True)
 class BeatOrSection(Argument):
     """Which track's section it is, is known only when the command runs."""
 
-    _: KW_ONLY
     takes_words: bool = True
 
     @property
@@ -131,11 +136,9 @@ class BeatOrSection(Argument):
         raise self.refusal(value, suggestion(name, (n for song in songs for n in song.form.section_ticks)))
 
 
-@dataclass(frozen=True)
 class Label(Argument):
     """A string or a whole number."""
 
-    _: KW_ONLY
     tag: str = "s"
 
     @property
@@ -150,7 +153,6 @@ class Label(Argument):
         raise self.refusal(value)
 
 
-@dataclass(frozen=True)
 class Id(Label):
     """Something that the client names. 7, 7.0 and "7" are the same one."""
 
@@ -166,7 +168,6 @@ class Id(Label):
         return id
 
 
-@dataclass(frozen=True)
 class WrittenId(Id):
     """In the client's own spelling, for an event that the client must know it by."""
 
@@ -175,7 +176,6 @@ class WrittenId(Id):
         return value.strip() if isinstance(value, str) else id
 
 
-@dataclass(frozen=True)
 class Named(Label):
     """An entry of the project, by name or id."""
 
@@ -183,9 +183,7 @@ class Named(Label):
         return project.find(self.kind or "", super().read(value, project))
 
 
-@dataclass(frozen=True)
 class TrackName(Label):
-    _: KW_ONLY
     kind: str | None = "tracks"
 
     def read(self, value: Any, project: Project) -> str | None:
@@ -198,9 +196,7 @@ class TrackName(Label):
         return (0 if value is None else value,)
 
 
-@dataclass(frozen=True)
 class Choice(Argument):
-    _: KW_ONLY
     tag: str = "s"
     choices: tuple[str, ...] = ()
 
@@ -214,29 +210,24 @@ class Choice(Argument):
         raise self.refusal(value, suggestion(str(value).lower(), self.choices))
 
 
-@dataclass(frozen=True)
 class ListKind(Choice):
     """A kind of name that /list takes. A project's packs add to them."""
 
-    _: KW_ONLY
     choices: tuple[str, ...] = Project.lists
 
     def read(self, value: Any, project: Project) -> str:
         return Choice(choices=project.list_kinds()).read(value, project)
 
 
-@dataclass(frozen=True)
 class Inner(Argument):
     """Another command, as its address and then its arguments. It comes last."""
 
-    _: KW_ONLY
     tag: str = "s"
 
     def written(self, value: Any) -> tuple[str | float, ...]:
         return tuple(value.words())
 
 
-@dataclass(frozen=True)
 class Pressed(Inner):
     """A button's command. The message is read as that command on a press, and as nothing on a release."""
 

@@ -1,6 +1,6 @@
 """Whoever sent a packet."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 
 class Peer(Protocol):
@@ -16,3 +16,16 @@ class Peer(Protocol):
 
     def at_port(self, port: int) -> "Peer":
         """The same host, listening on another port."""
+
+
+class LocalPeer(NamedTuple):
+    """A MIDI control. Each has rate limits of its own, and nobody reads its replies."""
+
+    name: str
+    host: str = "127.0.0.1"
+
+    def send(self, packet: bytes) -> None:
+        pass
+
+    def at_port(self, port: int) -> "LocalPeer":
+        return self

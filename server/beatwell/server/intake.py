@@ -6,12 +6,12 @@ from typing import cast
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
 from beatwell.commands.reading import read_command
+from beatwell.commands.templates import OscTemplates
 from beatwell.errors import Refusal, quoted
 from beatwell.server.controls import Controls
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.osc.packets import Message, Timetags, parse, seconds_ahead, split
-from beatwell.server.osc.templates import Templates
 from beatwell.server.outbox import Outbox
 
 MAX_AHEAD_SECONDS = 60
@@ -25,7 +25,7 @@ class Intake:
     ) -> None:
         self._dispatcher, self._outbox, self._controls, self._latency = dispatcher, outbox, controls, latency
         self._conductor, self._output = dispatcher.conductor, dispatcher.output
-        self._templates = Templates()
+        self._templates = OscTemplates()
 
     def receive(self, packet: bytes, sender: Peer) -> None:
         outbox = self._outbox
@@ -45,7 +45,7 @@ class Intake:
             outbox.refuse(sender, "a fault in Beatwell; the server's log has the details")
 
     def follow_edit(self) -> None:
-        self._templates = Templates()
+        self._templates = OscTemplates()
 
     def _read(
         self, messages: list[bytes], timetags: dict[int, Timetags], known: list[Command | None], sender: Peer
@@ -79,7 +79,7 @@ class Intake:
         if self._controls.by_source and (mapped := self._controls.at_address(address)):
             return self._controls.read_osc(mapped, args, sender, is_timed)
         command = read_command(address, args, self._conductor.project)
-        if command and command.journaled:
+        if command:
             self._templates.learn(data, address, tags, command)
         return command
 

@@ -1,7 +1,7 @@
 """All that leaves the server: replies, errors, and events for subscribers."""
 
 import logging
-from collections import OrderedDict
+from itertools import count
 
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Reply
@@ -19,9 +19,10 @@ _log = logging.getLogger(__name__)
 class Outbox:
     def __init__(self, rate_limiter: RateLimiter) -> None:
         self._rate_limiter = rate_limiter
-        self.subscribers: OrderedDict[Peer, Peer] = OrderedDict()
-        """Each listener and the sender that subscribed it, the longest silent first."""
-        self._listeners_of: dict[Peer, list[Peer]] = {}
+        self.subscribers: dict[Peer, Peer] = {}
+        """Each listener and the sender that subscribed it."""
+        self._last_heard: dict[Peer, int] = {}
+        self._packet_numbers = count()
         self.rejected = 0
         self.unanswered = 0
 
@@ -63,22 +64,17 @@ class Outbox:
                 listener.send(packet)
 
     def heard_from(self, sender: Peer) -> None:
-        for listener in self._listeners_of.get(sender, ()):
-            self.subscribers.move_to_end(listener)
+        if sender in self._last_heard:
+            self._last_heard[sender] = next(self._packet_numbers)
 
     def subscribe(self, sender: Peer, listener: Peer) -> None:
-        self.subscribers.pop(listener, None)
-        self.subscribers[listener] = sender
-        if len(self.subscribers) > MAX_SUBSCRIBERS:
-            self.subscribers.popitem(last=False)
-        self._index()
+        """Past the limit, the subscription gives way whose listener and sender have been silent longest."""
+        subscribers, heard = self.subscribers, self._last_heard
+        subscribers[listener] = sender
+        heard[listener] = heard[sender] = next(self._packet_numbers)
+        if len(subscribers) > MAX_SUBSCRIBERS:
+            del subscribers[min(subscribers, key=lambda each: max(heard[each], heard[subscribers[each]]))]
+        self._last_heard = {peer: heard[peer] for pair in subscribers.items() for peer in pair}
 
     def unsubscribe(self, listener: Peer) -> None:
-        if self.subscribers.pop(listener, None) is not None:
-            self._index()
-
-    def _index(self) -> None:
-        self._listeners_of = {}
-        for listener, sender in self.subscribers.items():
-            for peer in {listener, sender}:
-                self._listeners_of.setdefault(peer, []).append(listener)
+        self.subscribers.pop(listener, None)

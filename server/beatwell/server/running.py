@@ -15,7 +15,6 @@ from beatwell.gc_tuning import few_collections
 from beatwell.parent_watch import on_end_of_input
 from beatwell.project.model import Project
 from beatwell.server.editing import follow_edits
-from beatwell.server.event_loop import EventLoop
 from beatwell.server.fair_queue import FairQueue
 from beatwell.server.osc.access import Access, Sockets
 from beatwell.server.osc.udp import UdpReader
@@ -24,7 +23,7 @@ from beatwell.server.server import Server
 from beatwell.server.signals import stop_signals
 from beatwell.server.supervisor import Supervisor
 from beatwell.server.upkeep import Upkeep
-from beatwell.server.wall_clock import WallClock
+from beatwell.server.wall_clock import EventLoop, WallClock
 from beatwell.sources.recordings import Progress
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.recorder import Recorder, TakeFiles

@@ -1,4 +1,4 @@
-"""Real time. Whatever needs it is handed a `WallClock`, so that a test can hand in one of its own."""
+"""Real time, good to a millisecond everywhere. Code is handed a `WallClock`, so a test can give its own."""
 
 import asyncio
 import math
@@ -18,8 +18,22 @@ if sys.platform == "win32":
         ctypes.windll.kernel32.GetSystemTimePreciseAsFileTime(ctypes.byref(ticks))
         return (ticks.value - _TICKS_TO_1970) / _TICKS_PER_SECOND
 
+    class EventLoop(asyncio.SelectorEventLoop):
+        """Windows' default loop cannot watch a socket, which reading packets in batches needs.
+
+        Its waits, and its monotonic clock before Python 3.13, would also move in steps of 15.6 ms.
+        """
+
+        def __init__(self) -> None:
+            super().__init__()
+            ctypes.windll.winmm.timeBeginPeriod(1)
+            self._clock_resolution = time.get_clock_info("perf_counter").resolution
+
+        def time(self) -> float:
+            return time.perf_counter()
+
 else:
-    unix_seconds = time.time
+    unix_seconds, EventLoop = time.time, asyncio.SelectorEventLoop
 
 
 class WallClock:

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from beatwell.commands.command import Command
 from beatwell.commands.reading import read_command
+from beatwell.commands.templates import Template, template_of
 from beatwell.commands.typed import straightened, value_of, words_of
 from beatwell.errors import Refusal, escaped_path, quoted
+from beatwell.gc_tuning import few_collections
 from beatwell.project.migrations import JOURNAL_VERSION, migrate_journal_comment
 from beatwell.project.model import Project
 from beatwell.takes.unready import WasUnready
@@ -38,6 +40,8 @@ _FILE = "# file"
 _FILE_LINE = re.compile(rf'{_FILE} ([0-9a-f]{{32}}) ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")')
 _FIELDS = re.compile(r"version=\d+ seed=(-?\d{1,20}) sample-rate=(\d{1,6}) project=(\w*)")
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
+_PLAIN_CUE = re.compile(r"(\d++\.?\d*) (/[a-z/]+(?: [a-z][\w./-]*)*)((?: -?\d++\.?\d*)*)\n", re.ASCII)
+"""A time, an address with its names, and numbers."""
 _PLAIN = re.compile(r"[\w/.+-]+")
 
 
@@ -100,16 +104,27 @@ def _written(word: str | float) -> str:
     return word if _PLAIN.fullmatch(word) else shlex.quote(word)
 
 
+@few_collections()
 def read_sheet(path: Path, project: Project) -> Sheet:
     sheet = Sheet()
     number = 0
+    templates: dict[tuple[str, int], Template | None] = {}
     try:
         if path.stat().st_size > MAX_SHEET_BYTES:
             raise Refusal(f"larger than the limit of {MAX_SHEET_BYTES >> 20} MiB")
         with path.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
             while line := stream.readline(MAX_LINE_CHARACTERS + 1):
                 number += 1
-                _read_line(sheet, line, number, project)
+                if len(line) > MAX_LINE_CHARACTERS or not (plain := _PLAIN_CUE.fullmatch(line)):
+                    _read_line(sheet, line, number, project)
+                    continue
+                seconds, floats = float(plain[1]), list(map(float, plain[3].split()))
+                fill = templates.get(key := (plain[2], len(floats)))
+                if fill and seconds <= MAX_SECONDS and (command := fill(floats)):
+                    sheet.cues.append(Cue(seconds, number, command))
+                elif (command := _read_line(sheet, line, number, project)) and key not in templates:
+                    address, *names = plain[2].split()
+                    templates[key] = template_of(command, address, len(names), floats)
     except OSError as error:
         raise Refusal(f"{escaped_path(path)}: {error.strerror}") from None
     except Refusal as refusal:
@@ -131,7 +146,7 @@ def _is_of_another_project(sheet: Sheet, project: Project) -> bool:
     return own_yaml not in ("", project.origin.fingerprint.partition("_")[0])
 
 
-def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
+def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> Command | None:
     if len(line) > MAX_LINE_CHARACTERS:
         raise Refusal(f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
     text = line.strip()
@@ -147,6 +162,8 @@ def _read_line(sheet: Sheet, line: str, number: int, project: Project) -> None:
             raise Refusal(f"{command.address} has no place in a cue sheet, where each line has its own time")
         if command:
             sheet.cues.append(Cue(seconds, number, command))
+        return command
+    return None
 
 
 def _seconds(word: str, most: int) -> float:

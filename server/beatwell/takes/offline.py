@@ -29,10 +29,14 @@ def play_cues(
     conductor = engine.conductor
     clock = conductor.clock
     end = math.inf if seconds is None else clock.frames(seconds)
+    was_move = False
     for cue in cues:
         if (frame := clock.frames(cue.seconds)) > end:
             break
-        engine.advance(frame)
+        is_move = cue.command.ordering == "move"
+        if not (was_move and is_move and frame == clock.frame):  # a frame's moves are worked out together
+            engine.advance(frame)
+        was_move = is_move
         cue.command.perform(Context(conductor, partial(refuse, cue.line)))
     if seconds is not None:
         engine.advance(int(end))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -37,7 +36,6 @@ class Action(str):
         return [command for command in parsed if command]
 
 
-@dataclass(frozen=True)
 class _ActionName(Named):
     def read(self, value: Any, project: Project) -> Action:
         return Action.of(project, super().read(value, project))

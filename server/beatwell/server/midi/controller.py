@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from beatwell.commands.areas.live import PlayNote
 from beatwell.commands.command import Command, Context
+from beatwell.commands.peer import LocalPeer
 from beatwell.commands.reading import still_valid
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
 from beatwell.server.controls import Mapped
-from beatwell.server.local_peer import LocalPeer
 from beatwell.server.server import Server
 
 _NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE = 0x80, 0x90, 0xB0

@@ -1,0 +1,69 @@
+"""Reads the messages that differ from an earlier one only in their last floats, such as moves and plays.
+
+Their address and names are looked up once, which makes reading them about five times as quick.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from struct import Struct
+
+from beatwell.commands.arguments import Argument
+from beatwell.commands.command import Command
+
+_MOST_TEMPLATES = 16_384
+_NAMES_THEN_FLOATS = re.compile(",([siTF]*)(f*)")
+
+Template = Callable[[Sequence[float]], Command | None]
+"""Makes the command from its floats, or returns None if one of them is out of range."""
+
+
+def template_of(command: Command, address: str, names: int, floats: Sequence[float]) -> Template | None:
+    """For a command that was read from that address, then so many names, and then those floats."""
+    kind = type(command)
+    args = [each for each in kind.args[names:][: len(floats)] if type(each) is Argument and each.tag == "f"]
+    # A slow command may name today's track, and a query has a new token each time.
+    if address != kind.address or len(args) < len(floats) or kind.slow or kind.repeats or not kind.journaled:
+        return None
+    make: Callable[..., Command] = partial(kind, *command.values[:names])
+    ranges = [(index, *each.span) for index, each in enumerate(args)]
+
+    def fill(floats: Sequence[float]) -> Command | None:
+        for index, low, high in ranges:
+            if not low <= floats[index] <= high:
+                return None
+        return make(*floats)
+
+    with suppress(TypeError):  # a default may have to be looked up too
+        return fill if fill(floats) == command else None
+    return None
+
+
+class OscTemplates:
+    """For one version of the project. A template's key is its message without the floats."""
+
+    def __init__(self) -> None:
+        self._by_size: dict[int, tuple[int, Struct, dict[bytes, Template]]] = {}
+        self._latest: tuple[int, Struct, dict[bytes, Template]] = (0, Struct(""), {})
+
+    def read(self, data: bytes) -> Command | None:
+        size, floats, templates = self._latest
+        if (fill := templates.get(data[: -size or None])) is None:
+            for size, floats, templates in self._by_size.values():
+                if fill := templates.get(data[: -size or None]):
+                    self._latest = size, floats, templates
+                    break
+            else:
+                return None
+        return fill(floats.unpack_from(data, -size))
+
+    def learn(self, data: bytes, address: str, tags: str, command: Command) -> None:
+        """`command` is what the message was read as in full."""
+        if command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
+            floats = Struct(">" + found[2])
+            if fill := template_of(command, address, len(found[1]), floats.unpack_from(data, -floats.size)):
+                templates = self._by_size.setdefault(floats.size, (floats.size, floats, {}))[2]
+                if len(templates) >= _MOST_TEMPLATES:
+                    templates.clear()
+                templates[data[: -floats.size or None]] = fill
