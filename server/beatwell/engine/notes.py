@@ -37,14 +37,14 @@ class Notes:
     def __init__(self, project: Project, instances: Instances, faders: Faders, cache: ClipCache) -> None:
         self.project = project
         self.track: Track | None = None
-        """The one that is being scheduled."""
+        """The track that is being scheduled."""
         self._clock = instances.voices.clock
         self._instances = instances
         self._faders = faders
         self._cache = cache
         self._played: list[_Played] = []
         self._faded: list[_Played] = []
-        """Those that had begun, and were cut on `_faded_frame`."""
+        """The notes that had begun, and were cut on `_faded_frame`."""
         self._faded_frame = -1
         self._counts: Counter[str] = Counter()
         """Of each sound's notes, as an instrument's variations take turns. Cancelled ones do not count."""
@@ -62,7 +62,7 @@ class Notes:
         return self._faders.route(bus, self.project.music.reverb, note.part, control)
 
     def play(self, note: Note, segment: TimelineSegment) -> bool:
-        """A note from before the leg began joins at its offset. Says whether it will sound."""
+        """A note from before the segment began joins at its offset. Says whether it will sound."""
         timeline = segment.timeline
         patch = self.project.sounds[note.sound]
         origin, end = timeline.frame_at(note.tick), _end_frame(note, segment)
@@ -90,23 +90,21 @@ class Notes:
         self._played = [played for played in self._played if played.instance.end > self._clock.frame]
 
     def cancel(self) -> None:
-        """Drops the notes that have not begun."""
+        """Takes back the cuts of the present frame, and drops the notes that have not begun."""
+        self.forget_finished()
+        faded, self._faded = self._faded, []
+        if self._faded_frame == self._clock.frame:
+            for played in faded:
+                played.instance.take_back_stop()
+            self._played += faded
         self._cut([played for played in self._played if played.instance.start_frame >= self._clock.frame])
 
-    def cut_all(self) -> None:
+    def cut_all(self) -> set[float]:
+        """Returns the ticks of the partless sounds that it has cut short."""
+        ticks = {played.note.tick for played in self._played if not played.note.part}
         self._cut(self._played)
         self._faders.end_dips()
-
-    def restore(self) -> None:
-        """Takes back the cuts that were made on the present frame."""
-        if self._faded_frame == self._clock.frame:
-            for played in self._faded:
-                played.instance.take_back_stop()
-            self._played += self._faded
-        self._faded = []
-
-    def partless_ticks(self) -> set[float]:
-        return {played.note.tick for played in self._played if not played.note.part}
+        return ticks
 
     def cut_unscored(self, segment: TimelineSegment, score: Score, tick: float) -> None:
         """Cancels each sound that leads into a change, if the score no longer has that change."""

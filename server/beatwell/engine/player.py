@@ -52,12 +52,10 @@ class Player:
         self._note_change()
         notes = self.notes
         self._jumped |= segment.run != self.segment.run
-        notes.forget_finished()
-        notes.restore()
         notes.cancel()
         if self._jumped or (self._was_playing and not segment.is_playing):
-            self._paused_sounds = None if self._jumped else notes.partless_ticks()
-            notes.cut_all()
+            cut_short = notes.cut_all()
+            self._paused_sounds = None if self._jumped else cut_short
         self._is_retimed = segment != self.segment
         self.segment, self.score, notes.track = segment, score, score.track
 

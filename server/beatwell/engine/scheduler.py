@@ -16,7 +16,7 @@ _TOP_UP_SECONDS = 0.03
 
 
 class Scheduler:
-    """The first player has the clock.
+    """The `lead` is the player that has the clock.
 
     Players share one horizon and are always rewritten together. The order in which their voices are summed
     therefore does not depend on how time is cut into steps.
@@ -27,7 +27,7 @@ class Scheduler:
         self._look_ahead_frames = clock.frames(LOOK_AHEAD_SECONDS)
         self._top_up_frames = clock.frames(LOOK_AHEAD_SECONDS + _TOP_UP_SECONDS)
         self._marks = lead.marks = marks
-        self.players = [lead]
+        self.lead, self.players = lead, [lead]
         self.tail_frames = 0
         """How long the music rings on after its last note."""
         self._horizon = math.inf
@@ -38,7 +38,7 @@ class Scheduler:
 
     def begin_with(self, score: Score) -> None:
         """Replaces the first silence. Subscribers are not told of its cue."""
-        self.players[0].score = score
+        self.lead.score = score
         cue = self._marks.first_cue = score.cue_at(0)
         self._announcer.names[cue.kind] = cue.name
 
@@ -56,7 +56,7 @@ class Scheduler:
 
     def pass_boundary(self, segment: TimelineSegment, score: Score, news: Event, ended: bool) -> None:
         """Takes the clock over its loop boundary or its end. What follows is already scheduled."""
-        self.players[0].pass_boundary(segment, score)
+        self.lead.pass_boundary(segment, score)
         self._ended_frame = news.frame if ended else -1
         self._announcer.begin_run(segment.run, news, [Event(news.frame, "end")] * ended)
 
@@ -73,7 +73,7 @@ class Scheduler:
         Each change is worked out from the music as it stood before this frame, so one that is taken back on
         the same frame leaves no trace.
         """
-        frame, lead = self._clock.frame, self.players[0]
+        frame, lead = self._clock.frame, self.lead
         before = lead.segment
         self._marks.cancel()
         for player in self.players:

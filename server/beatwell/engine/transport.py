@@ -16,8 +16,8 @@ from beatwell.engine.scheduler import Scheduler
 from beatwell.engine.stem_files import StemFiles
 from beatwell.errors import Refusal
 from beatwell.music.judgement import Targets
-from beatwell.music.recorded import own_score
 from beatwell.music.score import Score, ScoreOf
+from beatwell.music.written import own_score
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
@@ -45,7 +45,7 @@ class Opening(NamedTuple):
 
 
 class Transport:
-    """The musical clock. Its timeline is that of the scheduler's first player, and polls report it."""
+    """The musical clock. Its timeline is that of the scheduler's lead player, and polls report it."""
 
     def __init__(
         self,
@@ -84,12 +84,12 @@ class Transport:
 
     @property
     def segment(self) -> TimelineSegment:
-        return self._scheduler.players[0].segment
+        return self._scheduler.lead.segment
 
     @property
     def score(self) -> Score:
         """While stopped it has no track, but its cue still sets the mix."""
-        return self._scheduler.players[0].score
+        return self._scheduler.lead.score
 
     @property
     def state(self) -> State:
@@ -101,9 +101,7 @@ class Transport:
 
     @property
     def is_preparing(self) -> bool:
-        return bool(
-            self.awaited_speed or self.resumes_when_ready or self._scheduler.players[0].stems.is_outdated
-        )
+        return bool(self.awaited_speed or self.resumes_when_ready or self._scheduler.lead.stems.is_outdated)
 
     def is_on_paused_buses(self, score: Score) -> bool:
         """The beat stands still while all of the buses that play it are paused."""
@@ -142,8 +140,10 @@ class Transport:
         tick = self.score_of(None).form.tick_of(place)
         self._jump("seek", self.state, tick, self.score.after_seek(self.now))
 
-    def stop(self) -> None:
-        self._stop(self.score)
+    def stop(self, score: Score | None = None) -> None:
+        """`score` stands in for the one that is playing."""
+        self._unload()
+        self._jump("stop", State.STOPPED, 0, (score or self.score).after_stop(self.now))
 
     def set_paused(self, is_paused: bool) -> None:
         self._is_paused = is_paused
@@ -233,22 +233,14 @@ class Transport:
             action()
 
     def next_launch_frame(self) -> float:
-        """A command that waits for a beat past the boundary has no frame yet."""
-        tick, segment = self.waiting.next_tick, self.segment
-        if (
-            tick is None
-            or not segment.is_playing
-            or (segment.boundary_tick is not None and tick > segment.boundary_tick)
-        ):
-            return math.inf
-        return segment.timeline.frame_at(tick)
+        return self.segment.frame_of(self.waiting[0].tick if self.waiting else None)
 
     def _fire(self) -> None:
         """Commands come before a loop boundary on the same beat, so that they can clear the loop there."""
         if self.next_launch_frame() <= self._clock.frame:
             self._fired_tick = self.now.tick
-            for action in self.waiting.take(self._fired_tick):
-                action()
+            for launch in self.waiting.take(self._fired_tick):
+                launch.action()
         elif self.segment.boundary_frame <= self._clock.frame:
             self._pass_boundary()
         elif self._tempo_tick is not None:
@@ -257,8 +249,10 @@ class Transport:
 
     def _changed(self) -> None:
         """Sets the timer for the next launch, boundary or change of tempo."""
-        tempo = math.inf if self._tempo_tick is None else self.segment.timeline.frame_at(self._tempo_tick)
-        self._timer.set(min(self.next_launch_frame(), self.segment.boundary_frame, tempo))
+        segment = self.segment
+        self._timer.set(
+            min(self.next_launch_frame(), segment.boundary_frame, segment.frame_of(self._tempo_tick))
+        )
         for listener in self.listeners:
             listener()
 
@@ -274,7 +268,7 @@ class Transport:
         tick, speed = score.form.tick_of(place), _allowed(score, speed)
         timeline = Timeline(score.form.tempo, speed, self._clock.sample_rate, tick, 0, tick)
         notes = [*score.sustained(tick), *score.notes(tick, tick + _OPENING_TICKS)]
-        needs = (self._scheduler.players[0].notes.need(note, timeline) for note in notes if note.sound)
+        needs = (self._scheduler.lead.notes.need(note, timeline) for note in notes if note.sound)
         return [*self._files.expect(score, speed), *needs]
 
     def reload(self, project: Project) -> None:
@@ -285,7 +279,7 @@ class Transport:
             score = before.after_edit(self.now, self._score_of(project, self.track_name))
         except Refusal:
             _log.warning("the track %s is no longer in the project, so it was stopped", self.track_name)
-            self._stop(before.after_edit(self.now, self._score_of(project, None)))
+            self.stop(before.after_edit(self.now, self._score_of(project, None)))
             return
         if score.form.loop != before.form.loop:
             self.loop = score.form.loop
@@ -295,14 +289,9 @@ class Transport:
         else:
             self._go_on("speed", self.state, score)
 
-    def _stop(self, score: Score) -> None:
-        self._unload()
-        self._jump("stop", State.STOPPED, 0, score.after_stop(self.now))
-
     def _unload(self) -> None:
         self.track_name = self.loop = self.awaited_speed = None
-        self.nudge = 0.0
-        self.resumes_when_ready = False
+        self.nudge, self.resumes_when_ready = 0.0, False
 
     def _use(self, project: Project) -> None:
         self._project = project
@@ -361,7 +350,7 @@ class Transport:
 
     def _rewrite(self, segment: TimelineSegment, score: Score, *news: Event, **facts: bool) -> None:
         self._playhead.add(segment)
-        self._scheduler.rewrite({self._scheduler.players[0]: (segment, score)}, news, **facts)
+        self._scheduler.rewrite({self._scheduler.lead: (segment, score)}, news, **facts)
         self._changed()
 
     def _pass_boundary(self) -> None:

@@ -1,14 +1,15 @@
-"""A composer's own notes, from YAML or a MIDI file."""
+"""A composer's own track: notes from YAML or a MIDI file, and any recordings."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from beatwell.music.score import ANY_PITCH, Around, Note, Score, closest, count_in
+from beatwell.music.score import ANY_PITCH, Around, Note, Score, Stem, closest, count_in
 from beatwell.project.model import Project
 from beatwell.project.notation import SOFT_HIT
 from beatwell.project.note_table import FULL_VELOCITY, Rows
 from beatwell.project.tracks import Part, Track
+from beatwell.sources import stretching
 
 _AS_WRITTEN = Part()
 _MIDDLE_C = 60
@@ -21,6 +22,9 @@ class WrittenScore(Score):
         self.track, self.form = track, track.song.form
         self._project = project
         self._table = track.song.notes
+        self.stems = tuple(Stem(part, file, track.gain) for part, file in track.recordings.items())
+        if self.stems and track.keep_pitch:
+            self.speeds = (stretching.SLOWEST, stretching.FASTEST)
 
     def notes(self, start: float, end: float) -> list[Note]:
         table = self._table
@@ -85,3 +89,7 @@ class WrittenScore(Score):
             elif not is_drum:
                 midi += part.transpose
             yield Note(tick, ticks, name, sound, midi, semitones, gain)
+
+
+def own_score(project: Project, track_name: str | None) -> Score:
+    return Score() if track_name is None else WrittenScore(project, project.track(track_name))

@@ -60,9 +60,17 @@ class TimelineSegment:
 
     @cached_property
     def boundary_frame(self) -> float:
-        if self.boundary_tick is None or not self.is_playing:
+        return self.frame_of(self.boundary_tick)
+
+    def frame_of(self, tick: float | None) -> float:
+        """Infinity for no tick, for one past the boundary, and unless it is playing."""
+        if (
+            tick is None
+            or not self.is_playing
+            or (self.boundary_tick is not None and tick > self.boundary_tick)
+        ):
             return math.inf
-        return self.timeline.frame_at(self.boundary_tick)
+        return self.timeline.frame_at(tick)
 
     def after_boundary(self) -> "TimelineSegment":
         assert self.boundary_tick is not None

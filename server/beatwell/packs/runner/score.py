@@ -6,8 +6,8 @@ from logging import getLogger
 from operator import attrgetter
 from typing import Self
 
-from beatwell.music.recorded import own_score
 from beatwell.music.score import ANY_PITCH, Around, Cue, CueRamp, Note, Score, closest
+from beatwell.music.written import own_score
 from beatwell.packs.runner.arrangement import (
     LONGEST_NOTE_TICKS,
     NO_TERRAIN,
