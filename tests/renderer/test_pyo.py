@@ -10,8 +10,9 @@ import pytest
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
 from beatwell.renderer import chain, ops, pyo_server
+from beatwell.renderer.chain import ChainRecipe
 from beatwell.renderer.core import ffi, lib
-from beatwell.renderer.graph import ChainRecipe, Edge, Graph, Node
+from beatwell.renderer.graph import Edge, Graph, Node
 from beatwell.renderer.pyo_server import pyo
 from beatwell.renderer.renderer import Renderer
 from support.rendering import RATE

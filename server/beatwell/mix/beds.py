@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from beatwell.project.patches import Bed, BedLayer
-from beatwell.renderer.chain import Chain
-from beatwell.renderer.graph import ChainRecipe
+from beatwell.renderer.chain import Chain, ChainRecipe
 from beatwell.renderer.pyo_server import BIQUAD_TYPES, pyo
 from beatwell.renderer.samples import HIGHEST_SHARE, LOWEST_SHARE
 from beatwell.sources import waves

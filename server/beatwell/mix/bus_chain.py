@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from beatwell.project.buses import Effect, Signal
-from beatwell.renderer.chain import Chain
-from beatwell.renderer.graph import ChainRecipe, Node
+from beatwell.renderer.chain import Chain, ChainRecipe
+from beatwell.renderer.graph import Node
 from beatwell.sources import waves
 
 BEAT_SECONDS = "beat-seconds"

@@ -62,20 +62,23 @@ def read_project(
     except ValueError as error:
         raise Refusal(f"{escaped_path(folder)}: {error}") from None
     own_yaml = [file.relative_to(own.sections.file).as_posix() for file in own.files]
+    own_names = {kind: tuple(map(canonical, entries)) for kind, entries in own_values.items()}
+    own_names["sounds"] = tuple(dict.fromkeys([*own_names.get("sounds", ()), *sorted(samples.names)]))
     vars(project)["origin"] = Origin(
         f"{_hash([own_values, list(layers)])[:16]}_{_hash(built_in_values)[:8]}",
         _hash([digest, list(finder.files.values()), samples.problems]),
         tuple(samples.problems),
         (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
         reduce(Watched.joined, (each.watched() for each in finders.values()), finder.watched()),
-        _own_names(own_values, samples.names) if folder else {},
+        own_names if folder else {},
         absent,
         absent_names,
     )
     changed_ids = [
-        Mistake((kind, name, "id"), f"a built-in id cannot change, as clients send it; it is {id}")
-        for (kind, name), id in _ids(built_in_values, model.list_kinds()).items()
-        if getattr(project, kind)[name].id != id
+        Mistake((kind, key, "id"), f"a built-in id cannot change, as clients send it; it is {entry['id']}")
+        for kind in built_in_values.keys() & model.list_kinds()
+        for key, entry in built_in_values[kind].items()
+        if "id" in entry and getattr(project, kind)[canonical(key)].id != int(entry["id"])
     ]
     if mistakes := [
         *read_songs(project.tracks, measure),
@@ -86,11 +89,6 @@ def read_project(
     for track in project.tracks.values():
         vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands
     return project
-
-
-def _own_names(sections: dict[str, Any], samples: Iterable[str]) -> dict[str, tuple[str, ...]]:
-    own = {kind: tuple(map(canonical, entries)) for kind, entries in sections.items()}
-    return own | {"sounds": tuple(dict.fromkeys([*own.get("sounds", ()), *sorted(samples)]))}
 
 
 def _with_titles(base: Node, top: Node) -> Node:
@@ -114,15 +112,6 @@ def _pack_of_each_name(packs: Mapping[str, Node]) -> dict[tuple[str, str], str]:
 
 def _hash(values: object) -> str:
     return sha256(json.dumps(values).encode()).hexdigest()
-
-
-def _ids(sections: dict[str, Any], kinds: Iterable[str]) -> dict[tuple[str, str], int]:
-    return {
-        (kind, canonical(name)): int(entry["id"])
-        for kind in sections.keys() & kinds
-        for name, entry in sections[kind].items()
-        if "id" in entry
-    }
 
 
 def _refusal(tree: Node, mistakes: Iterable[Mistake]) -> Refusal:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import fields, replace
 from functools import cache, cached_property
 from inspect import get_annotations
-from typing import Any, ClassVar, NamedTuple, get_origin
+from typing import Any, ClassVar, NamedTuple
 
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.buses import MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
@@ -164,11 +164,6 @@ class Project(Entry):
         """All that /list takes, with the packs' kinds."""
         return tuple(kind for base in reversed(cls.__mro__) for kind in vars(base).get("lists", ()))
 
-    @classmethod
-    def named_kinds(cls) -> list[str]:
-        """The sections whose keys are names that the user chooses."""
-        return [field.name for field in fields(cls) if get_origin(field.type) is dict]
-
     def mistakes(self) -> Iterator[Mistake]:
         """Mistakes between a pack's entries. A pack yields its own, after those of `super()`."""
         yield from ()
@@ -209,19 +204,12 @@ class Project(Entry):
 
     def spelled(self, kind: str, name: str) -> str | None:
         """The entry that a canonical name stands for. A setting keeps the `_` of its key."""
-        if kind == "settings":
-            return self._settings_by_canonical_name.get(name)
-        return name if name in getattr(self, kind) else None
-
-    @cached_property
-    def _settings_by_canonical_name(self) -> dict[str, str]:
-        return {name.replace("_", "-"): name for name in self.settings}
+        return name if name in getattr(self, kind) else self._index(kind).by_dashes.get(name)
 
     def _index(self, kind: str) -> NameIndex:
         indexes: dict[str, NameIndex] = vars(self).setdefault("_indexes", {})
         if kind not in indexes:
-            ids = self.ids(kind) if kind in self.list_kinds() else dict.fromkeys(getattr(self, kind))
-            indexes[kind] = NameIndex(ids)
+            indexes[kind] = NameIndex(self.ids(kind))
         return indexes[kind]
 
     def unknown(self, kind: str, wanted: str | int) -> Refusal:

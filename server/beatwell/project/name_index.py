@@ -14,6 +14,7 @@ class NameIndex:
     def __init__(self, ids: Mapping[str, int | None]) -> None:
         self._names = list(ids)
         self.by_id = {id: name for name, id in ids.items() if id is not None}
+        self.by_dashes = {name.replace("_", "-"): name for name in ids if "_" in name}
 
     @cached_property
     def _sorted(self) -> tuple[list[str], list[str]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from beatwell.errors import Refusal
 from beatwell.project.midi import DRUM_CHANNEL, MidiNote
 from beatwell.project.notation import Phrase
+from beatwell.time.form import Form
 from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT
 
 MAX_NOTES = 500_000
@@ -85,3 +86,14 @@ class NoteTable:
     def index_from(self, tick: float) -> int:
         """Of the first note on or after a tick."""
         return int(self.ticks.searchsorted(tick))
+
+
+@dataclass(frozen=True)
+class Song:
+    form: Form
+    notes: NoteTable
+    stems: tuple[str, ...] = ()
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.stems, *self.notes.parts)))

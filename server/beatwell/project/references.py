@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import fields
-from functools import cache, partial
-from typing import Any, cast
+from functools import partial
+from typing import get_origin
 
 from beatwell.errors import escaped
 from beatwell.project.buses import OUTPUT, Effect
@@ -25,7 +25,7 @@ def is_name(name: str) -> bool:
 
 def broken_references(project: Project, samples: Container[str]) -> Iterator[Mistake]:
     """`samples` are the sounds that are named after files. Their names need not keep to `NAME_RULE`."""
-    for kind in project.named_kinds():
+    for kind in (field.name for field in fields(project) if get_origin(field.type) is dict):
         for name in project.names(kind):
             if not (is_name(name) or (kind == "sounds" and name in samples)):
                 yield Mistake((kind, name), NAME_RULE)
@@ -58,7 +58,8 @@ def _uses(value: object, path: KeyPath, kind: str | None = None) -> Iterator[Use
     if isinstance(value, Effect):
         yield from value.uses(path)
     elif isinstance(value, Entry):
-        for key, kind in _keys(cast(type, type(value))):
+        for field in fields(value):  # type: ignore[arg-type]
+            key, kind = field.name, field.metadata.get("names")
             if isinstance(inner := getattr(value, key), (Entry, dict, tuple)) or kind:
                 yield from _uses(inner, (*path, key), kind)
     elif isinstance(value, dict):
@@ -69,8 +70,3 @@ def _uses(value: object, path: KeyPath, kind: str | None = None) -> Iterator[Use
             yield from _uses(inner, (*path, index), kind)
     elif kind and value:
         yield path, kind, str(value)
-
-
-@cache
-def _keys(entry: Any) -> list[tuple[str, str | None]]:
-    return [(field.name, field.metadata.get("names")) for field in fields(entry)]

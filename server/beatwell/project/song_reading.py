@@ -4,14 +4,14 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from beatwell.errors import Refusal, quoted, suggestion
 from beatwell.project.files import ProjectFile
 from beatwell.project.keys import KeyPath, Mistake, canonical
 from beatwell.project.midi import MAX_FILE_BYTES, MidiFile, read_midi
 from beatwell.project.notation import check_repeats, read_notes
-from beatwell.project.note_table import NoteTable, Rows, midi_rows, repeated_rows
+from beatwell.project.note_table import NoteTable, Rows, Song, midi_rows, repeated_rows
 from beatwell.project.tracks import FASTEST_BPM, MAX_CHANGES, MAX_PARTS, MAX_SECTIONS, SLOWEST_BPM, Track
 from beatwell.time.form import Form, Section, SongPosition
 from beatwell.time.meter import Meter, Signature
@@ -38,17 +38,6 @@ class SongMistake(Exception):
     def __init__(self, path: KeyPath, text: str) -> None:
         super().__init__(text)
         self.mistake = Mistake(path, text)
-
-
-@dataclass(frozen=True)
-class Song:
-    form: Form
-    notes: NoteTable
-    stems: tuple[str, ...] = ()
-
-    @property
-    def parts(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*self.stems, *self.notes.parts)))
 
 
 _NO_SONG = Song(Form(TempoMap.of({0: _MIDI_BPM}), Meter(), 1, repeats=False), NoteTable.of({}, 1))

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 from zlib import crc32
 
 from beatwell.errors import quoted
 from beatwell.project.buses import MUSIC
 from beatwell.project.files import File, ProjectFile
 from beatwell.project.keys import Convert, Entry, Mistake, Name, Span, canonical, key, within
-
-if TYPE_CHECKING:
-    from beatwell.project.song_reading import Song
+from beatwell.project.note_table import Song
 
 SLOWEST_BPM, FASTEST_BPM = 4, 1000
 MAX_PARTS = 256
@@ -138,7 +136,7 @@ class Track(Entry):
         return bool(self.recordings) and not any(part.sound for part in self.parts.values())
 
     @property
-    def song(self) -> "Song":
+    def song(self) -> Song:
         """The track's form and notes, which loading works out from its keys and files."""
         song: Song = vars(self)["song"]
         return song

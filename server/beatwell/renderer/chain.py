@@ -1,6 +1,7 @@
 """A few pyo objects in a row, which the core runs with no Python."""
 
 import ctypes
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
@@ -42,6 +43,14 @@ class LaneFeed(NamedTuple):
     control: int = -1
     node: Node | None = None
     side: int = 0
+
+
+class ChainRecipe(ABC):
+    """A frozen value. Equal ones make the same chain, so a chain that an edit leaves alone is kept."""
+
+    @abstractmethod
+    def wire(self, chain: "Chain") -> Sequence[Any]:
+        """Makes the pyo objects, and returns the left and right signal."""
 
 
 class Chain:

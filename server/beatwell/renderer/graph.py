@@ -1,25 +1,13 @@
 """The routing as plain values: what the mixer asks for, and the renderer builds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from beatwell.renderer.samples import Samples
 
-if TYPE_CHECKING:
-    from beatwell.renderer.chain import Chain
-
-
 TermKind = Literal["times", "blend", "blend-octaves"]
-
-
-class ChainRecipe(ABC):
-    """A frozen value. Equal ones make the same chain, so a chain that an edit leaves alone is kept."""
-
-    @abstractmethod
-    def wire(self, chain: "Chain") -> Sequence[Any]:
-        """Makes the pyo objects, and returns the left and right signal."""
 
 
 class ResponseRecipe(ABC):
@@ -35,7 +23,8 @@ class Node:
     """A stereo sum of its edges and voices."""
 
     name: str
-    recipe: ChainRecipe | ResponseRecipe | None = None
+    recipe: object = None
+    """A `ChainRecipe`, a `ResponseRecipe`, or None for a plain sum."""
     bus: int = -1
     """The number by which voices reach it."""
     gate: int = -1

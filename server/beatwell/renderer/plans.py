@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from beatwell.renderer.chain import Chain
+from beatwell.renderer.chain import Chain, ChainRecipe
 from beatwell.renderer.core import ffi, lib
-from beatwell.renderer.graph import ChainRecipe, Edge, Graph, Node, ResponseRecipe, Term
+from beatwell.renderer.graph import Edge, Graph, Node, ResponseRecipe, Term
 
 _TERMS = {"times": lib.BW_TIMES, "blend": lib.BW_BLEND, "blend-octaves": lib.BW_BLEND_OCTAVES}
 _IN, _STEADY, _OUT = 1, 0, -1
@@ -54,7 +54,7 @@ class RenderPlan:
                 self.processors[node] = kept[node]
             elif isinstance(node.recipe, ChainRecipe):
                 self.processors[node] = Chain(node.recipe, sample_rate)
-            elif node.recipe:
+            elif isinstance(node.recipe, ResponseRecipe):
                 self.processors[node] = _Convolver(node.recipe, sample_rate)
         chains = (self.processors.get(node) for node in _nodes_of(graph.edges))
         self.gain_reduction_meters = {

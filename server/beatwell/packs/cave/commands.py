@@ -6,8 +6,9 @@ from typing import Annotated
 from beatwell.commands.arguments import Argument, Id, Named, Number, On, Repeated, Sound
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
-from beatwell.packs.cave.pack import Cave
-from beatwell.packs.cave.space import Wall, wall_at
+from beatwell.packs.cave.hunters import Sighting
+from beatwell.packs.cave.pack import TENSION, Cave
+from beatwell.packs.cave.space import Wall, gain_and_pan, wall_at
 from beatwell.sources.cache import ClipNeed
 
 
@@ -34,14 +35,14 @@ class PauseAmbience(Change, address="/ambience/pause", method="pause_ambience"):
     """Fades all beds and freezes the run's timers."""
 
     def run(self, conductor: Conductor) -> None:
-        conductor.pack(Cave).pause()
+        conductor.pack(Cave).pause(True)
 
 
 class ResumeAmbience(Change, address="/ambience/resume", method="resume_ambience"):
     """Ends the pause."""
 
     def run(self, conductor: Conductor) -> None:
-        conductor.pack(Cave).resume()
+        conductor.pack(Cave).pause(False)
 
 
 class SetTension(Change, address="/tension", method="set_tension"):
@@ -53,7 +54,7 @@ class SetTension(Change, address="/tension", method="set_tension"):
     status_key = "tension"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.pack(Cave).set_tension(self.target)
+        conductor.pack(Cave).set_param(TENSION, self.target)
 
 
 class SetHunter(Change, address="/hunter", method="set_hunter"):
@@ -68,7 +69,7 @@ class SetHunter(Change, address="/hunter", method="set_hunter"):
     ordering = "fader"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.pack(Cave).report_hunter(self.id, self.kind, self.dx, self.dy, self.alert)
+        conductor.pack(Cave).report_hunter(self.id, Sighting(self.kind, self.dx, self.dy, self.alert))
 
 
 class RemoveHunter(Change, address="/hunter/remove", method="remove_hunter"):
@@ -116,7 +117,8 @@ class PlayAtOffset(Change, address="/place", method="place"):
         return conductor.sounds.clips(self.name)
 
     def run(self, conductor: Conductor) -> None:
-        conductor.pack(Cave).place(self.name, self.dx, self.dy)
+        rules = conductor.pack(Cave).project.cave.distance
+        conductor.sounds.play(self.name, *gain_and_pan(self.dx, self.dy, rules))
 
 
 class SetFlashlight(Change, address="/flashlight", method="set_flashlight"):

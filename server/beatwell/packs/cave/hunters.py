@@ -13,8 +13,6 @@ from beatwell.random_streams import Stream
 
 MAX_HUNTERS = 64
 
-HunterId = int | str
-
 
 class Sighting(NamedTuple):
     kind: str
@@ -40,14 +38,14 @@ class Hunters:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._hunters: dict[HunterId, _Hunter] = {}
+        self._hunters: dict[str, _Hunter] = {}
         # Outlives a hunter, so that one that blinks in and out of view does not raise the alarm each time.
-        self._alert_until: dict[HunterId, int] = {}
+        self._alert_until: dict[str, int] = {}
 
     def __len__(self) -> int:
         return len(self._hunters)
 
-    def sightings(self) -> dict[HunterId, Sighting]:
+    def sightings(self) -> dict[str, Sighting]:
         return {id: hunter.sighting for id, hunter in self._hunters.items()}
 
     def threat(self) -> Threat:
@@ -58,7 +56,7 @@ class Hunters:
             alert = alert or hunter.sighting.alert
         return Threat(nearest, alert)
 
-    def report(self, id: HunterId, sighting: Sighting) -> None:
+    def report(self, id: str, sighting: Sighting) -> None:
         run, distance = self._run, math.hypot(sighting.dx, sighting.dy)
         if (hunter := self._hunters.get(id)) is None:
             if len(self._hunters) >= MAX_HUNTERS:
@@ -79,7 +77,7 @@ class Hunters:
         elif was_alert and not sighting.alert:
             self._calmed(id)
 
-    def remove(self, id: HunterId | None = None) -> None:
+    def remove(self, id: str | None = None) -> None:
         for each in list(self._hunters) if id is None else [id]:
             self._run.cancel(("call", each))
             if (hunter := self._hunters.pop(each, None)) and hunter.sighting.alert:
@@ -89,7 +87,7 @@ class Hunters:
         for id in [id for id, h in self._hunters.items() if h.sighting.kind not in self._run.project.hunters]:
             self.remove(id)
 
-    def _calmed(self, id: HunterId) -> None:
+    def _calmed(self, id: str) -> None:
         self._alert_until.pop(id, None)
         self._alert_until[id] = self._run.now
         if len(self._alert_until) > 4 * MAX_HUNTERS:
@@ -99,12 +97,12 @@ class Hunters:
         kind = self._run.project.hunters[hunter.sighting.kind]
         return kind.alert if hunter.sighting.alert else kind.patrol
 
-    def _call_later(self, id: HunterId) -> None:
+    def _call_later(self, id: str) -> None:
         hunter = self._hunters[id]
         due = self._run.after_gap(hunter.stream, self._present_call(hunter).gap_seconds)
         self._run.set(("call", id), due, partial(self._call, id))
 
-    def _call(self, id: HunterId) -> None:
+    def _call(self, id: str) -> None:
         hunter = self._hunters[id]
         self._sound(hunter, self._present_call(hunter).sound)
         self._call_later(id)

@@ -8,11 +8,11 @@ from cachetools import LRUCache
 
 from beatwell.engine.pack import Host, Pack
 from beatwell.packs.cave.heart import Heart
-from beatwell.packs.cave.hunters import MAX_HUNTERS, HunterId, Hunters, Sighting
+from beatwell.packs.cave.hunters import MAX_HUNTERS, Hunters, Sighting
 from beatwell.packs.cave.run import Run
 from beatwell.packs.cave.scares import Scares
 from beatwell.packs.cave.sections import CaveProject
-from beatwell.packs.cave.space import Wall, echoes, gain_and_pan
+from beatwell.packs.cave.space import Wall, echoes
 from beatwell.project.buses import MUFFLE
 from beatwell.random_streams import Stream
 from beatwell.renderer.samples import OPEN_HZ
@@ -98,7 +98,7 @@ class Cave(Pack[CaveProject]):
 
     def start(self, name: str | None) -> None:
         self._end_run()
-        self._set_paused(False)
+        self.pause(False)
         self._faders.zero_param(TENSION)
         self._muffled = None
         self._faders.set_muffle(OPEN_HZ, _OPEN_SECONDS)
@@ -106,25 +106,25 @@ class Cave(Pack[CaveProject]):
         self._begin(name or self.project.cave.ambience)
 
     def stop(self) -> None:
-        self._end_run()
-        self._set_beds(())
-        self._set_paused(False)
+        self.panic()
         if (hz := self._muffle_without_death()) != self._faders.target(MUFFLE):
             self._faders.set_muffle(hz, _OPEN_SECONDS)
-        self.ambience = self._muffled = None
+        self._muffled = None
 
     def panic(self) -> None:
         self._end_run()
         self._set_beds(())
-        self._set_paused(False)
+        self.pause(False)
         self.ambience = None
 
-    def pause(self) -> None:
-        self._set_paused(True)
-        self._cut_own_sounds()
-
-    def resume(self) -> None:
-        self._set_paused(False)
+    def pause(self, paused: bool) -> None:
+        if self._active:
+            self._active.run.pause(paused)
+        if paused != self._paused:
+            self._paused = paused
+            self.host.beds.pause(paused)
+        if paused:
+            self._cut_own_sounds()
 
     def die(self) -> None:
         rules = self.project.cave.death
@@ -133,22 +133,21 @@ class Cave(Pack[CaveProject]):
         self._faders.set_muffle(rules.muffle_hz, rules.seconds)
         self._sounds.play(rules.sound)
 
-    def set_tension(self, share: float) -> None:
-        self._asked_tension = share
-        self._update_tension(self._now(start=True))
-
     def set_param(self, name: str, share: float) -> None:
-        self.set_tension(share)
+        self._asked_tension = share
+        self._start_if_ready()
+        self._update_tension()
 
-    def report_hunter(self, id: HunterId, kind: str, dx: float, dy: float, alert: bool) -> None:
-        if active := self._now(start=True):
-            active.hunters.report(id, Sighting(kind, dx, dy, alert))
-            self._update_tension(active)
+    def report_hunter(self, id: str, sighting: Sighting) -> None:
+        self._start_if_ready()
+        if self._active:
+            self._active.hunters.report(id, sighting)
+            self._update_tension()
 
-    def remove_hunter(self, id: HunterId | None) -> None:
-        if active := self._now():
-            active.hunters.remove(id)
-            self._update_tension(active)
+    def remove_hunter(self, id: str | None) -> None:
+        if self._active:
+            self._active.hunters.remove(id)
+            self._update_tension()
 
     def set_flashlight(self, on: bool) -> None:
         if on != self.flashlight:
@@ -162,18 +161,12 @@ class Cave(Pack[CaveProject]):
         tone = self.project.sounds[rules.echo].layers[0]
         self._echoes = self._echoes_to_come()
         for echo in echoes(walls, rules):
-            pan = (
-                self._stream("echoes").between(-rules.random_pan, rules.random_pan)
-                if echo.pan is None
-                else echo.pan
-            )
+            if (pan := echo.pan) is None:
+                pan = self._stream("echoes").between(-rules.random_pan, rules.random_pan)
             semitones, delay = echo.semitones_from(tone.hz), self._clock.frames(echo.delay_seconds)
             trim = 1 / max(tone.level, 0.01)
             if sound := self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim):
                 self._echoes.append(sound)
-
-    def place(self, name: str, dx: float, dy: float) -> None:
-        self._sounds.play(name, *gain_and_pan(dx, dy, self.project.cave.distance))
 
     def reload(self) -> None:
         project = self.project
@@ -183,16 +176,14 @@ class Cave(Pack[CaveProject]):
             self._set_beds(project.ambiences[self.ambience].beds, restart=False)
         if self._dark_param not in (None, project.cave.flashlight.param):
             self._set_light(self.flashlight)
-        if active := self._now():
-            active.run.project = project
-            active.hunters.remove_unknown_kinds()
-            self._update_tension(active)
+        if self._active:
+            self._active.run.project = project
+            self._active.hunters.remove_unknown_kinds()
+            self._update_tension()
 
-    def _now(self, start: bool = False) -> _ActiveRun | None:
-        """The run, which `start` begins if none has been started or stopped yet."""
-        if start and self._may_start_itself:
+    def _start_if_ready(self) -> None:
+        if self._may_start_itself:
             self._begin(self.project.cave.ambience)
-        return self._active
 
     def _begin(self, name: str) -> None:
         self.ambience, self._may_start_itself = name, False
@@ -209,7 +200,7 @@ class Cave(Pack[CaveProject]):
         for echo in self._echoes_to_come():
             echo.cut()
         self._echoes = []
-        self._update_tension(None)
+        self._update_tension()
 
     def _echoes_to_come(self) -> list["SoundInstance"]:
         return [echo for echo in self._echoes if echo.start_frame >= self._clock.frame]
@@ -219,23 +210,14 @@ class Cave(Pack[CaveProject]):
         hz = self._faders.target(MUFFLE)
         return self._muffled.from_hz if self._muffled and self._muffled.to_hz == hz else hz
 
-    def _update_tension(self, active: _ActiveRun | None) -> None:
+    def _update_tension(self) -> None:
         share = self._asked_tension
-        if active:
+        if active := self._active:
             threat, rules = active.hunters.threat(), self.project.cave.tension
             nearness = 1 - threat.nearest_tiles / rules.reach_tiles
-            share = (
-                max(share, nearness * (1.0 if threat.alert else rules.calm_share)) if nearness > 0 else share
-            )
+            share = max(share, max(0.0, nearness) * (1.0 if threat.alert else rules.calm_share))
             active.heart.follow(threat)
         self._faders.set_param(TENSION, share)
-
-    def _set_paused(self, paused: bool) -> None:
-        if active := self._now():
-            active.run.pause(paused)
-        if paused != self._paused:
-            self._paused = paused
-            self.host.beds.pause(paused)
 
     def _set_light(self, on: bool) -> None:
         param = self.project.cave.flashlight.param
