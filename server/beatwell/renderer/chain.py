@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from beatwell.errors import Refusal
 from beatwell.renderer.core import ffi, lib
-from beatwell.renderer.graph import ChainRecipe, Node
+from beatwell.renderer.graph import Node
 from beatwell.renderer.pyo_server import StreamLayout, Table, pyo, select_server
 from beatwell.renderer.samples import BLOCK, Samples
 
