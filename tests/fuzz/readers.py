@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell.project.notation import read_notes
     from beatwell.project.song_reading import read_songs
     from beatwell.sources.file_headers import inspect, why_unread, with_mp3_header
-    from beatwell.sources.lengths import seconds_of
+    from beatwell.sources.lengths import length_of
     from beatwell.takes.cues import read_sheet
     from beatwell.time.meter import Meter, Signature
     from support import songs, sound_files
@@ -105,7 +105,7 @@ def midi(scratch):
 
     def one(data):
         (scratch / "a.mid").write_bytes(data)
-        list(read_songs(project.tracks, seconds_of))
+        list(read_songs(project.tracks, length_of))
 
     return one, [songs.midi_file(marks, keys), songs.midi_file(keys, songs.chunk(b"Junk", b"1"), kind=0)]
 

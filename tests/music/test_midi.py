@@ -137,15 +137,28 @@ WHOLE = midi_file(track(*note(0, 1, 60)), track(*note(0, 1, 62)))
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_file_that_cannot_be_read_says_why(play, content, text):
-    with pytest.raises(Refusal, match=r"own\.yaml:4: tracks\.song\.midi: ") as refusal:
-        play(content)
-    assert text in str(refusal.value)
+def test_a_file_that_cannot_be_read_says_why(song, content, text):
+    (problem,) = song("midi: a.mid", {"a.mid": content}).origin.problems
+    assert problem.startswith("a.mid: ") and text in problem
 
 
-def test_a_missing_file_and_an_unknown_part_are_refused(song, play):
-    with pytest.raises(Refusal, match=r"own\.yaml:4: tracks\.song\.midi: .*gone\.mid"):
-        song("midi: gone.mid")
+@pytest.mark.parametrize(
+    ("event", "told"),
+    [(b"\1\x90\x3c\x40", "500,000 notes"), (b"\1\xb0\x40\x7f", "500,000 tempos, markers and pedal changes")],
+)
+def test_reading_ends_at_a_limit_and_never_reaches_the_damage_after_it(song, event, told):
+    content = midi_file(chunk(b"MTrk", event * 500_001 + b"\xff" * 9))
+    assert song("midi: a.mid", {"a.mid": content}).origin.problems == (
+        f"a.mid: it has more than the limit of {told}",
+    )
+
+
+def test_a_track_that_the_header_does_not_count_is_not_played(play):
+    one = track(*note(0, 1, 60))
+    assert notes(play(midi_file(one) + one)) == [("track-1", 0, 1, 60)]
+
+
+def test_an_unknown_part_is_refused(play):
     with pytest.raises(Refusal, match=r"tracks\.song\.parts\.bas: .*did you mean bass"):
         play(midi_file(track((0, name("Bass")), *note(0, 1, 40))), "parts: {bas: {sound: bass}}")
 

@@ -235,8 +235,6 @@ def test_gains_of_the_track_and_the_part_multiply(song):
 @pytest.mark.parametrize(
     ("keys", "where", "text"),
     [
-        ("bpm: 90, stems: {band: a.wav, drums: gone.wav}", "stems.drums", "gone.wav: there is no such file"),
-        ("bpm: 90, file: b.wav", "file", "b.wav: its format is unknown"),
         ("file: a.wav", "bpm", "missing"),
         ("bpm: 90, file: a.wav, offset_seconds: 9", "offset_seconds", "past the end"),
         ("bpm: 90, stems: {band: a.wav}, parts: {bend: {gain: 2}}", "parts.bend", "did you mean band"),

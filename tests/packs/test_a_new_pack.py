@@ -13,7 +13,7 @@ from beatwell.packs import PACKS
 from beatwell.project.keys import Entry, Name, key, optional_id
 from beatwell.project.loading import read_project
 from beatwell.project.model import Project
-from beatwell.sources.lengths import seconds_of
+from beatwell.sources.lengths import length_of
 from support.rendering import RATE, defaults, project_of
 
 
@@ -50,7 +50,7 @@ class Lighthouse(Pack[LighthouseProject]):
 def read(folder, horn):
     (folder / "config").mkdir(exist_ok=True)
     (folder / "config/own.yaml").write_text(f"version: 2\nhorns:\n  fog: {horn}\npacks: [cave, lighthouse]")
-    return read_project((*PACKS, Lighthouse), folder, seconds_of)
+    return read_project((*PACKS, Lighthouse), folder, length_of)
 
 
 def test_its_timers_and_state_follow_edits_and_resets(tmp_path):

@@ -9,7 +9,7 @@ from beatwell.packs.runner.pack import Runner
 from beatwell.project import model
 from beatwell.project.keys import Mistake
 from beatwell.project.loading import read_project
-from beatwell.sources.lengths import seconds_of
+from beatwell.sources.lengths import length_of
 
 PACKS = (Runner, Cave)
 
@@ -19,7 +19,7 @@ Project = model.project_type(PACKS)
 
 def load_project(folder: Path | None = None) -> model.Project:
     """The defaults, with what `folder` adds or overrides."""
-    return read_project(PACKS, folder, seconds_of, _parse_commands)
+    return read_project(PACKS, folder, length_of, _parse_commands)
 
 
 def _parse_commands(project: model.Project) -> Iterable[Mistake]:

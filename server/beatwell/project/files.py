@@ -56,6 +56,12 @@ class ProjectFile(NamedTuple):
         return 0.0
 
 
+class FileLength(NamedTuple):
+    seconds: float
+    loop_seconds: tuple[float, float] | None = None
+    """The start and the end of the sound file's own loop, unless that is all of it."""
+
+
 class Watched(NamedTuple):
     """Where a change could change a project, as real paths."""
 

@@ -63,7 +63,8 @@ def read_project(
         raise Refusal(f"{escaped_path(folder)}: {error}") from None
     own_yaml = [file.relative_to(own.sections.file).as_posix() for file in own.files]
     own_names = {kind: tuple(map(canonical, entries)) for kind, entries in own_values.items()}
-    own_names["sounds"] = tuple(dict.fromkeys([*own_names.get("sounds", ()), *sorted(samples.names)]))
+    sampled = sorted(samples.names - samples.variations)
+    own_names["sounds"] = tuple(dict.fromkeys([*own_names.get("sounds", ()), *sampled]))
     vars(project)["origin"] = Origin(
         f"{_hash([own_values, list(layers)])[:16]}_{_hash(built_in_values)[:8]}",
         _hash([digest, list(finder.files.values()), samples.problems]),
@@ -80,12 +81,18 @@ def read_project(
         for key, entry in built_in_values[kind].items()
         if "id" in entry and getattr(project, kind)[canonical(key)].id != int(entry["id"])
     ]
-    if mistakes := [
+    mistakes = [
         *read_songs(project.tracks, measure),
         *changed_ids,
         *broken_references(project, samples.names),
-    ] or list(parse_commands(project)):
-        raise _refusal(tree, mistakes)
+    ]
+    bad_files = {name: track.song.problem for name, track in project.tracks.items() if track.song.problem}
+    if mistakes := mistakes or list(parse_commands(project)):
+        # The YAML may name the parts of a MIDI file that could not be read.
+        raise _refusal(
+            tree, [*(Mistake(("tracks", name), text) for name, text in bad_files.items()), *mistakes]
+        )
+    vars(project)["origin"] = project.origin._replace(problems=(*samples.problems, *bad_files.values()))
     for track in project.tracks.values():
         vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands
     return project

@@ -14,14 +14,19 @@ from beatwell.errors import Refusal
 from beatwell.time.meter import Signature
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
+MAX_NOTES = 500_000
+MAX_OTHER_EVENTS = 500_000
+"""Of those that are read: tempos, meters, texts and the pedal."""
 DRUM_CHANNEL = 9
 """Channel 10, counted from 0."""
 
-_NOTE_OFF, _NOTE_ON, _CONTROL, _PROGRAM, _PRESSURE, _SYSTEM = 0x80, 0x90, 0xB0, 0xC0, 0xD0, 0xF0
-_SYSEX, _ESCAPE, _META = 0xF0, 0xF7, 0xFF
+_NOTE_OFF, _NOTE_ON, _KEY_PRESSURE, _CONTROL, _PROGRAM, _BEND = 0x80, 0x90, 0xA0, 0xB0, 0xC0, 0xE0
+_SYSTEM, _SYSEX, _ESCAPE, _META = 0xF0, 0xF0, 0xF7, 0xFF
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 _TRACK_NAME, _MARKER, _PORT, _END_OF_TRACK, _TEMPO, _METER = 0x03, 0x06, 0x21, 0x2F, 0x51, 0x58
+_READ_METAS = {_TRACK_NAME, _MARKER, _PORT, _TEMPO, _METER}
 _SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 64, 120, 121, 123
+_READ_CONTROLS = {_SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF}
 
 
 class MidiNote(NamedTuple):
@@ -49,8 +54,8 @@ class _Event(NamedTuple):
     status: int
     kind: int
     """A channel message's first data byte, or a meta event's type."""
-    value: int = 0
-    data: bytes = b""
+    value: int
+    data: bytes
 
 
 def read_midi(content: bytes) -> MidiFile:
@@ -63,17 +68,19 @@ def read_midi(content: bytes) -> MidiFile:
         raise Refusal(f"it is of type {kind}; export type 0 or 1")
     if not 0 < pulses_per_beat < 0x8000:
         raise Refusal("it counts time in SMPTE frames, or not at all; export it in beats")
-    tracks = []
+    reader = _EventReader()
     for number, chunk in enumerate(_track_chunks(content, 8 + header_bytes, track_count), 1):
         try:
-            tracks.append(list(_events(chunk)))
+            reader.read_track(chunk)
         except IndexError:
             raise Refusal(f"track {number} ends in the middle of an event") from None
         except Refusal as refusal:
             raise Refusal(f"track {number}: {refusal}") from None
-    file = MidiFile(end_beat=max((track[-1].pulse for track in tracks if track), default=0) / pulses_per_beat)
+        reader.check_limits()
+    tracks = [list(map(_Event._make, track)) for track in reader.tracks]
+    file = MidiFile(end_beat=reader.end_pulse / pulses_per_beat)
     _add_map(file, tracks, pulses_per_beat)
-    notes_by_track = _notes(tracks, pulses_per_beat)
+    notes_by_track = _notes(tracks, pulses_per_beat, reader.end_pulse)
     if kind == 0:
         by_channel = defaultdict(list)
         for note in sorted(note for notes in notes_by_track for note in notes):
@@ -88,9 +95,9 @@ def read_midi(content: bytes) -> MidiFile:
 
 
 def _track_chunks(content: bytes, at: int, count: int) -> Iterator[bytes]:
-    """Chunks of other kinds are skipped, and so is padding after the last track."""
+    """Chunks of other kinds are skipped, and so is all that follows the tracks which the header counts."""
     found = 0
-    while at + 8 <= len(content):
+    while at + 8 <= len(content) and (found < count or not count):
         name, size = struct.unpack_from(">4sI", content, at)
         at += 8 + size
         if name == b"MTrk":
@@ -112,35 +119,67 @@ def _number(chunk: bytes, at: int) -> tuple[int, int]:
     raise Refusal(f"a number at byte {at} is longer than four bytes")
 
 
-def _events(chunk: bytes) -> Iterator[_Event]:
-    """Running status holds across meta events and SysEx, as some programs write it so."""
-    at = pulse = running = 0
-    while at < len(chunk):
-        delta, at = _number(chunk, at)
-        pulse += delta
-        status = chunk[at] if chunk[at] >= 0x80 else running
-        if not status:
-            raise Refusal(f"byte {at} is data that follows no status")
-        at += chunk[at] >= 0x80
-        if status < _SYSTEM:
-            running, size = status, 1 if status & 0xF0 in (_PROGRAM, _PRESSURE) else 2
-            first, last = chunk[at], chunk[at + size - 1]
-            if (first | last) >= 0x80:
-                raise Refusal(f"the message at byte {at} is incomplete")
-            at += size
-            yield _Event(pulse, status, first, last)
-        elif status in (_META, _SYSEX, _ESCAPE):
-            kind = chunk[at]
-            size, at = _number(chunk, at + (status == _META))
-            at += size
-            if at > len(chunk):
-                raise IndexError
-            if status == _META:
-                yield _Event(pulse, status, kind, data=chunk[at - size : at])
-                if kind == _END_OF_TRACK and not chunk[at:].strip(b"\0"):
-                    return
-        else:
-            at += _SYSTEM_DATA_BYTES.get(status, 0)
+class _EventReader:
+    """Keeps the events that matter, as plain tuples of an `_Event`'s fields, and stops early at a limit."""
+
+    def __init__(self) -> None:
+        self.tracks: list[list[tuple[int, int, int, int, bytes]]] = []
+        self.end_pulse = 0
+        self._notes_left, self._ends_left, self._others_left = MAX_NOTES, 3 * MAX_NOTES, MAX_OTHER_EVENTS
+
+    def check_limits(self) -> None:
+        if self._notes_left < 0 or self._ends_left < 0:
+            raise Refusal(f"it has more than the limit of {MAX_NOTES:,} notes")
+        if self._others_left < 0:
+            raise Refusal(
+                f"it has more than the limit of {MAX_OTHER_EVENTS:,} tempos, markers and pedal changes"
+            )
+
+    def read_track(self, chunk: bytes) -> None:
+        """Running status holds across meta events and SysEx, as some programs write it so."""
+        self.tracks.append(events := [])
+        notes, ends, others = self._notes_left, self._ends_left, self._others_left
+        at = pulse = running = 0
+        end = len(chunk)
+        while at < end and notes >= 0 and ends >= 0 and others >= 0:
+            if (delta := chunk[at]) < 0x80:
+                at += 1
+            else:
+                delta, at = _number(chunk, at)
+            pulse += delta
+            if (status := chunk[at]) >= 0x80:
+                at += 1
+            elif not (status := running):
+                raise Refusal(f"byte {at} is data that follows no status")
+            if status < _SYSTEM:
+                running, first = status, chunk[at]
+                size = 1 if _PROGRAM <= status < _BEND else 2
+                if (first | (last := chunk[at + size - 1])) >= 0x80:
+                    raise Refusal(f"the message at byte {at} is incomplete")
+                at += size
+                if status < _KEY_PRESSURE:
+                    events.append((pulse, status, first, last, b""))
+                    if status >= _NOTE_ON and last:
+                        notes -= 1
+                    else:
+                        ends -= 1
+                elif first in _READ_CONTROLS and status & 0xF0 == _CONTROL:
+                    events.append((pulse, status, first, last, b""))
+                    others -= 1
+            elif status in (_META, _SYSEX, _ESCAPE):
+                kind = chunk[at]
+                size, at = _number(chunk, at + (status == _META))
+                if (at := at + size) > end:
+                    raise IndexError
+                if status == _META and kind in _READ_METAS:
+                    events.append((pulse, status, kind, 0, chunk[at - size : at]))
+                    others -= 1
+                elif status == _META and kind == _END_OF_TRACK and not chunk[at:].strip(b"\0"):
+                    break
+            else:
+                at += _SYSTEM_DATA_BYTES.get(status, 0)
+        self.end_pulse = max(self.end_pulse, pulse)
+        self._notes_left, self._ends_left, self._others_left = notes, ends, others
 
 
 def _text(data: bytes) -> str:
@@ -219,7 +258,7 @@ class _Channel:
             self._notes[track].append(MidiNote(beat, beats, key, velocity, self._number))
 
 
-def _notes(tracks: list[list[_Event]], pulses_per_beat: int) -> list[list[MidiNote]]:
+def _notes(tracks: list[list[_Event]], pulses_per_beat: int, end_pulse: int) -> list[list[MidiNote]]:
     """For each track. A note that is never ended lasts to the end of the file."""
     notes: list[list[MidiNote]] = [[] for _ in tracks]
     channels: dict[tuple[bytes, int], _Channel] = {}
@@ -233,5 +272,5 @@ def _notes(tracks: list[list[_Event]], pulses_per_beat: int) -> list[list[MidiNo
                 channels[address] = _Channel(address[1], notes, pulses_per_beat)
             channels[address].take(track, event)
     for channel in channels.values():
-        channel.finish(merged[-1][0])
+        channel.finish(end_pulse)
     return notes

@@ -52,7 +52,7 @@ class Origin(NamedTuple):
     digest: str = ""
     """A hash of all values and file stamps, by which two large projects are compared quickly."""
     problems: tuple[str, ...] = ()
-    """Why files in `samples/` could not be made sounds. These fail `check`, but do not stop a server."""
+    """Why tracks or files in `samples/` cannot be played. These fail `check`, but do not stop a server."""
     files: tuple[str, ...] = ()
     """The paths, from its folder, of its own YAML and of the files that it plays."""
     watched: Watched = Watched()
@@ -170,7 +170,8 @@ class Project(Entry):
 
     def recorded_files(self) -> Iterator[ProjectFile]:
         """The sound files that are played as they are, other than those of `sounds`."""
-        yield from (file for track in self.tracks.values() for file in track.recordings.values())
+        tracks = (track for track in self.tracks.values() if not track.song.problem)
+        yield from (file for track in tracks for file in track.recordings.values())
 
     def names(self, kind: str) -> list[str]:
         return list(getattr(self, kind))
@@ -199,8 +200,10 @@ class Project(Entry):
         return self.find("tracks", wanted)
 
     def track(self, name: str) -> Track:
-        """The track for a name that `track_name` returned."""
-        return self.tracks[self.find("tracks", name)]
+        """The track for a name that `track_name` returned. Refuses one that has a bad file."""
+        if (track := self.tracks[self.find("tracks", name)]).song.problem:
+            raise Refusal(f"the track {quoted(name)} cannot be played: {track.song.problem}")
+        return track
 
     def spelled(self, kind: str, name: str) -> str | None:
         """The entry that a canonical name stands for. A setting keeps the `_` of its key."""

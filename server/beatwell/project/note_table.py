@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beatwell.errors import Refusal
-from beatwell.project.midi import DRUM_CHANNEL, MidiNote
+from beatwell.project.midi import DRUM_CHANNEL, MAX_NOTES, MidiNote
 from beatwell.project.notation import Phrase
 from beatwell.time.form import Form
 from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT
 
-MAX_NOTES = 500_000
 MAX_NOTES_IN_A_BEAT = 4096
 FULL_VELOCITY = 127
 
@@ -93,6 +92,8 @@ class Song:
     form: Form
     notes: NoteTable
     stems: tuple[str, ...] = ()
+    problem: str = ""
+    """The name of a file that cannot be read, and the cause. The track cannot then be played."""
 
     @property
     def parts(self) -> tuple[str, ...]:

@@ -7,13 +7,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from beatwell.errors import Refusal, quoted, suggestion
-from beatwell.project.files import ProjectFile
+from beatwell.project.files import FileLength, ProjectFile
 from beatwell.project.keys import KeyPath, Mistake, canonical
 from beatwell.project.midi import MAX_FILE_BYTES, MidiFile, read_midi
 from beatwell.project.notation import check_repeats, read_notes
 from beatwell.project.note_table import NoteTable, Rows, Song, midi_rows, repeated_rows
-from beatwell.project.tracks import FASTEST_BPM, MAX_CHANGES, MAX_PARTS, MAX_SECTIONS, SLOWEST_BPM, Track
-from beatwell.time.form import Form, Section, SongPosition
+from beatwell.project.tracks import (
+    FASTEST_BPM,
+    MAX_CHANGES,
+    MAX_PARTS,
+    MAX_SECTIONS,
+    OWN_LOOP,
+    SLOWEST_BPM,
+    Track,
+)
+from beatwell.time.form import SHORTEST_LOOP_BEATS, Form, Loop, Section, SongPosition
 from beatwell.time.meter import Meter, Signature
 from beatwell.time.tempo import TempoMap
 from beatwell.time.ticks import TICKS_PER_BEAT, fine_tick_of, tick_of
@@ -30,11 +38,13 @@ _LONGEST_NAME = 58
 _OVERHANG_SECONDS = 0.05
 """A recording may pass a bar line by this much and still end there, as rounding and encoders add a little."""
 
-Measure = Callable[[ProjectFile], float]
-"""Gives a sound file's length in seconds, or refuses with the cause."""
+Measure = Callable[[ProjectFile], FileLength]
+"""Gives a sound file's length, or refuses with the cause."""
 
 
 class SongMistake(Exception):
+    """One whose path is a key that names a file is a fault of that file, which costs only its track."""
+
     def __init__(self, path: KeyPath, text: str) -> None:
         super().__init__(text)
         self.mistake = Mistake(path, text)
@@ -57,34 +67,44 @@ def read_songs(tracks: Mapping[str, Track], measure: Measure) -> Iterator[Mistak
         vars(track)["song"] = _NO_SONG
         if not (mistakes := list(track.mistakes())):
             try:
-                vars(track)["song"] = read_song(track, _recorded_seconds(track, measure))
+                vars(track)["song"] = read_song(track, *_recorded_length(track, measure))
             except SongMistake as error:
-                mistakes.append(error.mistake)
+                if file := track.files.get(error.mistake.path):
+                    vars(track)["song"] = _unplayable(track, f"{file}: {error}")
+                else:
+                    mistakes.append(error.mistake)
         yield from (Mistake(("tracks", name, *path), text) for path, text in mistakes)
 
 
-def _recorded_seconds(track: Track, measure: Measure) -> float:
-    """From beat 0 to the end of its longest recording."""
+def _unplayable(track: Track, problem: str) -> Song:
+    """It keeps the names of the track's parts and sections, which snapshots and actions may use."""
+    form = replace(_NO_SONG.form, sections=tuple(Section(0, name) for name in track.sections))
+    return Song(form, _NO_SONG.notes, tuple({**track.recordings, **track.parts}), problem)
+
+
+def _recorded_length(track: Track, measure: Measure) -> FileLength:
+    """From beat 0 to the end of its longest recording, and the first loop that any of them has."""
     lengths = []
     for part, file in track.recordings.items():
-        try:
+        with _at("file") if track.file else _at("stems", part):
             lengths.append(measure(file))
-        except Refusal as cause:
-            raise SongMistake(
-                ("file",) if track.file else ("stems", part), f"cannot read {file}: {cause}"
-            ) from None
-    if lengths and max(lengths) <= track.offset_seconds:
-        text = f"{track.offset_seconds:g} is past the end of the audio, which lasts {max(lengths):g} s"
-        raise SongMistake(("offset_seconds",), text)
-    return max(lengths) - track.offset_seconds if lengths else 0.0
+    if not lengths:
+        return FileLength(0.0)
+    seconds, offset = max(length.seconds for length in lengths), track.offset_seconds
+    if seconds <= offset:
+        raise SongMistake(
+            ("offset_seconds",), f"{offset:g} is past the end of the audio, which lasts {seconds:g} s"
+        )
+    loop = next(filter(None, (length.loop_seconds for length in lengths)), None)
+    return FileLength(seconds - offset, loop and (loop[0] - offset, loop[1] - offset))
 
 
-def read_song(track: Track, recorded_seconds: float = 0.0) -> Song:
+def read_song(
+    track: Track, recorded_seconds: float = 0.0, loop_seconds: tuple[float, float] | None = None
+) -> Song:
     """Raises `SongMistake`, with the path of the key from the track."""
-    midi = MidiFile()
-    if track.midi is not None:
-        with _at("midi"):
-            midi = _read_midi_file(track.midi)
+    with _at("midi"):
+        midi = _read_midi_file(track.midi) if track.midi else MidiFile()
     tempo, meter = _tempo(track, midi), _meter(track, midi)
     names = _distinct((name, fallback) for name, fallback, _ in midi.parts)
     rows: dict[str, Rows] = {name: midi_rows(part[2]) for name, part in zip(names, midi.parts, strict=True)}
@@ -111,27 +131,34 @@ def read_song(track: Track, recorded_seconds: float = 0.0) -> Song:
     form = Form(tempo, meter, end_tick, track.repeats, _sections(track, midi, end_tick))
     with _at("loop"):
         loop = form.loop_between(*map(_place, track.loop)) if track.loop else None
+    if track.loop == OWN_LOOP and loop_seconds:
+        loop = _tagged_loop(form, *map(tempo.tick_at, loop_seconds)) or loop
     return Song(replace(form, loop=loop), notes, tuple(track.recordings))
 
 
+def _tagged_loop(form: Form, start_tick: float, end_tick: float) -> Loop | None:
+    """None for a loop that the track cannot play, such as one that starts past its `bars`."""
+    start = round(start_tick)
+    end = start + round(end_tick - start_tick)
+    return Loop(start, end) if start < form.end_tick and end - start >= tick_of(SHORTEST_LOOP_BEATS) else None
+
+
 def _read_midi_file(file: ProjectFile) -> MidiFile:
+    if not os.path.isfile(file.path):  # opening a pipe would wait for ever
+        raise Refusal("there is no such file")
     try:
-        if not os.path.isfile(file.path):  # opening a pipe would wait for ever
-            raise Refusal("there is no such file")
         with open(file.path, "rb") as stream:
             midi = read_midi(stream.read(MAX_FILE_BYTES + 1))
-        for count, limit, things in (
-            (len(midi.parts), MAX_PARTS, "parts"),
-            (len(midi.markers), MAX_SECTIONS, "markers"),
-            (len(midi.tempos), MAX_CHANGES, "tempo changes"),
-            (len(midi.meters), MAX_CHANGES, "meter changes"),
-        ):
-            if count > limit:
-                raise Refusal(f"it has {count:,} {things}, and the limit is {limit:,}")
     except OSError as error:
-        raise Refusal(f"cannot read {file}: {error.strerror}") from None
-    except Refusal as error:
-        raise Refusal(f"cannot read {file}: {error}") from None
+        raise Refusal(error.strerror) from None
+    for count, limit, things in (
+        (len(midi.parts), MAX_PARTS, "parts"),
+        (len(midi.markers), MAX_SECTIONS, "markers"),
+        (len(midi.tempos), MAX_CHANGES, "tempo changes"),
+        (len(midi.meters), MAX_CHANGES, "meter changes"),
+    ):
+        if count > limit:
+            raise Refusal(f"it has {count:,} {things}, and the limit is {limit:,}")
     return midi
 
 

@@ -8,7 +8,7 @@ from zlib import crc32
 from beatwell.errors import quoted
 from beatwell.project.buses import MUSIC
 from beatwell.project.files import File, ProjectFile
-from beatwell.project.keys import Convert, Entry, Mistake, Name, Span, canonical, key, within
+from beatwell.project.keys import Convert, Entry, KeyPath, Mistake, Name, Span, canonical, key, within
 from beatwell.project.note_table import Song
 
 SLOWEST_BPM, FASTEST_BPM = 4, 1000
@@ -19,6 +19,8 @@ WHOLE_SONG = "song"
 MAX_SECTIONS = 1024
 MAX_CHANGES = 50_000
 """The most tempo changes in a track, and the most meter changes."""
+OWN_LOOP = ("+0", "end")
+"""What `loop: true` is read as: the recording's own loop if it has one, and else the whole track."""
 
 
 def _of_fraction(text: Any) -> Any:
@@ -34,7 +36,7 @@ def _of_one_meter(value: Any) -> Any:
 
 
 def _of_switch(value: Any) -> Any:
-    words = {"true": ("0", "end"), "yes": ("0", "end"), "on": ("0", "end"), "false": (), "no": (), "off": ()}
+    words = {"true": OWN_LOOP, "yes": OWN_LOOP, "on": OWN_LOOP, "false": (), "no": (), "off": ()}
     return words.get(value.lower(), value) if isinstance(value, str) else value
 
 
@@ -86,7 +88,9 @@ class Track(Entry):
     sections: dict[Name, float] = key(
         "Names, each with the beat that it starts on", default_factory=dict, max_length=MAX_SECTIONS
     )
-    loop: LoopEnds = key("[from, to] as beats or sections, or true for all of it", default=())
+    loop: LoopEnds = key(
+        "[from, to] as beats or sections, or true for its recording's own loop or else all of it", default=()
+    )
     midi: File | None = key("A MIDI file, which gives tempo, meter, sections and parts", default=None)
     file: File | None = key("A recording of it, which is the part `song`", default=None)
     stems: dict[Name, File] = key(
@@ -129,6 +133,14 @@ class Track(Entry):
     def recordings(self) -> dict[str, ProjectFile]:
         """The file of each recorded part."""
         return {WHOLE_SONG: self.file} if self.file else self.stems
+
+    @property
+    def files(self) -> dict[KeyPath, ProjectFile | None]:
+        """Each file that it may name, by the path of its key."""
+        stems: dict[KeyPath, ProjectFile | None] = {
+            ("stems", part): file for part, file in self.stems.items()
+        }
+        return stems | {("file",): self.file, ("midi",): self.midi}
 
     @property
     def is_only_recorded(self) -> bool:

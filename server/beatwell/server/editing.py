@@ -88,7 +88,10 @@ class _Editor:
             self._refuse(checked.error)
             return
         self._look_at(checked.watched)
-        if checked.project or server.project_error:
+        playing = checked.project and checked.project.tracks.get(server.conductor.transport.track_name or "")
+        if playing and playing.song.problem:  # its file may be in the middle of an export
+            self._refuse(playing.song.problem)
+        elif checked.project or server.project_error:
             server.reload(checked.project or server.project)
             _log.info("the edit was applied")
 

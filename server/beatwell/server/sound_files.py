@@ -56,7 +56,7 @@ class SoundFiles:
 
     def status(self) -> dict[str, Any]:
         left = self._recordings.files_to_decode  # read first, so that with 0 the errors are complete
-        errors = [*self._conductor.project.origin.problems, *self._recordings.problems()]
+        errors = list(dict.fromkeys([*self._conductor.project.origin.problems, *self._recordings.problems()]))
         return {
             "files_to_decode": left,
             "bad_files": len(errors),

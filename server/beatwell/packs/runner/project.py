@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from typing import cast
 
 from beatwell.packs.runner.daily import DATED, daily_track, track_name
 from beatwell.packs.runner.sections import Music, Style, Terrain, Track
@@ -28,7 +29,7 @@ class RunnerProject(Project):
     def track(self, name: str) -> Track:
         if DATED.fullmatch(name):
             return daily_track(date.fromisoformat(name.removeprefix("daily-")), self.music.daily)
-        return self.tracks[self.find("tracks", name)]
+        return cast(Track, super().track(name))
 
     def mistakes(self) -> Iterator[Mistake]:
         yield from super().mistakes()
