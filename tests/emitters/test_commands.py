@@ -210,7 +210,7 @@ def test_the_wildest_values_give_finite_sound():
 def test_the_car_of_the_manual_drives_up_from_the_left_and_stops():
     page = (DEFAULTS / "docs/emitters.md").read_text("utf-8")
     project, cues = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("yaml", "text"))
-    audio = render(cues, 4, project=project_of(project.removeprefix("version: 1"))).stem("effects")
+    audio = render(cues, 4, project=project_of(project.removeprefix("version: 2"))).stem("effects")
     assert pan_of(audio) < -0.9 and last_frame(audio) == pytest.approx(3.5 * RATE, abs=2)
     assert pitch_hz(audio, 2.3, 3) == pytest.approx(90 * 2 ** (7 / 12), rel=0.002)
 

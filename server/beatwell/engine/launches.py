@@ -9,13 +9,13 @@ from beatwell.errors import Refusal
 
 MAX_PENDING = 256
 
-Action = Callable[[], object]
+Callback = Callable[[], object]
 Words = tuple[str | float, ...]
 
 
 class Launch(NamedTuple):
     tick: int
-    action: Action
+    action: Callback
     words: Words
     """The command's address and arguments, to show what is waiting."""
 
@@ -23,7 +23,7 @@ class Launch(NamedTuple):
 class Launches(list[Launch]):
     """Sorted by tick. Their frames move with the tempo, so only the first has a timer on the queue."""
 
-    def add(self, tick: int, action: Action, words: Words) -> None:
+    def add(self, tick: int, action: Callback, words: Words) -> None:
         if len(self) >= MAX_PENDING:
             raise Refusal(f"at most {MAX_PENDING} commands may be waiting for a beat")
         insort(self, Launch(tick, action, words), key=itemgetter(0))

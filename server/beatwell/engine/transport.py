@@ -10,7 +10,7 @@ from typing import NamedTuple
 from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.hits import Run, Target, judge
-from beatwell.engine.launches import Action, Launches, Words
+from beatwell.engine.launches import Callback, Launches, Words
 from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.scheduler import Scheduler
 from beatwell.engine.stem_files import StemFiles
@@ -212,7 +212,9 @@ class Transport:
         boundary_tick = self.segment.boundary_tick
         return self.score.form.end_from(self._run_tick + 1) if boundary_tick is None else boundary_tick
 
-    def at(self, tick: int | None, action: Action, foresee: Action | None = None, words: Words = ()) -> None:
+    def at(
+        self, tick: int | None, action: Callback, foresee: Callback | None = None, words: Words = ()
+    ) -> None:
         """Runs the action on that tick, or now if it has passed.
 
         If it has not passed, `foresee` is called at once, so that the score can lead into the change.

@@ -13,7 +13,7 @@ from beatwell.sources.cache import ClipNeed
 FURTHEST = 1_000_000_000
 
 EmitterId = Annotated[str, Id()]
-Place = Annotated[float, Argument(-FURTHEST, FURTHEST)]
+Coordinate = Annotated[float, Argument(-FURTHEST, FURTHEST)]
 Seconds = Annotated[float, Argument(0, 600)]
 
 
@@ -47,9 +47,9 @@ class MoveEmitter(Change, address="/emitter/move", method="move_emitter"):
     """Places an emitter. Fine at frame rate. Until its first move it plays flat."""
 
     id: EmitterId
-    x: Place
-    y: Place
-    z: Place = 0.0
+    x: Coordinate
+    y: Coordinate
+    z: Coordinate = 0.0
 
     budget = "moves"
     ordering = "move"
@@ -112,9 +112,9 @@ class MoveListener(Change, address="/listener", method="move_listener"):
     """Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in
     degrees, clockwise."""
 
-    x: Place
-    y: Place
-    z: Place = 0.0
+    x: Coordinate
+    y: Coordinate
+    z: Coordinate = 0.0
     heading: Number = 0.0
 
     budget = "moves"
