@@ -1,7 +1,7 @@
 """Reads the packets of every transport as commands, and hands them to the dispatcher."""
 
 import logging
-from typing import cast
+from typing import Any
 
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
@@ -33,9 +33,9 @@ class Intake:
             outbox.heard_from(sender)
         try:
             messages, timetags = split(packet)
-            known = list(map(self._templates.read, messages))
+            known: list[Any] = list(map(self._templates.read, messages))
             if known and all(known) and not timetags:
-                return self._dispatcher.submit(cast("list[Command]", known), sender)
+                return self._dispatcher.submit(known, sender)
             for frame, commands in self._read(messages, timetags, known, sender).items():
                 self._dispatcher.submit(commands, sender, frame)
         except Refusal as refusal:

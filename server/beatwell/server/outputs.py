@@ -182,6 +182,7 @@ class LiveOutput:
         self._known: StreamNotice | None = None
         self._unwritten: list[Samples | int] = []
         """Audio, and the lengths of gaps, which are written as silence so that frames stay in place."""
+        self._silence = np.broadcast_to(np.float32(0), (_GAP_PIECE_FRAMES, self.conductor.faders.channels))
         self._taken_frames = self._queued_frames = self._written_frames = 0
         self.gaps = 0
         """Stretches of time that the renderer skipped."""
@@ -336,13 +337,10 @@ class LiveOutput:
 
     def _write(self, end: int) -> None:
         pieces, self._unwritten = self._unwritten, []
-        silence = np.broadcast_to(
-            np.float32(0), (_GAP_PIECE_FRAMES, self._supervisor.memory.history.shape[1])
-        )
         for piece in pieces:
             if isinstance(piece, int):
                 for done in range(0, piece, _GAP_PIECE_FRAMES):
-                    self._write_audio(silence[: piece - done], end)
+                    self._write_audio(self._silence[: piece - done], end)
             else:
                 self._write_audio(piece, end)
 

@@ -66,7 +66,9 @@ class ClipCache:
 
     @property
     def is_synthesizing(self) -> bool:
-        return self._newest is not None and not self._newest.is_ready
+        if self._newest and self._newest.is_ready:
+            self._newest = None  # asking a job takes its lock, and every command asks
+        return self._newest is not None
 
     def close(self) -> None:
         if self._worker:

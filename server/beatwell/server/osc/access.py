@@ -24,6 +24,7 @@ def _ip(text: str) -> IPv4Address | IPv6Address:
     return getattr(address, "ipv4_mapped", None) or address
 
 
+@lru_cache(maxsize=1024)
 def is_loopback(ip: str) -> bool:
     return _ip(ip).is_loopback
 

@@ -1,6 +1,6 @@
 """OSC packets in and out.
 
-python-osc builds ours. It does not read what comes in, because it reads a missing float as 0, loses its
+python-osc writes our values. It does not read what comes in, because it reads a missing float as 0, loses its
 place after some types, and loops for ever on a negative size.
 """
 
@@ -9,7 +9,7 @@ import struct
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pythonosc.osc_message_builder import OscMessageBuilder
+from pythonosc.parsing.osc_types import write_float, write_int, write_string
 
 from beatwell.commands.arguments import Opaque
 from beatwell.errors import Refusal, quoted
@@ -23,6 +23,7 @@ _HASH = _BUNDLE[0]
 _CUT_SHORT = "it ends in the middle of a value"
 _SIZE = struct.Struct(">i")
 _TAG_RUNS = re.compile("([ifdh]+)|(.)", re.DOTALL)
+_WRITERS: dict[str, Any] = {"s": write_string, "f": write_float, "i": write_int}
 _CONSTANTS = {"T": True, "F": False, "N": None}
 _OPAQUE_SIZES = {"t": 8, "r": 4, "m": 4, "I": 0}
 _NTP_ERA = 1 << 32
@@ -58,10 +59,9 @@ def _seconds_ahead(timetag: int, unix_now: float) -> float:
 
 
 def encode(address: str, *args: int | float | str) -> bytes:
-    builder = OscMessageBuilder(address)
-    for arg in args:
-        builder.add_arg(arg, "s" if isinstance(arg, str) else "f" if isinstance(arg, float) else "i")
-    return builder.build().dgram
+    tags = "".join(["s" if isinstance(arg, str) else "f" if isinstance(arg, float) else "i" for arg in args])
+    values = [_WRITERS[tag](arg) for tag, arg in zip(tags, args, strict=True)]
+    return b"".join([write_string(address), write_string("," + tags), *values])
 
 
 def split(packet: bytes) -> tuple[list[bytes], dict[int, Timetags]]:
