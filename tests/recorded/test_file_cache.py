@@ -42,11 +42,11 @@ def holds(recording, hz):
 def test_a_file_is_decoded_once_wherever_it_lies_and_again_when_it_changes(start, cache, tmp_path):
     (tone,) = tones(tmp_path, 1)
     first = start()
-    assert first.ready(tone) is None
+    assert not first.request(tone).done()
     recording = first.wait(tone)
     assert holds(recording, 100) and (recording.frames, recording.channels) == (RATE // 2, 1)
     inode = os.stat(recording.path).st_ino
-    assert start().ready(tone) == recording
+    assert start().request(tone).result(timeout=0) == recording
     assert first.wait(wanted(Path(shutil.copy(tone.file.path, tmp_path / "copy.wav")))) == recording
     assert os.stat(recording.path).st_ino == inode
     before = os.stat(tone.file.path)

@@ -1,4 +1,5 @@
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,13 +9,17 @@ from beatwell.renderer.core import ffi
 from beatwell.renderer.pyo_server import pyo
 from beatwell.sources.allocator import Allocator
 from beatwell.sources.cache import ClipCache
+from beatwell.sources.layering import Layering
 from beatwell.sources.synthesizer import Synthesizer
 from support.rendering import RATE, conduct, defaults, project_of
 
 
 def cache_of(seconds):
     memory = np.zeros(seconds * RATE, np.float32)
-    cache = ClipCache(Synthesizer(RATE), memory, range(len(memory)), rendered=lambda: 100)
+    layering = Layering(SimpleNamespace(on_full=[]), RATE, lambda: 100, is_music=False)
+    cache = ClipCache(
+        Synthesizer(RATE), memory, range(len(memory)), lambda: 100, lambda: None, None, layering
+    )
     cache.use(defaults().sounds)
     return cache, lambda clip: memory[ffi.from_buffer("BwClip *", clip.layers[0].source).offset :][
         : clip.frames

@@ -93,7 +93,7 @@ class _NoRenderer:
     def set_graph(self, graph):
         pass
 
-    def map_file(self, region, path, offset=0):
+    def map_file(self, region, path):
         pass
 
     def rendered(self):

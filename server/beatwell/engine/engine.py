@@ -59,8 +59,8 @@ class Engine:
         self.renderer.take_ops()
         self.renderer.tend()
 
-    def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
-        self.renderer.map_file(region, path, offset)
+    def map_file(self, region: int, path: Path | None) -> None:
+        self.renderer.map_file(region, path)
 
     def rendered(self) -> int:
         """A full clip cache asks this. Catching up lets it free all that has sounded."""

@@ -27,7 +27,6 @@ class Setup(NamedTuple):
 class MappedFile(NamedTuple):
     region: int
     path: Path | None
-    offset: int
 
 
 class StreamNotice(NamedTuple):

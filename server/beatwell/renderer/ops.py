@@ -80,11 +80,8 @@ class Sink(Protocol):
     def set_graph(self, graph: Graph) -> None:
         """It takes over from the last one as soon as it is built. What the two share goes on as it was."""
 
-    def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
-        """Makes a file of raw float32 samples that region, or with None ends it.
-
-        The pages from sample `offset` on are read in. Call it again to have others read in before a seek.
-        """
+    def map_file(self, region: int, path: Path | None) -> None:
+        """Maps a file of raw float32 samples as that region, or with None unmaps it."""
 
     def rendered(self) -> int:
         """The first frame that it may still read clips for."""

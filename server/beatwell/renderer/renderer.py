@@ -17,7 +17,6 @@ from beatwell.renderer.samples import Samples
 
 
 class _Region(NamedTuple):
-    path: Path | None
     samples: Any
     """Holding this keeps the memory mapped."""
     handle: Any
@@ -64,7 +63,7 @@ class Renderer:
         self._plan: RenderPlan | None = None
         self._regions: dict[int, _Region] = {}
         self._replaced: deque[tuple[int, Callable[[], object]]] = deque()
-        self._set_region(0, None, clips)
+        self._set_region(0, clips)
 
     @property
     def has_gain_reduction_meters(self) -> bool:
@@ -78,17 +77,15 @@ class Renderer:
         if before:
             self._replaced.append((last_render, partial(before.close, self._plan)))
 
-    def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
+    def map_file(self, region: int, path: Path | None) -> None:
         """Raises OSError or ValueError if it cannot be mapped. Its voices are then silent."""
-        if region not in self._regions or self._regions[region].path != path:
-            self._set_region(region, None, None)
-            if path:
-                _allow_many_files()
-                with path.open("rb") as file:
-                    mark_in_use(file)
-                    self._set_region(region, path, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        self._set_region(region, None)
         if path:
-            lib.bw_touch(self._regions[region].handle, offset)
+            _allow_many_files()
+            with path.open("rb") as file:
+                mark_in_use(file)
+                self._set_region(region, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            lib.bw_touch(self._regions[region].handle, 0)
 
     def tend(self) -> None:
         """Frees what the core has let go of, reads in the pages of files that voices will soon reach, and
@@ -122,12 +119,12 @@ class Renderer:
             self.await_render()
             self.tend()
 
-    def _set_region(self, number: int, path: Path | None, memory: Any) -> None:
+    def _set_region(self, number: int, memory: Any) -> None:
         before, handle = self._regions.pop(number, None), ffi.NULL
         if memory is not None:
             samples = ffi.from_buffer("float[]", memory)
             handle = ffi.new("BwRegion *", (samples, len(samples)))
-            self._regions[number] = _Region(path, samples, handle)
+            self._regions[number] = _Region(samples, handle)
         last_render = lib.bw_set_region(self.core, number, handle)
         if before:
             self._replaced.append((last_render, lambda: before))

@@ -112,11 +112,12 @@ class SharedMemory:
         self.core = ffi.from_buffer("BwShared *", core)
         self.notices, self.messages = MessageRing(notices), MessageRing(messages)
         """From the renderer, and to it."""
-        self._pages = np.frombuffer(view[: starts[3]], np.uint8)[:: mmap.PAGESIZE]
+        self._audio_thread_parts = history, core
 
     def claim(self) -> None:
-        """Touches every page that the audio thread reads, so that it meets no page fault there."""
-        self._pages.max()
+        """Touches the audio thread's pages, so that it waits for none. A clip's are made as it is written."""
+        for part in self._audio_thread_parts:
+            max(part[:: mmap.PAGESIZE])
 
     def clear_queues(self) -> None:
         """Only while no renderer is running."""

@@ -70,7 +70,6 @@ class SteppedOutput:
         self.defers_audio = False
         """Short steps are then rendered and recorded many at a time, or when their audio is asked about."""
         self._engine = Engine(project, sample_rate, seed, self._rendered, channels=channels)
-        self._engine.memory.fill(0)  # claims every page, so that memory does not grow in play
         self.conductor = self._engine.conductor
         self.admission = Admission(self.conductor, RateLimiter(None))
         self.advance = self._engine.advance

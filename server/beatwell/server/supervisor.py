@@ -66,8 +66,8 @@ class Supervisor:
         self._graph = graph
         self._tell(graph)
 
-    def map_file(self, region: int, path: Path | None, offset: int = 0) -> None:
-        self._files[region] = MappedFile(region, path, offset)
+    def map_file(self, region: int, path: Path | None) -> None:
+        self._files[region] = MappedFile(region, path)
         self._tell(self._files[region])
 
     def rendered(self) -> int:

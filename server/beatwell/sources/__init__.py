@@ -1,1 +1,1 @@
-"""FairQueue patches into clips, and keeps them."""
+"""Turns patches and sound files into clips, and keeps them."""

@@ -46,9 +46,9 @@ class ClipCache:
         memory: Samples,
         span: range,
         rendered: Callable[[], int],
-        recount: Callable[[], None] = lambda: None,
-        worker: Executor | None = None,
-        layering: Layering | None = None,
+        recount: Callable[[], None],
+        worker: Executor | None,
+        layering: Layering,
     ) -> None:
         """`recount` brings each clip's `busy_until` down to what is really playing."""
         self._synthesizer = synthesizer
@@ -80,8 +80,7 @@ class ClipCache:
             if patches.get(key[0]) != self._patches[key[0]]:
                 self._retire(key)
         self._patches = patches
-        if self._layering:
-            self._layering.use(patches)
+        self._layering.use(patches)
 
     def holds(self, key: ClipKey, held_frames: int = 0) -> bool:
         """Whether `get` would return without synthesizing."""
@@ -97,12 +96,12 @@ class ClipCache:
 
     def prepare_files(self, key: ClipKey) -> list[Clip]:
         """Refuses if one of its layers has no file that can be played."""
-        return self._layering.prepare(key[0]) if self._layering else []
+        return self._layering.prepare(key[0])
 
     def get(self, key: ClipKey, held_frames: int = 0, variation: int = 0) -> Clip:
         """Refuses if there is no room for it, or if its file is bad or, live, is still being decoded."""
         name, cents, steps = key
-        if not (self._layering and self._layering.choices(name)):
+        if not self._layering.choices(name):
             return self._synthesized(key, held_frames)
         synthesized = self._synthesized(key, held_frames) if self._patches[name].seconds else None
         return self._layering.get(
@@ -149,7 +148,7 @@ class ClipCache:
     def _make(
         self, patch: Patch, ratio: float, stretch: float, frames: int, seam: Seam | None = None
     ) -> Clip:
-        """Its memory is one word that tells the core when it is ready, and a stretch for each clip layer."""
+        """A clip's memory is one word that tells the core when it is ready, and a span for each layer."""
         layers = layers_by_placing(patch)
         spans = self._allocate([1 + frames, *[frames] * (len(layers) - 1)])
         word = spans[0][0]
@@ -175,23 +174,19 @@ class ClipCache:
                         add_looped_layer(self._synthesizer, into, patch, layer, ratio, seam)
                     else:
                         self._synthesizer.add_layer(into, layer, ratio, stretch, held=patch.length != "fixed")
-
-        def synthesize_and_publish() -> None:
-            synthesize()
-            lib.bw_publish(flag, True)
+            if self._worker:
+                lib.bw_publish(flag, True)
 
         if self._worker:
-            flag = ffi.from_buffer("float[]", self._memory[word:])
-            lib.bw_publish(flag, False)
-            clip.job = self._worker.submit(synthesize_and_publish)
-            self._newest = clip
+            lib.bw_publish(flag := ffi.from_buffer("float[]", self._memory[word:]), False)
+            clip.job, self._newest = self._worker.submit(synthesize), clip
         else:
             synthesize()
         self.synthesized_seconds += len(patch.layers) * frames / self._synthesizer.sample_rate
         return clip
 
     def _allocate(self, sizes: list[int]) -> list[tuple[int, int]]:
-        """Each by itself, as the gaps between clips that are playing are often too short for all."""
+        """Allocates each size apart, as the gaps between playing clips are often too short for their sum."""
         spans: list[tuple[int, int]] = []
         try:
             for size in sizes:
@@ -208,7 +203,7 @@ class ClipCache:
             self._allocator.give_back(*span)
 
     def _retire(self, key: object) -> None:
-        """Nobody will ask for it again, but voices may still be reading it."""
+        """Makes a clip the first to be evicted, and takes its key away. Voices may still be reading it."""
         clip = self._clips.pop(key)
         self._clips[clip] = clip
         self._clips.move_to_end(clip, last=False)
@@ -218,8 +213,7 @@ class ClipCache:
         for is_recounted in (False, True):
             if is_recounted:
                 self._recount()
-                if self._layering:
-                    self._layering.let_go()
+                self._layering.let_go()
             for key, clip in self._clips.items():
                 if clip.is_idle(rendered):
                     self._free(self._addresses.pop(self._clips.pop(key)))
@@ -228,7 +222,7 @@ class ClipCache:
 
 
 def stretch_steps(patch: Patch, seconds: float) -> int:
-    """Rounded down, so that a sweep arrives before its note ends."""
+    """The steps of stretch for a note's length. They round down, so that a sweep arrives before the end."""
     if patch.length != "stretched" or not patch.seconds:
         return 0
     seconds = min(max(seconds, 0.01), MAX_SOUND_SECONDS)

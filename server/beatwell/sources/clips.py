@@ -12,7 +12,7 @@ class ClipLayer(NamedTuple):
     """What one voice plays."""
 
     source: bytes
-    """From `ops.source`."""
+    """Where its samples lie, as `ops.source` packs that."""
     pan: float = 0.0
     send: float = 0.0
     ducked: bool = False
@@ -31,11 +31,11 @@ class Clip:
     job: "Future[Any] | None" = None
     """The work of a thread that is still making its samples."""
     busy_until: float = 0
-    """No voice reads it from this frame on. It may be later than that, until the voices are counted again."""
+    """A frame from which no voice reads the clip. Counting the voices again may bring it forward."""
     read_until: float = 0
-    """The same, exactly, for the voices that have ended."""
+    """The frame on which the last of its ended voices stopped reading it."""
     peaks: tuple[float, ...] = ()
-    """Of its files. For each of some equal stretches: the highest level from its start to the clip's end."""
+    """For each of some equal stretches: its files' highest level from there to the clip's end."""
     users: int = 0
     """How many other clips have it as a part."""
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,14 +37,14 @@ class _Mapped:
 
 
 class FileClips:
-    """Past the limit it unmaps the least recently used that nothing reads. So ask again for each play."""
+    """Past MAX_MAPPED, it unmaps the least recently used file that no voice reads. So ask for each play."""
 
     def __init__(
         self, recordings: Recordings, sink: ops.Sink, recount: Callable[[], None], waits: bool
     ) -> None:
         self.recordings = recordings
         self.on_full: list[Callable[[], None]] = [recount]
-        """Each lets go of the clips that it no longer needs."""
+        """Callbacks that each let go of the clips which they no longer need."""
         self._sink = sink
         self._waits = waits
         self._mapped: OrderedDict[Decoding, _Mapped] = OrderedDict()
@@ -56,7 +56,7 @@ class FileClips:
         self._has_made_room = False
 
     def prepare(self, wanted: Decoding) -> Clip:
-        """Makes it ready to be played. While it is being decoded, the result is good only to wait on."""
+        """Maps a file. While it is being decoded, the result is a stand-in that can only be waited on."""
         if mapped := self._mapped.get(wanted):
             self._mapped.move_to_end(wanted)
             mapped.wanted_at = time.monotonic()
@@ -69,7 +69,7 @@ class FileClips:
             self._awaited[wanted] = Clip(0, [], Future()), decoding
         return self._awaited[wanted][0]
 
-    def get(self, wanted: Decoding, from_frame: int = 0) -> Clip:
+    def get(self, wanted: Decoding) -> Clip:
         """A clip of one layer. Refuses, with the file's name and the cause, if it cannot be played now."""
         if not self.prepare(wanted).is_ready:
             self.tend()
@@ -77,9 +77,6 @@ class FileClips:
                 raise NotDecoded(f"{wanted.file} is still being decoded")
         mapped = self._mapped[wanted]
         self.recordings.note_use(wanted, mapped.recording)
-        if from_frame > 0:
-            path, offset = Path(mapped.recording.path), from_frame * mapped.recording.channels
-            self._sink.map_file(mapped.region, path, offset)
         return mapped.clip
 
     def peak(self, wanted: Decoding, first: int, end: int) -> float:
@@ -100,15 +97,14 @@ class FileClips:
             if decoding.done():
                 del self._awaited[wanted]
                 stand_in.job = None
-                if not decoding.exception() and self._make_room():
+                with suppress(Refusal):  # the command that waited asks again, and is told the cause
                     self._map(wanted, decoding.result())
         for wanted, decoding in list(self._repairs.items()):
             if decoding.done():
                 del self._repairs[wanted]
-                if not decoding.exception() and (mapped := self._mapped.get(wanted)):
-                    with suppress(OSError, ValueError):  # the next check tries again
-                        self._sink.map_file(mapped.region, Path(decoding.result().path))
-                        mapped.recording = decoding.result()
+                with suppress(KeyError, Refusal, OSError, ValueError):  # the next check tries again
+                    self._sink.map_file(self._mapped[wanted].region, Path(decoding.result().path))
+                    self._mapped[wanted].recording = decoding.result()
 
     def check_some(self) -> None:
         """Checks the next few of the mapped files."""
@@ -130,49 +126,40 @@ class FileClips:
                 self.recordings.trim_soon()
 
     def _map(self, wanted: Decoding, recording: Recording) -> Clip:
-        if not self._make_room():
-            raise Refusal(f"over the limit of {MAX_MAPPED:,} different files that play at once")
+        if len(self._mapped) >= MAX_MAPPED:
+            if not (idle := next(self._idle(), None)):
+                raise Refusal(f"over the limit of {MAX_MAPPED:,} different files that play at once")
+            self._unmap(idle)
         region = self._free[0]
         try:
             self._sink.map_file(region, Path(recording.path))
         except (OSError, ValueError):
             raise Refusal(f"{wanted.file}: its decoded copy could not be opened") from None
-        clip_layer = ClipLayer(
-            ops.source(region, recording.channels, 0, recording.frames), loop=recording.loop
-        )
-        clip = Clip(
-            ENDLESS_FRAMES if recording.loop else recording.frames, [clip_layer], peaks=recording.peaks
-        )
+        layer = ClipLayer(ops.source(region, recording.channels, 0, recording.frames), loop=recording.loop)
+        clip = Clip(ENDLESS_FRAMES if recording.loop else recording.frames, [layer], peaks=recording.peaks)
         self._mapped[wanted] = _Mapped(clip, self._free.popleft(), recording, time.monotonic())
         return clip
 
-    def _make_room(self) -> bool:
-        if len(self._mapped) < MAX_MAPPED or self._unmap_one():
-            return True
-        for let_go in self.on_full:
-            let_go()
-        return self._unmap_one()
-
-    def _unmap_one(self) -> bool:
-        rendered = self._sink.rendered()
-        for wanted, mapped in self._mapped.items():
-            if mapped.clip.is_idle(rendered):
-                self._unmap(wanted)
-                return True
-        return False
+    def _idle(self) -> Iterator[Decoding]:
+        """The files that no voice reads, least recently used first. Counting the voices again finds more."""
+        for callbacks in ([], self.on_full):
+            for let_go in callbacks:
+                let_go()
+            rendered = self._sink.rendered()
+            yield from (wanted for wanted, mapped in self._mapped.items() if mapped.clip.is_idle(rendered))
 
     def _unmap_large(self, size_bytes: int, wanted_before: float) -> None:
-        """Lets go of idle songs and ambiences, the least recently used first, until that much is free."""
-        for let_go in self.on_full:
-            let_go()
-        rendered = self._sink.rendered()
-        for wanted, mapped in list(self._mapped.items()):
-            is_idle = mapped.wanted_at < wanted_before and mapped.clip.is_idle(rendered)
-            if size_bytes > 0 and is_idle and mapped.recording.size_bytes >= LARGE_BYTES:
+        """Lets go of idle songs and ambiences until that many bytes are free."""
+        for wanted in dict.fromkeys(self._idle()):
+            mapped = self._mapped[wanted]
+            if (
+                size_bytes > 0
+                and mapped.wanted_at < wanted_before
+                and mapped.recording.size_bytes >= LARGE_BYTES
+            ):
                 size_bytes -= mapped.recording.size_bytes
                 self._unmap(wanted)
 
     def _unmap(self, wanted: Decoding) -> None:
-        region = self._mapped.pop(wanted).region
-        self._sink.map_file(region, None)
-        self._free.append(region)
+        self._free.append(self._mapped.pop(wanted).region)
+        self._sink.map_file(self._free[-1], None)

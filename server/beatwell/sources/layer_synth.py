@@ -39,7 +39,7 @@ class LayerSynth:
         select_server(sample_rate, CHUNK)
         self._cycle = Table(CYCLE_FRAMES)
         self._pitch, self._cutoff = pyo.Sig_base(0), pyo.Sig_base(0)
-        """Never computed: a sweep is written into their blocks, as noise is into the oscillator's."""
+        """These two never run. A sweep is written into their blocks, as noise is into the oscillator's."""
         self._oscillator = pyo.Osc_base(self._cycle.pyo[0])
         self._filter = pyo.Biquad_base(self._oscillator)
         self._blocks = [
@@ -51,7 +51,7 @@ class LayerSynth:
         del self._filter, self._oscillator
 
     def run(self, source: Tone | Samples, filtering: Filtering | None, chunks: int) -> Samples:
-        """Each array but a tone's cycle has a value for every frame of so many chunks."""
+        """Makes that many chunks. Each array, but for a tone's cycle, has a value for every frame."""
         (source_block, pitch_block, cutoff_block), running = self._blocks, []
         fed: list[tuple[Samples, Any]] = [(source_block, source)]
         if isinstance(source, Tone):
@@ -80,7 +80,7 @@ class LayerSynth:
         return sound
 
     def _settle_filter(self, level: float) -> None:
-        """As a new one would start. pyo cannot reset a filter, but tuned like this it forgets at once."""
+        """Resets the filter to a level. pyo has no call for that, but tuned like this it forgets at once."""
         self._tune_filter("lowpass", self._rate / 4, 0.5)
         self._blocks[0][: CHUNK // 2] = 0
         self._blocks[0][CHUNK // 2 :] = level

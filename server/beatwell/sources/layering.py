@@ -12,7 +12,7 @@ from beatwell.sources.file_clips import FileClips, NotDecoded
 from beatwell.sources.file_layers import decoding_of
 
 _MOST_PREPARED = 256
-"""Of one layer's variations. Any others are mapped as they are drawn."""
+"""How many of one layer's variations are mapped ahead. Any others are mapped as they are drawn."""
 _LEAST_KEPT = 1024
 
 Choices = list[tuple[Layer, list[Decoding]]]
@@ -20,7 +20,7 @@ Choices = list[tuple[Layer, list[Decoding]]]
 
 
 class Layering:
-    """A clip from here holds no samples. It keeps its parts from being dropped while a voice may read it."""
+    """Joins clips into one that holds no samples, and keeps its parts while a voice may read them."""
 
     def __init__(
         self, files: FileClips, sample_rate: int, rendered: Callable[[], int], is_music: bool
@@ -49,7 +49,7 @@ class Layering:
         return choices
 
     def prepare(self, name: str) -> list[Clip]:
-        """Every variation, as the draw is yet to be made. Refuses if a layer has none that can play."""
+        """Maps every variation, as none is drawn yet. Refuses if a layer has none that can play."""
         clips: list[Clip] = []
         for _, variations in self.choices(name):
             refusals = []

@@ -18,7 +18,7 @@ _LONGEST_HEAD_SECONDS = 7.0
 
 
 class Seam(NamedTuple):
-    """In frames. The clip goes on for `fade` past `end`, and in that time turns into what follows `first`."""
+    """A loop in frames. For `fade` frames past `end`, the clip crossfades into what follows `first`."""
 
     first: int
     end: int
@@ -30,7 +30,7 @@ class Seam(NamedTuple):
 
     @classmethod
     def of(cls, patch: Patch, ratio: float, sample_rate: int) -> "Seam":
-        """For a patch with no loop of its own: a stretch of its sustain, for a note that is held down."""
+        """The patch's own loop, or else a stretch of its sustain, for a note that is held down."""
         span = patch.loop if isinstance(patch.loop, tuple) else (0.0, patch.seconds)
         if not patch.loop:
             span = _sustain(patch, ratio)
@@ -41,7 +41,7 @@ class Seam(NamedTuple):
 
 
 def _sustain(patch: Patch, ratio: float) -> tuple[float, float]:
-    """From when its layers have settled, for a whole number of cycles of the lowest tone that is left."""
+    """A span that begins once the layers have settled, and lasts whole cycles of their lowest tone."""
     layers = patch.synthesized
     first = min(max(map(_settled_seconds, layers)), _LONGEST_HEAD_SECONDS)
     tones_hz = [(layer.to_hz or layer.hz) * ratio for layer in layers if layer.tone and layer.sustain]

@@ -70,13 +70,13 @@ class Synthesizer:
         into[start : start + frames] += sound
 
     def shaped(self, samples: Samples, layer: Layer, is_cut: bool) -> Samples:
-        """Mono, through a layer's filter and envelope. If they were cut short, their end fades."""
+        """Puts mono samples through a layer's filter and envelope. If `is_cut`, their end fades."""
         rate, frames = self.sample_rate, len(samples)
         filtered = self._run(layer, 1.0, rate, frames, samples) if layer.filter else samples
         return filtered * _envelope(layer, rate, frames, not is_cut, rate)[0]
 
     def _source(self, layer: Layer, ratio: float, per_second: float, frames: int) -> Samples:
-        """Once its sweeps are over and its filter has settled, a tone is one loop repeated."""
+        """A layer's filtered tone or noise. Once a tone has settled, one loop of it is repeated."""
         if layer.tone is None:
             return self._run(layer, ratio, per_second, frames)
         rate, shape = self.sample_rate, layer.filter
@@ -136,7 +136,7 @@ class Synthesizer:
 def _envelope(
     layer: Layer, per_second: float, frames: int, endless: bool, sample_rate: int
 ) -> tuple[Samples, float]:
-    """With the area under it."""
+    """The envelope's samples, and their sum."""
     frame = np.arange(1, frames + 1, dtype=np.float32)
     attack = max(1.0, layer.attack * per_second)
     decay = max(1.0, (layer.decay or (layer.seconds - layer.attack) / 4) * per_second)
