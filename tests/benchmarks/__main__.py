@@ -13,6 +13,7 @@ NAMES = [
     "offline",
     "mixer",
     "device",
+    "startup",
     "live",
     "recovery",
     "files",

@@ -1,4 +1,4 @@
-"""A live server on the null output: start-up, CPU, memory, a flood, and a saved edit."""
+"""A live server on the null output: CPU, a flood, and a saved edit."""
 
 import math
 import multiprocessing
@@ -10,10 +10,9 @@ from statistics import median
 import numpy as np
 import psutil
 
-from benchmarks import released
 from benchmarks.report import median_of, show
 from support.rendering import write_project
-from support.servers import BEATWELL, Served, Wire, bundle, packet
+from support.servers import Served, Wire, bundle, packet
 
 FLOOD_PER_SECOND, FLOOD_SECONDS = 20_000, 5
 FADERS = [packet("/tension", n / 100) for n in range(100)]
@@ -73,12 +72,6 @@ def idle_and_busy_percent(server):
 def megabytes(server):
     """PSS: a page that its processes share counts once."""
     return sum(process.memory_full_info().pss for process in processes(server)) / 1e6
-
-
-def start_seconds(program=BEATWELL):
-    start = time.perf_counter()
-    with Served("--output", "null", program=program):
-        return time.perf_counter() - start
 
 
 def flood(port, packets):
@@ -166,12 +159,8 @@ def edit_seconds(folder, server, hz):
 
 
 def measure():
-    release = released.program()
-    starts = [(start_seconds(), start_seconds(release)) for _ in range(7)]
-    ours, theirs = map(median, zip(*starts, strict=True))
-    rows = [("Start to ready", f"{ours:.2f} s; 0.1.0 {theirs:.2f} s", "no worse")]
     with Served("--output", "null") as server:
-        rows += [
+        rows = [
             ("A bundle of 256 new clips", after_a_costly_bundle(server), "none late"),
             ("Flood of tension", under_flood(server, FADERS), "none lost; 0.25"),
             (

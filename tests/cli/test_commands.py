@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import soundfile
 from click.testing import CliRunner
-from matplotlib.image import imread
 
 from beatwell.cli import main
 from support.listening import pitch_hz
@@ -32,6 +31,7 @@ def refused(result):
 
 
 def test_render_writes_audio_stems_events_and_a_plot(run):
+    imread = pytest.importorskip("matplotlib.image").imread
     sheet = "0 /beat/start\n0.5 /ping 7"
     Path("a.cues").write_text(sheet)
     result = run(
@@ -81,12 +81,11 @@ def test_render_waits_for_a_terrain_that_is_due_after_the_last_bar():
     ]
 
 
-def test_a_long_render_shows_progress_on_a_terminal(run):
+def test_a_long_render_shows_progress_on_a_terminal(run, monkeypatch):
     Path("a.cues").write_text("")
-    result = run(
-        "render", "a.cues", "-o", "a.wav", "--seconds", 60, env={"FORCE_COLOR": "1", "TERM": "xterm"}
-    )
-    assert "Rendering" in result.stderr and "100%" in result.stderr
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True)
+    shown = run("render", "a.cues", "-o", "a.wav", "--seconds", 60).stderr
+    assert f"Rendering [{'#' * 15}{'-' * 15}] 30 of 60 s" in shown and shown.endswith("] 60 of 60 s\n")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +96,7 @@ def test_a_long_render_shows_progress_on_a_terminal(run):
         (["good.cues", "-o", "no/a.wav"], "No such file or directory"),
         (["good.cues", "-o", "a.wav", "--seconds", "nan"], "--seconds"),
         (["good.cues", "-o", "a.wav", "--seconds", 50_000], "a WAV holds"),
-        (["good.cues", "-o", "a.wav", "--plot", "a.txt"], ".png"),
+        (["good.cues", "-o", "a.wav", "--plot", "a.txt"], "plot"),
         (["good.cues", "-o", "a.wav", "--project", "."], "not a project"),
     ],
 )

@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 import beatwell
 from beatwell.cli import main
-from beatwell.server import link
 from support.networks import in_private_network
 from support.programs import need_module
 
@@ -35,12 +34,6 @@ def test_a_server_meets_a_peer_and_its_journal_gives_the_same_notes_without_link
     assert "/link" not in journal.read_text()
     live = notes_in(tmp_path / "live.jsonl")
     assert len(live) > 10 and live == notes_in(replay)[: len(live)]
-
-
-def test_a_missing_extra_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr(link, "is_installed", lambda: False)
-    result = CliRunner().invoke(main, ["serve", "--port", "0", "--output", "null", "--link"])
-    assert result.exit_code == 1 and 'pip install "beatwell[link]"' in result.output
 
 
 def test_one_module_alone_imports_the_gpl_library():

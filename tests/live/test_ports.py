@@ -13,6 +13,7 @@ import soundfile
 from beatwell import DEFAULTS
 from support.listening import hz_of, peak, pitch_hz
 from support.midi_ports import JackRecorder, VirtualController, wait_for
+from support.programs import need_module
 from support.rendering import RATE, write_project
 from support.servers import BEATWELL
 from support.sound_servers import Jack
@@ -32,6 +33,7 @@ CONTROLS = """
 @pytest.fixture(scope="module")
 def jack(tmp_path_factory):
     """It waits for a slow client, so that a loaded machine loses no message."""
+    need_module("jack")
     with Jack(tmp_path_factory.mktemp("jack"), synchronous=True).start() as server:
         yield server
 

@@ -47,6 +47,6 @@ def test_a_section_is_a_name_that_could_sound(beatwell):
 
 def test_a_failure_says_why_a_sound_was_left_out(beatwell):
     beatwell.move_emitter("far", 5000, 0)
-    beatwell.play_emitter("far", "drip")
+    beatwell.play_emitter("far", "step")
     with pytest.raises(AssertionError, match=r"it was left out \(too far\)"):
-        beatwell.advance(1).assert_sounded("drip")
+        beatwell.advance(1).assert_sounded("step")

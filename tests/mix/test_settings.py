@@ -196,7 +196,7 @@ def test_the_gain_of_a_part_starts_at_that_of_its_track(cues, tune, low):
 
 
 def test_a_part_plays_on_its_own_bus():
-    heard = played("0 /param alert 100; 0 /beat/start duet", with_bus=True)
+    heard = played("0 /param alert 100; 0 /beat/start duet")
     assert [amplitude(heard.stem(bus), BASS_HZ, 0.2, 0.4) for bus in ("radio", "music")] == close_to([1, 0])
     assert {event["name"]: event["bus"] for event in heard.events(kind="note")} == {
         "tune": "music",

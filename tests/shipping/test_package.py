@@ -140,7 +140,8 @@ def test_the_notices_name_all_that_it_holds_and_lgpl_code_is_in_files_of_its_own
 
 
 @pytest.mark.parametrize(
-    ("flags", "told"), [(["--link"], "under the GPL"), (["--midi-in", "keys"], "no MIDI")]
+    ("flags", "told"),
+    [(["--link"], "under the GPL"), (["--midi-in", "keys"], "MIDI is left out of a package")],
 )
 def test_what_needs_a_copyleft_library_is_left_out_and_says_so(package, flags, told):
     assert not [*package.rglob("*aalink*"), *package.rglob("*supriya*")]

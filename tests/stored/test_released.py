@@ -4,6 +4,7 @@ Never write these files again with a later release: they are the right values.
 """
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -41,10 +42,12 @@ def test_a_journal_and_a_sheet_sound_as_they_did_with_no_warning(tmp_path, name,
         assert half_second_levels_db(tmp_path / f"{stem}.wav") == pytest.approx(levels_db, abs=0.5), stem
 
 
-def test_the_event_log_has_the_lines_that_it_had(tmp_path):
+def test_the_event_log_has_the_lines_that_it_had_and_the_bus_of_each(tmp_path):
     words = ["render", STORED / "sheet.cues", "--seconds", 7, "-o", tmp_path / "out.wav"]
     CliRunner().invoke(main, list(map(str, [*words, "--events", tmp_path / "log"])), catch_exceptions=False)
-    assert (tmp_path / "log").read_text() == (STORED / "sheet.jsonl").read_text()
+    without_buses, buses = re.subn(r', "bus": "[a-z]+"', "", (tmp_path / "log").read_text())
+    assert without_buses == (STORED / "sheet.jsonl").read_text()
+    assert buses == len(re.findall('"kind": "(note|sound)"', without_buses))
 
 
 def test_the_latencies_are_remembered(monkeypatch):

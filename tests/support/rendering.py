@@ -71,13 +71,11 @@ class Heard:
         return [frame / RATE for frame in self.frames(name)]
 
 
-def render(
-    sheet, seconds=None, *, project=None, seed=0, rate=RATE, stems=True, keep_audio=True, with_bus=False
-):
+def render(sheet, seconds=None, *, project=None, seed=0, rate=RATE, stems=True, keep_audio=True):
     project = project or defaults()
     chunks, log, refusals = [], [], []
     engine = Engine(project, rate, seed, chunks.append if keep_audio else lambda _: None, stems)
-    engine.conductor.events.on_sounded = lambda event: log.append(event.as_json(with_bus))
+    engine.conductor.events.on_sounded = lambda event: log.append(event.as_json())
     play_cues(engine, cues_of(sheet, project), seconds, lambda _, text: refusals.append(text))
     assert (engine.counts.late, engine.counts.refused) == (0, 0)
     audio = np.concatenate(chunks) if chunks else np.zeros((0, 2))

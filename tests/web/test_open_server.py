@@ -6,6 +6,7 @@ import pytest
 
 from support.networks import in_private_network
 from support.programs import need
+from web.calls import get
 
 
 @pytest.fixture(scope="module")
@@ -33,5 +34,6 @@ def test_a_host_outside_allow_gets_not_one_byte(seen):
 def test_zeroconf_is_not_even_imported_on_loopback(serve):
     server = serve("--output", "stepped", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     server.sync()
+    assert get(server, "/?HOST_INFO").status == 200
     assert "aiohttp" in server.stderr()
     assert "zeroconf" not in server.stderr()

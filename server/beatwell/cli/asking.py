@@ -1,4 +1,4 @@
-"""One message to a running server, and all that it answers."""
+"""Sends one message to a running server, and collects its replies."""
 
 import socket
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from beatwell.cli.options import DEFAULT_PORT
 from beatwell.errors import Refusal
+from beatwell.server.options import DEFAULT_PORT
 from beatwell.server.osc.packets import Message, encode, parse
 
 _SYNC_TOKEN = 0xBEA7

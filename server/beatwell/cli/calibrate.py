@@ -6,6 +6,7 @@ from itertools import count
 
 import click
 
+from beatwell.cli.asking import server_options
 from beatwell.time.calibration import TAPS
 from beatwell_client import BeatwellError, CalibratedEvent, Client, ServerError
 
@@ -13,15 +14,14 @@ QUIT_KEYS = ("q", "Q", "\x1b")
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="Where the server runs.")
-@click.option("--port", type=click.IntRange(1, 65535), default=9000, show_default=True)
-def calibrate(host: str, port: int) -> None:
+@server_options
+def calibrate(host: str, port: int, timeout: float) -> None:
     """Tap along to clicks, to measure the latency of a running server's output."""
     if not sys.stdin.isatty():
         raise click.ClickException("calibration reads key presses as they happen: run it in a terminal")
-    logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # what matters is raised
+    logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # its errors are raised, and shown below
     try:
-        with Client(port, host) as client:
+        with Client(port, host, timeout_seconds=timeout) as client:
             status = client.status()
             if status["output"] == "null":
                 raise click.ClickException("that server's output is null, so its clicks cannot be heard")

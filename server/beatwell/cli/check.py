@@ -7,13 +7,14 @@ from pathlib import Path
 
 import click
 
-from beatwell.cli.options import DEFAULT_SAMPLE_RATE, PROJECT, project_option
+from beatwell.cli.options import PROJECT, project_option
 from beatwell.cli.terminal import say, show_progress, warn
 from beatwell.errors import Refusal, escaped_path, first_lines
 from beatwell.packs import Project, load_project
 from beatwell.project import model
 from beatwell.project.folders import is_project, unread_files
 from beatwell.project.schema import file_schema
+from beatwell.server.options import DEFAULT_SAMPLE_RATE
 from beatwell.sources.file_layers import decodings
 from beatwell.sources.recordings import Recordings
 
@@ -43,7 +44,7 @@ def project_here() -> Path | None:
 
 
 def checked_project(folder: Path | None, sample_rate: int = DEFAULT_SAMPLE_RATE) -> model.Project:
-    """Refuses a sound file that cannot be played too, which a server would only report."""
+    """Loads a project and decodes its files. A bad file, which a server would only report, is refused."""
     project = load_project(folder)
     with closing(Recordings(sample_rate, project.server.file_cache_megabytes << 20)) as recordings:
         recordings.warm(decodings(project), partial(show_progress, "Decoding"), past_the_bound=True).result()

@@ -31,7 +31,7 @@ def demo(scene: str | None, output: str, device: str | None) -> None:
     """Play a short scene, or a tour of both."""
     scenes = [SCENES[scene]] if scene else list(SCENES.values())
     console = Console(highlight=False)
-    logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # what matters is raised
+    logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # its errors are raised, and shown below
     try:
         if output == "stepped" or not play_live(scenes, console, output, device):
             write_wav(scenes, console, first_free([Path(f"beatwell-{scene or 'demo'}.wav")])[0])
@@ -42,7 +42,7 @@ def demo(scene: str | None, output: str, device: str | None) -> None:
 
 
 def play_live(scenes: list[Scene], console: Console, output: str, device: str | None) -> bool:
-    """False if there turns out to be no device to play on."""
+    """Plays the scenes in real time. Returns False, having played nothing, if there is no device."""
     with ServerProcess("--no-http", "--output", output, *(("--device", device) if device else ())) as server:
         if output == "auto" and server.output == "null":
             server.close()  # which finishes its log

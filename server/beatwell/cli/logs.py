@@ -1,4 +1,4 @@
-"""A server's log on stderr, in a way that neither a flood nor an unread pipe can stall it."""
+"""Writes a server's log to stderr, so that neither a flood nor an unread pipe can stall the server."""
 
 import logging
 import queue

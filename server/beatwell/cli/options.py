@@ -6,21 +6,19 @@ import click
 
 from beatwell.cli.terminal import say
 from beatwell.project.buses import MAX_CHANNELS
+from beatwell.server.options import DEFAULT_SAMPLE_RATE, RATES
 
-DEFAULT_PORT = 9000
-DEFAULT_SAMPLE_RATE = 48_000
 SCHEMA_FILE = "beatwell.schema.json"
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PROJECT = click.Path(exists=True, file_okay=False, path_type=Path)
-RATES = range(16_000, 192_001)
 SAMPLE_RATES = click.IntRange(RATES[0], RATES[-1])
 SEEDS = click.IntRange(-(2**63), 2**63)
 
 
 def channel_count(text: str | int) -> int:
-    """The limiter works on pairs."""
+    """Reads a count of output channels, which is even because the limiter works on pairs."""
     if (count := click.IntRange(2, MAX_CHANNELS)(text)) % 2:
         raise click.BadParameter(f"channels come in pairs, so expected an even number, such as {count + 1}")
     return int(count)

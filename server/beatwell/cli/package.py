@@ -6,7 +6,7 @@ import click
 
 from beatwell.cli.check import checked_project
 from beatwell.cli.options import FOLDER, PROJECT
-from beatwell.cli.terminal import interrupted_by_signals, say
+from beatwell.cli.terminal import say
 from beatwell.errors import escaped_path
 from beatwell.packaging import layout
 from beatwell.packaging.building import STEPS, build, check_output
@@ -21,8 +21,7 @@ def package(project_folder: Path, folder: Path, force: bool) -> None:
     project = checked_project(project_folder)
     check_output(folder, project, project_folder, force)
     numbers = iter(range(1, STEPS + 1))
-    with interrupted_by_signals():
-        build(project, project_folder, folder, lambda step: say(f"{next(numbers)}/{STEPS} {step}", err=True))
+    build(project, project_folder, folder, lambda step: say(f"{next(numbers)}/{STEPS} {step}", err=True))
     files = [file for entry in layout.ENTRIES for file in (folder / entry, *(folder / entry).rglob("*"))]
     megabytes = sum(file.stat().st_size for file in files if file.is_file()) / 1e6
     say(f"wrote {escaped_path(folder)} ({megabytes:.0f} MB). Ship all of it, with its {layout.NOTICES}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from beatwell.packaging.layout import PROJECT, RUNTIME
 
 _COMMANDS = ("serve", "send", "devices", "calibrate")
-"""Those that a player's machine has a use for."""
+"""The commands that a player's machine has a use for."""
 
 _AS_PYTHON = ["-P", "-m"]
 """How the server starts a module in a process of its own."""

@@ -1,32 +1,23 @@
 """`beatwell render`."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.progress import Progress
 
-from beatwell.cli.options import (
-    DEFAULT_SAMPLE_RATE,
-    FILE,
-    FOLDER,
-    SAMPLE_RATES,
-    SEEDS,
-    bits_option,
-    channel_count,
-    force_option,
-    project_option,
-)
-from beatwell.cli.terminal import say, warn
+from beatwell.cli import options
+from beatwell.cli.terminal import say, show_progress, warn
 from beatwell.engine.engine import Engine
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal, escaped_path
+from beatwell.extras import require_extra
 from beatwell.mix.channels import unheard_buses
 from beatwell.mix.routing import STEMS
 from beatwell.packs import load_project
 from beatwell.renderer.samples import Samples
+from beatwell.server.options import DEFAULT_SAMPLE_RATE
 from beatwell.takes.cues import MAX_JOURNAL_SECONDS, read_sheet
 from beatwell.takes.drafts import check_outputs, drafting, open_output, wav_path
 from beatwell.takes.offline import play_cues
@@ -46,25 +37,36 @@ def _stem_paths(folder: Path, buses: Iterable[str]) -> dict[Path, str]:
 
 @click.command()
 @click.argument("sheet_path", metavar="SHEET", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("-o", "--out", type=FILE, required=True, help="The WAV to write.")
+@click.option("-o", "--out", type=options.FILE, required=True, help="The WAV to write.")
 @click.option("--seconds", type=float, help="Length.  [default: to the last cue or last bar, and the tail]")
-@click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
+@click.option("--events", type=options.FILE, help="Write what sounded to this JSON Lines file.")
 @click.option(
-    "--stems", type=FOLDER, help="Write the four main stems to this folder, and each bus to buses/ in it."
-)
-@click.option("--plot", type=FILE, help="Draw waveform, spectrogram and events in this PNG.")
-@click.option(
-    "--seed", type=SEEDS, metavar="N", help="For random choices.  [default: a journal's own, else 0]"
+    "--stems",
+    type=options.FOLDER,
+    help="Write the four main stems to this folder, and each bus to buses/ in it.",
 )
 @click.option(
-    "--sample-rate", type=SAMPLE_RATES, help=f"In Hz.  [default: a journal's own, else {DEFAULT_SAMPLE_RATE}]"
+    "--plot",
+    type=options.FILE,
+    help="Draw waveform, spectrogram and events in this PNG. Needs the extra `plot`.",
 )
 @click.option(
-    "--channels", type=channel_count, metavar="N", help="Of the WAV.  [default: a journal's own, else 2]"
+    "--seed", type=options.SEEDS, metavar="N", help="For random choices.  [default: a journal's own, else 0]"
 )
-@force_option
-@project_option
-@bits_option
+@click.option(
+    "--sample-rate",
+    type=options.SAMPLE_RATES,
+    help=f"In Hz.  [default: a journal's own, else {DEFAULT_SAMPLE_RATE}]",
+)
+@click.option(
+    "--channels",
+    type=options.channel_count,
+    metavar="N",
+    help="Of the WAV.  [default: a journal's own, else 2]",
+)
+@options.force_option
+@options.project_option
+@options.bits_option
 def render(
     sheet_path: Path,
     out: Path,
@@ -94,8 +96,10 @@ def render(
     check_outputs(paths, project, folder, sheet_path, why_kept)
     sheet = read_sheet(sheet_path, project)
     seed = (sheet.header.seed if sheet.header else 0) if seed is None else seed
-    rate = sample_rate or SAMPLE_RATES(sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE)
-    channels = channels or channel_count(sheet.header.channels if sheet.header else 2)
+    rate = sample_rate or options.SAMPLE_RATES(
+        sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE
+    )
+    channels = channels or options.channel_count(sheet.header.channels if sheet.header else 2)
     seconds = sheet.end_seconds if seconds is None else seconds
     at_least_seconds = (sheet.cues[-1].seconds if sheet.cues else 0) if seconds is None else seconds
     if (is_long := at_least_seconds * rate > most_frames(bits, channels)) and not sheet.header:
@@ -114,6 +118,7 @@ def render(
     with drafting(paths, {path.parent for path in stem_paths}) as drafts, ExitStack() as stack:
         listeners: list[Callable[[Event], object]] = []
         if plot:
+            require_extra("plot")
             from beatwell.takes.plot import Plot
 
             picture = Plot(plot, rate)
@@ -128,19 +133,13 @@ def render(
             stack.enter_context(closing(WavWriter(drafts[path], rate, bits, is_long, count)))
             for path, (_, count) in spans.items()
         ]
-        console = Console(stderr=True)
-        progress = stack.enter_context(
-            Progress(console=console, transient=True, disable=not console.is_terminal)
-        )
-        bar = progress.add_task("Rendering", total=None, visible=False)
 
         def write(audio: Samples) -> None:
             for (first, count), writer in zip(spans.values(), writers, strict=True):
                 writer.write(audio[:, first : first + count])
-            total = max(at_least_seconds, engine.bound_for / rate)
-            progress.update(
-                bar, advance=len(audio) / rate, total=total, visible=total > _PROGRESS_AFTER_SECONDS
-            )
+            total = math.ceil(max(at_least_seconds, engine.bound_for / rate))
+            if total > _PROGRESS_AFTER_SECONDS:
+                show_progress("Rendering", min(engine.conductor.clock.frame // rate, total - 1), total, "s")
 
         def tell(event: Event) -> None:
             for listener in listeners:
@@ -156,4 +155,6 @@ def render(
         stack.close()
         if plot:
             picture.draw(drafts[out], drafts[plot])
+    if (total := math.ceil(engine.conductor.clock.frame / rate)) > _PROGRESS_AFTER_SECONDS:
+        show_progress("Rendering", total, total, "s")
     say(f"wrote {escaped_path(out)} ({engine.conductor.clock.frame / rate:.2f} s)")

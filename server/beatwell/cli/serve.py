@@ -5,27 +5,18 @@ import secrets
 from contextlib import ExitStack
 from functools import partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from beatwell.cli.logs import logging_to_stderr
-from beatwell.cli.options import (
-    DEFAULT_PORT,
-    DEFAULT_SAMPLE_RATE,
-    FILE,
-    RATES,
-    SAMPLE_RATES,
-    SEEDS,
-    bits_option,
-    channel_count,
-    project_option,
-)
+from beatwell.cli.options import FILE, SAMPLE_RATES, SEEDS, bits_option, channel_count, project_option
 from beatwell.cli.terminal import say, show_progress
+from beatwell.extras import require_extra
 from beatwell.gc_tuning import few_collections
 from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest, Setup
-from beatwell.server.osc.access import Access, bind
+from beatwell.server.options import DEFAULT_PORT, DEFAULT_SAMPLE_RATE, Options
+from beatwell.server.osc.access import Access, Sockets, bind
 
 if TYPE_CHECKING:
     from beatwell.project.model import Project
@@ -35,15 +26,6 @@ _log = logging.getLogger(__name__)
 
 def _network(text: str) -> IPv4Network | IPv6Network:
     return ip_network(text.strip(), strict=False)
-
-
-def _cache_frames(project: "Project", sample_rate: int) -> int:
-    """The engine is slow to import, and the renderer is waiting to be started."""
-    if not project.controls:
-        return project.server.cache_frames(sample_rate)
-    from beatwell.engine.keyboard import cache_frames
-
-    return cache_frames(project, sample_rate)
 
 
 @click.command()
@@ -70,7 +52,6 @@ def _cache_frames(project: "Project", sample_rate: int) -> int:
     "--defer-record", is_flag=True, help="When stepped, bring that WAV up to date only on a /step of 0."
 )
 @click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
-@click.option("--event-buses", is_flag=True, help="Give each note and sound in that file its bus.")
 @click.option("--journal", type=FILE, help="Write the commands to this cue sheet, for `beatwell render`.")
 @click.option("--force", is_flag=True, help="Overwrite those files.")
 @click.option(
@@ -111,109 +92,64 @@ def _cache_frames(project: "Project", sample_rate: int) -> int:
 @click.option(
     "--midi-clock", metavar="NAME", help="Send MIDI clock, start, stop and song position to this port."
 )
-@click.option("--link", is_flag=True, help="Join Ableton Link. It needs the extra beatwell[link].")
+@click.option("--link", is_flag=True, help="Join Ableton Link. It needs the extra `link`.")
 @bits_option
-def serve(
-    port: int,
-    host: str | None,
-    allow: tuple[IPv4Network | IPv6Network, ...],
-    allow_origin: tuple[str, ...],
-    http: bool,
-    output: str,
-    device: str | None,
-    record: Path | None,
-    defer_record: bool,
-    events: Path | None,
-    event_buses: bool,
-    journal: Path | None,
-    force: bool,
-    numbered: bool,
-    exit_on_eof: bool,
-    seed: int | None,
-    folder: Path | None,
-    sample_rate: int | None,
-    buffer: int,
-    device_latency: float | None,
-    channels: int,
-    midi_in: tuple[str, ...],
-    midi_clock: str | None,
-    link: bool,
-    bits: int,
-) -> None:
+def serve(**flags: Any) -> None:
     """Run the server until Ctrl-C."""
-    if device is not None and output in ("null", "stepped"):
-        raise click.UsageError(f"--device has no use with --output {output}")
-    if output == "stepped" and (link or midi_clock is not None):
-        raise click.UsageError(
-            f"--{'link' if link else 'midi-clock'} needs real time, and not --output stepped"
-        )
-    if defer_record and output != "stepped":
-        raise click.UsageError("--defer-record needs --output stepped")
-    if link:
-        from beatwell.server.link import check_installed
-
-        check_installed()
-    if seed is None:
-        seed = 0 if output == "stepped" else secrets.randbits(31)
-    access = Access(host, allow, allow_origin)
-    sockets = bind(access, port, http)
-
-    def announce(kind: str) -> None:
-        say(f"beatwell ready port={sockets.port} output={kind}")
-        if http:
-            name = (
-                "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in str(host) else host
-            )
-            say(f"console: http://{name}:{sockets.port}/")
-
-    # Imports come in stages, so that the renderer starts up while this process loads the rest.
+    if flags["seed"] is None:
+        flags["seed"] = 0 if flags["output"] == "stepped" else secrets.randbits(31)
+    options = Options(**flags)
+    _check(options)
+    access = Access(options.host, options.allow, options.allow_origin)
+    sockets = bind(access, options.port, options.http)
     with few_collections():
         from beatwell.packs import load_project
         from beatwell.renderer.device import OtherRate
-        from beatwell.server.supervisor import Supervisor
 
-        project = load_project(folder)
-
-    def run_at(rate: int, other_rates: range) -> None:
-        with ExitStack() as stack:
-            supervisor = None
-            if output != "stepped":
-                request = DeviceRequest(device, rate, buffer, channels, latency_ms=device_latency)
-                setup = Setup(request, output != "null")
-                supervisor = Supervisor(setup, _cache_frames(project, rate))
-                stack.callback(supervisor.close)
-
-            with few_collections():
-                from beatwell.server.running import Plan, Rig, run
-                from beatwell.takes.recorder import TakeFiles
-
-            files = TakeFiles(record, events, journal, force, bits, event_buses, defer_record)
-            files = files.numbered() if numbered else files
-            files.check(project, folder)
-            plan = Plan(
-                project,
-                folder,
-                rate,
-                other_rates,
-                seed,
-                output,
-                device,
-                files,
-                access,
-                exit_on_eof,
-                partial(show_progress, "Decoding"),
-                Rig(channels, midi_in, midi_clock, link),
-            )
-            run(plan, sockets, supervisor, announce)
-
+        project = load_project(options.folder)
     with logging_to_stderr():
         if access.is_open:
-            who = ", ".join(map(str, allow)) or "anyone on the network; limit that with --allow CIDR"
-            _log.warning("--host %s opens this server, with no password, to %s", host, who)
+            who = ", ".join(map(str, options.allow)) or "anyone on the network; limit that with --allow CIDR"
+            _log.warning("--host %s opens this server, with no password, to %s", options.host, who)
         try:
-            run_at(sample_rate or DEFAULT_SAMPLE_RATE, range(0) if sample_rate else RATES)
+            _run(options, project, access, sockets)
             return
         except OtherRate as device_has:
             own_rate = device_has.sample_rate
         _log.info("the device does not take %d Hz, so its own %d Hz is used", DEFAULT_SAMPLE_RATE, own_rate)
-        run_at(own_rate, range(0))
+        _run(options._replace(sample_rate=own_rate), project, access, sockets)
+
+
+def _check(options: Options) -> None:
+    if options.device is not None and options.output in ("null", "stepped"):
+        raise click.UsageError(f"--device has no use with --output {options.output}")
+    if options.output == "stepped" and (options.link or options.midi_clock is not None):
+        flag = "--link" if options.link else "--midi-clock"
+        raise click.UsageError(f"{flag} needs real time, and not --output stepped")
+    if options.defer_record and options.output != "stepped":
+        raise click.UsageError("--defer-record needs --output stepped")
+    if options.link:
+        require_extra("link")
+
+
+def _run(options: Options, project: "Project", access: Access, sockets: Sockets) -> None:
+    """Starts the renderer first, so that it loads while this process imports the rest of the server."""
+    from beatwell.engine.keyboard import cache_frames
+    from beatwell.server.supervisor import Supervisor
+
+    def announce(kind: str) -> None:
+        say(f"beatwell ready port={sockets.port} output={kind}")
+        if options.http:
+            host = "localhost" if options.host in (None, "0.0.0.0", "::") else str(options.host)
+            say(f"console: http://{f'[{host}]' if ':' in host else host}:{sockets.port}/")
+
+    with ExitStack() as stack:
+        supervisor = None
+        if options.output != "stepped":
+            rate, latency_ms = options.rate, options.device_latency
+            request = DeviceRequest(options.device, rate, options.buffer, options.channels, latency_ms)
+            supervisor = Supervisor(Setup(request, options.output != "null"), cache_frames(project, rate))
+            stack.callback(supervisor.close)
+        with few_collections():
+            from beatwell.server.running import run
+        run(options, project, access, sockets, supervisor, announce, partial(show_progress, "Decoding"))

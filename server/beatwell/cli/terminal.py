@@ -1,4 +1,4 @@
-"""A command's standard streams and signals. A reader that has gone away is no reason to stop."""
+"""A command's standard streams and signals. A command goes on when the reader of its output has gone."""
 
 import os
 import signal
@@ -16,7 +16,7 @@ _BAR_WIDTH = 30
 
 
 def say(text: str, err: bool = False) -> None:
-    """Prints it with control characters escaped, other than the ends of its lines."""
+    """Prints text with its control characters escaped, except for line ends."""
     try:
         click.echo(escaped_lines(text), err=err)
     except OSError:
@@ -30,7 +30,7 @@ def warn(text: str) -> None:
 
 
 def fill_closed_streams() -> None:
-    """Or the next file to be opened would take a closed stream's number, and be written to as it."""
+    """Points closed standard streams at the null device, so that no file is opened under their numbers."""
     while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(number, True)
     os.close(number)
@@ -46,10 +46,10 @@ def interrupted_by_signals() -> Iterator[None]:
         yield
 
 
-def show_progress(doing: str, done: int, total: int) -> None:
+def show_progress(doing: str, done: int, total: int, unit: str = "files") -> None:
     """A progress bar, on a terminal only."""
     if sys.stderr and sys.stderr.isatty():
         filled = _BAR_WIDTH * done // total
-        line = f"\r{doing} [{'#' * filled:-<{_BAR_WIDTH}}] {done:,} of {total:,} files"
+        line = f"\r{doing} [{'#' * filled:-<{_BAR_WIDTH}}] {done:,} of {total:,} {unit}"
         with suppress(OSError):
             click.echo(line, nl=done == total, err=True)

@@ -33,8 +33,8 @@ class Event:
     """Its faders scale the gain in `details`, which is the sound's own."""
     announced_gain: float = field(default=0.0, compare=False)
 
-    def as_json(self, with_bus: bool = False) -> dict[str, Any]:
-        bus = {"bus": self.route.bus} if with_bus and self.route else {}
+    def as_json(self) -> dict[str, Any]:
+        bus = {"bus": self.route.bus} if self.route else {}
         return {"frame": self.frame, "kind": self.kind, "name": self.name, **self.details, **bus}
 
 

@@ -7,10 +7,10 @@ import sys
 import tempfile
 from collections.abc import Callable
 from hashlib import file_digest
-from importlib.util import find_spec
 from pathlib import Path
 
 from beatwell.errors import Refusal, escaped_path
+from beatwell.extras import require_extra
 from beatwell.packaging import layout
 from beatwell.packs import load_project
 from beatwell.project.model import Project
@@ -57,16 +57,13 @@ def _hashes(project_folder: Path) -> dict[str, str]:
 
 
 def build(project: Project, project_folder: Path, folder: Path, on_step: Callable[[str], None]) -> None:
-    """`on_step` is told of each of the STEPS as it begins."""
+    """Calls `on_step` as each of the STEPS begins."""
     home = next(each for each in (folder.resolve(), *folder.resolve().parents) if each.is_dir())
     with tempfile.TemporaryDirectory(prefix=".beatwell-", dir=home) as name:  # so that renames are enough
         scratch = Path(name)
         on_step("copying the project")
         copy_project(project, project_folder, scratch / layout.PROJECT)
-        if find_spec("PyInstaller") is None:
-            raise Refusal(
-                'packaging needs an extra: `pip install "beatwell[package]"`, or ".[package]" in a checkout'
-            )
+        require_extra("package")
         on_step("building the server, which takes about a minute")
         made = _freeze(scratch)
         (scratch / layout.PROJECT).rename(made / layout.PROJECT)
@@ -80,7 +77,7 @@ def build(project: Project, project_folder: Path, folder: Path, on_step: Callabl
 
 
 def copy_project(project: Project, source: Path, target: Path) -> None:
-    """Only the files that it uses, since its folder may be the game's own. Links become copies."""
+    """Copies only the files that the project uses, as its folder may be the game's. Links become copies."""
     (target / "config").mkdir(parents=True)
     for name in project.origin.files:
         if ".." in Path(name).parts or Path(name).anchor:
@@ -107,7 +104,7 @@ def _freeze(scratch: Path) -> Path:
 
 
 def _try_out(package: Path) -> None:
-    """Starting it with no device runs its renderer, pyo and the core, and loads the project."""
+    """Starts the package with no device, which runs its renderer, pyo and the core, and loads the project."""
     command = [str(package / layout.PROGRAM), "serve", "--port", "0", "--output", "null", "--exit-on-eof"]
     try:
         done = subprocess.run(
@@ -124,7 +121,7 @@ def _last_lines(log: str) -> str:
 
 
 def _replace(folder: Path, made: Path, scratch: Path) -> None:
-    """Other files in the folder stay. If one step fails, as on Windows while it runs, all are undone."""
+    """Swaps in the new entries. If a rename fails, as on Windows while the server runs, all are undone."""
     folder.mkdir(parents=True, exist_ok=True)
     entries = [each for each in layout.ENTRIES if each != layout.GODOT_IGNORE or not (folder / each).exists()]
     moves = [(folder / entry, scratch / f"old-{entry}") for entry in entries if (folder / entry).exists()]

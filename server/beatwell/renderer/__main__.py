@@ -3,8 +3,6 @@
 The main thread builds what the conductor asks for, and hands it to the core. The audio thread is the core's.
 """
 
-import ctypes
-import gc
 import logging
 import os
 import sys
@@ -13,6 +11,7 @@ import time
 from functools import partial
 from typing import Any
 
+from beatwell.gc_tuning import finish_start_up
 from beatwell.renderer import streams
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.device_watcher import exit_with_parent
@@ -29,12 +28,6 @@ _SWITCH_SECONDS = 0.0001
 """The longest that building keeps the GIL from the audio thread."""
 
 _log = logging.getLogger(__name__)
-
-
-def _give_back_freed_memory() -> None:
-    """glibc would keep the megabytes that building the first graph has freed."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _stream(renderer: Renderer, memory: SharedMemory, setup: Setup) -> Any:
@@ -87,8 +80,7 @@ def main(clip_frames: int, channels: int, handle: str) -> None:
                 _build(renderer, message)
                 has_graph |= isinstance(message, Graph)
         if has_graph and stream is None:
-            gc.freeze()  # a full collection would keep the GIL for many blocks
-            _give_back_freed_memory()
+            finish_start_up()
             stream = _stream(renderer, memory, setup)
             renderer.await_render = partial(time.sleep, _RENDER_SECONDS)
             threading.Thread(target=_play, args=(stream, setup, memory), daemon=True).start()

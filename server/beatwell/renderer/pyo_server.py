@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import io
 import os
+import sys
 from functools import cache
 from typing import Any
 
@@ -13,8 +14,11 @@ from beatwell.errors import Refusal
 from beatwell.renderer.samples import Samples
 
 os.environ["PYO_GUI_WX"] = "0"
+_tkinter = sys.modules.setdefault("tkinter", None)  # type: ignore[arg-type]  # pyo's windows would take 3 MB
 with contextlib.redirect_stdout(io.StringIO()):  # it prints advice on GUI toolkits
     import pyo
+if _tkinter is None:
+    del sys.modules["tkinter"]
 
 # On Windows every new server would write and delete one fixed file, so two processes at once would collide.
 pyo.lib.server.pa_get_default_devices_from_host = lambda _host: (-1, -1)

@@ -1,21 +1,19 @@
 """Puts a server together, and runs it until it is told to stop."""
 
 import asyncio
-import gc
 import signal
 import socket
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, closing, suppress
-from pathlib import Path
-from typing import NamedTuple
 
 from beatwell.commands.peer import Peer
-from beatwell.gc_tuning import few_collections
+from beatwell.gc_tuning import few_collections, finish_start_up
 from beatwell.parent_watch import on_end_of_input
 from beatwell.project.model import Project
 from beatwell.server.editing import follow_edits
 from beatwell.server.fair_queue import FairQueue
+from beatwell.server.options import RATES, Options
 from beatwell.server.osc.access import Access, Sockets
 from beatwell.server.osc.udp import UdpReader
 from beatwell.server.outputs import LiveOutput, Output, SteppedOutput
@@ -24,6 +22,7 @@ from beatwell.server.signals import stop_signals
 from beatwell.server.supervisor import Supervisor
 from beatwell.server.upkeep import Upkeep
 from beatwell.server.wall_clock import EventLoop, WallClock
+from beatwell.server.web import serving_on_demand
 from beatwell.sources.recordings import Progress
 from beatwell.takes.cues import JournalHeader
 from beatwell.takes.recorder import Recorder, TakeFiles
@@ -34,61 +33,80 @@ _SWITCH_SECONDS = 0.0002
 Reading = Callable[[socket.socket], None]
 
 
-class Rig(NamedTuple):
-    """What a performer connects the server to."""
+def run(
+    options: Options,
+    project: Project,
+    access: Access,
+    sockets: Sockets,
+    supervisor: Supervisor | None,
+    on_ready: Callable[[str], None],
+    on_decoded: Progress,
+) -> None:
+    """`on_ready` is given the kind of output. A live output needs its `supervisor`."""
 
-    channels: int = 2
-    midi_inputs: tuple[str, ...] = ()
-    midi_clock: str | None = None
-    link: bool = False
+    async def serve() -> None:
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        _stop_when_told(stop, options.exit_on_eof)
+        async with AsyncExitStack() as stack:
+            server = _open_server(options, project, supervisor, stack)
+            read = _reading(server, sockets, access, stack)
+            for sock in sockets.udp:
+                loop.add_reader(sock, read, sock)
+                stack.callback(loop.remove_reader, sock)
+            if sockets.tcp:
+                await stack.enter_async_context(serving_on_demand(server, sockets.tcp, access))
+            editing = asyncio.create_task(follow_edits(server, options.folder, stop))
+            await asyncio.sleep(0)  # lets it begin to watch
+            finish_start_up()
+            on_ready(server.output.kind)
+            server.sound_files.progress = on_decoded
+            server.sound_files.follow_project()
+            await stop.wait()
+            await editing
 
-
-class Plan(NamedTuple):
-    project: Project
-    folder: Path | None
-    sample_rate: int
-    other_rates: range
-    """Those that it would rather start again at than play silently."""
-    seed: int
-    output: str
-    device: str | None
-    files: TakeFiles
-    access: Access
-    exit_on_eof: bool
-    on_decoded: Progress | None = None
-    rig: Rig = Rig()
-
-
-def run(plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]) -> None:
-    """`on_ready` is given the kind of output. A live one needs its `supervisor`."""
     with asyncio.Runner(loop_factory=EventLoop) as runner:
-        runner.run(_serve(plan, sockets, supervisor, on_ready))
+        runner.run(serve())
 
 
-def _open_output(plan: Plan, supervisor: Supervisor | None) -> Output:
-    """A live one goes on starting up, in its renderer and its threads."""
-    if supervisor is None:
-        stepped = SteppedOutput(plan.project, plan.sample_rate, plan.seed, plan.rig.channels)
-        stepped.defers_audio = plan.files.defers_record
-        return stepped
-    live = LiveOutput(supervisor, plan.project, plan.sample_rate, plan.seed, plan.output, WallClock())
-    live.conductor.warm()
-    return live
+def _open_server(
+    options: Options, project: Project, supervisor: Supervisor | None, stack: AsyncExitStack
+) -> Server:
+    files = TakeFiles(options.record, options.events, options.journal, options.force, options.bits)
+    files = files.numbered() if options.numbered else files
+    files.check(project, options.folder)
+    midi = None
+    if options.midi_in or options.midi_clock is not None:  # before any file is opened, as it may refuse
+        from beatwell.server.midi.adapter import MidiAdapter
 
-
-def _open_server(plan: Plan, output: Output) -> Server:
-    if isinstance(output, LiveOutput):
-        output.wait_until_playing(plan.device is not None, plan.other_rates)
-        sys.setswitchinterval(_SWITCH_SECONDS)
-    header = JournalHeader(plan.seed, plan.sample_rate, plan.project.origin.fingerprint, plan.rig.channels)
-    recorder = Recorder(plan.files, header, threaded=isinstance(output, LiveOutput))
-    if plan.files.record:
+        midi = stack.enter_context(closing(MidiAdapter(options.midi_in, options.midi_clock)))
+    with few_collections():
+        output = _open_output(options, project, supervisor)
+    header = JournalHeader(options.seed, options.rate, project.origin.fingerprint, options.channels)
+    recorder = Recorder(files, header, threaded=output.is_live)
+    if files.record:
         output.on_audio = recorder.add_audio
         if isinstance(output, SteppedOutput):
             output.on_draft_audio = recorder.add_draft_audio
-    if plan.files.events:
+    if files.events:
         output.log_to(recorder.add_event)
-    return Server(output, recorder)
+    server = Server(output, recorder)
+    stack.callback(server.finish)
+    if midi:
+        midi.drive(server)
+    server.link.switch(options.link)
+    return server
+
+
+def _open_output(options: Options, project: Project, supervisor: Supervisor | None) -> Output:
+    if supervisor is None:
+        stepped = SteppedOutput(project, options.rate, options.seed, options.channels)
+        stepped.defers_audio = options.defer_record
+        return stepped
+    live = LiveOutput(supervisor, project, options.rate, options.seed, options.output, WallClock())
+    live.conductor.warm()
+    live.wait_until_playing(options.device is not None, other_rates=() if options.sample_rate else RATES)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    return live
 
 
 def _reading(server: Server, sockets: Sockets, access: Access, stack: AsyncExitStack) -> Reading:
@@ -122,40 +140,3 @@ def _stop_when_told(stop: asyncio.Event, exit_on_eof: bool) -> None:
             loop.add_signal_handler(number, stop.set)
     if exit_on_eof:
         on_end_of_input(from_outside)
-
-
-async def _serve(
-    plan: Plan, sockets: Sockets, supervisor: Supervisor | None, on_ready: Callable[[str], None]
-) -> None:
-    loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    _stop_when_told(stop, plan.exit_on_eof)
-    async with AsyncExitStack() as stack:
-        rig, midi = plan.rig, None
-        if rig.midi_inputs or rig.midi_clock is not None:
-            from beatwell.server.midi.adapter import MidiAdapter
-
-            # Before any file is opened, as it may refuse.
-            midi = stack.enter_context(closing(MidiAdapter(rig.midi_inputs, rig.midi_clock)))
-        output = _open_output(plan, supervisor)
-        if sockets.tcp:
-            with few_collections():
-                from beatwell.server.web.site import serving  # slow, so it is loaded while the output starts
-        server = _open_server(plan, output)
-        stack.callback(server.finish)
-        if midi:
-            midi.drive(server)
-        server.link.switch(rig.link)
-        read = _reading(server, sockets, plan.access, stack)
-        for sock in sockets.udp:
-            loop.add_reader(sock, read, sock)
-            stack.callback(loop.remove_reader, sock)
-        if sockets.tcp:
-            await stack.enter_async_context(serving(server, sockets.tcp, plan.access))
-        editing = asyncio.create_task(follow_edits(server, plan.folder, stop))
-        await asyncio.sleep(0)  # lets it begin to watch
-        gc.freeze()  # later collections then take microseconds, and not a poll's worth of time
-        on_ready(server.output.kind)
-        server.sound_files.progress = plan.on_decoded
-        server.sound_files.follow_project()
-        await stop.wait()
-        await editing

@@ -24,13 +24,13 @@ Write = Callable[[Samples], None]
 
 
 class _Trimmer:
-    """Passes on the frames of a span and, with `rings_out`, any after it up to the last that is audible."""
+    """Writes the frames of `span`. With `rings_out` it goes on to the last frame that is audible."""
 
     def __init__(self, write: Write) -> None:
         self.span, self.rings_out = range(0), True
         self._write = write
         self._frame = 0
-        self._held: list[Samples] = []
+        self._quiet_end: list[Samples] = []
 
     def add(self, audio: Samples) -> None:
         first, end = (max(0, frame - self._frame) for frame in (self.span.start, self.span.stop))
@@ -38,10 +38,10 @@ class _Trimmer:
         if self.rings_out:
             end = max(end, int(np.flatnonzero(np.abs(audio).max(axis=1) > _INAUDIBLE).max(initial=-1)) + 1)
         if end > first:
-            for piece in (*self._held, audio[first:end]):
+            for piece in (*self._quiet_end, audio[first:end]):
                 self._write(piece)
-            self._held = []
-        self._held.append(audio[end:] if self.rings_out else audio[:0])
+            self._quiet_end = []
+        self._quiet_end.append(audio[end:] if self.rings_out else audio[:0])
 
 
 def _play(engine: Engine, commands: list[Command], seconds: float | None = None) -> None:
@@ -68,26 +68,26 @@ def _with_one_variation(project: Project, name: str, variation: int) -> Project:
     return chosen
 
 
-def _second_turn(clip: Clip) -> range:
-    """Of its longest loop. By then the first turn's seam and reverb are in it."""
-    turns = (range(*clip_layer.loop) for clip_layer in clip.layers if clip_layer.loop)
-    turn = max(turns, key=len)
-    start = turn.stop + max(clip_layer.delay_frames for clip_layer in clip.layers)
-    return range(start, start + len(turn))
+def _second_pass(clip: Clip) -> range:
+    """The second pass of the clip's longest loop, which holds the seam and the reverb of the first."""
+    loops = (range(*clip_layer.loop) for clip_layer in clip.layers if clip_layer.loop)
+    loop = max(loops, key=len)
+    start = loop.stop + max(clip_layer.delay_frames for clip_layer in clip.layers)
+    return range(start, start + len(loop))
 
 
 def bake_sound(project: Project, name: str, variation: int, sample_rate: int, write: Write) -> None:
-    """With its reverb, up to where that can no longer be heard. A loop is one turn, which has no seam."""
+    """Renders a sound until its reverb is inaudible. A loop is one pass, which repeats with no seam."""
     patch, trimmer = project.sounds[name], _Trimmer(write)
     engine = Engine(_with_one_variation(project, name, variation), sample_rate, 0, trimmer.add)
     clip = engine.conductor.sound_clips.get((name, 0, 0), ENDLESS_FRAMES if patch.loop else 0)
     if patch.loop:
-        trimmer.span, trimmer.rings_out = _second_turn(clip), False
+        trimmer.span, trimmer.rings_out = _second_pass(clip), False
     else:
         trimmer.span = range(clip.frames if patch.recorded else round(patch.seconds * sample_rate))
     _play(engine, [Play(name)], trimmer.span.stop / sample_rate if patch.loop else None)
 
 
 def bake_track(project: Project, name: str, sample_rate: int, write: Write) -> None:
-    """Once through, without its loop, from beat 0 on the first frame, and the tail."""
+    """Renders a track once, without its loop, from beat 0 on the first frame to the end of its tail."""
     _play(Engine(_in_stereo(project, but_for=CUE), sample_rate, 0, write), [Start(name), SetLoop()])

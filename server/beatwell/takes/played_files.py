@@ -28,7 +28,7 @@ def changed_files(played: Mapping[str, set[str]], project: Project) -> Iterator[
 def warning_of_new_files(
     played: Mapping[str, set[str]], warn: Callable[[str], None]
 ) -> Callable[[Decoding, Recording], None]:
-    """For `Recordings.on_first_use`. A file may be a new variation, or replace a built-in sound."""
+    """A `Recordings.on_first_use` that warns of a file which the take did not play."""
 
     def on_first_use(wanted: Decoding, _: Recording) -> None:
         if wanted.file.name not in played:

@@ -27,8 +27,6 @@ class TakeFiles(NamedTuple):
     journal: Path | None = None
     overwrite: bool = False
     bits: int = 32
-    event_buses: bool = False
-    defers_record: bool = False
 
     @property
     def paths(self) -> list[Path]:
@@ -50,12 +48,12 @@ class TakeFiles(NamedTuple):
         return None if self.overwrite else "already exists. Choose another name, or add --numbered or --force"
 
 
-def event_line(event: Event, with_bus: bool = False) -> str:
-    return json.dumps(event.as_json(with_bus)) + "\n"
+def event_line(event: Event) -> str:
+    return json.dumps(event.as_json()) + "\n"
 
 
 class Recorder:
-    """A file that fails is ended, with a line in `failures`, and the others go on.
+    """Writes a take's files. One that fails is ended, with a line in `failures`, and the others go on.
 
     With `threaded`, a slow disk never holds up the caller.
     """
@@ -85,21 +83,21 @@ class Recorder:
         self._put(self._files.record, audio)
 
     def add_draft_audio(self, audio: Samples) -> None:
-        """Frames that `add_audio` will give again, for good. Not for one that is threaded."""
+        """Writes frames that the next `add_audio` will overwrite. Not for a threaded recorder."""
         if path := self._files.record:
             self._put(path, audio)
             if path not in self._ended:
                 self._open[path].take_back(len(audio))
 
     def add_event(self, event: Event) -> None:
-        self._put(self._files.events, event_line(event, self._files.event_buses))
+        self._put(self._files.events, event_line(event))
 
     @property
     def has_journal(self) -> bool:
         return bool(self._files.journal)
 
     def note(self, line: Callable[[], str]) -> None:
-        """Adds a line to the journal, and does not make it if there is none."""
+        """Adds a line to the journal. With no journal, `line` is not called."""
         if self._files.journal:
             self._put(self._files.journal, line())
 

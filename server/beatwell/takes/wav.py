@@ -29,12 +29,12 @@ def why_not_replaceable(path: Path) -> str | None:
 
 
 class WavWriter:
-    """Its failures are OSErrors."""
+    """Writes a WAV. Every failure is an OSError that names the file."""
 
     def __init__(
         self, path: Path, sample_rate: int, bits: int = 32, is_long: bool = False, channels: int = 2
     ) -> None:
-        """`is_long` makes it RF64: a WAV with no limit on its size, which fewer programs read."""
+        """`is_long` makes the file RF64: a WAV with no limit on its size, which fewer programs read."""
         self._room = math.inf if is_long else most_frames(bits, channels)
         self._file = path.open("wb", buffering=0)
         container = "RF64" if is_long else "WAV"

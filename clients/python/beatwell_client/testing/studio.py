@@ -35,7 +35,7 @@ class Studio:
             self.server = stack.enter_context(
                 ServerProcess(
                     *("--output", "stepped", "--no-http", "--record", self._recording, "--events", log),
-                    *("--event-buses", "--defer-record"),
+                    "--defer-record",
                     *("--journal", journal, "--seed", settings.seed, "--sample-rate", settings.sample_rate),
                     *(("--project", settings.project) if settings.project else ()),
                 )
@@ -68,7 +68,7 @@ class Studio:
         names = self._remote.names
         return [
             *names("sounds"),
-            *names("terrains"),
+            *(names("terrains") if "terrain" in self._remote.status() else ()),
             *names("parts"),
             *(section for track in names("tracks") for section in self._remote.track_map(track).sections),
         ]

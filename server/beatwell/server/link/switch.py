@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from beatwell.extras import missing_extra, require_extra
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.latency import ListenerLatency
-from beatwell.server.link import NOT_INSTALLED, check_installed, is_installed
 
 if TYPE_CHECKING:  # it is loaded only when Link is turned on
     from beatwell.server.link.session import Link, Session
@@ -26,12 +26,12 @@ class LinkSwitch:
     @property
     def problem(self) -> str | None:
         """Why it can meet no others."""
-        return NOT_LIVE if not self._dispatcher.output.is_live else None if is_installed() else NOT_INSTALLED
+        return missing_extra("link") if self._dispatcher.output.is_live else NOT_LIVE
 
     def switch(self, on: bool) -> None:
         """A stepped server takes the command and stays alone, so that a set's scripts can be tested."""
         if on and self._dispatcher.output.is_live and not self._session:
-            check_installed()
+            require_extra("link")
             from aalink import Link
 
             self.join(Link)

@@ -19,6 +19,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, TextIO
 
+from beatwell.extras import missing_extra
 from beatwell.server.midi.ports import Connection, Driver, PortError, matching
 from beatwell.server.midi.schedule import Due, Schedule
 
@@ -26,6 +27,7 @@ _SCAN_SECONDS = 0.25
 _LAST_MESSAGE_SECONDS = 0.2
 _SWITCH_SECONDS = 0.0002
 _FIRST_SYSTEM_MESSAGE = 0xF0
+_NO_DRIVER = "no MIDI driver is running, such as ALSA's sequencer or JACK"
 
 
 def _system() -> Driver:
@@ -50,7 +52,6 @@ class PatchBay:
         self._drivers: dict[Callable[[], Driver], Driver] = {}
         self._connections: dict[int, tuple[str, Connection]] = {}
         self._failed: dict[int, str] = {}
-        self._problem = ""
 
     def begin(self) -> None:
         ports = self._ports()
@@ -58,7 +59,7 @@ class PatchBay:
         unopened = [
             (i, self._failed.get(i, "")) for i in range(len(self._wanted)) if i not in self._connections
         ]
-        problem = "" if self._drivers else self._problem
+        problem = "" if self._drivers else missing_extra("midi") or _NO_DRIVER
         self._tell(["ports", list(ports["input"]), list(ports["output"]), problem, unopened])
 
     def scan(self) -> None:
@@ -89,11 +90,8 @@ class PatchBay:
                 driver = self._drivers[start] = self._drivers.get(start) or start()
                 ports["input"] |= dict.fromkeys(driver.inputs(), driver)
                 ports["output"] |= dict.fromkeys(driver.outputs(), driver)
-            except ModuleNotFoundError:
-                self._problem = "this build of Beatwell has no MIDI"
             except (PortError, ImportError, OSError):
                 self._drivers.pop(start, None)
-                self._problem = self._problem or "no MIDI driver is running, such as ALSA's sequencer or JACK"
         return ports
 
     def _connect(self, ports: dict[str, dict[str, Driver]]) -> None:

@@ -1,19 +1,55 @@
 """HTTP on the OSC port's number: OSCQuery, OSC over WebSocket and the console."""
 
+import asyncio
+import gc
 import os
+import socket
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
+from types import ModuleType
+
+from beatwell.server.osc.access import Access
+from beatwell.server.server import Server
 
 
-def _import_aiohttp() -> None:
-    """It would spend a tenth of a second reading certificate authorities, for a client that is unused."""
+def _import_site() -> ModuleType:
+    """aiohttp would spend a tenth of a second reading certificate authorities, for its unused client."""
     before = os.environ.get("SSL_CERT_FILE")
     os.environ["SSL_CERT_FILE"] = os.devnull
     try:
-        import_module("aiohttp")
+        return import_module(f"{__name__}.site")
     finally:
         del os.environ["SSL_CERT_FILE"]
         if before is not None:
             os.environ["SSL_CERT_FILE"] = before
 
 
-_import_aiohttp()
+@asynccontextmanager
+async def serving_on_demand(
+    server: Server, sockets: Sequence[socket.socket], access: Access
+) -> AsyncIterator[None]:
+    """Serves HTTP. Most games never use it, so aiohttp is loaded, on a thread, once a connection waits.
+
+    A server that is open to the network loads it at once, to announce itself.
+    """
+    loop, wanted = asyncio.get_running_loop(), asyncio.Event()
+
+    async def start() -> None:
+        await wanted.wait()
+        for each in sockets:
+            loop.remove_reader(each)
+        site = await asyncio.to_thread(_import_site)
+        gc.freeze()
+        await stack.enter_async_context(site.serving(server, sockets, access))
+
+    async with AsyncExitStack() as stack:
+        for each in sockets:
+            each.listen()
+            loop.add_reader(each, wanted.set)
+        if access.is_open:
+            wanted.set()
+            await start()
+        else:
+            stack.callback(asyncio.create_task(start()).cancel)
+        yield
