@@ -19,6 +19,17 @@ IDLE_SECONDS = 30.0
 _NICENESS = 5
 
 
+def start_module(name: str, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
+    """Runs a module with a pipe to its stdin. A process group of its own spares it the server's Ctrl-C."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", name, *map(str, arguments)],
+        stdin=subprocess.PIPE,
+        process_group=0 if os.name == "posix" else None,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **options,
+    )
+
+
 class WorkerLost(Exception):
     """The process was closed, or died, during a call."""
 
@@ -69,15 +80,7 @@ class Worker:
     def _running(self) -> "subprocess.Popen[bytes]":
         if not self._closed and (self._process is None or self._process.poll() is not None):
             self._end()
-            # In a process group of its own it is spared a Ctrl-C that is meant for the server.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                process_group=0 if os.name == "posix" else None,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
+            self._process = start_module(__name__, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         if self._closed or not self._process:
             raise EOFError("it was closed")
         return self._process

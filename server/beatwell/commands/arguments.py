@@ -105,10 +105,7 @@ class Switch(Argument):
     high: float | None = 1
     tag: str = "i"
     takes_words: bool = True
-
-    @property
-    def expected(self) -> str:
-        return "0 or 1"
+    expected = "0 or 1"
 
     def read(self, value: Any, project: Project) -> bool:
         word = _SWITCH_WORDS.get(value.lower(), value) if isinstance(value, str) else value
@@ -140,10 +137,7 @@ class Label(Argument):
     """A string or a whole number."""
 
     tag: str = "s"
-
-    @property
-    def expected(self) -> str:
-        return "a name or a whole number"
+    expected = "a name or a whole number"
 
     def read(self, value: Any, project: Project) -> Any:
         if isinstance(value, str) and 0 < len(value) <= 128 and is_plain_text(value):

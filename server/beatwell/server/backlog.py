@@ -5,7 +5,6 @@ Each command's `ordering` says what it waits behind, and what may go ahead of it
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
@@ -21,24 +20,27 @@ _APART_FROM_EMITTERS = ("lone sound", "move", "fader")
 _Run = tuple[list[Command], Peer]
 
 
-class Packet(NamedTuple):
-    """Commands from one sender that act together."""
+class Packet:
+    """Commands from one sender that act together, and what their orderings add up to.
 
-    commands: Sequence[Command]
-    sender: Peer
-    frame: int | None
-    """The frame that their timetag asks for."""
-    clips: Sequence[Clip]
-    project: Project
-    """The project that they were read against."""
+    `frame` is the one that their timetag asks for, and `project` the one that they were read against.
+    """
 
-
-class _Waiting:
-    """A packet, and what the orderings of its commands add up to."""
-
-    def __init__(self, packet: Packet) -> None:
-        commands = packet.commands
-        self.packet = packet
+    def __init__(
+        self,
+        commands: Sequence[Command],
+        sender: Peer,
+        frame: int | None,
+        clips: Sequence[Clip],
+        project: Project,
+    ) -> None:
+        self.commands, self.sender, self.frame, self.clips, self.project = (
+            commands,
+            sender,
+            frame,
+            clips,
+            project,
+        )
         self.blocks = not _MAY_BE_OVERTAKEN.issuperset(each.ordering for each in commands)
         self.goes_last = commands[-1].ordering in ("sync", "step")
         self.emitters = {each.emitter for each in commands if each.emitter}
@@ -46,16 +48,14 @@ class _Waiting:
             each.innermost.journaled and not each.emitter and each.ordering not in _APART_FROM_EMITTERS
             for each in commands
         )
-        self.sounds = packet.frame is None and (
-            bool(packet.clips) or any(each.budget == "sounds" for each in commands)
-        )
+        self.sounds = frame is None and (bool(clips) or any(each.budget == "sounds" for each in commands))
 
 
 class Backlog:
     """`is_building` says whether the renderer has yet to take up a route or a file that a sound may need."""
 
     def __init__(self, is_building: Callable[[], bool]) -> None:
-        self.waiting: list[_Waiting] = []
+        self.waiting: list[Packet] = []
         self.is_blocked = False
         """A packet waits that nothing may overtake."""
         self.gathered: dict[Hashable, _Run] = {}
@@ -85,7 +85,7 @@ class Backlog:
 
     def has_music_from(self, sender: Peer) -> bool:
         """If so its polls wait too, or they would tell of the run that it has just replaced."""
-        packets = (each.packet for each in self.waiting if each.packet.sender == sender)
+        packets = (each for each in self.waiting if each.sender == sender)
         return any(command.budget == "music" for packet in packets for command in packet.commands)
 
     def hold(self, packet: Packet) -> bool:
@@ -93,18 +93,18 @@ class Backlog:
         if packet.frame is None and any(each.ordering == "reset" for each in packet.commands):
             self.waiting = [each for each in self.waiting if each.blocks or each.goes_last]
             self._emitters = {id for each in self.waiting for id in each.emitters}
-        return len(self.waiting) < MAX_WAITING and self._keep(_Waiting(packet))
+        return len(self.waiting) < MAX_WAITING and self._keep(packet)
 
     def take_ready(self) -> list[Packet]:
         waiting, self.waiting, self._emitters, self.is_blocked = self.waiting, [], set(), False
-        return [each.packet for each in waiting if not self._keep(each)]
+        return [each for each in waiting if not self._keep(each)]
 
-    def _keep(self, new: _Waiting) -> bool:
+    def _keep(self, new: Packet) -> bool:
         must_wait = bool(
             self.is_blocked
             or (new.goes_last and self.waiting)
             or (self._emitters and (new.may_touch_any_emitter or new.emitters & self._emitters))
-            or (new.sounds and (self._is_building() or not all(clip.is_ready for clip in new.packet.clips)))
+            or (new.sounds and (self._is_building() or not all(clip.is_ready for clip in new.clips)))
         )
         if must_wait:
             self.waiting.append(new)

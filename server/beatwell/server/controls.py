@@ -104,8 +104,7 @@ class Controls:
         """For a pad or a key, whose every strike counts."""
         binding = mapped.binding
         assert binding
-        for other in list(self._holding):  # their moves came first
-            self._let_go(other)
+        self.flush()  # the moves of knobs came first
         if mapped.control.toggle:
             share = float(not self._is_high(mapped, binding))
         mapped.value = binding.value_at(share)
@@ -138,7 +137,8 @@ class Controls:
         ):
             self.show_unmapped(address)
 
-    def close(self) -> None:
+    def flush(self) -> None:
+        """Sends the values that thinning still holds back."""
         for mapped in list(self._holding):
             self._let_go(mapped)
 

@@ -73,10 +73,10 @@ class Dispatcher:
 
     def release_ready(self) -> None:
         """Carries out the packets that no longer have to wait for a clip."""
-        for commands, sender, frame, _, project in self._backlog.take_ready():
-            context = self.context_of(sender)
-            if valid := [each for each in commands if still_valid(each, project, context)]:
-                self._carry_out(valid, sender, frame)
+        for packet in self._backlog.take_ready():
+            context = self.context_of(packet.sender)
+            if valid := [each for each in packet.commands if still_valid(each, packet.project, context)]:
+                self._carry_out(valid, packet.sender, packet.frame)
         if self._backlog.waiting:
             self.output.wake_in(_CLIP_CHECK_SECONDS)
 

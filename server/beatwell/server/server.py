@@ -83,7 +83,7 @@ class Server:
 
     def finish(self) -> None:
         self.dispatcher.move_to_now()
-        self.controls.close()
+        self.controls.flush()
         self.link.switch(False)
         self.output.finish()
         self._mark_inexact()

@@ -2,9 +2,7 @@
 
 import logging
 import math
-import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +15,7 @@ from beatwell.renderer.messages import MappedFile, Setup, StreamNotice
 from beatwell.renderer.samples import BLOCK
 from beatwell.renderer.shared_memory import SharedMemory
 from beatwell.time.heard import HeardClock, Report
+from beatwell.worker import start_module
 
 _FROZEN_SECONDS = 0.5
 _STARTING_SECONDS = 20.0
@@ -180,15 +179,8 @@ class Supervisor:
         files = [file for file in self._files.values() if file.path]
         for message in (self._setup, *files, *([self._graph] if self._graph else [])):
             memory.messages.put(message)
-        arguments = map(str, (len(memory.clips), self._setup.device.channels, memory.handle))
-        # It exits when its stdin closes. In a process group of its own it is spared a Ctrl-C, and is hung
-        # up on even if it is frozen when the conductor dies.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "beatwell.renderer", *arguments],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            pass_fds=memory.inherited,
-            process_group=0 if os.name == "posix" else None,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        # It exits when its stdin closes, and is hung up on even if it is frozen when the conductor dies.
+        arguments = len(memory.clips), self._setup.device.channels, memory.handle
+        self._process = start_module(
+            "beatwell.renderer", *arguments, bufsize=0, stdout=subprocess.DEVNULL, pass_fds=memory.inherited
         )

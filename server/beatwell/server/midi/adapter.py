@@ -9,7 +9,6 @@ from beatwell.errors import Refusal, escaped, quoted
 from beatwell.server.midi.clock import MidiClock
 from beatwell.server.midi.controller import Controller
 from beatwell.server.midi.process import MidiProcess, News, PortList, Wanted
-from beatwell.server.midi.schedule import Due
 from beatwell.server.server import Server
 
 _RETRY_SECONDS = 1.0
@@ -26,8 +25,6 @@ class MidiAdapter:
             *(Wanted("input", n) for n in inputs),
             *([Wanted("output", clock)] if clock is not None else []),
         ]
-        self._server: Server | None = None
-        self._controllers: dict[int, Controller] = {}
         self._clock: MidiClock | None = None
         self._is_closed = False
         self._start()
@@ -40,8 +37,9 @@ class MidiAdapter:
     def drive(self, server: Server) -> None:
         """Call it before the event loop has its next turn."""
         self._server = server
+        self._controllers = [Controller(server) for _ in self._wanted]
         if any(each.kind == "output" for each in self._wanted):
-            self._clock = MidiClock(server, self._play)
+            self._clock = MidiClock(server, lambda schedule: self._process.play(schedule))
             server.dispatcher.followers.append(self._clock.follow)
 
     def close(self) -> None:
@@ -66,16 +64,13 @@ class MidiAdapter:
             known = f"The {kind}s are: {names}" if names else none
             raise Refusal(reason or f"unknown MIDI {kind} {quoted(name)}. {known}")
 
-    def _play(self, schedule: Sequence[Due]) -> None:
-        self._process.play(schedule)
-
     def _take(self, news: list[News]) -> None:
         if self._is_closed:
             return
         for kind, *details in news:
             try:
                 if kind == "message":
-                    self._controller(details[0]).receive(details[1])
+                    self._controllers[details[0]].receive(details[1])
                 elif kind == "found":
                     self._found(*details)
                 elif kind == "lost":
@@ -85,14 +80,7 @@ class MidiAdapter:
             except Exception:
                 _log.exception("a fault in Beatwell while handling MIDI: %s", quoted(details))
 
-    def _controller(self, index: int) -> Controller:
-        assert self._server
-        if index not in self._controllers:
-            self._controllers[index] = Controller(self._server)
-        return self._controllers[index]
-
     def _found(self, index: int, name: str) -> None:
-        assert self._server
         self._server.midi_ports[index] = name
         if self._wanted[index].kind == "input":
             _log.info("taking controls from %s", escaped(name, 200))
@@ -101,13 +89,11 @@ class MidiAdapter:
             self._clock.restart()
 
     def _lost(self, index: int, name: str) -> None:
-        assert self._server
         del self._server.midi_ports[index]
-        self._controller(index).unplug()
+        self._controllers[index].unplug()
         _log.warning("the MIDI port %s has gone; it is taken up again when it is back", escaped(name, 200))
 
     def _ended(self) -> None:
-        assert self._server
         for index, name in list(self._server.midi_ports.items()):
             self._lost(index, name)
         self._process.close()

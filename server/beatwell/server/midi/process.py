@@ -1,9 +1,7 @@
 """The server's end of the MIDI process."""
 
 import json
-import os
 import subprocess
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -12,6 +10,7 @@ from typing import Any, NamedTuple
 
 from beatwell.errors import Refusal
 from beatwell.server.midi.schedule import Due
+from beatwell.worker import start_module
 
 News = list[Any]
 
@@ -39,14 +38,9 @@ class MidiProcess:
 
     def __init__(self, wanted: Sequence[Wanted], on_news: Callable[[list[News]], object]) -> None:
         """`on_news` is called on a thread. The last news is ["ended"]."""
-        # In a process group of its own it is spared a Ctrl-C that is meant for the server.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "beatwell.server.midi", json.dumps(wanted)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # ALSA and JACK write a page there when they are not running
-            process_group=0 if os.name == "posix" else None,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        # ALSA and JACK write a page to stderr when they are not running.
+        self._process = start_module(
+            "beatwell.server.midi", json.dumps(wanted), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self._ports: SimpleQueue[PortList | None] = SimpleQueue()
         self._schedule: Sequence[Due] | None = ()
