@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define PI 3.14159265358979323846
+#define SQRT_2 1.4142135623730951F
 /* No frame, length or position is larger, so that sums of a few cannot overflow. */
 #define FRAME_LIMIT (INT64_C(1) << 48)
 /* A sample past this is treated like a NaN. */
@@ -107,7 +108,7 @@ static inline float pan_gain(float pan, int side, bool stereo) {
     if (stereo && towards >= 0) {
         return 1;
     }
-    return sinf((1 + towards) * (float)(PI / 4)) * (stereo ? (float)1.4142135623730951 : 1);
+    return sinf((1 + towards) * (float)(PI / 4)) * (stereo ? SQRT_2 : 1);
 }
 
 #endif

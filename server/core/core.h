@@ -33,7 +33,7 @@ typedef enum {
     BW_RELEASE, /* Moves a voice's release, and gives it a longer clip that begins with the same samples. */
     BW_CUT,     /* Fades a voice out for good, or cancels it if it has not begun. */
     BW_UNCUT,   /* Takes back a cut, on its own frame. */
-    BW_MOVE,    /* Ramps a voice's gain, pan, rate and cut-off. */
+    BW_MOVE,    /* Ramps a voice's shape. */
     BW_RAMP,    /* Moves a control, in place of its ramps from this frame on. */
     BW_DROP_RAMPS, /* Cancels a control's ramps from this frame on. */
     BW_FORGET,     /* Makes a control as new, at once, so that its number can be used again. */
@@ -60,7 +60,11 @@ typedef struct {
     float gain;
     float pan;
     float cutoff_hz; /* From 20 kHz up, there is no low-pass. */
-    float unused;
+    float send;      /* The gain from the voice to its `send_bus`. In a move, below 0 leaves it as it is. */
+    float width;     /* 1 leaves a sound as it is, and 0 makes it a mono point. */
+    /* Where it is, from the listener: to the right, ahead and up. Only a placed voice has one, of any length.
+     */
+    float direction[3];
 } BwShape;
 
 typedef struct {
@@ -78,8 +82,7 @@ typedef struct {
     int32_t bus;
     int32_t send_bus;
     int32_t faders[BW_FADERS]; /* Controls that it is multiplied by, up to the first BW_NONE. */
-    float send;
-    int32_t layer; /* 0 or 1. Voices of one frame are summed in order of layer, then of id. */
+    int64_t layer;             /* 0 or 1. Voices of one frame are summed in order of layer, then of id. */
 } BwStart;
 
 typedef struct {

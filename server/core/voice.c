@@ -1,9 +1,13 @@
 /* A voice's life: how it starts, and what ops change in it. */
 #include "voice.h"
 
+#define FARTHEST 1e15F
+
 bool is_well_formed_shape(const BwShape *shape) {
     return shape->rate > 0 && shape->rate <= FASTEST_RATE && fabsf(shape->gain) <= LOUDEST &&
-           fabsf(shape->pan) <= LOUDEST && shape->cutoff_hz >= 1 && shape->cutoff_hz <= LOUDEST;
+           fabsf(shape->pan) <= LOUDEST && shape->cutoff_hz >= 1 && shape->cutoff_hz <= LOUDEST &&
+           fabsf(shape->send) <= LOUDEST && shape->width >= 0 && shape->width <= 1 &&
+           peak_of(shape->direction, 3) <= FARTHEST;
 }
 
 bool is_well_formed_fade(const BwFade *fade) {
@@ -21,19 +25,28 @@ static bool is_well_formed_start(const BwStart *start) {
     return is_well_formed_clip(&start->clip) && is_well_formed_shape(&start->shape) &&
            is_well_formed_fade(&start->release) && loops_inside && start->position >= 0 &&
            start->position <= (double)FRAME_LIMIT && is_index_or_none(start->bus, BW_BUSES) &&
-           is_index_or_none(start->send_bus, BW_BUSES) && fabsf(start->send) <= LOUDEST &&
-           is_within(start->layer, 0, 1);
+           is_index_or_none(start->send_bus, BW_BUSES) && is_within(start->layer, 0, 1);
 }
 
-static void find_gains(const Voice *voice, const BwShape *shape, float gains[2]) {
+/* A stereo voice that is narrowed to a point is panned with equal power, at the level that it has in the
+ * centre. */
+void voice_find_gains(const Voice *voice, const BwShape *shape, float gains[2]) {
+    const bool stereo = voice->clip.channels == 2;
     for (int side = 0; side < 2; side++) {
-        gains[side] = shape->gain * pan_gain(shape->pan, side, voice->clip.channels == 2);
+        float gain = pan_gain(shape->pan, side, stereo);
+        if (stereo && shape->width < 1) {
+            gain += (pan_gain(shape->pan, side, false) * SQRT_2 - gain) * (1 - shape->width);
+        }
+        gains[side] = shape->gain * gain;
     }
 }
 
 static void set_shape(Voice *voice, const BwShape *shape) {
+    const float send = shape->send < 0 ? voice->shape.send : shape->send;
     voice->shape = *shape;
-    find_gains(voice, shape, voice->gains);
+    voice->shape.send = send;
+    voice_find_gains(voice, shape, voice->gains);
+    voice->route.send_bus = send != 0 || voice->shape_before.send != 0 ? voice->send_bus : BW_NONE;
 }
 
 static int64_t end_of(BwFade fade) { return fade.frame + fade.frames; }
@@ -57,8 +70,8 @@ bool voice_init(Voice *voice, const BwOp *op) {
         .clip = start->clip,
         .position = start->position,
         .mixed_until = op->frame,
-        .send = start->send,
-        .route = {.bus = start->bus, .send_bus = start->send == 0 ? BW_NONE : start->send_bus},
+        .route = {.bus = start->bus, .send_bus = BW_NONE},
+        .send_bus = start->send_bus,
         .id = op->id,
         .start = op->frame,
         .loop_from = start->loop_from,
@@ -96,6 +109,11 @@ BwShape voice_shape_at(const Voice *voice, int64_t frame) {
         .rate = from->rate + (to->rate - from->rate) * share,
         .gain = from->gain + (to->gain - from->gain) * (float)share,
         .pan = from->pan + (to->pan - from->pan) * (float)share,
+        .send = from->send + (to->send - from->send) * (float)share,
+        .width = from->width + (to->width - from->width) * (float)share,
+        .direction = {from->direction[0] + (to->direction[0] - from->direction[0]) * (float)share,
+                      from->direction[1] + (to->direction[1] - from->direction[1]) * (float)share,
+                      from->direction[2] + (to->direction[2] - from->direction[2]) * (float)share},
         .cutoff_hz = from->cutoff_hz * (glides ? powf(to->cutoff_hz / from->cutoff_hz, (float)share) : 1),
     };
 }
@@ -112,7 +130,7 @@ float fade_out_at(BwFade fade, int64_t frame) {
 void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape) {
     if (kind == BW_MOVE) {
         voice->shape_before = voice_shape_at(voice, fade.frame);
-        find_gains(voice, &voice->shape_before, voice->reached_gains);
+        voice_find_gains(voice, &voice->shape_before, voice->reached_gains);
         voice->move = fade;
         set_shape(voice, shape);
     } else if (kind == BW_CUT && (!voice->cut.frames || end_of(fade) < end_of(voice->cut))) {

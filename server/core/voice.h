@@ -21,15 +21,15 @@ typedef struct {
     int64_t mixed_until;
     int64_t steady_from; /* Between these frames it may be mixed as a steady voice. */
     int64_t steady_until;
-    float gains[2]; /* Of `shape`, for each side. */
-    float send;
-    VoiceRoute route;
+    float gains[2];   /* Of `shape`, for each side. */
+    VoiceRoute route; /* It has no send bus while nothing is sent. */
     bool is_over;
 
     bool has_begun;
     bool was_late;
     int64_t id;
     int64_t start;
+    int32_t send_bus;
     int64_t loop_from;
     int64_t loop_to;
     BwClip longer; /* Takes the place of `clip` once it is ready. It has no frames if there is none. */
@@ -66,6 +66,7 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until);
 
 /* For the files that make up a voice. */
 BwShape voice_shape_at(const Voice *voice, int64_t frame);
+void voice_find_gains(const Voice *voice, const BwShape *shape, float gains[2]);
 float fade_out_at(BwFade fade, int64_t frame);
 void voice_find_steady_frames(Voice *voice);
 

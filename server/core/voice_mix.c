@@ -130,9 +130,29 @@ static void apply_fade(float *gains, BwFade fade, int64_t block_frame, bool goin
     }
 }
 
-static void add_to_bus(Stereo *bus, const Stereo *audio, float gain) {
+/* A value for each frame of the block, on the line between those at the stretch's two ends. */
+static void fill_line(float *into, const Stretch *stretch, float from, float to) {
+    const float slope = (to - from) / (float)stretch->count;
+    for (int i = 0; i < BW_BLOCK; i++) {
+        into[i] = from + slope * (float)(i - stretch->first);
+    }
+}
+
+static void add_to_bus(Stereo *bus, const Stereo *audio, const Stretch *stretch, float from, float to) {
+    float gains[BW_BLOCK];
+    fill_line(gains, stretch, from, to);
     for (int side = 0; bus && side < 2; side++) {
-        add_scaled(bus->sides[side], audio->sides[side], gain);
+        add_shaped(bus->sides[side], audio->sides[side], gains);
+    }
+}
+
+static void narrow(Stereo *audio, const Stretch *stretch) {
+    float widths[BW_BLOCK];
+    fill_line(widths, stretch, stretch->from.width, stretch->to.width);
+    for (int i = 0; i < BW_BLOCK; i++) {
+        const float moved = (audio->sides[0][i] - audio->sides[1][i]) * (1 - widths[i]) / 2;
+        audio->sides[0][i] -= moved;
+        audio->sides[1][i] += moved;
     }
 }
 
@@ -152,6 +172,9 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
                          pass->sample_rate, into, stretch->count);
         }
     }
+    if (stereo && (stretch->from.width < 1 || stretch->to.width < 1)) {
+        narrow(&audio, stretch);
+    }
     float envelope[BW_BLOCK];
     fill(envelope, (Signal){.steady = voice->level});
     for (int i = 0; i < BW_FADERS && voice->route.faders[i] != BW_NONE; i++) {
@@ -163,9 +186,13 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     apply_fade(envelope, voice->release, pass->frame, false);
     apply_fade(envelope, voice->cut, pass->frame, false);
     const bool is_moving = pass->frame + stretch->first < voice->move.frame + voice->move.frames;
+    float reached[2];
+    if (is_moving) {
+        voice_find_gains(voice, &stretch->to, reached);
+    }
     for (int side = 1; side >= 0; side--) { /* The right first, as a mono voice's is made from its left. */
         const float from = is_moving ? voice->reached_gains[side] : voice->gains[side];
-        const float to = is_moving ? stretch->to.gain * pan_gain(stretch->to.pan, side, stereo) : from;
+        const float to = is_moving ? reached[side] : from;
         voice->reached_gains[side] = to;
         const float slope = (to - from) / (float)stretch->count;
         const float *source = audio.sides[stereo ? side : 0];
@@ -173,8 +200,9 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
             audio.sides[side][i] = source[i] * (envelope[i] * (from + slope * (float)(i - stretch->first)));
         }
     }
-    add_to_bus(plan_bus(pass->plan, voice->route.bus), &audio, 1);
-    add_to_bus(plan_bus(pass->plan, voice->route.send_bus), &audio, voice->send);
+    add_to_bus(plan_bus(pass->plan, voice->route.bus), &audio, stretch, 1, 1);
+    add_to_bus(plan_bus(pass->plan, voice->route.send_bus), &audio, stretch, stretch->from.send,
+               stretch->to.send);
 }
 
 static void advance(Voice *voice, const Pass *pass, double clip_frames) {

@@ -11,11 +11,9 @@ from beatwell import DEFAULTS
 from beatwell.errors import Refusal
 from beatwell.renderer import chain, ops, pyo_server
 from beatwell.renderer.chain import ChainRecipe
-from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Edge, Graph, Node
 from beatwell.renderer.pyo_server import pyo
-from beatwell.renderer.renderer import Renderer
-from support.rendering import RATE
+from support import core
 
 FRAMES = 4096
 
@@ -67,38 +65,9 @@ class OneObject(ChainRecipe):
 
 
 def before_and_after_a_reset(make):
-    shared = ffi.new("BwShared *")
-    renderer = Renderer(shared, np.random.default_rng(0).uniform(-0.3, 0.3, FRAMES).astype("f"), RATE, taps=2)
-    effect = Node("effect", OneObject(make))
-    renderer.set_graph(
-        Graph((Edge(Node("in", bus=0), effect), Edge(effect, Node("tap", channels=(2, 3)))), {})
-    )
-    audio, source = np.zeros((2 * FRAMES, 4), np.float32), ops.source(0, 1, 0, FRAMES)
-    for id, frame in ((1, 0), (3, FRAMES)):
-        start = (
-            ops.START,
-            id,
-            frame,
-            0,
-            source,
-            0,
-            0,
-            1,
-            1,
-            0,
-            2e4,
-            0,
-            0,
-            0,
-            ops.route(0, ops.NONE, []),
-            0,
-            0,
-        )
-        both = ops.plain(ops.CLEAR, id - 1, frame, 0) + ops.start(*start)
-        lib.bw_send(shared, both, len(both))
-    renderer.render(audio)
-    renderer.close()
-    heard = audio[lib.bw_delay_frames(RATE) :, 2]
+    noise, effect = np.random.default_rng(0).uniform(-0.3, 0.3, FRAMES), Node("effect", OneObject(make))
+    sent = core.start(noise) + ops.plain(ops.CLEAR, 1, FRAMES, 0) + core.start(noise, 2, FRAMES)
+    heard = core.play(noise, sent, 2 * FRAMES, Graph((Edge(core.BUS, effect), Edge(effect, core.TAP)), {}))
     return heard[:2000], heard[FRAMES : FRAMES + 2000]
 
 

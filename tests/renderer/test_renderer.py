@@ -12,6 +12,7 @@ from beatwell.renderer import core, ops, pyo_server
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import BLOCK
 from beatwell.renderer.shared_memory import MessageRing
+from support.core import start as start_op
 from support.listening import peak, rms
 from support.rendering import RATE, cues_of, defaults, render
 
@@ -78,13 +79,21 @@ def test_wide_vectors_change_no_sample(monkeypatch):
 
 def test_ops_are_packed_as_the_core_reads_them():
     source, route = ops.source(1, 2, 3, 4, 5), ops.route(6, 7, [8, 9])
-    packed = ops.start(ops.START, 10, 11, 12, source, 13, 14, 15, 16, 17, 18, 19, 20, 21, route, 22, 1)
+    packed = ops.start_voice(
+        ops.START, 10, 11, 12, source, 13, 14, 15, 16, 17, 18, 22, 23, 24, 25, 26, 19, 20, 21, route, 1
+    )
     op = ffi.from_buffer("BwOp *", packed)
     start = getattr(op, "as").start
+    assert (start.shape.width, list(start.shape.direction)) == (23, [24, 25, 26])
     assert len(packed) == ffi.sizeof("BwOp")
     assert (op.id, op.frame, op.frames, start.clip.ready, start.release.frames) == (10, 11, 12, 5, 14)
     assert (start.shape.rate, start.shape.cutoff_hz, start.position, start.loop_to) == (15, 18, 19, 21)
-    assert (start.send_bus, list(start.faders), start.send, start.layer) == (7, [8, 9, -1, -1, -1, -1], 22, 1)
+    assert (start.send_bus, list(start.faders), start.shape.send, start.layer) == (
+        7,
+        [8, 9, -1, -1, -1, -1],
+        22,
+        1,
+    )
     for name in (
         "START",
         "RELEASE",
@@ -109,10 +118,7 @@ def test_one_buffer_may_hold_more_ops_of_any_kinds_than_the_ring():
     chunks = []
     engine = Engine(defaults(), RATE, 0, chunks.append)
     engine.memory[:RATE] = 0.25
-    route = ops.route(engine.conductor.faders.numbers.buses["effects"], ops.NONE, [])
-    start = ops.start(
-        ops.START, 7, 0, 0, ops.source(0, 1, 0, RATE), 0, 0, 1, 1, -1, 2e4, 0, 0, 0, route, 0, 0
-    )
+    start = start_op(engine.memory[:RATE], 7, pan=-1, bus=engine.conductor.faders.numbers.buses["effects"])
     moves = np.zeros(lib.BW_OP_RING + 100, ops.MOVE_ROW)
     for name, value in {
         "kind": ops.MOVE,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from struct import Struct
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,24 +23,35 @@ NO_FADE = (0, 0)
 START, RELEASE, CUT, UNCUT, MOVE, RAMP, DROP_RAMPS, FORGET, CLEAR = range(9)
 CURVES = {"linear": 0, "glide": 1, "follow": 2, "dip": 3}
 
-_HEAD, _CLIP, _FADE, _SHAPE = "=qqqq", "iiqqq", "qq", "dfff4x"
+_HEAD, _CLIP, _FADE, _SHAPE = "=qqqq", "iiqqq", "qq", "d8f"
 
 plain = Struct(_HEAD).pack
 """Takes the kind, the id, the frame and a number of frames. Every other op begins with those too."""
-start = Struct(f"{_HEAD}32s{_FADE}{_SHAPE}dqq{8 + 4 * FADERS}sfi").pack
-"""Then a packed source, the release, rate, gain, pan, cut-off, position, loop, packed route, send and layer.
-"""
+start_voice = Struct(f"{_HEAD}32s{_FADE}{_SHAPE}dqq{8 + 4 * FADERS}sq").pack
+"""Then a packed source, the release, a shape, the position, the loop, a packed route and the layer."""
 release = Struct(f"{_HEAD}32s{_FADE}").pack
-move = Struct(_HEAD + _SHAPE).pack
-"""Then the rate, gain, pan and cut-off."""
+move_voice = Struct(_HEAD + _SHAPE).pack
+"""Then a shape: rate, gain, pan, cut-off, send, width, and a direction to the right, ahead and up."""
 MOVE_ROW = np.dtype(
     [(name, "i8") for name in ("kind", "id", "frame", "frames")]
-    + [("rate", "f8"), *((name, "f4") for name in ("gain", "pan", "cutoff_hz", "unused"))]
+    + [("rate", "f8")]
+    + [(name, "f4") for name in ("gain", "pan", "cutoff_hz", "send", "width", "right", "ahead", "up")]
 )
-"""The same for NumPy, to send many moves at once. Start from zeros, and send `rows.tobytes()`."""
+"""The same for NumPy, to send many moves at once as `rows.tobytes()`."""
 _ramp = Struct(f"{_HEAD}ddii").pack
 _source = Struct(f"={_CLIP}").pack
 _route = Struct(f"=ii{FADERS}i").pack
+
+
+def start(*values: Any) -> bytes:
+    """A START with no width or direction, and with its send before its layer."""
+    *before, position, loop_from, loop_to, packed_route, send, layer = values
+    return start_voice(*before, send, 1, 0, 0, 0, position, loop_from, loop_to, packed_route, layer)
+
+
+def move(*values: Any) -> bytes:
+    """A MOVE with no send, width or direction."""
+    return move_voice(*values, -1, 1, 0, 0, 0)
 
 
 def source(region: int, channels: int, offset: int, frames: int, ready: int = NONE) -> bytes:

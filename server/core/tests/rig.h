@@ -87,7 +87,7 @@ static inline void rig_render_to(Rig *rig, int64_t frame) {
 static inline BwOp start_op(int64_t id, int64_t frame, int64_t frames) {
     const BwStart start = {
         .clip = {.channels = 1, .frames = frames, .ready = BW_NONE},
-        .shape = {.rate = 1, .gain = 1, .pan = -1, .cutoff_hz = 20000},
+        .shape = {.rate = 1, .gain = 1, .pan = -1, .cutoff_hz = 20000, .width = 1},
         .send_bus = BW_NONE,
         .faders = {BW_NONE, BW_NONE, BW_NONE, BW_NONE, BW_NONE, BW_NONE},
     };

@@ -32,7 +32,13 @@ static BwClip random_clip(void) {
 
 static BwShape random_shape(void) {
     const double rate = below(2) ? 1 : number(0.01F, 32);
-    return (BwShape){rate, number(0, 2), number(-1, 1), below(2) ? 20000 : number(1, 20000), 0};
+    return (BwShape){rate,
+                     number(0, 2),
+                     number(-1, 1),
+                     below(2) ? 20000 : number(1, 20000),
+                     below(2) ? 0 : number(0, 1),
+                     below(2) ? 1 : number(0, 1),
+                     {number(-1, 1), number(-1, 1), number(-1, 1)}};
 }
 
 static BwOp random_op(int64_t now, int64_t *ids) {
@@ -51,7 +57,6 @@ static BwOp random_op(int64_t now, int64_t *ids) {
         start->loop_from = start->loop_to ? whole(0, 2) : 0;
         start->bus = small_or_none();
         start->send_bus = small_or_none();
-        start->send = number(0, 1);
         for (int i = 0; i < BW_FADERS; i++) {
             start->faders[i] = small_or_none();
         }

@@ -57,6 +57,46 @@ static void a_stereo_one_is_unchanged_in_the_centre(Rig *rig) {
     }
 }
 
+/* Only its left has sound. It goes from the centre at full width to a point on the right. */
+static void a_stereo_one_narrows_to_a_point(Rig *rig) {
+    for (int i = 0; i < 2000; i += 2) {
+        rig->clips[i] = 0.25F;
+    }
+    BwOp op = start_op(0, 0, 1000);
+    op.as.start.clip.channels = 2;
+    op.as.start.shape.pan = 0;
+    BwOp move = {BW_MOVE, 0, 100, 220, .as.move = op.as.start.shape};
+    move.as.move.width = 0;
+    rig_send(rig, op);
+    rig_send(rig, move);
+    move.frame = 400;
+    move.as.move.pan = 1;
+    rig_send(rig, move);
+    rig_render_to(rig, 1024);
+    for (int frame = 0; frame < 400; frame++) {
+        const double moved = 0.125 * clamped((float)(frame - 100) / 220, 0, 1);
+        CHECK_NEAR(rig->heard[frame][0], 0.25 - moved, 1e-6);
+        CHECK_NEAR(rig->heard[frame][1], moved, 1e-6);
+    }
+    CHECK_NEAR(rig->heard[700][0], 0, 1e-6);
+    CHECK_NEAR(rig->heard[700][1], 0.125 * sqrt(2), 1e-6);
+}
+
+static void a_send_that_starts_at_0_can_be_ramped(Rig *rig) {
+    rig_fill_steady(rig, 0.25F);
+    BwOp op = start_op(0, 0, 1000);
+    op.as.start.bus = BW_NONE;
+    op.as.start.send_bus = 0;
+    BwOp move = {BW_MOVE, 0, 100, 220, .as.move = op.as.start.shape};
+    move.as.move.send = 2;
+    rig_send(rig, op);
+    rig_send(rig, move);
+    rig_render_to(rig, 1024);
+    for (int frame = 0; frame < 900; frame++) {
+        CHECK_NEAR(rig->heard[frame][0], 0.5 * clamped((float)(frame - 100) / 220, 0, 1), 1e-6);
+    }
+}
+
 static void a_loop_has_no_seam_at_any_rate(Rig *rig) {
     rig_fill_sine(rig, 480, 0.25);
     BwOp op = start_op(0, 0, 400);
@@ -187,6 +227,8 @@ int main(void) {
         skipped_blocks_are_caught_up_with,
         a_cut_cancels_one_that_waits_and_fades_one_that_sounds,
         a_stereo_one_is_unchanged_in_the_centre,
+        a_stereo_one_narrows_to_a_point,
+        a_send_that_starts_at_0_can_be_ramped,
         a_loop_has_no_seam_at_any_rate,
         a_move_ramps_rate_and_gain_from_its_frame,
         the_low_pass_is_3_db_down_at_its_cut_off,
