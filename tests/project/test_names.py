@@ -58,8 +58,8 @@ def test_both_spellings_are_one_key_and_one_id(game):
     assert game.status()["hunters"] == 1
 
 
-@pytest.mark.parametrize("name", [r"a\e[2J", r"a\u202eb", r"a\0", "a/b"])
-def test_a_name_holds_no_control_character_or_slash(name):
+@pytest.mark.parametrize("name", [r"a\e[2J", r"a\u202eb", r"a\0", "a//b", "/a"])
+def test_a_name_holds_no_control_character_or_empty_folder(name):
     with pytest.raises(Refusal, match="expected a name") as refusal:
         project_of(f'sounds: {{"{name}": {TONE}}}')
     assert str(refusal.value).isprintable()

@@ -3,7 +3,6 @@
 import pytest
 
 from beatwell.packs import load_project
-from beatwell.project import samples
 from support.listening import pitch_hz
 from support.rendering import render, write_project
 from support.sound_files import sine, write
@@ -54,8 +53,3 @@ def test_a_link_back_up_the_tree_and_two_variations_of_one_name_are_no_problem(f
     assert (
         len(files_of(project)) == 5 and len(files_of(project)["steps"]) == 2 and not project.origin.problems
     )
-
-
-def test_variations_do_not_count_against_the_limit_of_sounds(folder, monkeypatch):
-    monkeypatch.setattr(samples, "MAX_SOUNDS", len(load_project().sounds) + 2)
-    assert len(files_of(load_project(folder))) == 5

@@ -123,6 +123,12 @@ else:
     AnyEffect = Annotated[Effect, _OfItsType]
 
 
+class BusQueue(Entry):
+    """Makes a bus play one sound at a time. A higher `priority` interrupts, and any other sound waits."""
+
+    wait_seconds: float = key("A sound that has waited this long is left out", default=5.0, ge=0, le=3600)
+
+
 class Bus(Adjustable):
     """A sum of sounds and of other buses. It passes its effects, then its gain and pan."""
 
@@ -138,6 +144,7 @@ class Bus(Adjustable):
     sends: dict[Name, float] = key(
         "To reverbs, after its effects and gain", names="reverbs", default_factory=dict
     )
+    queue: BusQueue | None = key("For dialogue: its sounds play one at a time", default=None)
 
     def __post_init__(self) -> None:
         if self.channels and not all(1 <= channel <= MAX_CHANNELS for channel in self.channels):

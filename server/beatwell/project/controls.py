@@ -36,7 +36,7 @@ class Control(Entry):
         default="",
         max_length=1000,
     )
-    sound: Name = key("The instrument that a `note` or `keys` play", names="sounds", default="")
+    sound: Name = key("The instrument that a `note` or `keys` play", names="instruments", default="")
     transpose: int = key("Semitones added to the notes of that instrument", default=0, ge=-48, le=48)
     range: Span | None = key("The value at either end of its travel, in either order", default=None)
     curve: Annotated[Literal["linear", "octaves", "squared"], AnyCase] = key(

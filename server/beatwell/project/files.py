@@ -16,10 +16,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, NamedTuple
 
 from beatwell.errors import Refusal, escaped_path
-from beatwell.project.keys import folded
+from beatwell.project.keys import canonical_paths, folded
 
 MAX_NAMED_FILES = 65_536
-MAX_FOLDERS = 32_768
+MAX_FOLDERS = 131_072
 
 AUDIO_SUFFIXES = frozenset(
     {".wav", ".wave", ".bwf", ".w64", ".rf64", ".aif", ".aiff", ".aifc", ".caf", ".flac", ".ogg", ".oga"}
@@ -89,7 +89,7 @@ def stamp_of(path: str) -> Stamp | None:
 
 
 def is_audio(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in AUDIO_SUFFIXES
+    return name[name.rfind(".") :].lower() in AUDIO_SUFFIXES
 
 
 class Finder:
@@ -98,16 +98,18 @@ class Finder:
     def __init__(self, root: Path) -> None:
         self.files: dict[str, ProjectFile] = {}
         """All that were asked for, by name."""
+        self.localized: list[ProjectFile] = []
         self._begun_ns = time.time_ns()
         self._links: set[str] = set()
         self._root = os.path.abspath(root)
+        self._prefix = os.path.join(self._root, "")
         self._listings: dict[str, list[tuple[str, str, bool]]] = {}
 
     def watched(self) -> Watched:
         listed = {folder: os.path.realpath(os.path.join(self._root, folder)) for folder in self._listings}
         linked = list(map(os.path.realpath, self._links))
-        places = (name.rpartition("/") for name in self.files)
-        files = (os.path.join(listed[folder], name) for folder, _, name in places if folder in listed)
+        places = (file.name.rpartition("/") for file in (*self.files.values(), *self.localized))
+        files = (f"{listed[folder]}{os.sep}{name}" for folder, _, name in places if folder in listed)
         return Watched(
             frozenset((*listed.values(), *map(os.path.dirname, linked))),
             frozenset((*files, *linked)),
@@ -149,11 +151,29 @@ class Finder:
                     waiting.appendleft(name)
         return files
 
+    def folders_named(self, name: str) -> list[str]:
+        """The folders at the top of the project that have this name, in any letter case."""
+        return [path for key, path, is_folder in self.listing("") if key == name and is_folder]
+
+    def audio_under(self, folder: str) -> dict[str, str]:
+        """The path of each sound file under a folder, with its canonical name from there, less its suffix."""
+        paths = [path for path in self.walk([folder]) if "/." not in path and is_audio(path)]
+        start = len(folder) + 1
+        return dict(
+            zip(paths, canonical_paths([path[start : path.rfind(".")] for path in paths]), strict=True)
+        )
+
+    def stand_ins(self, names: Iterable[str]) -> list[ProjectFile]:
+        """The files of one language, which do not count against the limit of the others."""
+        files = [ProjectFile(name, path := self._prefix + name, stamp_of(path)) for name in names]
+        self.localized += files
+        return files
+
     def file(self, name: str) -> ProjectFile:
         if name not in self.files:
             if len(self.files) >= MAX_NAMED_FILES:
                 raise ValueError(f"the project has more than the limit of {MAX_NAMED_FILES:,} sound files")
-            path = os.path.join(self._root, name)
+            path = self._prefix + name
             self.files[name] = ProjectFile(name, path, stamp_of(path))
         return self.files[name]
 

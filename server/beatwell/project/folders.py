@@ -11,7 +11,7 @@ from beatwell.project.document import Node, read_document
 from beatwell.project.files import Finder
 from beatwell.project.keys import canonical
 from beatwell.project.migrations import YAML_VERSION, migrate_file
-from beatwell.project.samples import sample_folders
+from beatwell.project.samples import SAMPLES
 
 FOLDERS = ("patches", "config")
 MAX_FILES = 256
@@ -29,7 +29,7 @@ def is_project_file(path: Path) -> bool:
 
 
 def is_project(folder: Path) -> bool:
-    return any((folder / part).is_dir() for part in FOLDERS) or bool(sample_folders(Finder(folder)))
+    return any((folder / part).is_dir() for part in FOLDERS) or bool(Finder(folder).folders_named(SAMPLES))
 
 
 def unread_files(folder: Path) -> list[Path]:

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, dataclass_transform
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 from unicodedata import normalize
 
 _SEPARATORS = re.compile(r"[\s_-]+")
+_SPACE_AT_AN_END = re.compile(r"\s(?:(?<=[/\0]\s)\s*|\s*(?=[/\0]))")
 _JOINERS = dict.fromkeys((0x200C, 0x200D))
 
 
@@ -25,6 +26,12 @@ def folded(text: str) -> str:
 def canonical(name: str) -> str:
     """Letter case makes no difference in a name, and space, `_` and `-` are alike."""
     return folded(_SEPARATORS.sub("-", name.strip()))
+
+
+def canonical_paths(paths: list[str]) -> list[str]:
+    """Each part of each path in its canonical form. They are joined first, as there may be many thousands."""
+    text = _SPACE_AT_AN_END.sub("", "\0".join(paths).strip())
+    return folded(_SEPARATORS.sub("-", text)).split("\0") if paths else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +88,7 @@ def key(description: str, *, default: Any = MISSING, default_factory: Any = MISS
     """A YAML key. Its rules are pydantic's ge, gt, le, min_length and max_length, and `names`.
 
     `names` is the section that must hold its value, each item of its list, or each key of its mapping.
+    `instruments` stands for the sounds that are not containers.
     """
     metadata = {"description": description, **rules}
     return field(default=default, default_factory=default_factory, metadata=metadata)
@@ -98,3 +106,9 @@ class Entry:
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)
+
+    def altered(self, **values: Any) -> Self:
+        """A copy with these values, which are not checked. It keeps what loading has added to the entry."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **values)
+        return copy

@@ -16,13 +16,15 @@ from beatwell.project.document import Node, key_of, laid_over
 from beatwell.project.files import Finder, Watched
 from beatwell.project.folders import YamlFolder, read_folder
 from beatwell.project.keys import Mistake, canonical
+from beatwell.project.languages import read_languages
 from beatwell.project.migrations import migrate_project
 from beatwell.project.mistakes import MISSING, of_validation
 from beatwell.project.model import Origin, Project, project_type
 from beatwell.project.name_index import NameIndex
 from beatwell.project.references import broken_references
-from beatwell.project.samples import SampleFolder, sample_folders
+from beatwell.project.samples import SAMPLES, SampleFolder
 from beatwell.project.song_reading import Measure, read_songs
+from beatwell.project.sound_reading import SoundReader
 
 _NOTHING = Node({}, DEFAULTS, 1)
 
@@ -51,29 +53,39 @@ def read_project(
     built_in_values, own_values = built_in.plain(), own.sections.plain()
     tree = _with_titles(built_in, own.sections)
     migrate_project(tree)
-    values, samples = tree.plain(), SampleFolder(finder, sample_folders(finder) if folder else ())
+    values = tree.plain()
     digest = _hash(values)
+    samples = SampleFolder(finder, finder.folders_named(SAMPLES) if folder else ())
+    sounds = SoundReader(values.get("sounds"), samples)
+    if mistakes := list(sounds.patterns.mistakes()):
+        raise _refusal(tree, mistakes)
     try:
-        samples.complete(values.get("sounds"), own_values.get("sounds"))
+        sounds.prepare(own_values.get("sounds"))
         project = adapter(model).validate_python(values, context=finder)
-        samples.add_the_rest(project)
+        sounds.finish(project)
+        languages = read_languages(finder, samples.name_of_file) if folder else {}
     except ValidationError as error:
-        raise _refusal(tree, of_validation(model, absent, error.errors(include_url=False))) from None
+        mistakes = of_validation(model, absent, error.errors(include_url=False))
+        raise _refusal(tree, sounds.without_repeats(mistakes)) from None
     except ValueError as error:
         raise Refusal(f"{escaped_path(folder)}: {error}") from None
     own_yaml = [file.relative_to(own.sections.file).as_posix() for file in own.files]
     own_names = {kind: tuple(map(canonical, entries)) for kind, entries in own_values.items()}
-    sampled = sorted(samples.names - samples.variations)
-    own_names["sounds"] = tuple(dict.fromkeys([*own_names.get("sounds", ()), *sampled]))
+    own_sounds = [*own_names.get("sounds", ()), *sorted(samples.names.difference(samples.variations))]
+    own_names["sounds"] = tuple(dict.fromkeys(filter(project.sounds.__contains__, own_sounds)))
+    own_names["languages"] = tuple(languages)
+    files = [*finder.files.values(), *finder.localized]
     vars(project)["origin"] = Origin(
         f"{_hash([own_values, list(layers)])[:16]}_{_hash(built_in_values)[:8]}",
-        _hash([digest, list(finder.files.values()), samples.problems]),
+        _hash([digest, files, list(languages), samples.problems]),
         tuple(samples.problems),
-        (*own_yaml, *(file.name for file in finder.files.values() if file.stamp)),
-        reduce(Watched.joined, (each.watched() for each in finders.values()), finder.watched()),
+        (*own_yaml, *(file.name for file in files if file.stamp)),
+        finder.watched().joined(reduce(Watched.joined, map(Finder.watched, finders.values()))),
         own_names if folder else {},
         absent,
         absent_names,
+        languages,
+        sounds.unmatched(),
     )
     changed_ids = [
         Mistake((kind, key, "id"), f"a built-in id cannot change, as clients send it; it is {entry['id']}")
@@ -84,7 +96,9 @@ def read_project(
     mistakes = [
         *read_songs(project.tracks, measure),
         *changed_ids,
-        *broken_references(project, samples.names),
+        *sounds.without_repeats(
+            broken_references(project, sounds.written, {*samples.names, *sounds.patterns.values})
+        ),
     ]
     bad_files = {name: track.song.problem for name, track in project.tracks.items() if track.song.problem}
     if mistakes := mistakes or list(parse_commands(project)):

@@ -51,9 +51,8 @@ def _mistake(model: type[Entry], absent_packs: Sequence[Any], error: ErrorDetail
                 if path[-1] in _keys_at(pack.sections, steps[:-1]):
                     return Mistake(path, add_pack(pack.name))
         known = _keys_at(model, steps[:-1])
-        return Mistake(
-            path, f"unknown key{suggestion(str(path[-1]), known)}; expected one of: {', '.join(known)}"
-        )
+        expected = f"expected one of: {', '.join(known)}"
+        return Mistake(path, lambda: f"unknown key{suggestion(str(path[-1]), known)}; {expected}")
     if kind == "missing":
         return Mistake(path, f"{MISSING} a value here")
     if kind == "value_error":

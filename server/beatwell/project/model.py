@@ -9,17 +9,21 @@ from typing import Any, ClassVar, NamedTuple
 
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.buses import MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
+from beatwell.project.containers import EMITTER_PARAMS
 from beatwell.project.controls import MAX_CONTROLS, Control
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, canonical, key
+from beatwell.project.languages import Language
 from beatwell.project.name_index import NameIndex
-from beatwell.project.patches import Bed, Param, Patch, Reverb
+from beatwell.project.patches import Bed, LabelledParam, Patch, Reverb
 from beatwell.project.playback import EmitterRules
 from beatwell.project.settings import SENDS, Setting, settings_of
 from beatwell.project.snapshots import MAX_SNAPSHOTS, Snapshot
 from beatwell.project.tracks import Music, Track
 
-MAX_SOUNDS = 16_384
+MAX_SOUNDS = 32_768
+"""That have YAML. The limit of sound files bounds those of `samples/`."""
+MAX_PARAMS = 1024
 MAX_ACTIONS = 1024
 
 _MAIN_BUSES = 4
@@ -61,6 +65,8 @@ class Origin(NamedTuple):
     absent_packs: tuple[Any, ...] = ()
     absent_names: Mapping[tuple[str, str], str] = {}
     """For each section and name or id in an absent pack's YAML: that pack's name."""
+    languages: Mapping[str, Language] = {}
+    unmatched_patterns: tuple[str, ...] = ()
 
 
 class Project(Entry):
@@ -70,15 +76,19 @@ class Project(Entry):
     """The packs whose sections this type of project has."""
     lists: ClassVar[tuple[str, ...]] = (
         "tracks", "sounds", "beds", "params", "volumes", "parts", "buses", "snapshots", "settings", "actions",
+        "languages",
     )  # fmt: skip
     """The kinds that this class adds to /list. Their entries may have an `id`."""
     origin: ClassVar[Origin] = Origin()
     """Loading gives each project its own."""
 
-    sounds: dict[Name, Patch] = key("One-shot sounds and instruments", max_length=MAX_SOUNDS)
+    sounds: dict[Name, Patch] = key(
+        "Sounds, instruments and containers. A name with `*` or `?` gives defaults to those that it matches",
+        max_length=MAX_SOUNDS,
+    )
     beds: dict[Name, Bed] = key("Continuous sounds", default_factory=dict, max_length=32)
-    params: dict[Name, Param] = key(
-        "Values that beds and snapshots follow", default_factory=dict, max_length=32
+    params: dict[Name, LabelledParam] = key(
+        "Values that sounds, beds and snapshots follow", default_factory=dict, max_length=MAX_PARAMS
     )
     reverbs: dict[Name, Reverb] = key("Rooms", max_length=7)
     buses: dict[Name, Bus] = key("The mix", max_length=MAX_BUSES)
@@ -112,6 +122,19 @@ class Project(Entry):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _empty_project, (self.packs,), vars(self)
+
+    @property
+    def languages(self) -> Mapping[str, Language]:
+        return self.origin.languages
+
+    @cached_property
+    def containers(self) -> list[str]:
+        return [name for name, patch in self.sounds.items() if not patch.layers]
+
+    @cached_property
+    def move_params(self) -> dict[str, object]:
+        """The parameters that a sound's moves may follow."""
+        return {**self.params, **dict.fromkeys(EMITTER_PARAMS)}
 
     @cached_property
     def parts(self) -> dict[str, None]:
@@ -256,4 +279,4 @@ def add_pack(name: str) -> str:
 
 
 def _singular(kind: str) -> str:
-    return "bus" if kind == "buses" else kind.removesuffix("s")
+    return "bus" if kind == "buses" else kind.removeprefix("move_").removesuffix("s")

@@ -1,20 +1,49 @@
 """How things sound: one-shot patches, beds, their parameters, and reverbs."""
 
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from beatwell.project.files import File, Files
-from beatwell.project.keys import AnyCase, Entry, MissingKey, Name, Span, key, optional_id
-from beatwell.project.playback import Falloff, Loop, Vary, check_loop
+from beatwell.errors import Refusal, escaped, quoted, suggestion
+from beatwell.project.containers import (
+    KINDS,
+    MAX_CHILDREN,
+    MAX_MOVES,
+    Child,
+    ChildOrName,
+    Children,
+    SoundMove,
+)
+from beatwell.project.files import File, Files, ProjectFile
+from beatwell.project.keys import (
+    AnyCase,
+    Convert,
+    Entry,
+    KeyPath,
+    MissingKey,
+    Name,
+    Span,
+    canonical,
+    key,
+    optional_id,
+    within,
+)
+from beatwell.project.playback import Cone, Falloff, Loop, Vary, check_loop
 
 MAX_SOUND_SECONDS = 10.0
 MAX_RESPONSE_SECONDS = 20
+MAX_LABELS = 256
+LEAST_GAP_SECONDS = 0.02
+INHERITED = frozenset({"bus", "send", "reverb", "distance", "doppler", "cone", "size"})
+"""The keys that a container's children take from it, unless they give their own."""
 _MAX_NOISE_RESPONSE_SECONDS = 6
 _TONES_ONLY = "should be left out, as noise has no pitch; give it a `filter` with that key"
 _VARIATIONS = "A pattern or a list gives variations, of which one is drawn each time"
 
 Wave = Annotated[Literal["sine", "triangle", "saw", "square"], AnyCase]
 Target = Annotated[Literal["hz", "cutoff", "level"], AnyCase]
+_OneOrSpan = Convert(
+    lambda value: (value, value) if isinstance(value, str) else value, shorthand={"type": "number"}
+)
 
 
 class Filter(Entry):
@@ -108,11 +137,40 @@ class Layer(Source):
 
 
 class Patch(Entry):
-    """A one-shot sound or an instrument."""
+    """A sound or an instrument. It has one source: `layers`, a `file`, or a container of other sounds."""
+
+    given: ClassVar[frozenset[str]] = frozenset()
+    """The keys that its YAML or a pattern gave it. Loading gives each sound its own."""
 
     id: int | None = optional_id()
     layers: tuple[Layer, ...] = key("Played together", default=(), min_length=1, max_length=16)
     file: Files = key(f"Short for one layer with this `file`. {_VARIATIONS}", default=())
+    all: Children = key("Sounds that play together", default=(), min_length=1, max_length=MAX_CHILDREN)
+    sequence: Children = key(
+        "Sounds that play one after another", default=(), min_length=1, max_length=MAX_CHILDREN
+    )
+    random: Children = key("Sounds of which one is drawn", default=(), min_length=1, max_length=MAX_CHILDREN)
+    switch: Name = key("A parameter, whose label chooses one of the `cases`", names="params", default="")
+    cases: dict[Name, ChildOrName] = key(
+        "For a switch: labels, each with its sound", default_factory=dict, max_length=MAX_CHILDREN
+    )
+    otherwise: ChildOrName | None = key("For a switch: the sound of any other label", default=None)
+    scatter: Children = key(
+        "Sounds of which one is drawn after each gap, for ever",
+        default=(),
+        min_length=1,
+        max_length=MAX_CHILDREN,
+    )
+    gap_seconds: Annotated[Span, within(LEAST_GAP_SECONDS, 3600), _OneOrSpan] = key(
+        "For a scatter: the least and most time before each sound", default=(1.0, 3.0)
+    )
+    radius: Annotated[Span, within(0, 1e6), _OneOrSpan] = key(
+        "For a scatter: the least and most distance from its emitter, or the listener", default=(0.0, 0.0)
+    )
+    gain: float = key("Multiplies the gain that it is played with", default=1.0, ge=0, le=4)
+    moves: tuple[SoundMove, ...] = key(
+        "How parameters change it, unless it is music", default=(), max_length=MAX_MOVES
+    )
     bus: Name = key("Its bus, unless it is music", names="buses", default="effects")
     reverb: Name = key(
         "Its reverb, unless it is music; the server's if left out", names="reverbs", default=""
@@ -136,18 +194,80 @@ class Patch(Entry):
     )
     distance: Falloff = key("How it fades with distance, on an emitter", default=Falloff())
     doppler: float = key("Strength of its Doppler shift on an emitter; 1 is true", default=0.0, ge=0, le=10)
+    cone: Cone | None = key("How it changes as its emitter faces away", default=None)
+    size: float = key(
+        "Nearer than this, on an emitter, it widens from a point to its own stereo", default=1.0, ge=0, le=1e9
+    )
 
     def __post_init__(self) -> None:
         check_loop(self.loop)
         if self.file and self.layers:
             raise ValueError("file should be in one of the layers, when there are any")
-        if self.file:
-            object.__setattr__(self, "layers", (Layer(file=self.file),))
-            object.__setattr__(self, "file", ())
-        if not self.layers:
+        if not (sources := [name for name in ("file", "layers", *KINDS) if getattr(self, name)]):
+            if self.cases or self.otherwise:
+                raise MissingKey("switch", "the parameter whose label chooses a case")
             raise MissingKey(
                 "layers", "a list of layers here, a `file`, or audio of this sound's name in samples/"
             )
+        if len(sources) > 1:
+            raise ValueError(f"{sources[1]} should be in a sound of its own, as this one has `{sources[0]}`")
+        self._check_container_keys()
+        if self.file:
+            object.__setattr__(self, "layers", (Layer(file=self.file),))
+            object.__setattr__(self, "file", ())
+
+    def _check_container_keys(self) -> None:
+        for name in ("cases", "otherwise"):
+            if getattr(self, name) and not self.switch:
+                raise ValueError(f"{name} should go with `switch`")
+        for name in ("gap_seconds", "radius"):
+            if getattr(self, name) != getattr(Patch, name) and not self.scatter:
+                raise ValueError(f"{name} should go with `scatter`")
+        if self.switch and not self.children:
+            raise MissingKey("cases", "labels here, each with its sound")
+        if self.kind and self.loop and not (self.loop is True and (self.random or self.sequence)):
+            raise ValueError("loop should be on a child; only a `random` or a `sequence` takes `loop: true`")
+        if not (self.random or self.scatter) and any(child.weight != 1 for child in self.children):
+            raise ValueError(f"{self.kind} should have no `weight`, which is for a `random` or a `scatter`")
+
+    @classmethod
+    def plain(cls, reverb: str) -> "Patch":
+        """The defaults of a sample that no pattern matches. Keys that it lacks are read from the class."""
+        return object.__new__(cls).altered(cases={}, reverb=reverb)
+
+    def as_defaults(self) -> "Patch":
+        """Only the keys that were given, so that each of many thousand samples is small and quick to make."""
+        given = self.given - {"layers"}
+        return self.plain(self.reverb).altered(**{name: getattr(self, name) for name in given}, given=given)
+
+    def with_files(self, files: tuple[ProjectFile, ...]) -> "Patch":
+        layer = object.__new__(Layer)
+        vars(layer).update(file=files, level=1.0, attack=0.0, sustain=1.0)
+        return self.altered(layers=(layer,))
+
+    def under(self, parent: "Patch") -> "Patch":
+        """The sound as it plays in a container, which may itself have come from `under`."""
+        taken = (INHERITED & parent.given) - self.given
+        values = {name: getattr(parent, name) for name in taken}
+        return self.altered(**values, given=self.given | taken) if taken else self
+
+    @property
+    def kind(self) -> str:
+        """Which container it is, as one of `KINDS`. It is empty for a sound that has layers."""
+        return "" if self.layers else next((kind for kind in KINDS if getattr(self, kind)), "")
+
+    @property
+    def children_by_path(self) -> dict[KeyPath, Child]:
+        """Each child, by where it is written in the sound."""
+        if not self.switch:
+            listed = self.all or self.sequence or self.random or self.scatter
+            return {(self.kind, index): child for index, child in enumerate(listed)}
+        cases: dict[KeyPath, Child] = {("cases", label): child for label, child in self.cases.items()}
+        return cases | ({("otherwise",): self.otherwise} if self.otherwise else {})
+
+    @cached_property
+    def children(self) -> tuple[Child, ...]:
+        return tuple(self.children_by_path.values())
 
     @property
     def synthesized(self) -> list[Layer]:
@@ -160,7 +280,7 @@ class Patch(Entry):
     @cached_property
     def variations(self) -> int:
         """How many variations there are. A layer with fewer files than that repeats its own."""
-        return max(len(layer.file) for layer in self.layers) or 1
+        return max((len(layer.file) for layer in self.layers), default=0) or 1
 
     @property
     def seconds(self) -> float:
@@ -169,16 +289,51 @@ class Patch(Entry):
 
 
 class Param(Entry):
-    """A named value that a game sets, and beds follow."""
+    """A named value that a game sets, and that sounds, beds and snapshots follow."""
 
     id: int | None = optional_id()
     range: Span = key("Least and most; values outside are clamped", default=(0.0, 1.0))
-    initial: float | None = key("Its value at the start; the least if left out", default=None)
+    labels: tuple[Name, ...] = key(
+        "In place of a range: names for the values 0, 1, 2 and so on",
+        default=(),
+        min_length=1,
+        max_length=MAX_LABELS,
+    )
+    initial: Annotated[float, Convert(lambda value: value, shorthand={"type": "string"})] | None = key(
+        "Its value or label at the start; the least if left out", default=None
+    )
     follow: float = key("Rate, per second, at which it closes on a new value", default=10.0, ge=0.01, le=500)
 
     def __post_init__(self) -> None:
         if not -1e9 <= self.range[0] < self.range[1] <= 1e9:
             raise ValueError("range should be [least, most], with least below most")
+        if self.labels:
+            if self.range not in (Param.range, span := (0.0, max(1.0, len(self.labels) - 1.0))):
+                raise ValueError("range should be left out, as there are labels")
+            object.__setattr__(self, "range", span)
+        for place, label in enumerate(self.labels):
+            if not (label[:1].isalpha() and label.isprintable()) or label in self.labels[:place]:
+                raise ValueError(
+                    f"labels should be different names, each beginning with a letter; got {quoted(label)}"
+                )
+
+    def number(self, value: str | float) -> float:
+        """A value as a number. A label stands for its place in the list."""
+        if not isinstance(value, str):
+            return value
+        if (label := canonical(value[:200])) not in self.labels:
+            raise self.unknown_label(value)
+        return float(self.labels.index(label))
+
+    def label(self, value: float) -> str:
+        """The label that is nearest to a value."""
+        return self.labels[max(0, min(len(self.labels) - 1, int(value + 0.5)))]
+
+    def unknown_label(self, label: str) -> Refusal:
+        if not self.labels:
+            return Refusal(f"expected a finite number, got {quoted(label)}; this parameter has no labels")
+        hint, known = suggestion(canonical(label[:200]), self.labels), ", ".join(map(escaped, self.labels))
+        return Refusal(f"unknown label {quoted(label)}{hint}; expected one of: {known}")
 
     def share(self, value: float | None) -> float:
         """How far up its range a value is, from 0 to 1."""
@@ -187,6 +342,21 @@ class Param(Entry):
 
     def value(self, share: float) -> float:
         return self.range[0] + (self.range[1] - self.range[0]) * share
+
+
+def _with_initial_number(param: Any) -> Any:
+    """Turns an `initial` that is a label into its place in the list."""
+    labels, initial = (param.get(key) if isinstance(param, dict) else None for key in ("labels", "initial"))
+    if not (isinstance(labels, list) and isinstance(initial, str) and initial[:1].isalpha()):
+        return param
+    if canonical(initial) not in (names := [canonical(str(label)) for label in labels]):
+        raise ValueError(
+            f"initial should be a label; got {quoted(initial)}{suggestion(canonical(initial), names)}"
+        )
+    return param | {"initial": names.index(canonical(initial))}
+
+
+LabelledParam = Annotated[Param, Convert(_with_initial_number)]
 
 
 class BedMove(Entry):

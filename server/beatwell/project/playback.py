@@ -43,12 +43,28 @@ class Falloff(Entry):
     curve: Annotated[Literal["inverse", "linear"], AnyCase] = key(
         "inverse is full / distance, faded out over the last fifth of the way to silent", default="inverse"
     )
+    air: float = key(
+        "The occlusion low-pass that it has at `silent`, and less when nearer", default=0.0, ge=0, le=1
+    )
 
     def __post_init__(self) -> None:
         if self.silent <= self.full:
             raise ValueError(f"silent should be more than full, which is {self.full:g}")
         if self.curve == "inverse" and not self.full:
             raise ValueError("full should be more than 0, unless the curve is linear")
+
+
+class Cone(Entry):
+    """The direction in which a sound on an emitter is loudest. Angles are whole widths, in degrees."""
+
+    inner: float = key("Within this angle it is unchanged", ge=0, le=360)
+    outer: float = key("Outside this angle `db` and `occlusion` apply in full", default=360.0, ge=0, le=360)
+    db: float = key("Change of level outside `outer`", default=0.0, ge=-96, le=0)
+    occlusion: float = key("Occlusion outside `outer`", default=0.0, ge=0, le=1)
+
+    def __post_init__(self) -> None:
+        if self.outer < self.inner:
+            raise ValueError(f"outer should be at least inner, which is {self.inner:g}")
 
 
 class EmitterRules(Entry):

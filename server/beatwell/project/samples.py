@@ -3,23 +3,20 @@
 `samples/steps/grass/1.wav` is the sound `steps/grass/1`, and a variation of `steps/grass`.
 """
 
-import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from beatwell.errors import escaped_path, quoted
-from beatwell.project.files import Finder, ProjectFile, is_audio
+from beatwell.project.containers import KINDS
+from beatwell.project.files import Finder, ProjectFile
 from beatwell.project.keys import canonical
-from beatwell.project.model import MAX_SOUNDS, Project
 from beatwell.project.patches import Patch
+
+SAMPLES = "samples"
 
 _LONGEST_NAME = 128
 _KEPT_OF_A_BUILT_IN = ("id", "bus", "note")
-"""When a file takes the place of a built-in sound. Its other keys were chosen for its synthesis."""
-
-
-def sample_folders(finder: Finder) -> list[str]:
-    return [name for key, name, is_folder in finder.listing("") if key == "samples" and is_folder]
+"""When a file or a container takes the place of a built-in sound. Its other keys suit only its synthesis."""
 
 
 class SampleFolder:
@@ -28,71 +25,66 @@ class SampleFolder:
     def __init__(self, finder: Finder, folders: Iterable[str]) -> None:
         self.names: set[str] = set()
         """The sounds that it has given files to."""
-        self.variations: set[str] = set()
-        """Those that are one file of a folder, and have no YAML of their own."""
         self.problems: list[str] = []
+        self.name_of_file = {path: name for top in folders for path, name in finder.audio_under(top).items()}
         self._finder = finder
         self._sources: dict[str, dict[str, list[str]]] = {}
-        """For each sound's name: each file or folder that has that name, with its files."""
-        self._files_in_folders: dict[str, str] = {}
-        """The path of each, by its sound's name."""
-        for folder in folders:
-            for key, path, is_folder in finder.listing(folder):
-                if not is_folder:
-                    self._add(_name_of(os.path.splitext(path)[0]), path, [path])
-                elif not key.startswith("."):
-                    self._add_folder(path)
-        for name, path in self._files_in_folders.items():
-            if name not in self._sources and _is_name(name):
-                self._add(name, path, [path])
-                self.variations.add(name)
+        """For each sound's name: each folder or top-level file that has that name, with its files."""
+        in_folders: dict[str, str] = {}
+        for path, name in self.name_of_file.items():
+            folder, is_in_folder, _ = name.rpartition("/")
+            source = path.rpartition("/")[0] if is_in_folder else path
+            self._sources.setdefault(folder if is_in_folder else name, {}).setdefault(source, []).append(path)
+            if is_in_folder:
+                in_folders.setdefault(name, path)
+        self.variations = {
+            name: path for name, path in in_folders.items() if name not in self._sources and _is_name(name)
+        }
+        """The sounds that are one file of a folder, and have no YAML of their own, each with its path."""
 
-    def complete(self, sounds: Any, own_sounds: Any) -> None:
+    def __contains__(self, name: object) -> bool:
+        return name in self._sources or name in self.variations
+
+    def unclaimed(self) -> list[str]:
+        """The names that have no YAML of their own."""
+        return [*self._sources, *self.variations]
+
+    def complete(self, sounds: dict[str, Any], own_sounds: dict[str, Any]) -> None:
         """Gives files to the project's own entries that have no source. Both are plain YAML values."""
-        for key, own in own_sounds.items() if isinstance(own_sounds, dict) else ():
-            if not isinstance(own, dict):
+        for key, own in own_sounds.items():
+            if not (isinstance(own, dict) and key in sounds):
                 continue
-            self.variations.discard(canonical(key))
-            if own.keys() & {"file", "layers"}:
-                self._sources.pop(canonical(key), None)
-            elif canonical(key) in self._sources and (files := self._take(canonical(key))):
+            if path := self.variations.pop(name := canonical(key), None):
+                self._sources[name] = {path: [path]}
+            if own.keys() & {"file", "layers", *KINDS}:
+                self._sources.pop(name, None)
+            elif name in self._sources and (files := self._take(name)):
                 own = own | {"file": files}
-            if "file" in own:
+            if own.keys() & {"file", *KINDS}:
                 sounds[key] = {
-                    name: sounds[key][name] for name in sounds[key].keys() & _KEPT_OF_A_BUILT_IN
+                    each: sounds[key][each] for each in sounds[key].keys() & _KEPT_OF_A_BUILT_IN
                 } | own
 
-    def add_the_rest(self, project: Project) -> None:
+    def add_the_rest(self, sounds: dict[str, Patch], defaults: Callable[[str], Patch]) -> None:
         """A file that the YAML has given a use takes no built-in sound's place, and may have any name."""
-        used, variations = set(self._finder.files), 0
+        used = set(self._finder.files)
         for name, sources in list(self._sources.items()):
-            is_used = any(file in used for files in sources.values() for file in files)
-            built_in = project.sounds.get(name)
-            if is_used and (built_in or len(sources) > 1 or not _is_name(name)):
+            built_in = sounds.get(name)
+            is_disputed = built_in or len(sources) > 1 or not _is_name(name)
+            if is_disputed and any(file in used for files in sources.values() for file in files):
                 continue
             if files := self._take(name):
-                kept = {key: getattr(built_in, key) for key in _KEPT_OF_A_BUILT_IN if built_in}
-                project.sounds[name] = Patch(file=files, reverb=project.server.reverb, **kept)
-            if len(project.sounds) - (variations := variations + (name in self.variations)) > MAX_SOUNDS:
-                raise ValueError(
-                    f"with its samples, the project has more than the limit of {MAX_SOUNDS:,} sounds"
-                )
-
-    def _add_folder(self, top: str) -> None:
-        folders: dict[str, list[str]] = {}
-        for path in filter(is_audio, self._finder.walk([top])):
-            if "/." not in path:
-                folders.setdefault(path.rpartition("/")[0], []).append(path)
-                self._files_in_folders.setdefault(_name_of(os.path.splitext(path)[0]), path)
-        for folder, files in folders.items():
-            self._add(_name_of(folder), folder, files)
-
-    def _add(self, name: str, source: str, files: list[str]) -> None:
-        if files := list(filter(is_audio, files)):
-            self._sources.setdefault(name, {})[source] = files
+                sounds[name] = patch = defaults(name).with_files(files)
+                if built_in:
+                    kept = built_in.given.intersection(_KEPT_OF_A_BUILT_IN)
+                    values = {key: getattr(built_in, key) for key in kept}
+                    sounds[name] = patch.altered(**values, given=patch.given | kept)
+        for name, path in self.variations.items():
+            sounds[name] = defaults(name).with_files((self._finder.file(path),))
+        self.names.update(self.variations)
 
     def _take(self, name: str) -> tuple[ProjectFile, ...]:
-        (first, files), *others = self._sources.pop(name).items()
+        (first, files), *others = sorted(self._sources.pop(name).items(), key=lambda each: each[0].lower())
         if not _is_name(name):
             self.problems.append(
                 f"{escaped_path(first)}: rename it, as a sound's name is printable UTF-8 text of up to "
@@ -105,10 +97,6 @@ class SampleFolder:
         ]
         self.names.add(name)
         return tuple(map(self._finder.file, files))
-
-
-def _name_of(path: str) -> str:
-    return "/".join(map(canonical, path.split("/")[1:]))
 
 
 def _is_name(name: str) -> bool:

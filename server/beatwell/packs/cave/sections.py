@@ -55,7 +55,7 @@ class Ping(Entry):
     """The ping and its echoes. d is a wall's distance."""
 
     sound: Name = key("The ping", names="sounds")
-    echo: Name = key("The echo; its first layer is brought to the pitch and level below", names="sounds")
+    echo: Name = key("The echo; its first layer is brought to the pitch and level below", names="instruments")
     echoes: int = key("Most echoes of one ping", ge=0, le=16)
     apart_tiles: float = key("Least difference between their distances", ge=0)
     tiles_per_second: float = key("Delay is d divided by this", ge=1)
