@@ -102,7 +102,7 @@ def test_a_song_that_keeps_its_pitch_has_a_narrower_range_of_speeds(song, game_o
 def test_the_pieces_of_a_long_stretch_join_without_a_dip():
     source = 0.3 * np.sin(2 * np.pi * 443 * np.arange(4 * RATE) / RATE, dtype=np.float64)[:, None]
     audio = np.concatenate(list(Stretch(0.8, piece_seconds=1.1)(source.astype(np.float32), RATE)))
-    assert len(audio) == 5 * RATE + RATE // 100, "10 ms more, for a loop to fade across"
+    assert len(audio) == 5 * RATE
     assert levels(cut(audio, 0.2, 4.8), 1300) == pytest.approx(0.3 / np.sqrt(2), rel=0.05)
 
 

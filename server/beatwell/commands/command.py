@@ -126,7 +126,7 @@ class Command(ABC):
     def handle(self, context: Context) -> None:
         """Raises `Refusal`, with nothing changed, if it cannot be done."""
 
-    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+    def wait(self, conductor: Conductor, tick: float | None, perform: Callable[[], None]) -> None:
         """Has `perform` called on that tick, or now for None. Override it to be booked ahead instead."""
         conductor.transport.at(tick, perform, words=tuple(self.words()))
 

@@ -14,7 +14,7 @@ Words = tuple[str | float, ...]
 
 
 class Launch(NamedTuple):
-    tick: int
+    tick: float
     action: Callback
     words: Words
     """The command's address and arguments, to show what is waiting."""
@@ -23,12 +23,12 @@ class Launch(NamedTuple):
 class Launches(list[Launch]):
     """Sorted by tick. Their frames move with the tempo, so only the first has a timer on the queue."""
 
-    def add(self, tick: int, action: Callback, words: Words) -> None:
+    def add(self, tick: float, action: Callback, words: Words) -> None:
         if len(self) >= MAX_PENDING:
             raise Refusal(f"at most {MAX_PENDING} commands may be waiting for a beat")
         insort(self, Launch(tick, action, words), key=itemgetter(0))
 
-    def take(self, tick: int) -> list[Launch]:
+    def take(self, tick: float) -> list[Launch]:
         """Removes all that is due by that tick together, so that none of those commands can drop another."""
         due = self[: bisect_right(self, tick, key=itemgetter(0))]
         del self[: len(due)]

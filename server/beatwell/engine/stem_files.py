@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from beatwell.engine.voices import JOIN_SECONDS
+from beatwell.engine.stem_audio import StemAudio
 from beatwell.errors import Refusal
 from beatwell.music.score import Score, Stem
 from beatwell.sources.clips import Clip
@@ -19,12 +19,6 @@ _REST_SECONDS = 0.3
 """A live server stretches a recording only to a speed that has been wanted for this long."""
 _MOST_KNOWN = 256
 _MOST_EXPECTED = 4
-_BEFORE_SECONDS = 0.012
-_EDGE_SECONDS, _STRETCHED_EDGE_SECONDS = 0.0005, 0.003
-"""An attack that is on a beat may begin this much before it, once it has been resampled or stretched."""
-_ATTACK_RISE = 2.0
-"""A level that rises by more than this is an attack."""
-_SHORTEST_FADE_FRAMES = 8
 
 
 class Unready(NamedTuple):
@@ -33,30 +27,6 @@ class Unready(NamedTuple):
     frame: int
     track_id: int
     speed: float
-
-
-class StemAudio(NamedTuple):
-    clip: Clip
-    stretch: float
-    """The speed that the samples already have. The voice's rate gives the rest."""
-    peak: Callable[[int, int], float]
-    """The largest sample from one frame up to another."""
-    clock: FrameClock
-
-    def fade_frames(self, position: float) -> int:
-        """How long a fade at this position lasts: the sharper the attack there, the shorter.
-
-        So a downbeat that is jumped to keeps its edge, and one that is jumped away from is not heard.
-        """
-        frames, at = self.clock.frames, int(position)
-        longest = frames(JOIN_SECONDS)
-        edge = frames(_EDGE_SECONDS if self.stretch == 1 else _STRETCHED_EDGE_SECONDS)
-        # Before the file's start lies its end, which is loud only in a file that was made to loop.
-        end = at - edge if at > edge else self.clip.frames
-        before, after = self.peak(max(0, end - frames(_BEFORE_SECONDS)), end), self.peak(at, at + longest)
-        share = _ATTACK_RISE * before / after if after else 1.0
-        fade = round(longest * min(1.0, share) ** 2)
-        return fade if fade >= _SHORTEST_FADE_FRAMES else 0
 
 
 class StemFiles:
@@ -104,7 +74,7 @@ class StemFiles:
             if self.is_mapping():
                 return None
             self._files.get(wanted)
-            audio = StemAudio(clip, stretch, partial(self._files.peak, wanted), self._clock)
+            audio = StemAudio(clip, stretch, partial(self._files.read, wanted), self._clock)
         self._audio[wanted] = audio
         if len(self._audio) > _MOST_KNOWN:
             del self._audio[next(iter(self._audio))]
@@ -147,4 +117,4 @@ class StemFiles:
 
 def _decoding(score: Score, stem: Stem, speed: float) -> tuple[Decoding, float]:
     stretch = nearest_stretch(speed) if score.track and score.track.keep_pitch else 1.0
-    return Decoding(stem.file, process=None if stretch == 1 else Stretch(stretch)), stretch
+    return Decoding(stem.file, process=None if stretch == 1 else Stretch(stretch), margins=True), stretch

@@ -8,19 +8,21 @@ from typing import NamedTuple
 from beatwell.engine.clip_instance import ClipInstance
 from beatwell.engine.instance import Instances
 from beatwell.engine.notes import Notes
-from beatwell.engine.stem_files import StemAudio, StemFiles
+from beatwell.engine.stem_audio import StemAudio
+from beatwell.engine.stem_files import StemFiles
 from beatwell.engine.voices import Route, VoiceParams
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score, Stem
+from beatwell.project.tracks import SNAP_SECONDS
 from beatwell.renderer.ops import Fade
 from beatwell.sources.clips import Clip
-from beatwell.time.playhead import State, TimelineSegment
+from beatwell.time.playhead import TimelineSegment
 from beatwell.time.timeline import Timeline
 
 _SAME_RATE = 1e-7
 """OSC's floats are this inexact."""
-_EDGE_SECONDS = 0.0005
-"""An attack that is on a beat may begin this much before it, once it has been resampled."""
+_JOIN_SLACK_SECONDS = 0.001
+"""A file that ends this soon before the next one begins is still joined to it."""
 
 _log = logging.getLogger(__name__)
 
@@ -38,62 +40,80 @@ class _Reading(NamedTuple):
     def position_at(self, frame: float) -> float:
         return (frame - self.origin) * self.rate
 
+    def frame_at(self, position: float) -> int:
+        return math.ceil(self.origin + position / self.rate - 1e-6)
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, eq=False)
 class _Played:
+    stem: Stem
     reading: _Reading
     audio: StemAudio
     instance: ClipInstance
-    until: float
-    """Where its fade out begins."""
+    until: int
+    """The frame on which its fade out begins."""
+    is_spliced: bool = False
+    """It ends on `until` with no fade, because the file that begins there goes on from it exactly."""
 
 
 class Stems:
-    """No voice is ever paused or moved. A change fades it out and starts another, so no error can add up."""
+    """No voice is ever moved. A change fades it out and starts another, so no error can add up."""
 
     def __init__(self, instances: Instances, notes: Notes, files: StemFiles) -> None:
-        self.files = files
         self.is_outdated = False
         """An edit has brought a file that was not ready, so the one before it plays on."""
         self._clock = instances.voices.clock
-        self._instances = instances
-        self._notes = notes
+        self._instances, self._notes, self._files = instances, notes, files
         self._played: list[_Played] = []
         self._last_audio: dict[str, StemAudio] = {}
 
     def play(self, segment: TimelineSegment, score: Score, frame: int) -> list[Note]:
-        """Has the stems follow that leg from that frame to its turn. Returns a note for each that begins."""
+        """Plays the stems from that frame to the boundary. Returns a note for each that begins."""
+        outgoing, begun = self._take_back(frame), []
+        speed = segment.unnudged_speed or segment.timeline.speed
+        self.is_outdated, starting = False, []
+        for stem, audio in self._audios(score, speed).items() if segment.is_playing else ():
+            reading = self._reading(segment.timeline, score, stem, audio)
+            until = self._last_frame(reading, audio, segment)
+            going = (
+                each for each in outgoing if each.until >= frame and each.instance.end > self._clock.frame
+            )
+            if same := next((each for each in going if each.reading == reading), None):
+                outgoing.remove(same)
+                self._end(same, until)
+            elif (start := max(frame, reading.frame_at(audio.first))) < until:
+                starting.append((stem, reading, audio, start, until))
+        for played in outgoing:
+            self._end(played, min(played.until, frame))
+        for stem, reading, audio, start, until in starting:
+            fade_frames = self._join(stem, reading, audio, start, outgoing if start <= frame + 1 else [])
+            self._begin(stem, reading, audio, start, until, fade_frames)
+            tick, end = map(segment.timeline.position_at, (start, until))
+            begun.append(Note(tick, end - tick, stem.part, stem.file.name, gain=stem.gain))
+        return begun
+
+    def _take_back(self, frame: int) -> list[_Played]:
+        """Cancels the voices that begin from that frame on. Returns those that sound up to it."""
         for played in self._played:
             if played.instance.start_frame >= frame:
                 played.instance.cut()
-        now = self._clock.frame
-        self._played = [
-            each for each in self._played if each.instance.start_frame < frame and each.instance.end > now
-        ]
-        going = [played for played in self._played if played.until >= frame]
-        self.is_outdated = False
-        speed = segment.unnudged_speed or segment.timeline.speed
-        audios, begun = self._audios(score, speed) if segment.state == State.PLAYING else {}, []
-        for stem, audio in audios.items():
-            reading = self._reading(segment.timeline, score, stem, audio)
-            if same := next((played for played in going if played.reading == reading), None):
-                going.remove(same)
-                self._end(same, segment.boundary_frame)
-            elif instance := self._begin(stem, reading, audio, frame, segment.boundary_frame):
-                tick, end = map(
-                    segment.timeline.position_at,
-                    (instance.start_frame, min(instance.end, segment.boundary_frame)),
-                )
-                begun.append(Note(tick, end - tick, stem.part, stem.file.name, gain=stem.gain))
-        for played in going:
-            self._end(played, frame)
-        return begun
+        now, slack = self._clock.frame, self._clock.frames(_JOIN_SLACK_SECONDS)
+        self._played = [p for p in self._played if p.instance.start_frame < frame and p.instance.end >= now]
+        for played in self._played:
+            if played.is_spliced and played.until > frame:
+                played.is_spliced = False
+                played.instance.set_release(_release(played.reading, played.audio, played.until))
+        outgoing = [played for played in self._played if played.until >= frame - slack]
+        for index, played in enumerate(outgoing):
+            if played.is_spliced and played.until == frame:  # its voice may be gone, so another fades out
+                outgoing[index] = self._begin(played.stem, played.reading, played.audio, frame, frame, 0)
+        return outgoing
 
     def _audios(self, score: Score, speed: float) -> dict[Stem, StemAudio]:
         audios = {}
         for stem in score.stems:
             try:
-                if (audio := self.files.get(score, stem, speed)) is None:
+                if (audio := self._files.get(score, stem, speed)) is None:
                     audio, self.is_outdated = self._last_audio.get(stem.part), True
             except Refusal as refusal:
                 _log.warning("the stem %s is not played: %s", stem.part, refusal)
@@ -106,25 +126,49 @@ class Stems:
     def _reading(self, timeline: Timeline, score: Score, stem: Stem, audio: StemAudio) -> _Reading:
         assert score.track
         seconds = score.track.offset_seconds + timeline.tempo.seconds_at(timeline.origin_tick)
-        origin = (
-            timeline.origin_frame + timeline.origin_fraction - seconds * timeline.sample_rate / timeline.speed
-        )
         rate = timeline.speed / audio.stretch
+        frames = seconds * timeline.sample_rate / timeline.speed + audio.first / rate
+        origin = timeline.origin_frame + timeline.origin_fraction - frames
         if abs(rate - 1) < _SAME_RATE:  # so that the samples come through as they are
             origin, rate = round(origin), 1.0
         route = self._notes.route(Note(0, 0, stem.part, ""), stem.control)
         return _Reading(audio.clip, route, stem.gain, origin, rate)
 
+    def _last_frame(self, reading: _Reading, audio: StemAudio, segment: TimelineSegment) -> int:
+        """A file that falls just short of its loop's end goes on into its margin, so as to leave no gap."""
+        end, boundary = reading.frame_at(audio.end), segment.boundary_frame
+        reach = SNAP_SECONDS * self._clock.sample_rate / segment.timeline.speed + 2 if segment.loop else 0
+        return int(boundary) if boundary <= end + reach else end
+
+    def _join(
+        self, stem: Stem, reading: _Reading, audio: StemAudio, start: int, outgoing: list[_Played]
+    ) -> int:
+        """The fade in of a voice that takes over from these. From silence, a file's start plays as it is."""
+        position = reading.position_at(start)
+        if position >= audio.first + max(1, reading.rate):
+            return audio.fade_frames(position)
+        outgoing = [played for played in outgoing if played.stem.part == stem.part] or outgoing
+        for old in outgoing:
+            is_alike = (old.reading.route, old.reading.gain, old.reading.rate) == (
+                reading.route,
+                reading.gain,
+                1,
+            )
+            is_exact = (old.reading.position_at(start), position) == (old.audio.end, audio.first)
+            is_plain = old.until == start and old.reading.rate == reading.rate == 1
+            if is_alike and is_exact and is_plain and old.audio.leads_into(audio):
+                if old.instance.start_frame == start:
+                    old.instance.cut()
+                else:
+                    old.is_spliced = True
+                    old.instance.set_release(_no_fade(start))
+                return 0
+        levels = (old.audio.level_before(old.reading.position_at(old.until)) for old in outgoing)
+        return audio.fade_frames(position, max(levels, default=0.0))
+
     def _begin(
-        self, stem: Stem, reading: _Reading, audio: StemAudio, frame: int, until: float
-    ) -> ClipInstance | None:
-        start = max(frame, math.ceil(reading.origin))
-        if start >= until or (position := reading.position_at(start)) >= audio.clip.frames:
-            return None
-        # From its very start a file plays as it is, unless it takes over from another place in itself.
-        edge = start + self._clock.frames(_EDGE_SECONDS)
-        others = (played.instance for played in self._played if played.audio.clip is audio.clip)
-        fades = position >= 1 or any(other.start_frame < start and other.end > edge for other in others)
+        self, stem: Stem, reading: _Reading, audio: StemAudio, start: int, until: int, fade_frames: int
+    ) -> _Played:
         instance = ClipInstance.play(
             self._instances,
             stem.file.name,
@@ -132,22 +176,24 @@ class Stems:
             reading.route,
             start,
             VoiceParams(reading.gain, rate=reading.rate),
-            position,
-            self._release(reading, audio, until),
-            audio.fade_frames(position) if fades else 0,
+            reading.position_at(start),
+            _release(reading, audio, until),
+            fade_frames,
         )
-        self._played.append(_Played(reading, audio, instance, until))
-        return instance
+        self._played.append(played := _Played(stem, reading, audio, instance, until))
+        return played
 
-    def _end(self, played: _Played, until: float) -> None:
+    def _end(self, played: _Played, until: int) -> None:
         if until != played.until:
             played.until = until
-            played.instance.set_release(self._release(played.reading, played.audio, until))
+            played.instance.set_release(_release(played.reading, played.audio, until))
 
-    def _release(self, reading: _Reading, audio: StemAudio, frame: float) -> Fade | None:
-        if (position := reading.position_at(frame)) >= audio.clip.frames:
-            return None
-        frames = audio.fade_frames(position)
-        return (
-            (int(frame), frames) if frames else (int(frame) - 1, 1)
-        )  # a fade's first frame is at full level
+
+def _release(reading: _Reading, audio: StemAudio, frame: int) -> Fade:
+    frames = audio.fade_frames(reading.position_at(frame))
+    return (frame, frames) if frames else _no_fade(frame)
+
+
+def _no_fade(frame: int) -> Fade:
+    """A fade's first frame is at full level, so this is silent from `frame` on."""
+    return frame - 1, 1

@@ -24,7 +24,7 @@ from beatwell.sources.clips import Clip
 from beatwell.time.form import Form, Loop, SongPosition
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Playhead, State, TimelineSegment
-from beatwell.time.ticks import TICKS_PER_BEAT, Now, round_up
+from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT, Now, round_up
 from beatwell.time.timeline import Timeline
 
 MOST_NUDGE = 0.1
@@ -39,7 +39,7 @@ class Opening(NamedTuple):
 
     track_name: str
     score: Score
-    tick: int
+    tick: float
     speed: float
     is_ready: bool
 
@@ -76,10 +76,10 @@ class Transport:
         self.listeners: list[Callable[[], None]] = []
         """Each is called after every change, such as to set a timer for a tick again."""
         self._is_paused = False
-        self._fired_tick: int | None = None
+        self._fired_tick: float | None = None
         self._tempo_tick: float | None = None
         """The next change in the tempo map, which subscribers are told of when it is reached."""
-        self._run_tick = self._run_frame = 0
+        self._run_tick, self._run_frame = 0.0, 0
         self._run_before: Run | None = None
 
     @property
@@ -98,6 +98,20 @@ class Transport:
     @property
     def now(self) -> Now:
         return self.segment.now(self._clock.frame)
+
+    @property
+    def position(self) -> float:
+        """In ticks. On the frame of the boundary or of a whole tick, it is exactly that."""
+        segment, frame, now = self.segment, self._clock.frame, self.now
+        if segment.boundary_tick is not None and segment.boundary_frame == frame:
+            return segment.boundary_tick
+        return now.tick if now.is_exact else segment.position_at(frame)
+
+    @property
+    def is_at_end(self) -> bool:
+        """Whether the track has played up to its end on the present frame."""
+        position = self.position
+        return self.segment.is_playing and position > self._run_tick and self.score.form.is_end(position)
 
     @property
     def is_preparing(self) -> bool:
@@ -195,25 +209,25 @@ class Transport:
             self.loop = places and self.score_of(None).form.loop_between(*places)
             self._rewrite(self._with_boundary(self.segment, self.score.form), self.score)
 
-    def next_beat(self) -> int | None:
+    def next_beat(self) -> float | None:
         return self._next_line(round_up(self._coming_tick(), TICKS_PER_BEAT))
 
-    def next_bar(self) -> int | None:
+    def next_bar(self) -> float | None:
         return self._next_line(self.score.form.meter.bar_from(self._coming_tick()).tick)
 
-    def next_section(self) -> int | None:
+    def next_section(self) -> float | None:
         """The track's end counts as a section."""
         form, tick = self.score.form, self._coming_tick()
         end = form.end_from(tick)
         return self._next_line(next((section.tick for section in form.sections_in(tick, end)), end))
 
-    def last_tick(self) -> int:
+    def last_tick(self) -> float:
         """Where the music has played through once: its boundary, or the end of the lap that it began in."""
         boundary_tick = self.segment.boundary_tick
         return self.score.form.end_from(self._run_tick + 1) if boundary_tick is None else boundary_tick
 
     def at(
-        self, tick: int | None, action: Callback, foresee: Callback | None = None, words: Words = ()
+        self, tick: float | None, action: Callback, foresee: Callback | None = None, words: Words = ()
     ) -> None:
         """Runs the action on that tick, or now if it has passed.
 
@@ -222,7 +236,8 @@ class Transport:
         if tick is not None:
             self.score_of(None)
         now = self.now
-        if tick is None or tick < now.tick:
+        is_ahead = self._clock.frame < self.segment.frame_of(tick) < math.inf  # it may lie between ticks
+        if tick is None or (tick < now.tick and not is_ahead):
             action()
             return
         is_due = now == (tick, True) and (self.state == State.PLAYING or tick == self._fired_tick)
@@ -240,7 +255,7 @@ class Transport:
     def _fire(self) -> None:
         """Commands come before a loop boundary on the same beat, so that they can clear the loop there."""
         if self.next_launch_frame() <= self._clock.frame:
-            self._fired_tick = self.now.tick
+            self._fired_tick = max(self.waiting[0].tick, self.now.sounding_tick)
             for launch in self.waiting.take(self._fired_tick):
                 launch.action()
         elif self.segment.boundary_frame <= self._clock.frame:
@@ -306,7 +321,7 @@ class Transport:
         has_waited = self.resumes_when_ready and self._clock.frame > self.segment.timeline.origin_frame
         return self.now.tick + (has_waited and self.now.is_exact)
 
-    def _next_line(self, tick: int) -> int | None:
+    def _next_line(self, tick: float) -> float | None:
         """A loop boundary counts as a line of every kind, on either side of the jump back."""
         segment, now = self.segment, self.now
         if not segment.is_playing and not self.resumes_when_ready:
@@ -318,15 +333,13 @@ class Transport:
     def _with_boundary(self, segment: TimelineSegment, form: Form) -> TimelineSegment:
         """A loop whose end the run began on or has passed is not reached, until a seek goes back."""
         timeline, loop = segment.timeline, self.loop
-        tick = math.ceil(timeline.tick_from(self._clock.frame if segment.is_playing else 0))
-        if loop and self._run_tick < loop.end and tick <= loop.end:
+        tick = timeline.tick_from(self._clock.frame if segment.is_playing else 0)
+        if loop and self._run_tick < loop.end and tick < loop.end + FINE_TICK:
             return replace(segment, boundary_tick=loop.end, loop=loop)
         return replace(segment, boundary_tick=None if form.repeats else form.end_from(tick), loop=None)
 
-    def _jump(self, name: str, state: State, tick: int, score: Score) -> None:
-        frame, now = self._clock.frame, self.now
-        arrived = self.state == State.PLAYING and now.is_exact and now.tick > self._run_tick
-        ended = arrived and self.score.form.is_end(now.tick)
+    def _jump(self, name: str, state: State, tick: float, score: Score) -> None:
+        frame, ended = self._clock.frame, self.is_at_end
         if frame > self._run_frame:
             self._run_before = Run(copy(self._playhead), self.score, self._run_frame)
         self.waiting.clear()
@@ -357,8 +370,8 @@ class Transport:
 
     def _pass_boundary(self) -> None:
         loop, segment, frame = self.segment.loop, self.segment.after_boundary(), self._clock.frame
-        ended = not loop or self.score.form.is_end(self.now.tick)
-        details = {"beat": self.now.tick / TICKS_PER_BEAT, "run": self.segment.run}
+        ended = not loop or self.score.form.is_end(loop.end)
+        details = {"beat": self.position / TICKS_PER_BEAT, "run": self.segment.run}
         self._events.announce(Event(frame, "turn", details=details))
         if loop:
             score = self.score.after_loop(loop)

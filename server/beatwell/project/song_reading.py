@@ -1,5 +1,6 @@
 """What a track's keys and files come to: its form and its notes, checked and ready to be looked up."""
 
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -19,9 +20,10 @@ from beatwell.project.tracks import (
     MAX_SECTIONS,
     OWN_LOOP,
     SLOWEST_BPM,
+    SNAP_SECONDS,
     Track,
 )
-from beatwell.time.form import SHORTEST_LOOP_BEATS, Form, Loop, Section, SongPosition
+from beatwell.time.form import END, SHORTEST_LOOP_BEATS, Form, Loop, Section, SongPosition
 from beatwell.time.meter import Meter, Signature
 from beatwell.time.tempo import TempoMap
 from beatwell.time.ticks import TICKS_PER_BEAT, fine_tick_of, tick_of
@@ -35,8 +37,8 @@ _SIGNATURE = re.compile(r"\s*(\d{1,3})\s*/\s*(1|2|4|8|16|32|64|128)\s*", re.ASCI
 _NOT_IN_A_NAME = re.compile(r"[^\w\x80-\U0010ffff]|\ufffd")
 _LONGEST_NAME = 58
 """Leaves room for the number that tells two of one name apart."""
-_OVERHANG_SECONDS = 0.05
-"""A recording may pass a bar line by this much and still end there, as rounding and encoders add a little."""
+_TAG_SNAP_SECONDS = 0.002
+"""Loop tags are exact, but for rounding."""
 
 Measure = Callable[[ProjectFile], FileLength]
 """Gives a sound file's length, or refuses with the cause."""
@@ -119,7 +121,7 @@ def read_song(
             known = f"; its parts are: {', '.join(given)}" if given else ""
             raise SongMistake(("parts", name), f"expected `notes` for it{suggestion(name, given)}{known}")
     ends = [midi.end_beat, *(phrase.steps * track.parts[name].step for name, phrase in phrases.items())]
-    recorded_ticks = max(1, tempo.tick_at(recorded_seconds - _OVERHANG_SECONDS)) if recorded_seconds else 0
+    recorded_ticks = max(1, tempo.tick_at(recorded_seconds - SNAP_SECONDS)) if recorded_seconds else 0
     end_tick = _end_tick(track, meter, tempo, max(fine_tick_of(max(ends)), recorded_ticks))
     for name, phrase in phrases.items():
         with _at("parts", name, "notes"):
@@ -129,18 +131,28 @@ def read_song(
     with _at("midi" if midi.parts else "parts"):
         notes = NoteTable.of(rows, end_tick)
     form = Form(tempo, meter, end_tick, track.repeats, _sections(track, midi, end_tick))
+    if recorded_seconds and not track.bars and END in map(canonical, track.loop[1:]):
+        own_end = _snapped(tempo, recorded_seconds, SNAP_SECONDS)
+        form = _ending_at(form, min(end_tick, max(own_end, fine_tick_of(max(ends)))))
     with _at("loop"):
         loop = form.loop_between(*map(_place, track.loop)) if track.loop else None
     if track.loop == OWN_LOOP and loop_seconds:
-        loop = _tagged_loop(form, *map(tempo.tick_at, loop_seconds)) or loop
+        tagged = Loop(*(_snapped(tempo, seconds, _TAG_SNAP_SECONDS) for seconds in loop_seconds))
+        if tagged.start < form.end_tick and tagged.end - tagged.start >= tick_of(SHORTEST_LOOP_BEATS):
+            loop = tagged
     return Song(replace(form, loop=loop), notes, tuple(track.recordings))
 
 
-def _tagged_loop(form: Form, start_tick: float, end_tick: float) -> Loop | None:
-    """None for a loop that the track cannot play, such as one that starts past its `bars`."""
-    start = round(start_tick)
-    end = start + round(end_tick - start_tick)
-    return Loop(start, end) if start < form.end_tick and end - start >= tick_of(SHORTEST_LOOP_BEATS) else None
+def _snapped(tempo: TempoMap, seconds: float, within_seconds: float) -> float:
+    """The tick of a time, or of a whole beat that is within that many seconds of it."""
+    tick = tempo.tick_at(seconds)
+    beat_tick = round(tick / TICKS_PER_BEAT) * TICKS_PER_BEAT
+    return beat_tick if abs(tempo.seconds_at(beat_tick) - seconds) <= within_seconds else tick
+
+
+def _ending_at(form: Form, end_tick: float) -> Form:
+    sections = tuple(Section(min(tick, math.floor(end_tick)), name) for tick, name in form.sections)
+    return replace(form, end_tick=end_tick, sections=sections) if end_tick else form
 
 
 def _read_midi_file(file: ProjectFile) -> MidiFile:

@@ -12,6 +12,8 @@ from beatwell.project.keys import Convert, Entry, KeyPath, Mistake, Name, Span, 
 from beatwell.project.note_table import Song
 
 SLOWEST_BPM, FASTEST_BPM = 4, 1000
+SNAP_SECONDS = 0.05
+"""A recording that ends this near a beat ends on it, as rounding and encoders add or drop a little."""
 MAX_PARTS = 256
 MAX_STEMS = 32
 WHOLE_SONG = "song"

@@ -55,6 +55,8 @@ class Decoding(NamedTuple):
     loop: bool | tuple[float, float] = False
     """True is the file's own loop, or else the whole file. Or from and to, in seconds."""
     process: Process | None = None
+    margins: bool = False
+    """It is continued past both of its ends, as `sources/margins.py` says. Not for a loop."""
 
 
 @dataclass(frozen=True, slots=True)

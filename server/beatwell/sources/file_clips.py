@@ -8,9 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from beatwell.errors import Refusal
 from beatwell.renderer import ops
 from beatwell.renderer.core import lib
+from beatwell.renderer.samples import Samples
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
 from beatwell.sources.file_cache import LARGE_BYTES, Decoding, Recording
 from beatwell.sources.recordings import Recordings
@@ -79,9 +82,10 @@ class FileClips:
         self.recordings.note_use(wanted, mapped.recording)
         return mapped.clip
 
-    def peak(self, wanted: Decoding, first: int, end: int) -> float:
-        """The largest sample in a short span of a file's frames, or 0 if it is not mapped."""
-        return mapped.recording.peak(first, end) if (mapped := self._mapped.get(wanted)) else 0.0
+    def read(self, wanted: Decoding, first: int, end: int) -> Samples:
+        """A copy of a short span of a file's frames. It is empty if the file is not mapped."""
+        mapped = self._mapped.get(wanted)
+        return mapped.recording.read(first, end) if mapped else np.zeros((0, 1), np.float32)
 
     def check(self, wanted: Decoding) -> None:
         """If a mapped file's entry has been damaged or removed, decodes it again. Its voices then go on."""

@@ -59,4 +59,4 @@ def decodings(project: Project) -> Iterator[Decoding]:
             for is_music in {False, name in instruments}:
                 yield from (decoding_of(patch, layer, file, is_music) for file in layer.file)
     yield from (Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file)
-    yield from map(Decoding, project.recorded_files())
+    yield from (Decoding(file, margins=True) for file in project.recorded_files())

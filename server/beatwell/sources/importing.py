@@ -13,6 +13,7 @@ from beatwell.renderer.samples import Samples
 from beatwell.sources.decoding import Decoder, open_file, resampled
 from beatwell.sources.file_cache import Decoding, FileCache, PassingFailure, Recording
 from beatwell.sources.looping import looped
+from beatwell.sources.margins import with_margins
 
 _PEAKS = 64
 _PEAK_FRAMES = 256
@@ -55,7 +56,7 @@ def _made(wanted: Decoding, content_hash: str, stream: FileIO, cache: FileCache)
     if found := cache.find_content(content_hash, wanted):
         return found
     if wanted.process:
-        plain = _made(Decoding(wanted.file), content_hash, stream, cache)
+        plain = _made(Decoding(wanted.file, margins=wanted.margins), content_hash, stream, cache)
         blocks, loop = _processed(wanted, plain, Decoder(stream), cache.sample_rate)
     else:
         blocks, loop = _decoded(wanted, stream, cache.sample_rate)
@@ -68,7 +69,8 @@ Laid = tuple[Iterator[Samples], tuple[int, int] | None]
 def _decoded(wanted: Decoding, stream: FileIO, rate: int) -> Laid:
     decoder = Decoder(stream)
     if not wanted.loop:
-        return resampled(decoder.blocks(), decoder.channels, decoder.sample_rate, rate), None
+        convert = with_margins if wanted.margins else resampled
+        return convert(decoder.blocks(), decoder.channels, decoder.sample_rate, rate), None
     if (frames := decoder.frames) is None:
         frames, decoder = sum(map(len, decoder.blocks())), Decoder(stream)
     first, end = _loop_frames(wanted, decoder, decoder.sample_rate, frames)

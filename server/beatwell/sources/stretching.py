@@ -13,8 +13,8 @@ SLOWEST, FASTEST = 0.5, 1.5
 _MARGIN_SECONDS = 0.5
 """The library fades both ends of what it is given, so each piece is given this much more."""
 _JOIN_SECONDS = 0.05
-_TAIL_SECONDS = 0.01
-"""A stretched end does not meet its start, so a loop of the whole file needs this much to fade across."""
+_HOP_SECONDS, _HOPS_IN_A_WINDOW = 0.02, 6
+"""The library's default of 4 hops in this window adds a buzz to a steady tone, at up to −50 dB."""
 _MOST_SHIFT_SECONDS = 0.002
 _STEPS = 500
 """Stretches are made at multiples of 1 over this. Resampling does the rest, which is under 4 cents."""
@@ -33,7 +33,7 @@ class Stretch:
     def __call__(self, frames: Samples, sample_rate: int) -> Iterator[Samples]:
         """Frame n of the result is frame n × speed of the recording."""
         join, reach = round(_JOIN_SECONDS * sample_rate), round(_MOST_SHIFT_SECONDS * sample_rate)
-        total = round(len(frames) / self.speed) + round(_TAIL_SECONDS * sample_rate)
+        total = round(len(frames) / self.speed)
         step = round(self.piece_seconds * sample_rate)
         tail = None
         for start in range(0, total, step):
@@ -54,6 +54,8 @@ class Stretch:
         source[:, max(0, -first) :][:, : len(within)] = within.T
         stretcher = Signalsmith.Stretch()
         stretcher.preset(frames.shape[1], sample_rate)
+        hop = round(_HOP_SECONDS * sample_rate)
+        stretcher.configure(frames.shape[1], _HOPS_IN_A_WINDOW * hop, hop)
         stretcher.setTimeFactor(self.speed)
         stretched: Samples = np.asarray(stretcher.process(source)).T
         return stretched[margin : margin + length]

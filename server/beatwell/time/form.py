@@ -1,5 +1,6 @@
 """A track's shape in time: its tempos, bars, sections and end."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +10,10 @@ from typing import NamedTuple
 from beatwell.errors import Refusal, quoted, suggestion
 from beatwell.time.meter import Meter
 from beatwell.time.tempo import TempoMap
-from beatwell.time.ticks import TICKS_PER_BEAT, round_up, tick_of
+from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT, round_up, tick_of
 
 END = "end"
-"""Names the track's last bar line, unless a section has that name."""
+"""Names the track's end, unless a section has that name."""
 SHORTEST_LOOP_BEATS = 1 / 8
 
 _NAMES_IN_A_MESSAGE = 30
@@ -27,15 +28,18 @@ class Section(NamedTuple):
 
 
 class Loop(NamedTuple):
-    start: int
-    end: int
+    """In ticks, which are whole unless they come from a recording's own length or tags."""
+
+    start: float
+    end: float
 
 
 @dataclass(frozen=True)
 class Form:
     tempo: TempoMap
     meter: Meter
-    end_tick: int
+    end_tick: float
+    """A bar line, unless a recording gives the track its own length."""
     repeats: bool
     """Past its end it goes round again, sections and all, and the beat keeps counting. Else it stops."""
     sections: tuple[Section, ...] = ()
@@ -50,7 +54,7 @@ class Form:
     def section_ticks(self) -> dict[str, int]:
         return {name: tick for tick, name in self.sections}
 
-    def tick_of(self, place: SongPosition) -> int:
+    def tick_of(self, place: SongPosition) -> float:
         if not isinstance(place, str):
             return tick_of(place)
         if place != END and place not in self.section_ticks:
@@ -70,18 +74,20 @@ class Form:
             raise Refusal(f"a loop should start before the track's end at beat {last:g}; got {beats}")
         return loop
 
-    def is_end(self, tick: int) -> bool:
+    def is_end(self, tick: float) -> bool:
         return tick > 0 and tick % self.end_tick == 0 if self.repeats else tick == self.end_tick
 
-    def end_from(self, tick: int) -> int:
-        """The track's last bar line, the next time round."""
-        return round_up(max(1, tick), self.end_tick) if self.repeats else max(tick, self.end_tick)
+    def end_from(self, tick: float) -> float:
+        """The track's end, the next time round. From past the end of one that stops, it is the next tick."""
+        if self.repeats:
+            return round_up(max(1, tick), int(self.end_tick))
+        return self.end_tick if tick < self.end_tick + FINE_TICK else math.ceil(tick)
 
     def sections_in(self, start: float, end: float) -> Iterator[Section]:
         """The sections that begin from `start` up to but not including `end`."""
         laps = range(max(0, int(start // self.end_tick)), int(end // self.end_tick) + 1)
         for lap in (laps if self.repeats else [0]) if self.sections else ():
-            origin = lap * self.end_tick
+            origin = lap * int(self.end_tick)
             first, last = (bisect_left(self.sections, (tick - origin,)) for tick in (start, end))
             yield from (Section(origin + tick, name) for tick, name in self.sections[first:last])
 

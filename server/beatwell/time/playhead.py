@@ -39,7 +39,7 @@ class TimelineSegment:
     timeline: Timeline
     state: State
     run: int
-    boundary_tick: int | None = None
+    boundary_tick: float | None = None
     loop: Loop | None = None
     """Given if the boundary is the end of this loop."""
     looped_from: Loop | None = None

@@ -59,7 +59,7 @@ class Timeline:
         position = float(whole) if self.frame_at(whole) == at_frame else self.position_at(at_frame)
         return Timeline(tempo, speed, self.sample_rate, position, from_frame, first)
 
-    def jumped(self, at_tick: int, to_tick: int) -> "Timeline":
+    def jumped(self, at_tick: float, to_tick: float) -> "Timeline":
         """Goes on from `to_tick` at the very moment that this one reaches `at_tick`."""
         exact = self._frames_to(at_tick)
         return replace(

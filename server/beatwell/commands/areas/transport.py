@@ -127,7 +127,7 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_speed(self.multiplier)
 
-    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+    def wait(self, conductor: Conductor, tick: float | None, perform: Callable[[], None]) -> None:
         conductor.transport.at(
             tick, perform, lambda: conductor.transport.expect_speed(self.multiplier), tuple(self.words())
         )

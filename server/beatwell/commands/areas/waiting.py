@@ -24,7 +24,7 @@ class Wait(Command):
         return Command.extra_seconds(self.innermost, conductor)
 
     @abstractmethod
-    def tick(self, conductor: Conductor) -> int | None:
+    def tick(self, conductor: Conductor) -> float | None:
         """The handler. None means now."""
 
     def handle(self, context: Context) -> None:
@@ -44,7 +44,7 @@ class At(Wait, address="/at", method="at"):
     beat: Beat
     command: Held
 
-    def tick(self, conductor: Conductor) -> int | None:
+    def tick(self, conductor: Conductor) -> float | None:
         return conductor.transport.score_of(None).form.tick_of(self.beat)
 
 
@@ -53,7 +53,7 @@ class NextBeat(Wait, address="/next/beat", method="next_beat"):
 
     command: Held
 
-    def tick(self, conductor: Conductor) -> int | None:
+    def tick(self, conductor: Conductor) -> float | None:
         return conductor.transport.next_beat()
 
 
@@ -62,7 +62,7 @@ class NextBar(Wait, address="/next/bar", method="next_bar"):
 
     command: Held
 
-    def tick(self, conductor: Conductor) -> int | None:
+    def tick(self, conductor: Conductor) -> float | None:
         return conductor.transport.next_bar()
 
 
@@ -71,7 +71,7 @@ class NextSection(Wait, address="/next/section", method="next_section"):
 
     command: Held
 
-    def tick(self, conductor: Conductor) -> int | None:
+    def tick(self, conductor: Conductor) -> float | None:
         return conductor.transport.next_section()
 
 

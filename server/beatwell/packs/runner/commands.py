@@ -24,7 +24,7 @@ class SetTerrain(Change, address="/terrain", method="set_terrain"):
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Runner).change(self.name)
 
-    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+    def wait(self, conductor: Conductor, tick: float | None, perform: Callable[[], None]) -> None:
         conductor.pack(Runner).book(tick, self.name, perform, tuple(self.words()))
 
 
@@ -37,7 +37,7 @@ class SetZones(Change, address="/zones", method="set_zones"):
 
     def run(self, conductor: Conductor) -> None:
         form = conductor.transport.score.form
-        conductor.pack(Runner).set_zones([Zone(form.tick_of(beat), name) for beat, name in self.zones])
+        conductor.pack(Runner).set_zones([Zone(round(form.tick_of(beat)), name) for beat, name in self.zones])
 
 
 class SetFever(Change, address="/fever", method="set_fever"):
@@ -51,5 +51,5 @@ class SetFever(Change, address="/fever", method="set_fever"):
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Runner).change(self.on)
 
-    def wait(self, conductor: Conductor, tick: int | None, perform: Callable[[], None]) -> None:
+    def wait(self, conductor: Conductor, tick: float | None, perform: Callable[[], None]) -> None:
         conductor.pack(Runner).book(tick, self.on, perform, tuple(self.words()))

@@ -1,5 +1,6 @@
 """Which terrain is in force on which tick, and whether there is a fever."""
 
+import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,9 +37,9 @@ class Course:
     bookings: tuple[Booking, ...] = ()
 
     @classmethod
-    def of(cls, plan: tuple[str, ...], lap: int) -> "Course":
+    def of(cls, plan: tuple[str, ...], lap: float) -> "Course":
         zones = tuple(Zone(round(lap * n / len(plan)), name) for n, name in enumerate(plan))
-        return cls(plan[0] if plan else "", zones, lap)
+        return cls(plan[0] if plan else "", zones, math.ceil(lap))
 
     @cached_property
     def _booked(self) -> list[Zone]:
@@ -127,8 +128,9 @@ class Course:
 
     def after_loop(self, loop: Loop) -> "Course":
         """Bookings at the loop's end move to its start, and later bookings go on waiting."""
-        course = self.settled(loop.end)
-        moved = (b._replace(tick=loop.start) if b.tick == loop.end else b for b in course.bookings)
+        start, end = map(math.ceil, loop)
+        course = self.settled(end)
+        moved = (b._replace(tick=start) if b.tick == end else b for b in course.bookings)
         return replace(course, detour=None, bookings=tuple(moved))
 
     def terrains(self) -> set[str]:

@@ -1,5 +1,6 @@
 """The runner's state, which is the course in the score that the transport is playing."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -31,13 +32,13 @@ class Runner(Pack[RunnerProject]):
         self._follow((course.rezoned if now.is_exact else course.with_zones)(now.tick, zones))
 
     def book(
-        self, tick: int | None, terrain_or_fever: str | bool, perform: Callable[[], None], words: Words
+        self, tick: float | None, terrain_or_fever: str | bool, perform: Callable[[], None], words: Words
     ) -> None:
         """Books a change in the course ahead of time, so that a riser and a fill lead into it.
 
         `perform` runs on that beat only if an earlier command of the same beat has removed the booking.
         """
-        booking = Booking(tick or 0, terrain_or_fever)
+        booking = Booking(math.ceil(tick or 0), terrain_or_fever)
 
         def arrive() -> None:
             if booking not in self._course().bookings:
