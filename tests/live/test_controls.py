@@ -175,15 +175,24 @@ def test_the_pedal_holds_the_notes_of_its_channel(player):
     assert pitch_hz(game.heard(0.3)) == pytest.approx(hz_of(64), rel=0.002)
 
 
-@pytest.mark.parametrize("ending", ["unplugged", "all notes off", "unmapped", "removed", "/panic", "/reset"])
+@pytest.mark.parametrize("number", range(123, 128))
+def test_all_notes_off_and_changes_of_mode_lift_the_keys_but_not_the_pedal(player, number):
+    game = player(controls("keyboard: {keys: [48, 72], sound: organ}"))
+    game.midi((ON, 60, 100), (ON + 1, 67, 100), (CC + 1, 64, 127))
+    assert game.midi((CC, number, 0), (CC + 1, number, 0)) == [("/note", "organ", 60, 0)]
+    assert pitch_hz(game.heard(0.3)) == pytest.approx(hz_of(67), rel=0.002)
+    assert game.midi((CC + 1, 64, 0)) == [("/note", "organ", 67, 0)]
+
+
+@pytest.mark.parametrize("ending", ["unplugged", "all sound off", "unmapped", "removed", "/panic", "/reset"])
 def test_no_note_is_left_stuck(player, ending):
     game = player(controls("keyboard: {keys: [48, 72], sound: organ}"))
     game.midi((ON, 60, 100), (CC, 64, 127), (ON, 64, 100), (OFF, 64, 0))
     assert peak(game.heard(0.2)) > 0.1
     if ending == "unplugged":
         game.controller.unplug()
-    elif ending == "all notes off":
-        game.midi((CC, 123, 0))
+    elif ending == "all sound off":
+        game.midi((CC, 120, 0))
     elif ending.startswith("/"):
         game(ending)
     else:

@@ -7,6 +7,7 @@ from support.rendering import RATE
 SONGS = """
     tracks:
       song: {id: 100, bpm: 100, bars: 64, parts: {kick: {step: 1, notes: x}}}
+      hats: {id: 102, bpm: 100, bars: 64, parts: {hat: {step: 1/4, notes: x}}}
       waltz: {id: 101, tempo: {0: 150, 6: 90}, meter: 3/4, bars: 64, parts: {kick: {step: 1, notes: x}}}
 """
 
@@ -159,3 +160,44 @@ def test_leaving_lets_a_start_that_waits_begin(band):
     band.game("/link", 0)
     band.play(0.6)
     assert band.kicks() == pytest.approx([0.2, 0.7]) and not band.enabled
+
+
+def sixteenths_heard(band):
+    notes = [event for event in band.game.dispatcher.log if event["name"] == "hat"]
+    return [round(4 * event["beat"]) for event in notes]
+
+
+@pytest.mark.parametrize("latency_ms", [250, 1000, -200])
+@pytest.mark.parametrize("who", ["peer", "client"])
+def test_changes_of_tempo_under_a_long_latency_repeat_and_skip_no_note(band, latency_ms, who):
+    band.join().game("/latency", latency_ms)
+    band.game("/beat/start", "hats")
+    band.play(3)
+    run = band.game.poll()[3]
+    for bpm, seconds in [(60, 4), (160, 2), (60, 0.3), (160, 3)]:
+        band.change_tempo(bpm) if who == "peer" else band.game("/beat/bpm", bpm)
+        band.play(seconds + 1.5 * (latency_ms == 1000 and seconds > 1))
+        assert seconds < 1 or (band.error_ms() < 0.3 and band.game.poll()[1] == pytest.approx(bpm))
+    heard = sixteenths_heard(band)
+    assert heard == list(range(len(heard))) and len(heard) > 60 and band.game.poll()[3] == run
+    assert band.tempos_set == ([] if who == "peer" else [60, 160, 60, 160])
+
+
+def test_a_change_of_latency_is_caught_up_with_and_not_jumped(band):
+    band.join().game("/beat/start", "hats", 1)
+    band.play(1)
+    run = band.game.poll()[3]
+    band.game("/latency", 400)
+    band.play(2)
+    assert band.error_ms() < 0.3 and band.game.poll()[1::2] == (pytest.approx(120), run)
+
+
+def test_leaving_while_catching_up_leaves_the_session_s_tempo(band):
+    band.join().game("/latency", 250)
+    band.game("/beat/start", "hats")
+    band.play(2)
+    band.change_tempo(60)
+    band.play(0.1)
+    band.game("/link", 0)
+    band.play(0.5)
+    assert band.game.poll()[1] == pytest.approx(60)

@@ -11,6 +11,7 @@ import pytest
 import soundfile
 
 from beatwell import DEFAULTS
+from beatwell.server.midi.ports import is_own
 from support.listening import hz_of, peak, pitch_hz
 from support.midi_ports import JackRecorder, VirtualController, wait_for
 from support.programs import need_module
@@ -65,6 +66,31 @@ def test_ports_are_listed_and_an_unknown_one_is_named_beside_them(jack, tmp_path
     assert refused.returncode == 1
     assert refused.stderr == "Error: unknown MIDI input 'keys'. The inputs are: Pad Box:out\n"
     assert (tmp_path / "old.cues").read_text() == "kept"
+
+
+@pytest.mark.realtime
+def test_a_user_s_ports_are_listed_whatever_their_names_and_a_server_s_are_not(jack, serve):
+    with VirtualController(jack.env, "Beatwell MIDI pads"), JackRecorder(jack.env, "Beatwell"):
+        serve("--output", "null", "--midi-in", "pads", "--midi-clock", "beatwell", env=jack.env)
+        listed = run(jack, "devices").stdout
+    assert [line.strip() for line in listed.splitlines() if "Beatwell" in line and ":" in line[:30]] == [
+        "Beatwell MIDI pads:out",
+        "Beatwell:in",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_a_server_s"),
+    [
+        ("Beatwell:Beatwell 129:0", True),
+        ("Beatwell MIDI-01:out 2", True),
+        ("Beatwell Clock 1", False),
+        ("Beatwell", False),
+        ("Beatwell pads:Beatwell pads MIDI 1 24:0", False),
+    ],
+)
+def test_only_the_names_that_a_server_gives_are_hidden(name, is_a_server_s):
+    assert is_own(name) == is_a_server_s
 
 
 @pytest.mark.realtime

@@ -6,6 +6,7 @@ from beatwell.packs import load_project
 from support.listening import onset_frames, peak, pitch_hz
 from support.rendering import RATE, project_of, render, write_project
 from support.sound_files import sine, write
+from support.stepping import Caller, stepped_dispatcher
 
 SONGS = """
     tracks:
@@ -110,3 +111,41 @@ def test_the_metronome_clicks_on_the_cue_bus_and_accents_the_bar_line(cues, clic
     for at in clicks:
         assert pitch_hz(cue, at, at + 0.04) == pytest.approx(1500 * 2 ** (7 / 12 * (at in accents)), rel=0.01)
         assert (peak(cue, at, at + 0.04) > 0.35) == (at in accents)
+
+
+@pytest.fixture
+def held_at_170(tmp_path):
+    """A recording of 97 bpm is playing, which reaches 145.5 at most."""
+    write(tmp_path / "tone.wav", sine(1000, 2))
+    tracks = SONGS + "      tone: {id: 103, file: tone.wav, bpm: 97, loop: true}"
+    game = Caller(stepped_dispatcher(load_project(write_project(tmp_path, tracks))))
+    for command in [("/beat/start", "slow"), ("/beat/bpm", 170), ("/beat/hold", 1), ("/beat/start", "tone")]:
+        game(*command)
+        game.step(0.1)
+    yield game
+    game.dispatcher.finish()
+
+
+def test_a_held_tempo_outlasts_a_recording_that_cannot_reach_it(held_at_170, caplog):
+    game = held_at_170
+    assert game.poll()[1] == pytest.approx(145.5) and game.status()["unreached_bpm"] == 170
+    assert "the held 170.0 bpm is beyond the speeds of tone" in caplog.get_records("setup")[0].message
+    for command in [("/beat/seek", 1), ("/beat/pause",), ("/beat/start", "tone"), ("/beat/start", "slow")]:
+        game(*command)
+        game.step(0.1)
+    assert game.poll()[1] == pytest.approx(170) and game.status()["unreached_bpm"] is None
+
+
+@pytest.mark.parametrize(
+    ("commands", "bpm"),
+    [
+        ([("/beat/bpm", 97)], 97),
+        ([("/beat/hold", 0), ("/beat/hold", 1)], 145.5),
+        ([("/beat/stop",)], 100),
+    ],
+)
+def test_the_performer_s_later_choice_replaces_a_tempo_that_was_out_of_reach(held_at_170, commands, bpm):
+    for command in [*commands, ("/beat/start", "slow")]:
+        held_at_170(*command)
+        held_at_170.step(0.1)
+    assert held_at_170.poll()[1] == pytest.approx(bpm)

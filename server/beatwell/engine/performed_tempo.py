@@ -1,5 +1,6 @@
 """The tempo as a performer sets it: by tapping, or by locking it from one track to the next."""
 
+import logging
 from collections import deque
 from statistics import linear_regression
 
@@ -16,6 +17,8 @@ _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.1, 3.0
 _MOST_UNEVEN = 1.5
 """A gap this many times longer or shorter than the last begins a new count."""
 
+_log = logging.getLogger(__name__)
+
 
 class PerformedTempo:
     def __init__(self, clock: FrameClock, transport: Transport, mixer: Mixer) -> None:
@@ -24,6 +27,17 @@ class PerformedTempo:
         self.is_held = False
         self.tapped_bpm: float | None = None
         """Tapped while the music was stopped. The next start takes it."""
+        self._out_of_reach: tuple[float, float] | None = None
+        """While a track cannot play at the held tempo: the speed that would give it, and its own limit."""
+        transport.listeners.append(self._follow)
+
+    @property
+    def unreached_bpm(self) -> float | None:
+        """The held tempo, while it is beyond the speeds of the track that plays. The next track takes it."""
+        return self._out_of_reach and round(self._written_bpm() * self._out_of_reach[0], 3)
+
+    def hold(self, on: bool) -> None:
+        self.is_held, self._out_of_reach = on, self._out_of_reach if on else None
 
     @property
     def taps(self) -> int:
@@ -54,8 +68,8 @@ class PerformedTempo:
         transport = self._transport
         if transport.state == State.STOPPED:
             bpm = self.tapped_bpm
-        elif self.is_held:  # on a change of tempo, it is the one before it that has been playing
-            bpm = transport.score.form.tempo.bpm_at(transport.now.tick - 1) * transport.speed
+        elif self.is_held:
+            bpm = self._written_bpm() * (self._out_of_reach[0] if self._out_of_reach else transport.speed)
         else:
             bpm = None
         if bpm is None:
@@ -64,10 +78,33 @@ class PerformedTempo:
         return speed * bpm / form.tempo.bpm_at(form.tick_of(place))
 
     def start(self, track_name: str, place: SongPosition, speed: float) -> None:
-        opening = self._transport.opening(track_name, place, self.speed_of_start(track_name, place, speed))
+        speed = self.speed_of_start(track_name, place, speed)
+        opening = self._transport.opening(track_name, place, speed)
         with self._mixer.starting_track():
             self._transport.start(opening)
-        self.tapped_bpm = None
+        self.started(speed)
+
+    def started(self, wanted_speed: float) -> None:
+        """Call it when a track has taken the clock, with what `speed_of_start` gave for it."""
+        transport, self.tapped_bpm, self._out_of_reach = self._transport, None, None
+        if self.is_held and wanted_speed != transport.speed:
+            self._out_of_reach = wanted_speed, transport.speed
+            _log.warning(
+                "the held %.1f bpm is beyond the speeds of %s, which plays at %.1f until the next track",
+                self.unreached_bpm,
+                transport.track_name,
+                self._written_bpm() * transport.speed,
+            )
+
+    def _follow(self) -> None:
+        """A stop or a new tempo ends the wait for the held one."""
+        transport, limit = self._transport, self._out_of_reach and self._out_of_reach[1]
+        if limit and (transport.state == State.STOPPED or transport.speed != limit):
+            self._out_of_reach = None
+
+    def _written_bpm(self) -> float:
+        """On a change of tempo, it is the one before it that has been playing."""
+        return self._transport.score.form.tempo.bpm_at(self._transport.now.tick - 1)
 
     def _seconds(self) -> float:
         return self._clock.frame / self._clock.sample_rate

@@ -112,6 +112,7 @@ class Server:
         return {
             "metronome": self.conductor.metronome.is_on,
             "hold": self.conductor.tempo.is_held,
+            "unreached_bpm": self.conductor.tempo.unreached_bpm,
             "nudge": self.conductor.transport.nudge,
             "link": self.link.is_on,
             "link_peers": self.link.peers,

@@ -54,7 +54,7 @@ class HoldTempo(Change, address="/beat/hold", method="hold_tempo"):
     status_key = "hold"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.tempo.is_held = self.on
+        conductor.tempo.hold(self.on)
 
 
 class Nudge(Change, address="/beat/nudge", method="nudge"):

@@ -2,6 +2,9 @@
 
 It does so with ordinary commands, so that a journal replays without Link. A launch is paused on its own
 frame and resumed on the shared bar. An error of phase is made good by a short nudge.
+
+A new tempo reaches the ear only after the latency, by when the music may be half a beat out. A seek would
+repeat or skip notes, so the music catches up by playing at another tempo for a moment.
 """
 
 import logging
@@ -29,6 +32,7 @@ _POLL_SECONDS = 0.01
 _IN_PHASE_SECONDS = 0.0003
 _SHORTEST_NUDGE_SECONDS, _LONGEST_NUDGE_SECONDS = 0.1, 1.5
 """Where a nudge would take longer, as on joining in the middle of a song, it seeks."""
+_CATCH_UP_SECONDS, _MOST_CATCH_UP = 0.5, 0.5
 _MOST_RECORDED_NUDGE = 0.01
 """A nudge bends a recording's pitch, by 17 cents at this much."""
 _ON_THE_BAR_SECONDS = 0.02
@@ -70,6 +74,11 @@ class Session:
         self._bar_beat = 0.0
         """One of our beats that falls on a bar line of the session."""
         self._nudged_until: int | None = None
+        self._bend = 0.0
+        """The share by which the speed is off the session's, for a correction too large for a nudge."""
+        self._is_catching_up = False
+        """The error of phase comes from a change of tempo or latency, and not from a jump."""
+        self._latency_ms = latency.latency_ms
         self._is_waiting = self._is_booked = self._is_out_of_reach = False
         self._remember()
         self._take_bar()
@@ -120,7 +129,7 @@ class Session:
             tapped_bpm = self._dispatcher.conductor.tempo.tapped_bpm
             if tapped_bpm and tapped_bpm != self._tapped_bpm:
                 self._share(tapped_bpm)
-            self._is_waiting, self._is_booked, self._nudged_until = False, False, None
+            self._is_waiting, self._is_booked, self._nudged_until, self._bend = False, False, None, 0.0
         elif (
             segment.run != before.run and not segment.looped_from
         ) or segment.is_playing > before.is_playing:
@@ -138,6 +147,8 @@ class Session:
         aalink's callbacks are not used, as they take the GIL on a thread that closing waits for.
         """
         self._timer = self._wall.call_later(_POLL_SECONDS, self._poll)
+        if self._latency.latency_ms != self._latency_ms:
+            self._latency_ms, self._is_catching_up = self._latency.latency_ms, True
         if not self._transport.track_name:
             return
         if self._is_waiting or self._has_tempo_moved() or self._is_phase_due():
@@ -190,11 +201,13 @@ class Session:
                 if transport.awaited_speed:  # in a pause it takes effect at once
                     self._dispatcher.act(SetBpm(self._shared_bpm))
                 self._is_waiting = True
+        self._is_catching_up = False
 
     def _share_changed_tempo(self) -> None:
         """A command's tempo is shared. With others there, a track's own changes give way to the session's."""
         is_rewritten = self._track_bpm() != self._written_bpm
         if self._own_speed() != self._speed or (is_rewritten and not self.peers):
+            self._bend = 0.0
             self._share(self._own_bpm())
             self._take_tempo()  # Link has limits of its own
         elif is_rewritten:
@@ -213,23 +226,27 @@ class Session:
 
     def _keep_phase(self) -> None:
         late_seconds = self._seconds_behind()
-        most = _MOST_RECORDED_NUDGE if self._transport.score.stems else MOST_NUDGE
+        score = self._transport.score
+        is_stretched = bool(score.stems and score.track and score.track.keep_pitch)
+        most = _MOST_RECORDED_NUDGE if score.stems else MOST_NUDGE
         seconds = max(_SHORTEST_NUDGE_SECONDS, abs(late_seconds) / most)
         if abs(late_seconds) <= _IN_PHASE_SECONDS:
-            self._nudge(0.0)
+            self._is_catching_up = False
+            return self._nudge(0.0)
+        if self._is_catching_up and not is_stretched:
+            seconds = max(min(seconds, _CATCH_UP_SECONDS), abs(late_seconds) / _MOST_CATCH_UP)
         elif seconds > _LONGEST_NUDGE_SECONDS:
-            self._seek_into_phase()
-        else:
-            self._nudge(round(late_seconds / seconds, 6))
-            self._nudged_until = self._clock.frame + self._clock.frames(seconds)
+            return self._seek_into_phase()
+        self._nudge(round(late_seconds / seconds, 6))
+        self._nudged_until = self._clock.frame + self._clock.frames(seconds)
 
     def _seek_into_phase(self) -> None:
+        self._nudge(0.0)
         self._take_bar()
         beat = self._own_beat() + self._seconds_behind() * self._shared_bpm / 60
         if beat * TICKS_PER_BEAT >= (self._transport.segment.boundary_tick or math.inf):
             beat -= self._link.quantum
         self._dispatcher.act(Seek(round(beat, 5)))
-        self._nudged_until = None
         self._take_bar()
 
     def _lead(self) -> None:
@@ -274,6 +291,7 @@ class Session:
 
     def _take_tempo(self) -> None:
         bpm = self._shared_bpm = self._link.tempo
+        self._bend, self._is_catching_up = 0.0, True
         if abs(bpm - self._own_bpm()) > _SAME_BPM:
             self._dispatcher.act(SetBpm(bpm))
         self._nudged_until = self._nudged_until and self._clock.frame  # so it is worked out again
@@ -286,6 +304,10 @@ class Session:
 
     def _nudge(self, share: float) -> None:
         self._nudged_until = None
+        bend, share = (share, 0.0) if abs(share) > MOST_NUDGE else (0.0, share)
+        if bend != self._bend:
+            self._bend = bend
+            self._dispatcher.act(SetBpm(self._shared_bpm * (1 + bend)))
         if share != self._transport.nudge:
             self._dispatcher.act(Nudge(share))
 

@@ -14,7 +14,9 @@ from beatwell.server.controls import Mapped
 from beatwell.server.server import Server
 
 _NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE = 0x80, 0x90, 0xB0
-_SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 64, 120, 121, 123
+_SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS = 64, 120, 121
+_ALL_NOTES_OFF = range(123, 128)
+"""The four changes of mode, Omni Off to Poly, end notes as All Notes Off does."""
 _PEDAL_DOWN = 64
 
 
@@ -43,11 +45,8 @@ class Controller:
             self._change(channel, number, value)
         elif kind == _NOTE_ON and value:
             self._strike(channel, number, value)
-        elif kind in (_NOTE_ON, _NOTE_OFF) and (held := self._held.get((channel, number))):
-            if channel in self._sustained_channels and isinstance(held.release.innermost, PlayNote):
-                self._held[channel, number] = held._replace(is_key_down=False)
-            else:
-                self._release((channel, number))
+        elif kind in (_NOTE_ON, _NOTE_OFF) and (channel, number) in self._held:
+            self._lift_key((channel, number))
 
     def unplug(self) -> None:
         self._sustained_channels.clear()
@@ -67,9 +66,9 @@ class Controller:
                 self._sustained_channels.add(channel)
         elif number == _RESET_CONTROLLERS:
             self._lift_pedal(channel)
-        elif number in (_ALL_SOUND_OFF, _ALL_NOTES_OFF):
+        elif number == _ALL_SOUND_OFF or number in _ALL_NOTES_OFF:
             for key in [key for key in self._held if key[0] == channel]:
-                self._release(key)
+                (self._release if number == _ALL_SOUND_OFF else self._lift_key)(key)
         else:
             controls.show_unmapped(("cc", channel, number))
 
@@ -95,6 +94,13 @@ class Controller:
     def _hold(self, key: tuple[int, int], release: Command, peer: LocalPeer) -> None:
         self._held[key] = _Held(release, peer, self._server.project)
         self._server.controls.holders[release] += 1
+
+    def _lift_key(self, key: tuple[int, int]) -> None:
+        held = self._held[key]
+        if key[0] in self._sustained_channels and isinstance(held.release.innermost, PlayNote):
+            self._held[key] = held._replace(is_key_down=False)
+        else:
+            self._release(key)
 
     def _lift_pedal(self, channel: int) -> None:
         self._sustained_channels.discard(channel)

@@ -10,10 +10,8 @@ from typing import Any
 import jack
 from cffi import FFI
 
-from beatwell.server.midi.ports import PortError, Receiver
+from beatwell.server.midi.ports import JACK_CLIENT, PortError, Receiver, is_own
 from beatwell.server.midi.schedule import Schedule
-
-CLIENT = "Beatwell MIDI"
 
 _PLAYBACK_LATENCY = 1
 _ffi = FFI()
@@ -49,7 +47,7 @@ class JackPorts:
         self.is_running = True
         self._connections: tuple[_Connection, ...] = ()
         with self._reported():
-            self._client = jack.Client(CLIENT, no_start_server=True)
+            self._client = jack.Client(JACK_CLIENT, no_start_server=True)
         self._rate = self._client.samplerate
         self._numbers = count(1)
         self._client.set_shutdown_callback(self._shut_down)
@@ -70,7 +68,7 @@ class JackPorts:
 
     def play(self, name: str, schedule: Schedule) -> _Connection:
         with self._reported():
-            connection = self._spare(self._client.midi_outports, "clock")
+            connection = self._spare(self._client.midi_outports, "out")
             connection.port.connect(self._ports(is_input=True)[name])
         connection.schedule = schedule
         return connection
@@ -96,7 +94,7 @@ class JackPorts:
             return {
                 " ".join([port.name, *(f"({alias})" for alias in port.aliases[-1:])]): port
                 for port in ports
-                if not port.name.startswith(CLIENT)
+                if not is_own(port.name)
             }
 
     def _spare(self, own_ports: Any, kind: str) -> _Connection:

@@ -1,11 +1,19 @@
 """What every kind of MIDI port can do, and how one is chosen by name."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from beatwell.server.midi.schedule import Schedule
 
 Receiver = Callable[[Sequence[int]], None]
+
+SYSTEM_CLIENT, JACK_CLIENT = "Beatwell", "Beatwell MIDI"
+
+_OWN_PORT = re.compile(
+    rf"{SYSTEM_CLIENT}(-\d+)?:{SYSTEM_CLIENT}( \d+:\d+)?|{JACK_CLIENT}(-\d+)?:(in|out) \d+"
+)
+"""JACK numbers the clients that share a name, and ALSA adds a port's address."""
 
 
 class PortError(Exception):
@@ -30,6 +38,11 @@ class Driver(Protocol):
     def play(self, name: str, schedule: Schedule) -> Connection: ...
 
     def close(self) -> None: ...
+
+
+def is_own(name: str) -> bool:
+    """Whether a server made that port. A user's own, such as a loopback port, may be called Beatwell too."""
+    return bool(_OWN_PORT.fullmatch(name))
 
 
 def matching(wanted: str, names: Sequence[str]) -> str | None:

@@ -9,10 +9,8 @@ from contextlib import contextmanager, suppress
 import supriya_midi
 from supriya_midi import MidiIn, MidiOut, RtMidiAPI
 
-from beatwell.server.midi.ports import PortError, Receiver
+from beatwell.server.midi.ports import SYSTEM_CLIENT, PortError, Receiver, is_own
 from beatwell.server.midi.schedule import Schedule
-
-CLIENT = "Beatwell"
 
 _LOOK_SECONDS = 0.002
 """How soon a new schedule is seen. A sleep is used since, on Windows, a wait for a lock is 16 ms coarse."""
@@ -36,7 +34,7 @@ class _Connection:
         self._client, self._name, self._names = client, name, names
         self._sender: threading.Thread | None = None
         self._is_open = True
-        client.open_port(client.get_ports().index(name), CLIENT)
+        client.open_port(client.get_ports().index(name), SYSTEM_CLIENT)
 
     def is_open(self) -> bool:
         return self._is_open and self._name in self._names()
@@ -70,7 +68,7 @@ class SystemPorts:
     def __init__(self, api: RtMidiAPI | None = None) -> None:
         self._api = own_api() if api is None else api
         with _reported():
-            self._ins, self._outs = MidiIn(self._api, CLIENT), MidiOut(self._api, CLIENT)
+            self._ins, self._outs = MidiIn(self._api, SYSTEM_CLIENT), MidiOut(self._api, SYSTEM_CLIENT)
 
     def inputs(self) -> list[str]:
         return self._names(self._ins)
@@ -80,13 +78,13 @@ class SystemPorts:
 
     def listen(self, name: str, receive: Receiver) -> _Connection:
         with _reported():
-            client = MidiIn(self._api, CLIENT)
+            client = MidiIn(self._api, SYSTEM_CLIENT)
             client.set_callback(lambda message, _seconds, _data: receive(list(message)))
             return _Connection(client, name, self.inputs)
 
     def play(self, name: str, schedule: Schedule) -> _Connection:
         with _reported():
-            connection = _Connection(MidiOut(self._api, CLIENT), name, self.outputs)
+            connection = _Connection(MidiOut(self._api, SYSTEM_CLIENT), name, self.outputs)
         connection.send_from(schedule)
         return connection
 
@@ -96,4 +94,4 @@ class SystemPorts:
 
     def _names(self, client: MidiIn | MidiOut) -> list[str]:
         with _reported():
-            return [name for name in client.get_ports() if not name.startswith(CLIENT)]
+            return [name for name in client.get_ports() if not is_own(name)]
