@@ -15,7 +15,7 @@ class _NoRenderer(Supervisor):
     def _nothing(self, *_):
         pass
 
-    _spawn = _tell = send = read_reports = restart_if_failed = _nothing
+    _spawn = _write = _tell = send = read_reports = restart_if_failed = _nothing
 
 
 class Simulated:
@@ -23,7 +23,7 @@ class Simulated:
         project, self.rate, self.buffer = project or defaults(), rate, buffer
         self.wall = ManualClock(wakes_late_seconds=wakes_late_seconds)
         setup = Setup(DeviceRequest(None, rate, buffer), wants_device=False)
-        self.renderer = _NoRenderer(setup, project.server.cache_frames(rate), self.wall.now)
+        self.renderer = _NoRenderer(setup, lambda: project.server.cache_frames(rate), self.wall.now)
         self.renderer.playing = StreamNotice(None)
         self.renderer.memory.core.next_callback_frame = -self.renderer._delay_frames
         output = LiveOutput(self.renderer, project, rate, 0, "null", self.wall)

@@ -1,7 +1,6 @@
 """`beatwell render`."""
 
 import math
-from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from beatwell.mix.routing import STEMS
 from beatwell.packs import load_project
 from beatwell.renderer.samples import Samples
 from beatwell.server.options import DEFAULT_SAMPLE_RATE
-from beatwell.takes.cues import MAX_JOURNAL_SECONDS, read_sheet
+from beatwell.takes.cues import MAX_JOURNAL_SECONDS, JournalHeader, read_sheet
 from beatwell.takes.drafts import check_outputs, drafting, open_output, wav_path
 from beatwell.takes.offline import play_cues
 from beatwell.takes.played_files import changed_files, warning_of_new_files
@@ -26,13 +25,6 @@ from beatwell.takes.recorder import event_line
 from beatwell.takes.wav import WavWriter, most_frames, why_not_replaceable
 
 _PROGRESS_AFTER_SECONDS = 20
-
-
-def _stem_paths(folder: Path, buses: Iterable[str]) -> dict[Path, str]:
-    """Each file, with its bus."""
-    return {wav_path(folder, bus): bus for bus in STEMS} | {
-        wav_path(folder / "buses", bus): bus for bus in buses
-    }
 
 
 @click.command()
@@ -87,7 +79,8 @@ def render(
             f"expected more than 0 and at most {MAX_JOURNAL_SECONDS:,}", param_hint="--seconds"
         )
     project = load_project(folder)
-    stem_paths = _stem_paths(stems, project.buses) if stems else {}
+    stem_paths = {wav_path(stems, bus): bus for bus in STEMS if stems}
+    stem_paths |= {wav_path(stems / "buses", bus): bus for bus in project.buses if stems}
     paths = [path for path in (out, events, plot, *stem_paths) if path]
 
     def why_kept(path: Path) -> str | None:
@@ -95,11 +88,10 @@ def render(
 
     check_outputs(paths, project, folder, sheet_path, why_kept)
     sheet = read_sheet(sheet_path, project)
-    seed = (sheet.header.seed if sheet.header else 0) if seed is None else seed
-    rate = sample_rate or options.SAMPLE_RATES(
-        sheet.header.sample_rate if sheet.header else DEFAULT_SAMPLE_RATE
-    )
-    channels = channels or options.channel_count(sheet.header.channels if sheet.header else 2)
+    header = sheet.header or JournalHeader(seed=0, sample_rate=DEFAULT_SAMPLE_RATE, project="")
+    seed = header.seed if seed is None else seed
+    rate = sample_rate or options.SAMPLE_RATES(header.sample_rate)
+    channels = channels or options.channel_count(header.channels)
     seconds = sheet.end_seconds if seconds is None else seconds
     at_least_seconds = (sheet.cues[-1].seconds if sheet.cues else 0) if seconds is None else seconds
     if (is_long := at_least_seconds * rate > most_frames(bits, channels)) and not sheet.header:
@@ -115,17 +107,13 @@ def render(
     for warning in unheard_buses(project, channels):
         warn(warning)
 
-    with drafting(paths, {path.parent for path in stem_paths}) as drafts, ExitStack() as stack:
-        listeners: list[Callable[[Event], object]] = []
-        if plot:
-            require_extra("plot")
-            from beatwell.takes.plot import Plot
+    if plot:
+        require_extra("plot")
+        from beatwell.takes.plot import Plot
 
-            picture = Plot(plot, rate)
-            listeners.append(picture.add_event)
-        if events:
-            log = stack.enter_context(open_output(drafts[events]))
-            listeners.append(lambda event: log.write(event_line(event).encode()))
+        picture = Plot(plot, rate)
+    with drafting(paths, {path.parent for path in stem_paths}) as drafts, ExitStack() as stack:
+        log = stack.enter_context(open_output(drafts[events])) if events else None
         spans = {out: (0, channels)}
         for path, stem in stem_paths.items():
             spans[path] = (channels + 2 * list(project.buses).index(stem), 2)
@@ -142,11 +130,13 @@ def render(
                 show_progress("Rendering", min(engine.conductor.clock.frame // rate, total - 1), total, "s")
 
         def tell(event: Event) -> None:
-            for listener in listeners:
-                listener(event)
+            if log:
+                log.write(event_line(event).encode())
+            if plot:
+                picture.add_event(event)
 
         engine = Engine(project, rate, seed, write, stems=bool(stems), channels=channels)
-        engine.conductor.events.on_sounded = tell if listeners else None
+        engine.conductor.events.on_sounded = tell if events or plot else None
         engine.conductor.events.on_bar = picture.add_bar if plot else None
         recordings = stack.enter_context(closing(engine.conductor.recordings))
         if sheet.header:

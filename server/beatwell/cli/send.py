@@ -21,12 +21,8 @@ def _argument(word: str) -> int | float | str:
 
 
 def _shown(message: Message) -> str:
-    return " ".join(
-        [
-            message.address,
-            *(f"{arg:.7g}" if isinstance(arg, float) else escaped(arg, 1 << 16) for arg in message.args),
-        ]
-    )
+    args = (f"{arg:.7g}" if isinstance(arg, float) else escaped(arg, 1 << 16) for arg in message.args)
+    return " ".join([message.address, *args])
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -3,7 +3,7 @@
 import logging
 import secrets
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from beatwell.cli.options import FILE, SAMPLE_RATES, SEEDS, bits_option, channel
 from beatwell.cli.terminal import say, show_progress
 from beatwell.extras import require_extra
 from beatwell.gc_tuning import few_collections
+from beatwell.renderer.device import OtherRate
 from beatwell.renderer.messages import DEFAULT_BUFFER_FRAMES, DeviceRequest, Setup
 from beatwell.server.options import DEFAULT_PORT, DEFAULT_SAMPLE_RATE, Options
 from beatwell.server.osc.access import Access, Sockets, bind
@@ -102,22 +103,17 @@ def serve(**flags: Any) -> None:
     _check(options)
     access = Access(options.host, options.allow, options.allow_origin)
     sockets = bind(access, options.port, options.http)
-    with few_collections():
-        from beatwell.packs import load_project
-        from beatwell.renderer.device import OtherRate
-
-        project = load_project(options.folder)
     with logging_to_stderr():
         if access.is_open:
             who = ", ".join(map(str, options.allow)) or "anyone on the network; limit that with --allow CIDR"
             _log.warning("--host %s opens this server, with no password, to %s", options.host, who)
         try:
-            _run(options, project, access, sockets)
+            _run(options, access, sockets)
             return
         except OtherRate as device_has:
             own_rate = device_has.sample_rate
         _log.info("the device does not take %d Hz, so its own %d Hz is used", DEFAULT_SAMPLE_RATE, own_rate)
-        _run(options._replace(sample_rate=own_rate), project, access, sockets)
+        _run(options._replace(sample_rate=own_rate), access, sockets)
 
 
 def _check(options: Options) -> None:
@@ -132,10 +128,19 @@ def _check(options: Options) -> None:
         require_extra("link")
 
 
-def _run(options: Options, project: "Project", access: Access, sockets: Sockets) -> None:
-    """Starts the renderer first, so that it loads while this process imports the rest of the server."""
-    from beatwell.engine.keyboard import cache_frames
-    from beatwell.server.supervisor import Supervisor
+def _run(options: Options, access: Access, sockets: Sockets) -> None:
+    """Starts the renderer first, so that it loads while this process imports the rest and reads the YAML."""
+
+    @cache
+    def project() -> "Project":
+        from beatwell.packs import load_project
+
+        return load_project(options.folder)
+
+    def clip_frames() -> int:
+        from beatwell.engine.keyboard import cache_frames
+
+        return cache_frames(project(), options.rate)
 
     def announce(kind: str) -> None:
         say(f"beatwell ready port={sockets.port} output={kind}")
@@ -144,12 +149,17 @@ def _run(options: Options, project: "Project", access: Access, sockets: Sockets)
             say(f"console: http://{f'[{host}]' if ':' in host else host}:{sockets.port}/")
 
     with ExitStack() as stack:
-        supervisor = None
-        if options.output != "stepped":
-            rate, latency_ms = options.rate, options.device_latency
-            request = DeviceRequest(options.device, rate, options.buffer, options.channels, latency_ms)
-            supervisor = Supervisor(Setup(request, options.output != "null"), cache_frames(project, rate))
-            stack.callback(supervisor.close)
         with few_collections():
+            from beatwell.server.supervisor import Supervisor
+
+            supervisor = None
+            if options.output != "stepped":
+                request = DeviceRequest(
+                    options.device, options.rate, options.buffer, options.channels, options.device_latency
+                )
+                supervisor = Supervisor(Setup(request, options.output != "null"), clip_frames)
+                stack.callback(supervisor.close)
             from beatwell.server.running import run
-        run(options, project, access, sockets, supervisor, announce, partial(show_progress, "Decoding"))
+
+            loaded = project()
+        run(options, loaded, access, sockets, supervisor, announce, partial(show_progress, "Decoding"))

@@ -88,5 +88,5 @@ def main(clip_frames: int, channels: int, handle: str) -> None:
         called.wait(_GAUGE_SECONDS if renderer.has_gain_reduction_meters else _TEND_SECONDS)
 
 
-if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])
+if __name__ == "__main__" and (sizes := os.read(0, 64).split()):  # none if the conductor could not start
+    main(int(sizes[0]), int(sizes[1]), sys.argv[1])

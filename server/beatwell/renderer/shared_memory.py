@@ -85,9 +85,9 @@ class MessageRing:
 
 
 class SharedMemory:
-    """Without a `handle` it makes the memory, which has no name on disk and goes with its last user."""
+    """The memory of a handle from `new_handle`. It has no name on disk, and goes with its last user."""
 
-    def __init__(self, clip_frames: int, channels: int, handle: str | None = None) -> None:
+    def __init__(self, clip_frames: int, channels: int, handle: str) -> None:
         sizes = [
             4 * HISTORY_FRAMES * channels,
             4 * clip_frames,
@@ -96,14 +96,12 @@ class SharedMemory:
             _MESSAGE_BYTES,
         ]
         starts = [0, *accumulate(size + -size % mmap.PAGESIZE for size in sizes)]
-        self.inherited: tuple[int, ...] = ()
+        self.handle = handle
         if sys.platform == "win32":
-            self.handle = handle or f"beatwell-{uuid.uuid4()}"
-            memory = mmap.mmap(-1, starts[-1], tagname=self.handle)
+            memory = mmap.mmap(-1, starts[-1], tagname=handle)
         else:
-            descriptor = int(handle) if handle else _anonymous_file(starts[-1])
-            self.handle, self.inherited = str(descriptor), (descriptor,)
-            memory = mmap.mmap(descriptor, starts[-1])
+            os.ftruncate(int(handle), starts[-1])
+            memory = mmap.mmap(int(handle), starts[-1])
         view = memoryview(memory)
         history, clips, core, notices, messages = (view[start:end] for start, end in pairwise(starts))
         self.history: Samples = np.frombuffer(history, np.float32).reshape(HISTORY_FRAMES, channels)
@@ -126,14 +124,14 @@ class SharedMemory:
         self.notices.clear()
 
 
-def _anonymous_file(size: int) -> int:
+def new_handle() -> str:
+    """For memory whose size is yet to be known: a name on Windows, and elsewhere a file descriptor."""
+    if sys.platform == "win32":
+        return f"beatwell-{uuid.uuid4()}"
     if hasattr(os, "memfd_create"):
-        descriptor = os.memfd_create("beatwell")
-    else:
-        # conda-forge's Python has no memfd_create. Pages in /dev/shm are never written back to a disk,
-        # which could stall the audio thread, but a container may allow little there.
-        fits_in_shm = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2 * size
-        with tempfile.TemporaryFile(dir="/dev/shm" if fits_in_shm else None) as file:
-            descriptor = os.dup(file.fileno())
-    os.ftruncate(descriptor, size)
-    return descriptor
+        return str(os.memfd_create("beatwell"))
+    # conda-forge's Python has no memfd_create. Pages in /dev/shm are never written back to a disk, which
+    # could stall the audio thread, but a container may allow little there.
+    has_room = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 1 << 30
+    with tempfile.TemporaryFile(dir="/dev/shm" if has_room else None) as file:
+        return str(os.dup(file.fileno()))

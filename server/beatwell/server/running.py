@@ -25,6 +25,7 @@ from beatwell.server.wall_clock import EventLoop, WallClock
 from beatwell.server.web import serving_on_demand
 from beatwell.sources.recordings import Progress
 from beatwell.takes.cues import JournalHeader
+from beatwell.takes.drafts import check_outputs
 from beatwell.takes.recorder import Recorder, TakeFiles
 
 _SWITCH_SECONDS = 0.0002
@@ -73,7 +74,7 @@ def _open_server(
 ) -> Server:
     files = TakeFiles(options.record, options.events, options.journal, options.force, options.bits)
     files = files.numbered() if options.numbered else files
-    files.check(project, options.folder)
+    check_outputs(files.paths, project, options.folder, why_kept=files.why_kept)
     midi = None
     if options.midi_in or options.midi_clock is not None:  # before any file is opened, as it may refuse
         from beatwell.server.midi.adapter import MidiAdapter

@@ -3,6 +3,7 @@
 import logging
 import math
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +14,7 @@ from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Graph
 from beatwell.renderer.messages import MappedFile, Setup, StreamNotice
 from beatwell.renderer.samples import BLOCK
-from beatwell.renderer.shared_memory import SharedMemory
+from beatwell.renderer.shared_memory import SharedMemory, new_handle
 from beatwell.time.heard import HeardClock, Report
 from beatwell.worker import start_module
 
@@ -37,9 +38,13 @@ _log = logging.getLogger(__name__)
 class Supervisor:
     """The conductor's sink. While there is no renderer, `clock` goes on by the monotonic clock."""
 
-    def __init__(self, setup: Setup, clip_frames: int, now: Callable[[], float] = time.perf_counter) -> None:
+    def __init__(
+        self, setup: Setup, clip_frames: Callable[[], int], now: Callable[[], float] = time.perf_counter
+    ) -> None:
+        """`clip_frames` may take its time, as it is called while the renderer's process starts."""
         self._now = now
-        self.memory = SharedMemory(clip_frames, setup.device.channels)
+        self._spawn(handle := new_handle())
+        self.memory = SharedMemory(clip_frames(), setup.device.channels, handle)
         self.clock = HeardClock(setup.device.sample_rate, now())
         self.playing: StreamNotice | None = None
         """None while a renderer is starting."""
@@ -55,7 +60,7 @@ class Supervisor:
         self._files: dict[int, MappedFile] = {}
         self._reports = ffi.new("BwReport[]", 512)
         self._checked_at = self._now()
-        self._spawn()
+        self._hand_over()
 
     def send(self, op: bytes) -> None:
         if not lib.bw_send(self.memory.core, op, len(op)):
@@ -145,7 +150,8 @@ class Supervisor:
         frame = max(self.reported_frame + self._delay_frames, int(self.clock.frame_at(now)))
         frame += -frame % BLOCK
         self._setup = self._setup._replace(anchor=(frame, self.clock.time_at(frame)))
-        self._spawn()
+        self._spawn(self.memory.handle)
+        self._hand_over()
         return True
 
     def close(self) -> None:
@@ -160,9 +166,8 @@ class Supervisor:
         One for every message could fill the pipe of a frozen one.
         """
         self._overflowed |= not self.memory.messages.put(message)
-        if self.memory.messages.is_at_last and self._process.stdin:
-            with suppress(OSError):
-                self._process.stdin.write(b"\n")
+        if self.memory.messages.is_at_last:
+            self._write(b"\n")
 
     def _kill(self) -> None:
         self._process.kill()
@@ -171,7 +176,14 @@ class Supervisor:
         if self._process.stdin:
             self._process.stdin.close()
 
-    def _spawn(self) -> None:
+    def _spawn(self, handle: str) -> None:
+        """The renderer exits when its stdin closes, and is hung up on even if it is frozen then."""
+        inherited = () if sys.platform == "win32" else (int(handle),)
+        self._process = start_module(
+            "beatwell.renderer", handle, bufsize=0, stdout=subprocess.DEVNULL, pass_fds=inherited
+        )
+
+    def _hand_over(self) -> None:
         memory = self.memory
         self.playing, self._quiet_seconds, memory.core.voices = None, 0.0, 0
         self._overflowed = self._has_reported = False
@@ -179,8 +191,9 @@ class Supervisor:
         files = [file for file in self._files.values() if file.path]
         for message in (self._setup, *files, *([self._graph] if self._graph else [])):
             memory.messages.put(message)
-        # It exits when its stdin closes, and is hung up on even if it is frozen when the conductor dies.
-        arguments = len(memory.clips), self._setup.device.channels, memory.handle
-        self._process = start_module(
-            "beatwell.renderer", *arguments, bufsize=0, stdout=subprocess.DEVNULL, pass_fds=memory.inherited
-        )
+        self._write(f"{len(memory.clips)} {self._setup.device.channels}\n".encode())
+
+    def _write(self, line: bytes) -> None:
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.write(line)

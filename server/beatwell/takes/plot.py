@@ -32,8 +32,6 @@ class Plot:
     def __init__(self, path: Path, sample_rate: int) -> None:
         if path.suffix.lower().lstrip(".") not in FigureCanvasBase.get_supported_filetypes():
             raise Refusal(f"--plot {escaped_path(path)}: expected a name that ends in .png, .svg or .pdf")
-        if not path.parent.is_dir():
-            raise Refusal(f"--plot {escaped_path(path)}: there is no folder {escaped_path(path.parent)}")
         self._format = path.suffix.lower().lstrip(".")
         self._rate = sample_rate
         self._rows: dict[str, list[float]] = defaultdict(list)

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from beatwell.engine.events import Event
 from beatwell.errors import Refusal, escaped_path
-from beatwell.project.model import Project
 from beatwell.renderer.samples import Samples
 from beatwell.takes.cues import JournalHeader
-from beatwell.takes.drafts import check_outputs, first_free, reserving
+from beatwell.takes.drafts import first_free, reserving
 from beatwell.takes.wav import WavWriter
 
 _BACKLOG = 8192
@@ -37,12 +36,6 @@ class TakeFiles(NamedTuple):
         free = dict(zip(self.paths, first_free(self.paths), strict=True))
         record, events, journal = (path and free[path] for path in (self.record, self.events, self.journal))
         return self._replace(record=record, events=events, journal=journal, overwrite=False)
-
-    def check(self, project: Project, folder: Path | None) -> None:
-        check_outputs(self.paths, project, folder, why_kept=self.why_kept)
-        for path in self.paths:
-            if not path.parent.is_dir():
-                raise Refusal(f"{escaped_path(path)}: there is no folder {escaped_path(path.parent)}")
 
     def why_kept(self, _: Path) -> str | None:
         return None if self.overwrite else "already exists. Choose another name, or add --numbered or --force"

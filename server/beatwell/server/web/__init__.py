@@ -2,27 +2,13 @@
 
 import asyncio
 import gc
-import os
 import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
-from types import ModuleType
 
 from beatwell.server.osc.access import Access
 from beatwell.server.server import Server
-
-
-def _import_site() -> ModuleType:
-    """aiohttp would spend a tenth of a second reading certificate authorities, for its unused client."""
-    before = os.environ.get("SSL_CERT_FILE")
-    os.environ["SSL_CERT_FILE"] = os.devnull
-    try:
-        return import_module(f"{__name__}.site")
-    finally:
-        del os.environ["SSL_CERT_FILE"]
-        if before is not None:
-            os.environ["SSL_CERT_FILE"] = before
 
 
 @asynccontextmanager
@@ -39,7 +25,7 @@ async def serving_on_demand(
         await wanted.wait()
         for each in sockets:
             loop.remove_reader(each)
-        site = await asyncio.to_thread(_import_site)
+        site = await asyncio.to_thread(import_module, f"{__name__}.site")
         gc.freeze()
         await stack.enter_async_context(site.serving(server, sockets, access))
 
