@@ -15,7 +15,7 @@ class _NoRenderer(Supervisor):
     def _nothing(self, *_):
         pass
 
-    _spawn = _write = _tell = send = read_reports = restart_if_failed = _nothing
+    _spawn = _hand_over = _tell = send = read_reports = restart_if_failed = _nothing
 
 
 class Simulated:
