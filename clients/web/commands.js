@@ -220,6 +220,14 @@ export class Commands {
   }
 
   /**
+   * The folder of localized/ whose files stand in, from the next play on. With no name, none does.
+   * @param {Name | null} [name]
+   */
+  setLanguage(name) {
+    this.send("/language", ...given(name));
+  }
+
+  /**
    * Plays an instrument until the same note comes with velocity 0.
    * @param {Name} name
    * @param {number} midi

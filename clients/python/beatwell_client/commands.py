@@ -118,6 +118,10 @@ class Commands(ABC):
         degrees, clockwise."""
         self.send("/listener", x, y, z, heading)
 
+    def set_language(self, name: Name | None = None) -> None:
+        """The folder of localized/ whose files stand in, from the next play on. With no name, none does."""
+        self.send("/language", *_given(name))
+
     def play_note(self, name: Name, midi: float, velocity: float) -> None:
         """Plays an instrument until the same note comes with velocity 0."""
         self.send("/note", name, midi, velocity)

@@ -1,8 +1,10 @@
 """`beatwell check`."""
 
 import json
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -13,8 +15,10 @@ from beatwell.errors import Refusal, escaped_path, first_lines
 from beatwell.packs import Project, load_project
 from beatwell.project import model
 from beatwell.project.folders import is_project, unread_files
+from beatwell.project.oversights import missing_lines, unmatched_patterns, unused_files
 from beatwell.project.schema import file_schema
 from beatwell.server.options import DEFAULT_SAMPLE_RATE
+from beatwell.sources.file_cache import Decoding
 from beatwell.sources.file_layers import decodings
 from beatwell.sources.recordings import Recordings
 
@@ -32,10 +36,20 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
     for file in unread_files(folder) if folder else ():
         warn(f"{escaped_path(file)} is not read, as it is in neither patches/ nor config/")
     project = checked_project(folder)
+    if folder:
+        for found in (unmatched_patterns(project), missing_lines(project), unused_files(project, folder)):
+            for line in first_lines(list(found)).splitlines():
+                warn(line)
     kinds = ("sounds", "beds", "tracks", "terrains")
     counts = [f"{len(project.names(kind))} {kind}" for kind in kinds if kind in project.list_kinds()]
-    if files := {wanted.file for wanted in decodings(project)}:
-        counts.append(f"{len(files)} sound file{'s' * (len(files) > 1)}")
+    files = {wanted.file for wanted in _all_decodings(project)}
+    for things, noun in (
+        (project.containers, "container"),
+        (files, "sound file"),
+        (project.languages, "translation"),
+    ):
+        if things:
+            counts.append(f"{len(things)} {noun}{'s' * (len(things) > 1)}")
     say(f"{escaped_path(folder or 'the defaults')}: ok ({', '.join(counts)})")
 
 
@@ -43,11 +57,16 @@ def project_here() -> Path | None:
     return Path() if is_project(Path()) else None
 
 
+def _all_decodings(project: model.Project) -> Iterator[Decoding]:
+    return chain.from_iterable(decodings(project.in_language(name)) for name in (None, *project.languages))
+
+
 def checked_project(folder: Path | None, sample_rate: int = DEFAULT_SAMPLE_RATE) -> model.Project:
     """Loads a project and decodes its files. A bad file, which a server would only report, is refused."""
     project = load_project(folder)
     with closing(Recordings(sample_rate, project.server.file_cache_megabytes << 20)) as recordings:
-        recordings.warm(decodings(project), partial(show_progress, "Decoding"), past_the_bound=True).result()
+        every = _all_decodings(project)
+        recordings.warm(every, partial(show_progress, "Decoding"), past_the_bound=True).result()
         if problems := [*project.origin.problems, *recordings.problems()]:
             raise Refusal(first_lines(problems))
     return project

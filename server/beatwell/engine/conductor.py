@@ -93,7 +93,7 @@ class Conductor:
             )
             for span in (range(split), range(split, len(memory)))
         )
-        self._use_patches()
+        self.set_language(None)
         self._begin()
 
     def _begin(self) -> None:
@@ -129,6 +129,13 @@ class Conductor:
         share = self.project.params[name].share(value)
         next((pack for pack in self.packs if name in pack.params), self.faders).set_param(name, share)
 
+    def set_language(self, name: str | None) -> None:
+        """Hands the clip caches the project's sounds in that language, if the project still has it."""
+        self.language = name if name in self.project.languages else None
+        sounds = self.project.in_language(self.language).sounds
+        self.music_clips.use(sounds)
+        self.sound_clips.use(sounds)
+
     def next_frame(self) -> float:
         """When the next /at, pack's timer or click is due."""
         return self.queue.next_frame()
@@ -161,7 +168,8 @@ class Conductor:
         if project:
             self.project = project
             self.faders.reload(project)
-            self._use_patches()
+        if project or self.language:
+            self.set_language(None)
         self.faders.reset()
         self._begin()
 
@@ -181,7 +189,7 @@ class Conductor:
             return
         self.faders.reload(project)
         self.project = self.calibration_clicks.project = project
-        self._use_patches()
+        self.set_language(self.language)
         self.beds.reload()
         self.sounds.reload(project)
         self.emitters.reload(project.emitters)
@@ -222,7 +230,3 @@ class Conductor:
         self.music_clips.close()
         self.sound_clips.close()
         self.recordings.close()
-
-    def _use_patches(self) -> None:
-        self.music_clips.use(self.project.sounds)
-        self.sound_clips.use(self.project.sounds)

@@ -78,7 +78,8 @@ def build(project: Project, project_folder: Path, folder: Path, on_step: Callabl
 
 def copy_project(project: Project, source: Path, target: Path) -> None:
     """Copies only the files that the project uses, as its folder may be the game's. Links become copies."""
-    (target / "config").mkdir(parents=True)
+    for name in ("config", *(language.folder for language in project.languages.values())):
+        (target / name).mkdir(parents=True)
     for name in project.origin.files:
         if ".." in Path(name).parts or Path(name).anchor:
             raise Refusal(f"{escaped_path(name)} is outside the project's folder. Move or link it into there")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from beatwell.project.files import MAX_NAMED_FILES, Finder, ProjectFile
 from beatwell.project.keys import canonical
+from beatwell.project.patches import Patch
 
 LOCALIZED = "localized"
 
@@ -13,6 +14,32 @@ class Language(NamedTuple):
     folder: str
     stand_ins: Mapping[str, ProjectFile]
     """By the path of the file in `samples/` that each replaces."""
+
+
+class LocalizedSounds(Mapping[str, Patch]):
+    """A project's sounds with a language's files. Each is made on first use, so a switch is quick."""
+
+    def __init__(self, sounds: Mapping[str, Patch], language: Language) -> None:
+        self._sounds, self._stand_ins = sounds, language.stand_ins
+        self._made: dict[str, Patch] = {}
+
+    def __getitem__(self, name: str) -> Patch:
+        if name not in self._made:
+            patch, stand_ins = self._sounds[name], self._stand_ins
+            layers = tuple(
+                layer.altered(file=tuple(stand_ins.get(file.name, file) for file in layer.file))
+                if layer.file
+                else layer
+                for layer in patch.layers
+            )
+            self._made[name] = patch.altered(layers=layers) if patch.recorded else patch
+        return self._made[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sounds)
+
+    def __len__(self) -> int:
+        return len(self._sounds)
 
 
 def read_languages(finder: Finder, samples: Mapping[str, str]) -> dict[str, Language]:

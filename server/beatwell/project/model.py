@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import fields, replace
 from functools import cache, cached_property
 from inspect import get_annotations
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.buses import MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
@@ -13,7 +13,7 @@ from beatwell.project.containers import EMITTER_PARAMS
 from beatwell.project.controls import MAX_CONTROLS, Control
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, canonical, key
-from beatwell.project.languages import Language
+from beatwell.project.languages import Language, LocalizedSounds
 from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, LabelledParam, Patch, Reverb
 from beatwell.project.playback import EmitterRules
@@ -126,6 +126,10 @@ class Project(Entry):
     @property
     def languages(self) -> Mapping[str, Language]:
         return self.origin.languages
+
+    def in_language(self, name: str | None) -> Self:
+        """A view of the project whose sounds have that language's files. None keeps those of `samples/`."""
+        return self.altered(sounds=LocalizedSounds(self.sounds, self.languages[name])) if name else self
 
     @cached_property
     def containers(self) -> list[str]:
@@ -253,6 +257,7 @@ class Project(Entry):
         )
         rest = "" if hint and kind in ("sounds", "settings") else f"; expected one of: {known}"
         rest = rest if names else f"; the project has no {kind}"
+        rest += ". Each is a folder of localized/, and no name means samples/" * (kind == "languages")
         return Refusal(f"unknown {_singular(kind)} {quoted(wanted)}{hint}{rest}")
 
 

@@ -51,7 +51,7 @@ LoopEnds = Annotated[tuple[_LoopEnd, ...], Convert(_of_switch, shorthand={"type"
 class Voicing(Entry):
     """Changes to how one part is played. Gains multiply and transpositions add."""
 
-    sound: Name | None = key("The sound that plays it", names="sounds", default=None)
+    sound: Name | None = key("The sound that plays it", names="instruments", default=None)
     gain: float = key("Its gain", default=1.0, ge=0, le=4)
     transpose: int = key("Semitones", default=0, ge=-24, le=24)
     bus: Name | None = key("Its bus; its track's if left out", names="buses", default=None)
@@ -173,12 +173,12 @@ class Music(Entry):
 
     reverb: Name = key("The music's reverb", names="reverbs")
     parts: dict[Name, Voicing] = key("Each part's instrument, unless a track has its own")
-    instrument: Name = key("The sound of a written or MIDI part that has no other", names="sounds")
+    instrument: Name = key("The sound of a written or MIDI part that has no other", names="instruments")
     drums: dict[Name, Drum] = key(
         "The parts that play MIDI channel 10; the last takes unlisted keys", min_length=1
     )
     soft_gain: float = key("Gain of an `o` in a drum pattern", ge=0, le=1)
-    count_in: Name = key("Sound of negative beats", names="sounds")
+    count_in: Name = key("Sound of negative beats", names="instruments")
 
     def __post_init__(self) -> None:
         if unvoiced := [part for part, voicing in self.parts.items() if voicing.sound is None]:

@@ -27,6 +27,7 @@ class SoundFiles:
         self._conductor = conductor
         self._recordings = conductor.recordings
         self._outbox = outbox
+        self._language: str | None = None
         self._told: tuple[str, ...] = ()
         self._responses: dict[Decoding, Future[Recording]] = {}
         """The renderer reads a reverb's file for itself, so it counts as played once it is decoded."""
@@ -43,9 +44,16 @@ class SoundFiles:
         self._told = project.origin.problems
         responses = [Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file]
         self._responses = {wanted: self._recordings.request(wanted) for wanted in responses}
-        self._recordings.warm(decodings(project), self.progress)
+        self._warm()
+
+    def _warm(self) -> None:
+        """Decodes the files of the language in use, and of no other."""
+        self._language = self._conductor.language
+        self._recordings.warm(decodings(self._conductor.project.in_language(self._language)), self.progress)
 
     def tend(self) -> None:
+        if self._language != self._conductor.language:
+            self._warm()
         self._conductor.files.tend()
         self._conductor.files.tend_cache()
         for wanted in [wanted for wanted, decoding in self._responses.items() if decoding.done()]:

@@ -42,6 +42,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "sounds": conductor.sounds.counts(),
         "sounding": conductor.sounds.sounding(RECENT),
         "left_out": list(conductor.sounds.left_out),
+        "language": conductor.language,
         "unheard": conductor.events.muted,
         "track": score.track and (score.track.title or transport.track_name),
         "section": score.form.section_at(transport.now.sounding_tick),

@@ -151,6 +151,11 @@ func move_listener(x: float, y: float, z: float = 0.0, heading: float = 0.0) -> 
 	send("/listener", [x, y, z, heading])
 
 
+## The folder of localized/ whose files stand in, from the next play on. With no name, none does.
+func set_language(language = null) -> void:
+	send("/language", _given([language]))
+
+
 ## Plays an instrument until the same note comes with velocity 0.
 func play_note(sound, midi: float, velocity: float) -> void:
 	send("/note", [sound, midi, velocity])

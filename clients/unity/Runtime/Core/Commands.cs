@@ -97,6 +97,10 @@ namespace Beatwell
         public void MoveListener(double x, double y, double z = 0, double heading = 0) =>
             Send("/listener", x, y, z, heading);
 
+        /// <summary>The folder of localized/ whose files stand in, from the next play on. With no name, none
+        /// does.</summary>
+        public void SetLanguage(Name name = default(Name)) => Send("/language", Given(name.Value));
+
         /// <summary>Plays an instrument until the same note comes with velocity 0.</summary>
         public void PlayNote(Name name, double midi, double velocity) => Send("/note", name, midi, velocity);
 

@@ -129,12 +129,12 @@ class MelodyRules(Entry):
 class Transition(Entry):
     """What leads into a boundary between terrains."""
 
-    riser: Name = key("Sound that ends on the boundary", names="sounds")
+    riser: Name = key("Sound that ends on the boundary", names="instruments")
     riser_beats: int = key("Its length", ge=1, le=8)
     toms: tuple[Annotated[int, Field(ge=0, le=127)], ...] = key(
         "MIDI notes of the fill, one each eighth up to the boundary", max_length=8
     )
-    impact: Name = key("Sound on the boundary", names="sounds")
+    impact: Name = key("Sound on the boundary", names="instruments")
     glide_seconds: float = key("Time that the mix takes to change", ge=0.005, le=10)
 
 
@@ -149,7 +149,7 @@ class Daily(Entry):
     styles: dict[Name, Annotated[float, Field(ge=0, le=4)]] = key(
         "Styles, each with the gain of a track in it", names="styles", min_length=1
     )
-    leads: tuple[Name, ...] = key("Sounds for the lead", names="sounds", min_length=1)
+    leads: tuple[Name, ...] = key("Sounds for the lead", names="instruments", min_length=1)
     plans: tuple[Annotated[tuple[Name, ...], Field(min_length=1)], ...] = key(
         "Plans", names="terrains", min_length=1
     )
