@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 import soundfile
+import yaml
 from click.testing import CliRunner
 
 from beatwell.cli import main
@@ -206,3 +207,23 @@ def test_a_launched_server_that_crashes_restarts_into_numbered_files(force):
         client.step(0.2)
     assert "/play drip" in Path("take.cues").read_text() and "/play ping" in Path("take-2.cues").read_text()
     assert soundfile.info("take.wav").frames > 4000 and soundfile.info("take-2.wav").frames == 9600
+
+
+def test_a_scene_loads_when_names_look_like_numbers(serve):
+    text = "buses: {1e3: {}, nan: {}}\nsnapshots: {inf: {set: {1e3.gain: 0.5}}}\nparams: {2e-1: {}}"
+    server = serve("--output", "stepped", "--no-http", "--project", write_project(Path("odd"), text))
+    for message in (
+        ("/volume", "1e3", 0.5),
+        ("/snapshot", "inf", 1),
+        ("/solo", "nan", 1),
+        ("/param", "2e-1", 1),
+    ):
+        server.send(*message)
+    scene = run("scene", "mine", "--port", server.server_port).stdout
+    assert len(yaml.safe_load(scene)["actions"]["mine"]) > 10
+    Path("odd/patches/scene.yaml").write_text(scene)
+    again = serve("--output", "stepped", "--no-http", "--project", "odd")
+    again.send("/action", "mine")
+    again.step(2)
+    status = again.status()
+    assert (status["volumes"]["1e3"], status["snapshots"]["inf"], status["solos"]["nan"]) == (0.5, 1, True)

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, dataclass_transform
 
+from beatwell.commands.typed import NumberOrName
 from beatwell.errors import Refusal, is_plain_text, quoted, suggestion
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
@@ -142,6 +143,8 @@ class Label(Argument):
     def read(self, value: Any, project: Project) -> Any:
         if isinstance(value, str) and 0 < len(value) <= 128 and is_plain_text(value):
             return value
+        if type(value) is NumberOrName and self.kind and canonical(value.word) in project.names(self.kind):
+            return value.word
         if isinstance(value, (float, int)) and abs(value) < 2**63 and value == int(value):
             return int(value)
         raise self.refusal(value)

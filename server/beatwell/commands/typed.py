@@ -11,6 +11,13 @@ _UNDECODED = re.compile("[\0\udc80-\udcff]")
 _WORD_PROCESSOR = str.maketrans("“”\xa0−", '"" -')
 
 
+class NumberOrName(float):
+    """A word such as 1e3 or nan, which a project may also have as a name."""
+
+    def __init__(self, word: str) -> None:
+        self.word = word
+
+
 def straightened(text: str) -> str:
     """With plain quotes, spaces and minus signs in place of a word processor's."""
     return text if text.isascii() else text.translate(_WORD_PROCESSOR)
@@ -35,7 +42,9 @@ def words_of(text: str) -> list[str]:
 
 def value_of(word: str) -> str | float:
     """A number if it looks like one."""
-    return float(word) if _NUMBER.fullmatch(word) else word
+    if not _NUMBER.fullmatch(word):
+        return word
+    return NumberOrName(word) if word[0] not in "+-" and word.strip("0123456789.") else float(word)
 
 
 def split_line(text: str) -> tuple[str, list[str | float]]:
