@@ -61,6 +61,7 @@ def test_a_move_past_the_limit_on_emitters_is_refused_to_its_sender():
     assert ["at most 4,096 emitters" in text for (text,) in sent(game.inbox, "/error")] == [True]
 
 
+@pytest.mark.realtime
 def test_one_client_may_send_three_seconds_of_5120_moves_at_once(serve):
     server = serve("--output", "null", "--no-http")
     moves = bundle(*(packet("/emitter/move", id, 1.0, 2.0) for id in range(256)))
@@ -124,6 +125,7 @@ def test_a_new_renderer_is_told_where_each_sound_has_got_to():
     assert np.allclose(cut(restarted, 0.44), cut(steady, 0.44), atol=2e-4)
 
 
+@pytest.mark.realtime
 def test_a_loop_sounds_again_after_the_renderer_is_killed(serve, tmp_path):
     server = serve("--output", "null", "--no-http", "--project", write_project(tmp_path, MOTOR))
     server.send("/emitter/play", "car", "motor")

@@ -12,6 +12,8 @@ from support.listening import pitch_hz
 from support.rendering import RATE, render, write_project
 from support.songs import tone
 
+pytestmark = pytest.mark.realtime
+
 PAUSED, PLAYING = 2, 1
 
 
@@ -68,8 +70,8 @@ def test_the_music_plays_on_during_a_stretch_and_the_journal_replays_it(live, fo
         -1, 480
     )
     assert hundredths.max(axis=1).min() > 0.1
-    if "# inexact" not in journal and not status["xruns"]:
-        assert np.array_equal(take, replay.master)
+    assert "# inexact" not in journal and not status["xruns"]
+    assert np.array_equal(take, replay.master)
 
 
 def test_a_start_waits_paused_for_its_stretch_unless_it_is_paused_meanwhile(live, folder):

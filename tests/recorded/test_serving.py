@@ -56,6 +56,7 @@ def replay(journal, game):
     return soundfile.read(out)[0], result.stderr
 
 
+@pytest.mark.realtime
 def test_a_file_dropped_into_a_live_server_plays_whole_on_the_frame_that_is_logged(serve, game, tmp_path):
     files = {kind: tmp_path / f"take.{kind}" for kind in ("record", "events", "journal")}
     server = serve(
@@ -92,6 +93,7 @@ def test_a_file_that_is_still_being_copied_is_picked_up_when_it_is_whole(serve, 
     assert (loud[0], loud[-1]) == pytest.approx((0, RATE), abs=10)
 
 
+@pytest.mark.realtime
 def test_bad_files_are_named_with_no_path_of_the_machine_and_the_rest_plays_on(serve, game, tmp_path):
     write(game / "samples/good.wav", sine(440, 0.1))
     write(game / "samples/surround.wav", np.zeros((100, 6)))
@@ -221,6 +223,7 @@ def test_a_cold_cache_shows_a_progress_bar_and_a_warm_one_does_not(game):
     assert "Decoding" not in shown()
 
 
+@pytest.mark.realtime
 def test_a_new_renderer_goes_on_with_a_looping_file(serve, game, tmp_path):
     write(game / "samples/hum.wav", sine(200, 0.5))
     write_project(game, "sounds: {hum: {loop: true}}")

@@ -19,6 +19,7 @@ def warnings_of(journal, project):
     return "\n".join(read_sheet(journal, project).warnings)
 
 
+@pytest.mark.realtime
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("with_renderer", [True, False])
 def test_a_suspension_is_neither_announced_nor_logged_and_the_journal_marks_it(
@@ -49,6 +50,7 @@ def test_a_suspension_is_neither_announced_nor_logged_and_the_journal_marks_it(
     assert "a gap" in warnings_of(journal, defaults())
 
 
+@pytest.mark.realtime
 def test_a_poll_is_answered_while_a_slow_sound_is_synthesized(serve, tmp_path):
     layers = ", ".join(
         f"{{noise: {n + 1}, seconds: 10, level: 0.01, filter: {{hz: 200, to_hz: {4000 + n}}}}}"

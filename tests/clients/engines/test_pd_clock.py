@@ -8,6 +8,8 @@ from clients.python.timing import ROUGH, START, Scene, steps
 from support.programs import need
 from support.servers import PATIENCE_SECONDS
 
+pytestmark = pytest.mark.realtime
+
 PATCH = """#N canvas 0 0 400 300 12;
 #X obj 0 0 r go;
 #X msg 0 0 read steps.txt \\, bang \\; pd quit;
