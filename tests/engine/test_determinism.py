@@ -104,7 +104,7 @@ MIX = """
 
 @cache
 def mixed():
-    return project_of(MIX)
+    return project_of(MIX, ["fr"])
 
 
 def random_value(chance, argument, wild):

@@ -49,7 +49,8 @@ def packets(_scratch):
     seeds = [bytes.fromhex(case.get("hex", "")) for case in cases]
     for command in COMMANDS.values():
         args = [
-            defaults().names(a.kind)[0] if a.kind else "/ping" if a.tag == "s" else 1.0 for a in command.args
+            [*defaults().names(a.kind), "x"][0] if a.kind else "/ping" if a.tag == "s" else 1.0
+            for a in command.args
         ]
         seeds += [packet(command.address, *args), bundle(packet("/next/beat" + command.address, *args))]
 

@@ -20,7 +20,7 @@ EXAMPLES = {"address": "/ping"}
 @cache
 def defaults():
     """With an entry of each kind that has no built-in one."""
-    return project_of("snapshots: {menu: {}}\nactions: {knock: [/play drip]}")
+    return project_of("snapshots: {menu: {}}\nactions: {knock: [/play drip]}", ["fr"])
 
 
 def words(address, *args):

@@ -26,9 +26,11 @@ def write_project(folder, text):
     return folder
 
 
-def project_of(text):
-    """The defaults with this YAML laid over them."""
+def project_of(text, languages=()):
+    """The defaults with this YAML laid over them. Its languages have no files."""
     with tempfile.TemporaryDirectory() as folder:
+        for language in languages:
+            Path(folder, "localized", language).mkdir(parents=True)
         return load_project(write_project(Path(folder), text))
 
 
