@@ -12,7 +12,7 @@ from beatwell.renderer import ops
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import Samples
 from beatwell.sources.allocator import Allocator
-from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
+from beatwell.sources.clips import ENDLESS_FRAMES, ONCE, SHORTEST_TAIL_SECONDS, Clip, ClipLayer
 from beatwell.sources.layering import Layering
 from beatwell.sources.seams import Seam, add_looped_layer
 from beatwell.sources.synthesizer import Synthesizer, layers_by_placing
@@ -62,6 +62,7 @@ class ClipCache:
         self._clips: OrderedDict[object, Clip] = OrderedDict()
         self._addresses: dict[Clip, list[tuple[int, int]]] = {}
         self._newest: Clip | None = None
+        self._dropped = 0
         self.synthesized_seconds = 0.0
 
     @property
@@ -69,6 +70,11 @@ class ClipCache:
         if self._newest and self._newest.is_ready:
             self._newest = None  # asking a job takes its lock, and every command asks
         return self._newest is not None
+
+    @property
+    def changes(self) -> int:
+        """It goes up whenever a clip or a file that was ready is dropped."""
+        return self._dropped + self._layering.files.changes
 
     def close(self) -> None:
         if self._worker:
@@ -80,6 +86,7 @@ class ClipCache:
             if patches.get(key[0]) != self._patches[key[0]]:
                 self._retire(key)
         self._patches = patches
+        self._dropped += 1
         self._layering.use(patches)
 
     def holds(self, key: ClipKey, held_frames: int = 0) -> bool:
@@ -87,6 +94,13 @@ class ClipCache:
         clip = self._clips.get((*key, "looped") if held_frames == ENDLESS_FRAMES else key)
         longest = MAX_SOUND_SECONDS * self._synthesizer.sample_rate
         return clip.frames >= min(held_frames, longest) if clip else not self._patches[key[0]].seconds
+
+    def is_ready(self, key: ClipKey, held_frames: int = 0) -> bool:
+        """Whether `get` would give a clip that is whole. That holds until `changes` goes up."""
+        try:
+            return self.holds(key, held_frames) and all(clip.is_ready for clip in self.prepare(key, held_frames))
+        except Refusal:
+            return False
 
     def prepare(self, key: ClipKey, held_frames: int = 0) -> list[Clip]:
         """Begins to make all that `get` may need. Once these are ready, it waits for nothing."""
@@ -101,11 +115,13 @@ class ClipCache:
     def get(self, key: ClipKey, held_frames: int = 0, variation: int = 0) -> Clip:
         """Refuses if there is no room for it, or if its file is bad or, live, is still being decoded."""
         name, cents, steps = key
+        if once := held_frames == ONCE:
+            held_frames = 0
         if not self._layering.choices(name):
             return self._synthesized(key, held_frames)
         synthesized = self._synthesized(key, held_frames) if self._patches[name].seconds else None
         return self._layering.get(
-            name, cents, 2 ** (steps / _STRETCH_STEPS_PER_OCTAVE), variation, synthesized
+            name, cents, 2 ** (steps / _STRETCH_STEPS_PER_OCTAVE), variation, synthesized, once
         )
 
     def _synthesized(self, key: ClipKey, held_frames: int) -> Clip:
@@ -162,7 +178,11 @@ class ClipCache:
                 )
                 for address, placing in zip(addresses, layers, strict=True)
             ],
+            send=patch.send,
         )
+        if seam:
+            clip.turn = seam.first, seam.end
+            clip.has_tail = patch.seconds - seam.end / self._synthesizer.sample_rate >= SHORTEST_TAIL_SECONDS
         self._addresses[clip] = spans
 
         def synthesize() -> None:
@@ -216,6 +236,7 @@ class ClipCache:
                 self._layering.let_go()
             for key, clip in self._clips.items():
                 if clip.is_idle(rendered):
+                    self._dropped += 1
                     self._free(self._addresses.pop(self._clips.pop(key)))
                     return
         raise Refusal("the clip cache is full of sounds that are playing; raise it in server.yaml")

@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 
 ENDLESS_FRAMES = 1 << 40
 """The length of a clip that has a layer with a loop."""
+ONCE = -1
+"""In place of a held length: the clip of a looping sound from its start to its end, with no loop."""
+SHORTEST_TAIL_SECONDS = 0.01
+"""Less than this after a loop is only padding."""
 
 
 class ClipLayer(NamedTuple):
@@ -14,7 +18,8 @@ class ClipLayer(NamedTuple):
     source: bytes
     """Where its samples lie, as `ops.source` packs that."""
     pan: float = 0.0
-    send: float = 0.0
+    send: float | None = None
+    """None for that of its sound."""
     ducked: bool = False
     level: float = 1.0
     rate: float = 1.0
@@ -36,8 +41,20 @@ class Clip:
     """The frame on which the last of its ended voices stopped reading it."""
     peaks: tuple[float, ...] = ()
     """For each of some equal stretches: its files' highest level from there to the clip's end."""
+    send: float = 0.0
+    """Its sound's reverb send."""
+    overhang: float = 0.0
+    """The share of its last frame that is past its end: a file at another pitch ends between frames."""
+    turn: tuple[float, float] = (0, 1)
+    """Where its loop was asked to begin and end. Its layers loop a little later, past their seams."""
+    has_tail: bool = False
+    """Whether its sound goes on after the end of that loop."""
     users: int = 0
     """How many other clips have it as a part."""
+
+    @property
+    def length(self) -> float:
+        return self.frames - self.overhang
 
     @property
     def is_ready(self) -> bool:

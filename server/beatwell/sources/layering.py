@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from beatwell.errors import Refusal
@@ -25,7 +26,7 @@ class Layering:
     def __init__(
         self, files: FileClips, sample_rate: int, rendered: Callable[[], int], is_music: bool
     ) -> None:
-        self._files = files
+        self.files = files
         self._rate = sample_rate
         self._rendered = rendered
         self._is_music = is_music
@@ -55,15 +56,16 @@ class Layering:
             refusals = []
             for wanted in variations[:_MOST_PREPARED]:
                 try:
-                    clips.append(self._files.prepare(wanted))
+                    clips.append(self.files.prepare(wanted))
                 except Refusal as refusal:
                     refusals.append(refusal)
             if len(refusals) == len(variations):
                 raise refusals[0]
         return clips
 
-    def get(self, name: str, cents: int, stretch: float, variation: int, synthesized: Clip | None) -> Clip:
-        key = (name, cents, stretch, variation, synthesized)
+    def get(self, name: str, cents: int, stretch: float, variation: int, synthesized: Clip | None, once: bool) -> Clip:
+        """With `once`, its files do not loop."""
+        key = (name, cents, stretch, variation, synthesized, once)
         if (clip := self._clips.get(key)) is not None:
             return clip
         if len(self._parts) >= self._let_go_at:
@@ -73,18 +75,18 @@ class Layering:
         layers: list[ClipLayer] = []
         try:
             for layer, variations in self.choices(name):
-                parts.append(part := self._playable(variations, variation))
+                parts.append(part := self._playable(variations, variation, once))
                 part.users += 1
-                send = patch.send if layer.send is None else layer.send
                 delay_frames = round(layer.delay * stretch * self._rate)
                 source, loop = part.layers[0].source, part.layers[0].loop
                 layers.append(
-                    ClipLayer(source, layer.pan, send, layer.ducked, layer.level, ratio, delay_frames, loop)
+                    ClipLayer(source, layer.pan, layer.send, layer.ducked, layer.level, ratio, delay_frames, loop)
                 )
         except Refusal:
             _release(parts)
             raise
         clip = _joined(parts, layers, synthesized.frames if synthesized else 0)
+        clip.send = patch.send
         if synthesized:
             parts.append(synthesized)
             synthesized.users += 1
@@ -100,12 +102,17 @@ class Layering:
         self._clips = {key: clip for key, clip in self._clips.items() if clip in self._parts}
         self._let_go_at = 2 * len(self._parts) + _LEAST_KEPT
 
-    def _playable(self, variations: list[Decoding], drawn: int) -> Clip:
+    def _playable(self, variations: list[Decoding], drawn: int, once: bool) -> Clip:
         """The next variation stands in for one whose file is bad."""
         refusals = []
         for step in range(min(len(variations), _MOST_PREPARED)):
             try:
-                return self._files.get(variations[(drawn + step) % len(variations)])
+                wanted = variations[(drawn + step) % len(variations)]
+                clip = self.files.get(wanted._replace(loop=False) if once else wanted)
+                if clip.has_tail:  # a release goes on to it
+                    with suppress(Refusal):
+                        self.files.prepare(wanted._replace(loop=False))
+                return clip
             except NotDecoded:
                 raise
             except Refusal as refusal:
@@ -122,13 +129,17 @@ def _joined(parts: list[Clip], layers: list[ClipLayer], least_frames: int) -> Cl
     pairs = list(zip(parts, layers, strict=True))
     if any(clip_layer.loop for clip_layer in layers):
         peak = sum(clip_layer.level * part.peaks[0] for part, clip_layer in pairs)
-        return Clip(ENDLESS_FRAMES, layers, peaks=(peak,))
-    ends = (clip_layer.delay_frames + math.ceil(part.frames / clip_layer.rate) for part, clip_layer in pairs)
-    frames = max(least_frames, *ends)
+        end, first, has_tail = max(
+            (each.delay_frames + part.turn[1] / each.rate, each.delay_frames + part.turn[0] / each.rate, part.has_tail)
+            for part, each in pairs
+        )
+        return Clip(ENDLESS_FRAMES, layers, peaks=(peak,), turn=(first, end), has_tail=has_tail)
+    length = max(least_frames, *(each.delay_frames + part.frames / each.rate for part, each in pairs))
+    frames = math.ceil(length)
     peaks = [0.0] * len(parts[0].peaks)
     for part, clip_layer in pairs:
         for stretch in range(len(peaks)):
             position = max(0, frames * stretch / len(peaks) - clip_layer.delay_frames) * clip_layer.rate
             if position < part.frames:
                 peaks[stretch] += clip_layer.level * part.peaks[int(position / part.frames * len(part.peaks))]
-    return Clip(frames, layers, peaks=tuple(peaks))
+    return Clip(frames, layers, peaks=tuple(peaks), overhang=frames - length)

@@ -25,15 +25,14 @@ class Placing(NamedTuple):
     """Layers that are placed alike are summed into one mono clip layer."""
 
     pan: float
-    send: float
+    send: float | None
     ducked: bool
 
 
 def layers_by_placing(patch: Patch) -> dict[Placing, list[Layer]]:
     layers: dict[Placing, list[Layer]] = {}
     for layer in patch.synthesized:
-        send = patch.send if layer.send is None else layer.send
-        layers.setdefault(Placing(layer.pan, send, layer.ducked), []).append(layer)
+        layers.setdefault(Placing(layer.pan, layer.send, layer.ducked), []).append(layer)
     return layers
 
 
