@@ -12,7 +12,7 @@ from beatwell.sources.clips import ENDLESS_FRAMES, Clip
 class ClipInstance(Instance):
     """A note of the music or a stem is one of these as it stands. It has a voice unless it is paused."""
 
-    __slots__ = ("_cursor", "_faded", "_level", "clip", "length", "params", "release")
+    __slots__ = ("_cursor", "_faded", "_level", "_send", "clip", "length", "params", "release")
 
     clip: Clip
     params: VoiceParams
@@ -22,6 +22,8 @@ class ClipInstance(Instance):
     _cursor: Cursor
     _level: float
     """It scales the gain of `params`."""
+    _send: float | None
+    """In place of its clip's own."""
     _faded: float
     """What earlier stops have faded its present voice to."""
 
@@ -41,6 +43,7 @@ class ClipInstance(Instance):
         """`position` is in frames of the clip. One that starts in mid-clip fades in, unless told."""
         self = cls(instances, name, route, start_frame)
         self.clip, self.params, self.release, self._level, self._faded = clip, params, release, 1.0, 1.0
+        self._send = None
         self.length = FOREVER if clip.frames == ENDLESS_FRAMES else clip.frames
         self._cursor = Cursor(start_frame, position, params.rate)
         self._find_end()
@@ -99,7 +102,7 @@ class ClipInstance(Instance):
             release = min(self.fade, release or self.fade, key=sum)
         self.voice_group = group = VoiceGroup(
             self._voices, self.clip, self.route, frame, self.end, position, self.params, self._level, rate,
-            release, fade_in_frames if position or even_at_zero else 0,
+            self._send, release, fade_in_frames if position or even_at_zero else 0,
         )  # fmt: skip
         if ramp_frames:
             group.move(self.params, self._level, cursor.rate, ramp_frames)

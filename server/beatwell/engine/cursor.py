@@ -37,6 +37,9 @@ class Cursor:
     def put_off(self, frames: int) -> None:
         self._frame += frames
 
+    def go_back(self, frames: float) -> None:
+        self._position -= frames
+
     def frame_at(self, position: float) -> int:
         """The first frame on which it is there."""
         left, ramp, start = position - self._position, self._ramp_frames, self._from_rate

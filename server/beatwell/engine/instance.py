@@ -7,18 +7,18 @@ from beatwell.engine.voices import CUT_SECONDS, FOREVER, Route, VoiceGroup, Voic
 from beatwell.renderer import ops
 from beatwell.renderer.ops import Fade
 
-BY_OWNER, BY_BUS = 1, 2
-"""Who has paused an instance. It goes on once neither has."""
+BY_OWNER, BY_BUS, BY_QUEUE = 1, 2, 4
+"""Who has paused an instance. It goes on once none has."""
 
 
 class Instance:
-    """A one-shot, a loop, a note, a stem or a bed. It is over from the frame `end`.
+    """A one-shot, a loop, a note, a stem, a bed or a container. It is over from the frame `end`.
 
     It has a time of its own: a pause holds its position, its delay and its fade, and puts off its end.
     """
 
     __slots__ = (
-        "_ending", "_paused_frame", "_voices", "end", "fade", "is_stopping", "name", "pauses", "route",
+        "_endings", "_paused_frame", "_voices", "end", "fade", "is_stopping", "name", "pauses", "route",
         "start_frame", "voice_group",
     )  # fmt: skip
 
@@ -27,7 +27,7 @@ class Instance:
     def __init__(self, instances: "Instances", name: str, route: Route, start_frame: int) -> None:
         self._voices, self.name, self.route, self.start_frame = instances.voices, name, route, start_frame
         self._paused_frame = instances.voices.clock.frame
-        self._ending: Timer | None = None
+        self._endings: tuple[Timer, ...] = ()
         self.end = FOREVER
         self.pauses = BY_BUS if route.bus in instances.paused_buses and route.part is None else 0
         self.is_stopping = False
@@ -36,14 +36,14 @@ class Instance:
         self.voice_group: VoiceGroup | None = None
 
     def tell_end(self, timer: Timer) -> None:
-        """Keeps its owner's timer on its end frame."""
-        self._ending = timer
+        """Keeps that timer of an owner on its end frame."""
+        self._endings += (timer,)
         timer.set(self.end)
 
     def end_at(self, frame: float) -> None:
         self.end = frame
-        if self._ending:
-            self._ending.set(frame)
+        for timer in self._endings:
+            timer.set(frame)
 
     def stop(self, frames: int) -> None:
         """Fades it out. One that has not begun is cancelled, and a stop never puts off an earlier one."""
@@ -53,7 +53,7 @@ class Instance:
         if self.start_frame >= now:
             frames = 0
         if self.pauses or not self.is_stopping or now + frames < (sum(self.fade) if self.fade else self.end):
-            is_slow = frames > self._voices.cut_frames and self.sounding_span() is not None
+            is_slow = frames > self._voices.cut_frames and not self.pauses
             self._fade_out(frames)
             self.is_stopping, self.fade = True, (now, frames) if is_slow else None
             self.end_at(min(self.end, now + frames))
@@ -93,7 +93,7 @@ class Instance:
 
     def why_voiceless(self) -> str | None:
         """The reason for its silence that lies with itself, and not with the mix."""
-        return "paused" if self.pauses & BY_OWNER else None
+        return "paused" if self.pauses & BY_OWNER else "queued" if self.pauses & BY_QUEUE else None
 
     def forget(self) -> None:
         """Hands the tail of an instance that is over to `Voices`."""
@@ -101,13 +101,13 @@ class Instance:
             self.voice_group.forget()
 
     def _fade_out(self, frames: int) -> None:
-        raise NotImplementedError
+        """Fades what it sends, for `stop`."""
 
     def _hold(self) -> None:
-        raise NotImplementedError
+        """Silences what it sends, for a pause."""
 
     def _go_on(self, paused_frames: int) -> None:
-        raise NotImplementedError
+        """Takes up its own time again, so many frames later."""
 
 
 class Instances:

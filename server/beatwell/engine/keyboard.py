@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from beatwell.engine.definition import loops
-from beatwell.engine.sound_instance import SoundInstance
+from beatwell.engine.playable import Playable
 from beatwell.engine.sounds import Sounds
 from beatwell.project.model import Project
 from beatwell.project.note_table import FULL_VELOCITY
@@ -45,7 +45,7 @@ def cache_frames(project: Project, sample_rate: int) -> int:
 class Keyboard:
     def __init__(self, sounds: Sounds) -> None:
         self._sounds = sounds
-        self._down: dict[tuple[str, float], SoundInstance] = {}
+        self._down: dict[tuple[str, float], Playable] = {}
         self._forget_at = 0
 
     def clips(self, name: str, midi: float) -> Sequence[ClipNeed]:

@@ -1,145 +1,248 @@
-"""One play of a sound that is not the music's. It has a voice only while it is heard and there is room."""
+"""One play of a sound with a clip, by itself or in a container. It has a voice only while it is heard."""
 
 import logging
 import math
-from collections import deque
-from typing import Any, Literal
+from typing import Any
 
 from beatwell.engine.clip_instance import ClipInstance
 from beatwell.engine.cursor import Cursor
-from beatwell.engine.definition import Definition, Definitions, loops
-from beatwell.engine.events import Event, Events
-from beatwell.engine.faders import Faders
-from beatwell.engine.instance import Instance, Instances
-from beatwell.engine.queue import Order, Queue, Timer
-from beatwell.engine.variation import PLAIN, Variations
-from beatwell.engine.voice_allocator import Rank, VoiceAllocator
-from beatwell.engine.voices import FOREVER, VoiceParams
+from beatwell.engine.definition import Definition, loops
+from beatwell.engine.events import Event
+from beatwell.engine.instance import Instance
+from beatwell.engine.playable import Context, Playable
+from beatwell.engine.scope import Modulator
+from beatwell.engine.stage import Stage
+from beatwell.engine.variation import PLAIN, Draw
+from beatwell.engine.voice_allocator import Rank
+from beatwell.engine.voices import FLAT, FOREVER, VoiceParams
 from beatwell.errors import Refusal
-from beatwell.project.model import Project
 from beatwell.project.patches import Layer
 from beatwell.renderer.ops import FASTEST_RATE
-from beatwell.sources.cache import ClipCache
-from beatwell.sources.clips import ENDLESS_FRAMES
+from beatwell.sources.clips import ENDLESS_FRAMES, ONCE
 
-RECENT = 8
-"""How many of the sounds that were left out are remembered."""
+MOST_SEMITONES = 96
+"""Each way, once those of all its containers are added."""
 
-Reason = Literal["muted", "too far", "cooldown", "voice limit", "no clip"]
-
-_RETRY_SECONDS = 0.1
 _COMEBACK_MARGIN = 1.5
 """How much louder than another a loop must be to take its voice back, so that the two do not take turns."""
+_JOIN_FROM_FRAME = 64
+"""A start later in the clip than this fades in. An earlier one goes on from the sound before it."""
 
 _log = logging.getLogger(__name__)
 
 
-class Stage:
-    """What all plays of sounds share."""
-
-    def __init__(
-        self,
-        project: Project,
-        seed: int,
-        queue: Queue,
-        instances: Instances,
-        events: Events,
-        faders: Faders,
-        cache: ClipCache,
-    ) -> None:
-        self.voices, self.clock = instances.voices, instances.voices.clock
-        self.queue, self.instances, self.events = queue, instances, events
-        self.faders, self.cache = faders, cache
-        self.definitions = Definitions(project, self.clock, faders)
-        self.allocator = VoiceAllocator(self.clock, project.server.voices)
-        self.variations = Variations(seed)
-        self.last_heard: dict[str, int] = {}
-        """The frame of each sound's last play, for its cooldown."""
-        self.left_out: deque[dict[str, Any]] = deque(maxlen=RECENT)
-        """The latest sounds that were not heard, or were cut short, each with its reason."""
-        self.waiting: dict[SoundInstance, None] = {}
-        """Loops that are in earshot, and could not have a voice."""
-        self.outdated: list[SoundInstance] = []
-        """Loops that play their old file until the new one is whole and decoded."""
-        self._retry = Timer(queue, Order.SOUNDS, self._retry_loops)
-
-    def leave_out(self, name: str, emitter: str | None, reason: Reason) -> None:
-        self.left_out.append({"frame": self.clock.frame, "name": name, "emitter": emitter, "reason": reason})
-
-    def retry_soon(self) -> None:
-        self._retry.set_no_later(self.clock.frame + self.clock.frames(_RETRY_SECONDS))
-
-    def _retry_loops(self) -> None:
-        """Gives voices to the loops that wait for one, the strongest first."""
-        waiting, outdated, self.waiting, self.outdated = self.waiting, self.outdated, {}, []
-        for sound in outdated:
-            sound.follow_edit()
-        for sound in sorted((each for each in waiting if each.wants_voice), key=SoundInstance.rank)[::-1]:
-            sound.ask_for_voice(self.voices.cut_frames, is_retry=True)
+def cents_of(semitones: float) -> int:
+    return round(100 * max(-MOST_SEMITONES, min(MOST_SEMITONES, semitones))) if semitones else 0
 
 
-class SoundInstance(ClipInstance):
+class SoundInstance(ClipInstance, Playable, kind=""):
     __slots__ = (
-        "_announced_frame", "_draw", "_event", "_id", "_is_sustained", "_rate", "_stage", "definition",
-        "emitter", "gain", "is_far", "loops", "semitones",
+        "_announced_frame", "_draw", "_event", "_held_frames", "_id", "_is_line", "_last_turn_end", "_rate",
+        "_stage", "context", "definition", "gain", "is_far", "loops", "modulator", "queue_wait",
     )  # fmt: skip
 
-    def __init__(
-        self,
-        stage: Stage,
-        definition: Definition,
-        start_frame: int,
-        gain: float,
-        semitones: float,
-        emitter: str | None = None,
-        trim: float = 1.0,
-        bus: str | None = None,
-        until_released: bool = False,
-    ) -> None:
-        """Draws a play, for `start`. `trim` scales the sound, but not the gain in its event."""
-        route = definition.route if definition.route and not bus else definition.route_on(bus)
-        Instance.__init__(self, stage.instances, definition.name, route, start_frame)
-        self._stage, self.definition, self.semitones, self.emitter = stage, definition, semitones, emitter
+    _draw: Draw
+    _rate: float
+    """It scales the rate of `params`."""
+    gain: float
+
+    def __init__(self, stage: Stage, definition: Definition, context: Context) -> None:
+        route = definition.route if definition.route and not context.bus else definition.route_on(context.bus)
+        frame = stage.clock.frame + context.delay_frames
+        Instance.__init__(self, stage.instances, definition.name, route, frame)
+        self._stage, self.definition, self.context = stage, definition, context
         self._id = next(stage.voices.ids)
-        self._draw, self._rate = PLAIN, 1.0
-        if definition.is_varied:
-            self._draw = draw = stage.variations.draw(
-                definition.name, definition.patch.vary, definition.patch.variations
-            )
-            gain, self._rate = gain * draw.gain, 2 ** (draw.semitones / 12)
-        self.gain, self._level, self._faded = gain, gain * trim, 1.0
-        self.loops = loops(definition.patch, True) if until_released else definition.loops
-        self._is_sustained = until_released and definition.patch.length == "held"
+        self.loops = loops(definition.patch, True) if context.is_key else definition.loops
+        self._held_frames = ENDLESS_FRAMES if self.loops else 0
+        """Which of its clips it reads: the looped one, the plain one, or ONCE after a release."""
         self._announced_frame: int | None = None
         self._event: Event | None = None
-        self.release, self.is_far = None, False
+        self.modulator: Modulator | None = None
+        self.release = self.queue_wait = None
+        self._last_turn_end, self._faded = 0.0, 1.0
+        self.is_far = self._is_line = False
 
     @property
     def repeats(self) -> bool:
-        return self.loops and not self.is_stopping
+        return self.loops and not self.is_stopping and self.end > self._voices.clock.frame
 
     @property
     def wants_voice(self) -> bool:
-        is_barred = self.voice_group or self.pauses or self.is_stopping
-        return self.params.gain > 0 and not is_barred
-
-    def start(self, params: VoiceParams) -> bool:
-        """Says whether it is playing, with a voice or without."""
-        if not self._find_clip():
+        if self.voice_group or self.pauses or (self.is_stopping and not self.fade):
             return False
-        self._begin(params)
-        self._stage.instances.add(self)
-        return self.end > self._voices.clock.frame
+        return self.end > self._voices.clock.frame and self.params.gain * self._level > 0
 
-    def start_again(self, params: VoiceParams) -> None:
+    @property
+    def overshoot(self) -> float:
+        if self.is_stopping:
+            return 0.0
+        return max(0.0, self._cursor.at(self._voices.clock.frame) - self.length) / self._rate
+
+    def start(self, draw: Draw, skip_frames: float) -> None:
+        context, definition = self.context, self.definition
+        self._draw, self._rate, self._send = draw, context.rate * draw.rate, definition.inherited_send
+        self.gain = gain = context.gain * draw.gain * definition.patch.gain
+        self._level = gain * context.trim
+        if not self._find_clip():
+            self.params, self.is_stopping = FLAT, True
+            self.end_at(self._voices.clock.frame)
+            return
+        if context.scope and (moves := context.moves + definition.patch.moves):
+            self.modulator = Modulator(context.scope, moves)
+            context.scope.followers.append(self)
+        params = context.spot.adopt(self)
+        if context.pan:
+            params = params._replace(pan=context.pan) if params is not FLAT else VoiceParams(1.0, context.pan)
+        self._begin(params, skip_frames * self._rate)
+        if context.parent:
+            self._stage.unvoiced.append(self)
+        else:
+            self.enter()
+
+    def enter(self, has_clip: bool = True) -> None:
+        """Begins to be heard, or notes why it is not."""
+        if self.pauses:
+            if self.params.gain:
+                self._stage.last_heard[self.name] = self.start_frame
+        elif self.end > self._voices.clock.frame:
+            if self.context.is_queued:
+                self._announce_line()
+            if self.params.gain * self._level:
+                frames = self.context.fade_in_frames
+                if not frames and self._cursor.at(self.start_frame) > _JOIN_FROM_FRAME:
+                    frames = self._voices.join_frames
+                self.ask_for_voice(frames, has_clip=has_clip, even_at_zero=True)
+            else:
+                self._note_silent()
+
+    def start_again(self, placed: VoiceParams) -> None:
         """Changes how it starts, on the frame on which it does."""
-        if params != self.params and not self.is_stopping and not self.position():
+        params = self.modulator.start_at(placed) if self.modulator else placed
+        is_new = self._announced_frame in (None, self.start_frame) and not self.is_stopping
+        if params != self.params and is_new and self.end > self.start_frame:
+            position = self.position()
             self._drop_voices(0)
             self._stage.waiting.pop(self, None)
-            self._begin(params)
+            self._begin(placed, position)
+            self.enter(has_clip=False)
 
     def set_params(self, params: VoiceParams, frames: int) -> None:
-        """Ramps to them. A sound that falls silent gives up its voice, and has one again when it is heard."""
+        """Ramps to what its emitter now gives it."""
+        if modulator := self.modulator:
+            if not (frames := modulator.place(params, frames)):
+                return
+            params = modulator.params_at(self._voices.clock.frame + frames)
+        self._ramp_to(params, frames)
+
+    def follow_params(self, at_once: bool) -> None:
+        if (modulator := self.modulator) and at_once:
+            self.start_again(modulator.placed)
+        elif modulator:
+            frames = modulator.step_frames()
+            if (params := modulator.params_at(self._voices.clock.frame + frames)) != self.params:
+                self._ramp_to(params, frames)
+
+    def let_go(self, has_next: bool = False) -> None:
+        """A loop with something after it ends its turn and goes on. A one-shot rings out."""
+        if not (self.loops or (self.context.is_key and self.definition.release_frames)):
+            return
+        if self.context.is_key or not (self._play_tail() or (has_next and self._end_turn())):
+            self.stop(self._voices.clock.frames(self.definition.patch.release))
+
+    def leaves(self) -> tuple["SoundInstance"]:
+        return (self,)
+
+    def first_turn_end(self) -> float:
+        if self.voice_group is None and self.context.parent is None:
+            return 0
+        if self.pauses or not self.loops or self.is_stopping:
+            return 0 if self.pauses else self.end
+        turns = (round(layer.loop[1] / layer.rate) for layer in self.clip.layers if layer.loop)
+        return self.start_frame + max(turns)
+
+    def heard_gain(self) -> float:
+        return self.gain * self.params.gain * self._stage.faders.heard_gain(self.route)
+
+    def why_voiceless(self) -> str | None:
+        if self.pauses or self.voice_group:
+            return super().why_voiceless()
+        return "too far" if self.is_far else "voice limit" if self.params.gain * self._level else "turned down"
+
+    def loudness(self) -> float:
+        """The highest that it gets from now on, before its random level."""
+        position, peaks = 0.0 if self.loops else self.position(), self.clip.peaks
+        peak = peaks[min(int(position / (self.length + 1) * len(peaks)), len(peaks) - 1)] if peaks else 0.0
+        seconds = position / self._voices.clock.sample_rate
+        peak += sum(_peak_left(layer, seconds) for layer in self.definition.patch.layers if not layer.file)
+        gain = self._stage.faders.heard_gain(self.route)
+        return peak * self._level / self._draw.gain * self.params.gain * gain
+
+    def rank(self) -> Rank:
+        return self.definition.patch.priority, self.loudness(), self._id
+
+    def ask_for_voice(
+        self, fade_frames: int, is_retry: bool = False, has_clip: bool = False, even_at_zero: bool = False
+    ) -> None:
+        """Starts a voice if the limits allow, at another sound's cost if need be."""
+        allocator, parent = self._stage.allocator, self.context.parent
+        root = parent.root if parent else self
+        is_counted = parent and allocator.has(root)
+        if not (is_counted or allocator.make_room(root, _COMEBACK_MARGIN if is_retry else 0.0)):
+            return
+        if not (has_clip or self._find_clip(is_retry)):
+            self.give_way(is_news=False)
+            return
+        self._start_voices(fade_frames, even_at_zero)
+        if not is_counted:
+            allocator.add(root)
+        if self._announced_frame is None:
+            self._announce()
+
+    def give_way(self, is_news: bool = True) -> None:
+        if is_news:
+            self._voices.dropped += 1
+            self._stage.leave_out(self, "voice limit")
+        if self.loops and not self.is_stopping:
+            self.wait_for_voice()
+        else:
+            self.cut()
+
+    def wait_for_voice(self) -> None:
+        self._drop_voices(self._voices.cut_frames)
+        self._stage.waiting[self] = None
+        self._stage.retry_soon()
+
+    def follow_edit(self) -> None:
+        """A loop takes on its edit at once. Any other sound does so when it next needs a voice."""
+        if not self.repeats:
+            return
+        stage, before, route_before = self._stage, self.definition, self.route
+        edited = stage.definitions.edited(before)
+        if edited is None or not edited.plays_as(before):
+            if not self.context.parent:
+                stage.play_again(self, edited)
+            return
+        is_edited = edited.patch != before.patch
+        self._take_on(edited)
+        is_rerouted = self.route.plain != route_before.plain
+        if is_edited and self.voice_group and not is_rerouted and not stage.has_files(edited):
+            self.definition = before
+            stage.outdated.append(self)
+            stage.retry_soon()
+        elif is_edited or is_rerouted:
+            self._drop_voices(stage.voices.cut_frames)
+            self.follow_params(at_once=False)
+            if self.wants_voice:
+                self.ask_for_voice(stage.voices.cut_frames)
+
+    def _begin(self, placed: VoiceParams, position: float) -> None:
+        self.params = params = self.modulator.start_at(placed) if self.modulator else placed
+        rate = params.rate * self._rate
+        self._cursor = Cursor(self.start_frame, position, rate if rate < FASTEST_RATE else FASTEST_RATE)
+        self._measure()
+
+    def _ramp_to(self, params: VoiceParams, frames: int) -> None:
+        """A sound that falls silent gives up its voice, and has one again when it is heard."""
         self.params = params
         if self.pauses:
             return
@@ -154,170 +257,121 @@ class SoundInstance(ClipInstance):
             self.voice_group.move(params, self._level, rate, frames)
         else:
             self._drop_voices(frames)
-            self._note_silent()
-
-    def let_go(self) -> None:
-        """Releases a sound that was played `until_released`. One of a fixed length rings out."""
-        if self.loops or self.definition.release_frames:
-            self.stop(self._voices.clock.frames(self.definition.patch.release))
-
-    def first_turn_end(self) -> float:
-        """Its end, or for a loop the end of its first turn."""
-        if not self.repeats:
-            return self.end
-        turns = (round(layer.loop[1] / layer.rate) for layer in self.clip.layers if layer.loop)
-        return self.start_frame + max(turns)
-
-    def heard_gain(self) -> float:
-        return self.gain * self.params.gain * self._stage.faders.heard_gain(self.route)
-
-    def why_voiceless(self) -> str | None:
-        if self.pauses or self.voice_group:
-            return super().why_voiceless()
-        return "too far" if self.is_far else "voice limit" if self.params.gain else "turned down"
-
-    def rank(self) -> Rank:
-        """Its loudness is the highest that it gets from now on, before its random level."""
-        position, peaks, patch = (
-            0.0 if self.loops else self.position(),
-            self.clip.peaks,
-            self.definition.patch,
-        )
-        peak = peaks[min(int(position / (self.length + 1) * len(peaks)), len(peaks) - 1)] if peaks else 0.0
-        seconds = position / self._voices.clock.sample_rate
-        peak += sum(_peak_left(layer, seconds) for layer in patch.layers if not layer.file)
-        gain = self._stage.faders.heard_gain(self.route)
-        return patch.priority, peak * self._level / self._draw.gain * self.params.gain * gain, self._id
-
-    def ask_for_voice(self, fade_frames: int, is_retry: bool = False, has_clip: bool = False) -> None:
-        """Starts a voice if the limits allow, at another sound's cost if need be."""
-        stage = self._stage
-        if not stage.allocator.make_room(self, _COMEBACK_MARGIN if is_retry else 0.0):
-            return
-        if not (has_clip or self._find_clip(is_retry)):
-            self.give_way(is_news=False)
-            return
-        self._start_voices(fade_frames)
-        stage.allocator.add(self)
-        if self._announced_frame is None:
-            self._announce()
-
-    def give_way(self, is_news: bool = True) -> None:
-        """A loop waits for another voice. Any other sound is over."""
-        stage = self._stage
-        if is_news:
-            stage.voices.dropped += 1
-            stage.leave_out(self.name, self.emitter, "voice limit")
-        self._drop_voices(stage.voices.cut_frames)
-        if self.repeats:
-            stage.waiting[self] = None
-            stage.retry_soon()
-        else:
-            self.cut()
-
-    def follow_edit(self) -> None:
-        """A loop takes on its edit at once. Any other sound does so when it next needs a voice."""
-        if not self.repeats:
-            return
-        stage, before, route_before = self._stage, self.definition, self.route
-        definition = stage.definitions.find(self.name)
-        is_edited = definition is None or definition.patch != before.patch
-        if definition is None or (is_edited and not definition.loops):
-            self.cut()
-            return
-        self._take_on(definition)
-        is_rerouted = self.route.plain != route_before.plain
-        if is_edited and self.voice_group and not is_rerouted and not self._has_files():
-            self.definition = before
-            stage.outdated.append(self)
-            stage.retry_soon()
-        elif is_edited or is_rerouted:
-            self._drop_voices(stage.voices.cut_frames)
-            if self.wants_voice:
-                self.ask_for_voice(stage.voices.cut_frames)
-
-    def _begin(self, params: VoiceParams) -> None:
-        self.params, rate = params, params.rate * self._rate
-        self._cursor = Cursor(self.start_frame, 0.0, rate if rate < FASTEST_RATE else FASTEST_RATE)
-        self._measure()
-        if not self.pauses:
-            if params.gain:
-                self.ask_for_voice(0, has_clip=True)
-            else:
+            if self.is_far or not self.modulator:
                 self._note_silent()
-        elif params.gain:
-            self._stage.last_heard[self.name] = self.start_frame
 
     def _measure(self) -> None:
-        self.length = FOREVER if self.loops else self.definition.written_frames or self.clip.frames
-        if not (self.loops or self.pauses):
+        if self.loops:
+            self.length = FOREVER
+            return
+        self.length = self._last_turn_end or self.definition.written_frames or self.clip.length
+        if not self.pauses:
             self._follow_rate()
 
     def _follow_rate(self) -> None:
-        """A held or stretched sound that is not a note fades over the last part of its written length."""
-        end, group = self._cursor.frame_at(self.length), self.voice_group
-        if self.definition.release_frames and not self._is_sustained:
-            begins = self._cursor.frame_at(max(0, self.length - self.definition.release_frames))
-            self.release = (begins, end - begins)
-            if group and begins > self._voices.clock.frame:
-                group.set_release(self.release, self.clip)
+        """Finds its end again, and the release that leads to it."""
+        end = voices_end = self._cursor.frame_at(self.length)
+        release, release_frames, group = None, self.definition.release_frames, self.voice_group
+        if self._last_turn_end:  # a file is cut where it ends, as what follows may go on from there
+            release = (end - 1, 1) if self.definition.has_files else (end, self._voices.join_frames)
+            voices_end = sum(release)
+        elif release_frames and not self.context.is_key:  # a held sound fades over the end of its length
+            begins = self._cursor.frame_at(max(0, self.length - release_frames))
+            release = (begins, end - begins)
+        if release:
+            self.release = release
+            if group and release[0] >= self._voices.clock.frame:
+                group.set_release(release, self.clip)
         self.end_at(min(end, sum(self.fade)) if self.fade else end)
         if group:
-            group.end_at(end)
+            group.end_at(voices_end)
+
+    def _turn(self) -> tuple[float, float]:
+        """The frames that it has gone round its loop before this turn, and the end of the loop."""
+        first, end = self.clip.turn
+        return max(0, math.floor((self.position() - first) / (end - first))) * (end - first), end
+
+    def _end_turn(self) -> bool:
+        self.loops, self._last_turn_end = False, sum(self._turn())
+        self._measure()
+        return True
+
+    def _play_tail(self) -> bool:
+        """Goes over to the same place in its clip with no loop. False if nothing follows the loop there."""
+        if not self.clip.has_tail:
+            return False
+        (gone_round, end), looped, self._held_frames = self._turn(), self.clip, ONCE
+        if not self._find_clip():
+            self.clip, self._held_frames = looped, ENDLESS_FRAMES
+            return False
+        self.loops, had_voice = False, bool(self.voice_group)
+        self._cursor.go_back(gone_round)
+        frames = min(self._voices.cut_frames, math.floor((end - self.position()) / self._cursor.rate))
+        self._drop_voices(frames)
+        self._measure()
+        if had_voice and self.wants_voice:
+            self.ask_for_voice(frames, has_clip=True)
+        return True
 
     def _find_clip(self, is_retry: bool = False) -> bool:
         """A sound with no voice does not keep its clip in the cache, so it asks again for each voice."""
-        stage, before = self._stage, self.definition
-        definition = (
-            before if stage.definitions.get(self.name) is before else stage.definitions.find(self.name)
-        )
-        is_edited = definition is not before and (definition is None or definition.patch != before.patch)
-        if definition is None or (is_edited and (definition.loops or self.loops)):
-            stage.leave_out(self.name, self.emitter, "no clip")
-            return False
+        stage, before, edited = self._stage, self.definition, None
+        if before.definitions is not stage.definitions:
+            edited = stage.definitions.edited(before)
+            if edited and edited.patch == before.patch:
+                edited = None
+            elif edited is None or edited.kind or edited.loops or self._held_frames:
+                stage.leave_out(self, "no clip")
+                return False
         try:
-            key = (self.name, round(self.semitones * 100), 0)
-            self.clip = stage.cache.get(key, ENDLESS_FRAMES if self.loops else 0, self._draw.variation)
+            key = (self.name, cents_of(self.context.semitones), 0)
+            self.clip = stage.cache.get(key, self._held_frames, self._draw.variation)
         except Refusal as refusal:
             if not is_retry:
                 stage.voices.leave_out()
-                stage.leave_out(self.name, self.emitter, "no clip")
+                stage.leave_out(self, "no clip")
                 _log.warning("%s was not played: %s", self.name, refusal)
             return False
-        if is_edited:
-            self._take_on(definition)
-            self.release = None
-            self._measure()
+        if edited:
+            self._take_on(edited)
+            if hasattr(self, "_cursor"):
+                self.release = None
+                self._measure()
         return True
-
-    def _has_files(self) -> bool:
-        try:
-            return all(clip.is_ready for clip in self._stage.cache.prepare_files((self.name, 0, 0)))
-        except Refusal:
-            return False
 
     def _take_on(self, definition: Definition) -> None:
         """One that was sent to another bus than its own stays there, while there is such a bus."""
-        bus = self.route.bus
-        stays = bus != self.definition.patch.bus and bus in self._stage.faders.project.buses
-        self.definition, self.route = definition, definition.route_on(bus if stays else None)
+        context = self.context
+        bus = context.bus if context.bus in self._stage.faders.project.buses else None
+        self.definition, self.route, self._send = definition, definition.route_on(bus), definition.inherited_send
+        self.gain = context.gain * self._draw.gain * definition.patch.gain
+        self._level = self.gain * context.trim
+        if self.modulator:
+            self.modulator.moves = context.moves + definition.patch.moves
 
     def _drop_voices(self, fade_frames: int) -> None:
         if (group := self.voice_group) is None:
             return
         super()._drop_voices(fade_frames)
-        self._stage.allocator.remove(self)
-        now = self._voices.clock.frame
+        now, parent = self._voices.clock.frame, self.context.parent
+        if parent:
+            parent.root.free_voice()
+        else:
+            self._stage.allocator.remove(self)
         if group.start >= now and (self._announced_frame or 0) >= now:
             self._announced_frame = None
             if self._event:
                 self._stage.events.retract(self._event)
+            if parent:
+                parent.retract()
 
     def _fade_out(self, frames: int) -> None:
         """A sound in its last 10 ms of fade does not count against a voice limit."""
         if frames <= self._voices.cut_frames:
             self._drop_voices(frames)
         super()._fade_out(frames)
+        if self._is_line and not self.is_stopping:
+            self._stage.events.add(Event(self._voices.clock.frame, "line", self.name, {"seconds": 0.0}))
 
     def _hold(self) -> None:
         super()._hold()
@@ -329,30 +383,40 @@ class SoundInstance(ClipInstance):
             frame = max(self._voices.clock.frame, self.start_frame)
             self._cursor = Cursor(frame, self.position(), rate)
         self._measure()
-        if self.params.gain:
+        if self.context.is_queued:
+            self._announce_line()
+        if self.wants_voice:
             self.ask_for_voice(self._voices.cut_frames)
 
+    def _announce_line(self) -> None:
+        if not self._is_line:
+            self._is_line, clock = True, self._voices.clock
+            frames = self._cursor.frame_at(self.clip.turn[1]) if self.loops else self.end
+            seconds = max(1, frames - self.start_frame) / clock.sample_rate
+            self._stage.events.add(Event(self.start_frame, "line", self.name, {"seconds": seconds}))
+
     def _announce(self) -> None:
-        stage, name, group = self._stage, self.name, self.voice_group
+        stage, name, group, details = self._stage, self.name, self.voice_group, None
         assert group
         self._announced_frame = stage.last_heard[name] = frame = group.start
         if self._draw is not PLAIN:
             stage.variations.heard(name, self._draw.variation)
         if not stage.faders.heard_gain(self.route, frame):
-            stage.leave_out(name, self.emitter, "muted")
+            stage.leave_out(self, "muted")
         if stage.events.on_scheduled or stage.events.on_sounded:
-            details: dict[str, Any] = {
+            pan, context = self.params.pan, self.context
+            details = {
                 "gain": self.gain * self.params.gain,
-                "pan": max(-1.0, min(1.0, self.params.pan)),
-                "semitones": self.semitones + self._draw.semitones,
+                "pan": pan if -1 <= pan <= 1 else math.copysign(1.0, pan),
+                "semitones": context.semitones + self._draw.semitones,
             }
-            if self.emitter is not None:
-                details["emitter"] = self.emitter
-            self._event = Event(frame, "sound", name, details, route=self.route)
-            stage.events.add(self._event)
+        if parent := self.context.parent:
+            parent.announce(name, frame, self, details)
+        if details:
+            self._event = stage.announce(self, frame, self.route, details)
 
     def _note_silent(self) -> None:
-        self._stage.leave_out(self.name, self.emitter, "too far" if self.is_far else "muted")
+        self._stage.leave_out(self, "too far" if self.is_far else "muted")
 
 
 def _peak_left(layer: Layer, seconds: float) -> float:

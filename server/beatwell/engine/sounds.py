@@ -1,4 +1,4 @@
-"""Plays every sound but the music's notes.
+"""Plays the sounds that are on no emitter, and tells of all that play.
 
 Sounds have their own voice limits and clip cache, so they take nothing from the music.
 """
@@ -6,37 +6,75 @@ Sounds have their own voice limits and clip cache, so they take nothing from the
 from collections.abc import Sequence
 from typing import Any, cast
 
-from beatwell.engine.definition import Definitions, loops
-from beatwell.engine.sound_instance import SoundInstance, Stage
-from beatwell.engine.voices import FLAT, FOREVER, VoiceParams
+from beatwell.engine.containers import Container
+from beatwell.engine.definition import loops
+from beatwell.engine.emitters import Emitters
+from beatwell.engine.playable import Context, Playable, Spot
+from beatwell.engine.sound_instance import SoundInstance, cents_of
+from beatwell.engine.stage import Stage
+from beatwell.engine.voices import FLAT, VoiceParams
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import ENDLESS_FRAMES
 
-MAX_PLAYING = 65_536
-"""Counting those that have no voice, because they are paused or too far away."""
+_MOST_KNOWN_READY = 65_536
+
+
+class _Nowhere:
+    """The spot of a sound that plays flat."""
+
+    id: str | None = None
+    pauses = 0
+
+    def __init__(self, emitters: Emitters) -> None:
+        self._emitters = emitters
+        self.values: dict[str, float] = {}
+        self.loops: dict[str, Playable] = {}
+
+    def own(self, play: Playable) -> None:
+        if play.definition.may_loop and not play.context.is_key and play.repeats:
+            self.loops[play.name] = play
+
+    def adopt(self, leaf: SoundInstance) -> VoiceParams:
+        return FLAT
+
+    def near(self, dx: float, dy: float) -> Spot:
+        return self._emitters.spot_near(None, dx, dy)
 
 
 class Sounds:
-    def __init__(self, project: Project, stage: Stage) -> None:
+    def __init__(self, project: Project, stage: Stage, emitters: Emitters) -> None:
         self.project = project
         self.left_out = stage.left_out
-        self._stage, self._clock = stage, stage.clock
-        self._free_loops: dict[str, SoundInstance] = {}
-        """The loops that are on no emitter."""
-        self._counted_frame = -1
+        self._stage, self._nowhere = stage, _Nowhere(emitters)
+        self._ready: set[tuple[str, float, bool]] = set()
+        """The plays whose clips were all ready when the cache's `changes` stood at `_ready_at`."""
+        self._ready_at = -1
 
     def clips(self, name: str, semitones: float = 0.0, until_released: bool = False) -> Sequence[ClipNeed]:
-        """What a play of that sound may need on its first frame, unless that is ready."""
-        cache, definition, key = (
-            self._stage.cache,
-            self._stage.definitions[name],
-            (name, round(semitones * 100), 0),
-        )
-        frames = ENDLESS_FRAMES * (loops(definition.patch, True) if until_released else definition.loops)
-        if not (definition.has_files or cache.is_synthesizing) and cache.holds(key, frames):
+        """All that a play of that sound may need, unless that is ready.
+
+        A container waits for all of its children, so that it does not start in pieces. It plays without
+        one whose file is bad.
+        """
+        cache, play = self._stage.cache, (name, semitones, until_released)
+        if self._ready_at != cache.changes or len(self._ready) > _MOST_KNOWN_READY:
+            self._ready, self._ready_at = set(), cache.changes
+        if play in self._ready:
             return ()
-        return (ClipNeed(cache, key, frames),)
+        definition = self._stage.definitions[name]
+        needs = [
+            ClipNeed(
+                cache,
+                (leaf.name, cents_of(semitones + more), 0),
+                ENDLESS_FRAMES * loops(leaf.patch, until_released),
+                optional=leaf is not definition,
+            )
+            for leaf, more in definition.leaves
+        ]
+        if not (needs := [need for need in needs if not cache.is_ready(need.key, need.held_frames)]):
+            self._ready.add(play)
+        return needs
 
     def play(
         self,
@@ -49,77 +87,55 @@ class Sounds:
         *,
         bus: str | None = None,
         until_released: bool = False,
-    ) -> SoundInstance | None:
+    ) -> Playable | None:
         """None if it is left out. `trim` scales the sound, but not the gain in its event."""
-        if name in self._free_loops and not until_released and (loop := self._free_loops[name]).repeats:
-            return loop
-        sound = self.prepare(name, gain, semitones, None, delay_frames, trim, bus, until_released)
-        if sound is None or not sound.start(VoiceParams(1.0, pan) if pan else FLAT):
-            return None
-        if sound.loops and not until_released:
-            self._free_loops[name] = sound
-        return sound
+        stage, nowhere = self._stage, self._nowhere
+        if name in nowhere.loops and not until_released and nowhere.loops[name].repeats:
+            return nowhere.loops[name]
+        context = Context(nowhere, gain, pan, semitones, trim, bus, until_released, delay_frames)
+        return stage.play(stage.definitions[name], context)
 
-    def prepare(
-        self,
-        name: str,
-        gain: float,
-        semitones: float,
-        emitter: str | None,
-        delay_frames: int = 0,
-        trim: float = 1.0,
-        bus: str | None = None,
-        until_released: bool = False,
-    ) -> SoundInstance | None:
-        """Draws a play, which the caller then starts. None if it is left out."""
-        if gain <= 0:
-            return None
-        stage, frame = self._stage, self._clock.frame + delay_frames
-        definition = stage.definitions[name]
-        cooldown = definition.cooldown_frames
-        if cooldown and abs(frame - stage.last_heard.get(name, -FOREVER)) < cooldown:
-            stage.leave_out(name, emitter, "cooldown")
-            return None
-        if len(stage.instances.all) >= MAX_PLAYING and self._is_full():
-            stage.voices.dropped += 1
-            stage.leave_out(name, emitter, "voice limit")
-            return None
-        return SoundInstance(stage, definition, frame, gain, semitones, emitter, trim, bus, until_released)
+    def stop(self, name: str, seconds: float) -> None:
+        for sound in self._playing():
+            if sound.name == name:
+                sound.fade_out(seconds)
 
     def reload(self, project: Project) -> None:
-        stage = self._stage
-        self.project, stage.allocator.most, stage.outdated = project, project.server.voices, []
-        stage.definitions = Definitions(project, self._clock, stage.faders)
+        self.project, self._ready = project, set()
+        self._stage.use(project)
         for sound in self._playing():
             sound.follow_edit()
 
     def last_frame(self) -> int:
-        """When all that has a voice is over. A loop counts for one turn."""
-        return int(max((sound.first_turn_end() for sound in self._voiced()), default=0))
+        """How far a render must go for now, until all that has a voice is over. A loop counts for one turn."""
+        return int(max((play.first_turn_end() for play in self.plays()), default=0))
+
+    def plays(self) -> list[Playable]:
+        """The plays that commands began, oldest first. A container's `children` are not among them."""
+        return [sound for sound in self._playing() if sound.context.parent is None]
+
+    def queues(self) -> dict[str, dict[str, Any]]:
+        return {
+            bus: {"playing": queue.current and queue.current.name, "waiting": [each.name for each in queue.waiting]}
+            for bus, queue in self._stage.dialogue.items()
+        }
 
     def counts(self) -> dict[str, int]:
-        return {"playing": len(self._playing()), "voices": len(self._voiced())}
+        """A container counts as one."""
+        return {"playing": len(self.plays()), "voices": len(self._stage.allocator.members())}
 
     def sounding(self, most: int | None = None) -> list[dict[str, Any]]:
         """The sounds that have a voice, newest first, each with the gain at which it is heard."""
-        return [
-            {
-                "name": each.name,
-                "emitter": each.emitter,
-                "bus": each.route.bus,
-                "gain": round(each.heard_gain(), 5),
-            }
-            for each in self._voiced()[::-1][:most]
-        ]
+        plays = cast(list[Playable], self._stage.allocator.members())[::-1][:most]
+        return [_describe(play) for play in plays]
 
-    def _playing(self) -> list[SoundInstance]:
-        return [instance for instance in self._stage.instances if isinstance(instance, SoundInstance)]
+    def _playing(self) -> list[Playable]:
+        return [instance for instance in self._stage.instances if isinstance(instance, Playable)]
 
-    def _voiced(self) -> list[SoundInstance]:
-        return cast(list[SoundInstance], self._stage.allocator.members())
 
-    def _is_full(self) -> bool:
-        if self._counted_frame != self._clock.frame:
-            self._counted_frame = self._clock.frame
-            self._stage.instances.recount()
-        return len(self._stage.instances.all) >= MAX_PLAYING
+def _describe(play: Playable) -> dict[str, Any]:
+    """A container has the gain of its loudest leaf, and names the leaves that have a voice."""
+    gains = [(leaf.name, round(leaf.heard_gain(), 5)) for leaf in play.leaves() if leaf.voice_group]
+    gain = max((gain for _, gain in gains), default=0.0)
+    described = {"name": play.name, "emitter": play.context.spot.id, "bus": play.route.bus, "gain": gain}
+    return described | {"children": dict(gains)} if isinstance(play, Container) else described

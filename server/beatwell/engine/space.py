@@ -83,10 +83,10 @@ class Space:
         """How many have ever been used."""
         self.turn_listener(0.0)
 
-    def add(self) -> int:
+    def add(self, point: Point | None) -> int:
         row = self._free_rows.pop() if self._free_rows else self.rows
         self.rows = max(self.rows, row + 1)
-        self._table[row] = Motion()
+        self._table[row] = Motion(*point, is_placed=1.0) if point else Motion()
         return row
 
     def remove(self, row: int) -> None:
@@ -129,6 +129,12 @@ class Space:
         table = self._table[: self.rows]
         offsets = table[:, :3] - table[LISTENER, :3]
         return np.where(table[:, 3], np.sqrt(np.einsum("ij,ij->i", offsets, offsets)), np.inf)
+
+    def distance_and_speed(self, row: int) -> dict[str, float]:
+        """The values of the parameters that every emitter has."""
+        motion, listener = self.motion(row), self.motion(LISTENER)
+        distance = math.dist(motion[:3], listener[:3]) if motion.is_placed else 0.0
+        return {"emitter.distance": distance, "emitter.speed": math.hypot(motion.vx, motion.vy, motion.vz)}
 
     def hear(self, rows: list[int], falloffs: list[bytes]) -> Iterable[Sequence[Any]]:
         """For a sound at each row: its gain, pan and playback rate, and the frames of its glide."""

@@ -1,5 +1,8 @@
 """What differs from one play of a sound to the next. All of it comes from the seed."""
 
+from bisect import bisect
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from beatwell.project.playback import Vary
@@ -8,29 +11,48 @@ from beatwell.random_streams import Stream
 
 class Draw(NamedTuple):
     variation: int
-    semitones: float
+    rate: float
     gain: float
+    semitones: float
 
 
-PLAIN = Draw(0, 0.0, 1.0)
+PLAIN = Draw(0, 1.0, 1.0, 0.0)
+
+
+def choose(stream: Stream, names: Sequence[str], last: str | None, weights: Sequence[float] = ()) -> int:
+    """The place of one of the names. With equal weights it is never the last one, if there is another."""
+    if len(set(weights)) > 1:
+        return bisect(list(accumulate(weights)), stream.unit() * sum(weights), hi=len(weights) - 1)
+    places = range(len(names))
+    return stream.pick([place for place in places if names[place] != last] or places)
 
 
 class Variations:
-    """Each sound has a stream of its own, so that no other sound can change its draws."""
+    """Each sound has streams of its own, so that no other sound can change its draws."""
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
-        self._streams: dict[str, Stream] = {}
+        self._streams: dict[tuple[str, str], Stream] = {}
         self._last_heard: dict[str, int] = {}
+        self._last_chosen: dict[str, str] = {}
+
+    def stream(self, purpose: str, name: str) -> Stream:
+        if (stream := self._streams.get((purpose, name))) is None:
+            stream = self._streams[purpose, name] = Stream(f"{self._seed}/{purpose}/{name}")
+        return stream
 
     def draw(self, name: str, vary: Vary, variations: int) -> Draw:
         """Never the variation that was last heard, if there is another."""
-        if (stream := self._streams.get(name)) is None:
-            stream = self._streams[name] = Stream(f"{self._seed}/vary/{name}")
+        stream = self.stream("vary", name)
         last = self._last_heard.get(name, variations) if variations > 1 else variations
         variation = stream.whole(0, variations - 1 - (last < variations))
         semitones, db = stream.between(-vary.semitones, vary.semitones), stream.between(-vary.db, vary.db)
-        return Draw(variation + (variation >= last), semitones, 10 ** (db / 20))
+        return Draw(variation + (variation >= last), 2 ** (semitones / 12), 10 ** (db / 20), semitones)
 
     def heard(self, name: str, variation: int) -> None:
         self._last_heard[name] = variation
+
+    def choose_child(self, container: str, names: Sequence[str], weights: Sequence[float]) -> int:
+        place = choose(self.stream("choose", container), names, self._last_chosen.get(container), weights)
+        self._last_chosen[container] = names[place]
+        return place

@@ -63,6 +63,9 @@ class VoiceAllocator:
         now = self._clock.frame
         return [member for member in self._all.members if member.end > now]
 
+    def has(self, sound: Contender) -> bool:
+        return sound in self._all.members
+
     def make_room(self, newcomer: Contender, comeback_margin: float = 0.0) -> bool:
         """Has others give way, or else the newcomer. Says whether the newcomer may have a voice.
 

@@ -27,6 +27,8 @@ class VoiceParams(NamedTuple):
     pan: float = 0.0
     rate: float = 1.0
     cutoff_hz: float = OPEN_HZ
+    send: float = -1.0
+    """Below 0 it is the sound's own."""
 
 
 FLAT = VoiceParams()
@@ -81,7 +83,7 @@ class Voices:
 class VoiceGroup:
     """One clip being played: a voice for each of its layers. It is surely silent from the frame `end`."""
 
-    __slots__ = ("_ids", "_voices", "clip", "end", "route", "start")
+    __slots__ = ("_ids", "_send", "_voices", "clip", "end", "route", "start")
 
     def __init__(
         self,
@@ -94,6 +96,7 @@ class VoiceGroup:
         params: VoiceParams,
         level: float,
         rate: float,
+        send: float | None,
         release: Fade | None,
         fade_in_frames: int,
     ) -> None:
@@ -101,11 +104,14 @@ class VoiceGroup:
         self._voices, self.clip, self.route, self.start, self.end = voices, clip, route, start, end
         if end > clip.busy_until:
             clip.busy_until = end
-        gain, pan, _, cutoff_hz = params
+        gain, pan, _, cutoff_hz, given_send = params
+        self._send = send = clip.send if send is None else send
+        if given_send >= 0:
+            send = given_send
         release_frame, release_frames = release or NO_FADE
         ids: list[int] = []
         self._ids = ids
-        for source, own_pan, send, ducked, own_level, own_rate, delay_frames, loop in clip.layers:
+        for source, own_pan, own_send, ducked, own_level, own_rate, delay_frames, loop in clip.layers:
             ids.append(id := next(voices.ids))
             frame, own_position, whole_rate = start, position - delay_frames, rate * own_rate
             if own_position < 0:
@@ -116,13 +122,14 @@ class VoiceGroup:
                     ops.START, id, frame, fade_in_frames, source, release_frame, release_frames,
                     whole_rate if whole_rate < FASTEST_RATE else FASTEST_RATE, level * gain * own_level,
                     pan + own_pan, cutoff_hz, own_position * own_rate, loop_from, loop_to,
-                    route.ducked if ducked else route.plain, send, route.part is not None,
+                    route.ducked if ducked else route.plain, send if own_send is None else own_send,
+                    route.part is not None,
                 )
             )  # fmt: skip
 
     def move(self, params: VoiceParams, level: float, rate: float, frames: int) -> None:
         """Ramps from where the voices stand on the present frame: evenly, and the cut-off in octaves."""
-        gain, pan, _, cutoff_hz = params
+        gain, pan, _, cutoff_hz, _ = params
         voices, layers = self._voices, self.clip.layers
         for index, id in enumerate(self._ids):
             layer = layers[index]
@@ -151,10 +158,10 @@ class VoiceGroup:
         elif self.end <= now + frames and frames <= self._voices.cut_frames:
             return
         self.end = min(self.end, now + frames)
-        self._send(ops.CUT, frames)
+        self._send_plain(ops.CUT, frames)
 
     def uncut(self) -> None:
-        self._send(ops.UNCUT, 0)
+        self._send_plain(ops.UNCUT, 0)
 
     def set_release(self, release: Fade | None, clip: Clip) -> None:
         """Moves a release that has not begun. The clip is the same one, or a longer one of the same key."""
@@ -171,7 +178,7 @@ class VoiceGroup:
         """Call it once nothing will change these voices again."""
         self._voices.forget(self.route, self.end if self.start < self.end else 0, self.clip)
 
-    def _send(self, kind: int, frames: int) -> None:
+    def _send_plain(self, kind: int, frames: int) -> None:
         voices = self._voices
         for id in self._ids:
             voices.send(ops.plain(kind, id, voices.clock.frame, frames))

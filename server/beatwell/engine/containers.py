@@ -1,0 +1,366 @@
+"""Sounds that play other sounds. Each kind says only which child comes next."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from beatwell.engine.definition import Definition
+from beatwell.engine.events import Event
+from beatwell.engine.instance import BY_BUS
+from beatwell.engine.playable import Context, Delay, Playable
+from beatwell.engine.queue import Order, Timer
+from beatwell.engine.scope import param_value
+from beatwell.engine.sound_instance import SoundInstance
+from beatwell.engine.stage import Stage
+from beatwell.engine.variation import Draw
+from beatwell.engine.voice_allocator import Rank
+
+_SHORTEST_TURN_SECONDS = 0.005
+_EMPTY_TURN_SECONDS = 0.05
+"""A looping container whose turn played nothing tries again after this."""
+_MOST_SKIPPED = 4096
+"""Children that a start from a given time may pass over."""
+_CROSSFADE_SECONDS = 0.2
+"""Of a switch that gives no `release`."""
+
+
+class Container(Playable):
+    """It is over when no child plays and `_play_next` has none to start."""
+
+    def __init__(self, stage: Stage, definition: Definition, context: Context) -> None:
+        route = definition.route if definition.route and not context.bus else definition.route_on(context.bus)
+        super().__init__(stage.instances, definition.name, route, stage.clock.frame)
+        self._stage, self._clock, self.definition, self.context = stage, stage.clock, definition, context
+        self.queue_wait = None
+        self.children: list[Playable | Delay] = []
+        self.is_released = False
+        self._id = next(stage.voices.ids)
+        self._has_next = self._is_announced = False
+        self._overshoot = 0.0
+        self._turns = 0
+        self._turn_frame = -math.inf
+        self._event: Event | None = None
+
+    @property
+    def repeats(self) -> bool:
+        if self.is_stopping or self.is_released or self.end <= self._clock.frame:
+            return False
+        return self.definition.is_endless or any(child.repeats for child in self._sounds())
+
+    @property
+    def overshoot(self) -> float:
+        return self._overshoot
+
+    def start(self, draw: Draw, skip_frames: float) -> None:
+        context, patch = self.context, self.definition.patch
+        self._inner = context._replace(
+            gain=context.gain * patch.gain * draw.gain,
+            rate=context.rate * draw.rate,
+            moves=context.moves + patch.moves,
+            parent=self,
+        )
+        self._go_on_from(skip_frames)
+        if context.fade_in_frames:
+            self._inner = self._inner._replace(fade_in_frames=0)
+
+    def let_go(self, has_next: bool = False) -> None:
+        if not self.is_released:
+            self.is_released, self._has_next = True, has_next
+            for child in self._sounds():
+                child.let_go(self._has_more())
+
+    def leaves(self) -> Iterator[SoundInstance]:
+        for child in self._sounds():
+            yield from child.leaves()
+
+    def pause(self, by: int, on: bool) -> None:
+        """A bus holds the children that are on it by itself."""
+        super().pause(by, on)
+        for child in self.children if by != BY_BUS else ():
+            child.pause(by, on)
+
+    def why_voiceless(self) -> str | None:
+        reasons = [leaf.why_voiceless() for leaf in self.leaves()]
+        return super().why_voiceless() or (reasons[0] if reasons and all(reasons) else None)
+
+    def rank(self) -> Rank:
+        return self.definition.patch.priority, sum(leaf.loudness() for leaf in self.leaves()), self._id
+
+    def give_way(self, is_news: bool = True) -> None:
+        """While it waits, its children keep their time."""
+        if is_news:
+            self._stage.voices.dropped += 1
+            self._stage.leave_out(self, "voice limit")
+        if self.repeats:
+            for leaf in self.leaves():
+                leaf.wait_for_voice()
+        else:
+            self.cut()
+        self._stage.allocator.remove(self)
+
+    def free_voice(self) -> None:
+        """Gives up its place under the voice limits, if none of its leaves has a voice."""
+        if not any(leaf.voice_group for leaf in self.leaves()):
+            self._stage.allocator.remove(self)
+
+    def follow_edit(self) -> None:
+        """A play that repeats begins again as it is now written. Any other ends as it began."""
+        edited = self._stage.definitions.edited(self.definition)
+        if edited and edited.plays_as(self.definition):
+            self.definition, self.route = edited, edited.route_on(self.context.bus)
+        elif self.root is self and self.repeats:
+            self._stage.play_again(self, edited)
+
+    def first_turn_end(self) -> float:
+        if self.pauses or (self._turns > 1 and self.repeats):
+            return 0
+        ends = (each.end if isinstance(each, Delay) else each.first_turn_end() for each in self.children)
+        return max(ends, default=0)
+
+    def announce(self, child: str, frame: int, leaf: SoundInstance, details: dict[str, Any] | None) -> None:
+        """Its first leaf to be heard begins it, in the event log and for its cooldown."""
+        if self._is_announced:
+            return
+        self._is_announced, self._stage.last_heard[self.name] = True, frame
+        if parent := self.context.parent:
+            parent.announce(self.name, frame, leaf, details)
+        if details:
+            self._event = self._stage.announce(self, frame, leaf.route, details | {"child": child})
+
+    def retract(self) -> None:
+        """A leaf that had not begun was cancelled. If it was the only one, so is its container's event."""
+        event, now = self._event, self._clock.frame
+        if event and event.frame >= now and not any(leaf.voice_group for leaf in self.leaves()):
+            self._is_announced, self._event = False, None
+            self._stage.events.retract(event)
+            if self.context.parent:
+                self.context.parent.retract()
+
+    def _play_next(self, skip_frames: float) -> bool:
+        """Starts what follows once no child plays. False if nothing does."""
+        raise NotImplementedError
+
+    def _has_more(self) -> bool:
+        """Whether anything follows the children that play."""
+        return self._has_next
+
+    def _stays(self) -> bool:
+        """Whether it lasts although no child plays."""
+        return False
+
+    def _sounds(self) -> list[Playable]:
+        now = self._clock.frame
+        return [child for child in self.children if child.end > now and not isinstance(child, Delay)]
+
+    def _play(self, place: int, skip_frames: float, context: Context | None = None) -> None:
+        """Starts a child, after its delay."""
+        context = context or self._inner
+        delay_frames = self._clock.frames(self.definition.children[place][0].delay)
+        if delay_frames > skip_frames:
+            frames = math.ceil(delay_frames - skip_frames)
+            self._wait(frames, partial(self._begin, place, frames - delay_frames + skip_frames, context))
+        else:
+            self._begin(place, skip_frames - delay_frames, context)
+
+    def _begin(self, place: int, skip_frames: float, context: Context) -> None:
+        child, definition = self.definition.children[place]
+        if child.gain != 1 or child.semitones or child.moves:
+            context = context._replace(
+                gain=context.gain * child.gain,
+                semitones=context.semitones + child.semitones,
+                moves=context.moves + child.moves,
+            )
+        if sound := self._stage.begin(definition, context, skip_frames):
+            self.children.append(sound)
+            if self.is_released:
+                sound.let_go(self._has_more())
+            if sound.end > self._clock.frame:
+                sound.tell_end(Timer(self._stage.queue, Order.SOUNDS, self._tend))
+            if context.spot is not self._inner.spot:
+                context.spot.own(sound)
+
+    def _wait(self, frames: int, then: Callable[[], None] | None = None) -> Delay:
+        def wake() -> None:
+            self.children.remove(delay)
+            if then and not delay.is_cancelled and self._may_go_on():
+                then()
+            self._tend()
+
+        delay = Delay(self._stage.instances, self.route, frames, self.pauses & ~BY_BUS)
+        delay.tell_end(Timer(self._stage.queue, Order.SOUNDS, wake))
+        self.children.append(delay)
+        return delay
+
+    def _may_go_on(self) -> bool:
+        """During a slow stop it goes on starting children, which share its fade."""
+        return self.end > self._clock.frame and (not self.is_stopping or self.fade is not None)
+
+    def _begin_turn(self, skip_frames: float) -> bool:
+        """Says whether a turn may begin now. After a turn that was too short, a delay begins in its place."""
+        if self._turns and (self.is_released or not self.definition.loops):
+            return False
+        frames = self._clock.frame - skip_frames - self._turn_frame
+        if frames < self._clock.frames(_SHORTEST_TURN_SECONDS):
+            self._wait(self._clock.frames(_SHORTEST_TURN_SECONDS if frames > 0 else _EMPTY_TURN_SECONDS))
+            return False
+        self._turns, self._turn_frame = self._turns + 1, self._clock.frame - skip_frames
+        return True
+
+    def _choose(self) -> int:
+        children = self.definition.patch.children
+        names, weights = [child.sound for child in children], [child.weight for child in children]
+        return self._stage.variations.choose_child(self.name, names, weights)
+
+    def _tend(self) -> None:
+        """A child has ended."""
+        self._go_on_from(0.0)
+        self.root.free_voice()
+        self._stage.give_voices()
+
+    def _go_on_from(self, skip_frames: float) -> None:
+        now = self._clock.frame
+        for count in range(_MOST_SKIPPED * 2):
+            ended = [child for child in self.children if child.end <= now and not isinstance(child, Delay)]
+            self.children = [child for child in self.children if child not in ended]
+            if self.children:
+                return
+            if ended:
+                skip_frames = min(child.overshoot for child in ended) if count < _MOST_SKIPPED else 0.0
+            if not (self._may_go_on() and (self._play_next(skip_frames) or self.children)):
+                break
+        if self.end > now and not (self._stays() and self._may_go_on()):
+            self._overshoot = skip_frames
+            self.end_at(now)
+
+    def _fade_out(self, frames: int) -> None:
+        for child in self.children:
+            child.stop(frames)
+        if frames <= self._voices.cut_frames:
+            self._stage.allocator.remove(self)
+
+
+class All(Container, kind="all"):
+    def _play_next(self, skip_frames: float) -> bool:
+        if self._turns:
+            return False
+        self._turns = 1
+        for place in range(len(self.definition.children)):
+            self._play(place, skip_frames)
+        return True
+
+
+class Sequence(Container, kind="sequence"):
+    _place = 0
+    """Of the child that comes next."""
+
+    def _play_next(self, skip_frames: float) -> bool:
+        if not self._place and not self._begin_turn(skip_frames):
+            return False
+        place, self._place = self._place, (self._place + 1) % len(self.definition.children)
+        self._play(place, skip_frames)
+        return True
+
+    def _has_more(self) -> bool:
+        return bool(self._place) or self._has_next
+
+
+class Random(Container, kind="random"):
+    def _play_next(self, skip_frames: float) -> bool:
+        if may_begin := self._begin_turn(skip_frames):
+            self._play(self._choose(), skip_frames)
+        return may_begin
+
+
+class Switch(Container, kind="switch"):
+    """Once it has played a looping case, it follows its parameter until it is released."""
+
+    _place: int | None = None
+    _follows = False
+
+    @property
+    def repeats(self) -> bool:
+        return self._stays() and not self.is_stopping and self.end > self._clock.frame
+
+    def follow_params(self, at_once: bool) -> None:
+        if not (self._stays() and self._may_go_on()) or (place := self._case()) == self._place:
+            return
+        patch = self.definition.patch
+        frames = self._clock.frames(patch.release if "release" in patch.given else _CROSSFADE_SECONDS)
+        for child in self.children:
+            if isinstance(child, Delay):
+                child.stop(0)
+            elif child.repeats:
+                child.stop(frames)
+        self._play_case(place, 0.0, 0 if at_once else frames)
+        self._tend()
+
+    def let_go(self, has_next: bool = False) -> None:
+        super().let_go(has_next)
+        if not self.children:
+            self._tend()
+
+    def _play_next(self, skip_frames: float) -> bool:
+        if self._turns:
+            return False
+        self._turns, self._follows = 1, self.definition.is_endless
+        self._play_case(self._case(), skip_frames, self._inner.fade_in_frames)
+        if self._follows and self._inner.scope:
+            self._inner.scope.followers.append(self)
+        return True
+
+    def _stays(self) -> bool:
+        return self._follows and not self.is_released
+
+    def _case(self) -> int | None:
+        patch, faders = self.definition.patch, self._stage.faders
+        param = faders.project.params.get(patch.switch)
+        label = param and param.label(param_value(faders, self._inner.spot.values, patch.switch))
+        if label in patch.cases:
+            return list(patch.cases).index(label)
+        return len(patch.cases) if patch.otherwise else None
+
+    def _play_case(self, place: int | None, skip_frames: float, fade_in_frames: int) -> None:
+        self._place = place
+        if place is None:
+            self._stage.leave_out(self, "no case")
+            return
+        is_endless = self.definition.children[place][1].is_endless
+        fade_in_frames = fade_in_frames if is_endless else self._inner.fade_in_frames
+        self._play(place, skip_frames, self._inner._replace(fade_in_frames=fade_in_frames))
+        self._follows = self._follows or is_endless or any(child.repeats for child in self._sounds())
+
+
+class Scatter(Container, kind="scatter"):
+    _gap: Delay | None = None
+
+    def let_go(self, has_next: bool = False) -> None:
+        super().let_go(has_next)
+        if self._gap:
+            self._gap.stop(0)
+
+    def first_turn_end(self) -> float:
+        """Its turn is one gap, and the child that follows it."""
+        if self._turns == 2:
+            return max((child.first_turn_end() for child in self._sounds()), default=0)
+        return super().first_turn_end()
+
+    def _play_next(self, skip_frames: float) -> bool:
+        if not self._turns:
+            self._wait_for_next()
+        return False
+
+    def _wait_for_next(self) -> None:
+        stream = self._stage.variations.stream("scatter", self.name)
+        self._turns += 1
+        frames = self._clock.frames(stream.between(*self.definition.patch.gap_seconds))
+        self._gap = self._wait(frames, self._scatter)
+
+    def _scatter(self) -> None:
+        stream, context = self._stage.variations.stream("scatter", self.name), self._inner
+        if radius := stream.between(*self.definition.patch.radius):
+            angle = stream.between(0, 2 * math.pi)
+            spot = context.spot.near(radius * math.sin(angle), radius * math.cos(angle))
+            context = context._replace(spot=spot, pan=0.0)
+        self._play(self._choose(), 0.0, context)
+        self._wait_for_next()

@@ -1,0 +1,153 @@
+"""The parameters that one play follows, and what its `moves` make of them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
+
+from beatwell.engine.faders import Faders
+from beatwell.engine.queue import Order, Queue, Timer
+from beatwell.engine.voices import FLAT, VoiceParams
+from beatwell.project.containers import EMITTER_PARAMS, SoundMove
+from beatwell.time.frames import FrameClock
+
+_STEP_SECONDS = 0.04
+"""A moving parameter is heard as straight ramps of this length. A game that sends it at frame rate starts
+each ramp before the last is over, so no timer has to."""
+_SETTLED = 9.0
+"""Time constants after which a parameter is within a ten-thousandth of its step, and takes its value."""
+_SLOWEST_RATE = 1e-3
+
+
+class Follower(Protocol):
+    end: float
+
+    def follow_params(self, at_once: bool) -> None:
+        """`at_once` is for a change on the frame on which the play starts."""
+
+
+class _Glide(NamedTuple):
+    """A value that closes on its target exponentially."""
+
+    frame: int
+    start: float
+    target: float
+    time_constant_frames: float
+
+    def at(self, frame: int) -> float:
+        passed = (frame - self.frame) / self.time_constant_frames
+        return self.target + (self.start - self.target) * math.exp(-passed) if passed < _SETTLED else self.target
+
+
+def param_value(faders: Faders, own_values: Mapping[str, float], name: str) -> float:
+    """An emitter's own value, or else the one that the game last gave. 0 if an edit has removed it."""
+    if name in own_values:
+        return own_values[name]
+    param = faders.project.params.get(name)
+    return param.value(faders.target(f"param/{name}")) if param else 0.0
+
+
+class Scope:
+    """A play starts at the values that were last given, and from then on glides to new ones."""
+
+    def __init__(
+        self, clock: FrameClock, queue: Queue, faders: Faders, own_values: Mapping[str, float], names: Iterable[str]
+    ) -> None:
+        self.clock, self.step_frames = clock, clock.frames(_STEP_SECONDS)
+        self.followers: list[Follower] = []
+        self.is_due = False
+        """A parameter has just changed, so all of its followers are worked out on the next frame."""
+        self.moving_until = 0.0
+        self._faders, self._own_values, self._start_frame = faders, own_values, clock.frame
+        self._values = {name: param_value(faders, own_values, name) for name in names if name not in EMITTER_PARAMS}
+        self._values_frame = -1
+        self._glides: dict[str, _Glide] = {}
+        self._timer = Timer(queue, Order.SOUNDS, self._step)
+
+    def notice(self, name: str) -> None:
+        """A parameter may have a new value. All that change on one frame are heard together on the next."""
+        if name not in self._values:
+            return
+        now, glide = self.clock.frame, self._glides.get(name)
+        target = param_value(self._faders, self._own_values, name)
+        if target == (glide.target if glide else self._values[name]):
+            return
+        if now == self._start_frame:
+            self._values[name] = target
+            for follower in list(self.followers):
+                follower.follow_params(at_once=True)
+            return
+        frames = self.clock.sample_rate / self._faders.project.params[name].follow
+        self._glides[name] = _Glide(now, glide.at(now) if glide else self._values[name], target, frames)
+        self._values_frame, self.is_due = -1, True
+        self.moving_until = max(self.moving_until, now + _SETTLED * frames)
+        self._timer.set(now + 1)
+
+    def values_at(self, frame: int) -> dict[str, float]:
+        if frame != self._values_frame:
+            self._values_frame = frame
+            for name, glide in self._glides.items():
+                self._values[name] = glide.at(frame)
+        return self._values
+
+    def _step(self) -> None:
+        now, self.is_due = self.clock.frame, False
+        self.followers = [follower for follower in self.followers if follower.end > now]
+        for follower in list(self.followers):
+            follower.follow_params(at_once=False)
+        if self.followers and now < self.moving_until:
+            self._timer.set(now + self.step_frames)
+
+
+class Modulator:
+    """Lays the moves of one leaf, and of all above it, over the params that its emitter gives it."""
+
+    __slots__ = ("_end_frame", "_from", "_scope", "_start_frame", "emitter_values", "moves", "placed")
+
+    def __init__(self, scope: Scope, moves: tuple[SoundMove, ...]) -> None:
+        self._scope, self.moves = scope, moves
+        self._from = self.placed = FLAT
+        self._start_frame = self._end_frame = 0
+        self.emitter_values: dict[str, float] = {}
+        """The distance and speed of its emitter."""
+
+    def start_at(self, placed: VoiceParams) -> VoiceParams:
+        self._from = self.placed = placed
+        return self.params_at(self._scope.clock.frame)
+
+    def place(self, params: VoiceParams, frames: int) -> int:
+        """Gives the frames of the ramp to send now, or 0 if the scope is about to send one."""
+        scope = self._scope
+        now = scope.clock.frame
+        self._from = self._placed_at(now) if frames > scope.step_frames else params
+        self.placed, self._start_frame, self._end_frame = params, now, now + frames
+        return 0 if scope.is_due else scope.step_frames if now < scope.moving_until else frames
+
+    def step_frames(self) -> int:
+        """The last step also finishes a slow glide of the emitter."""
+        scope = self._scope
+        now = scope.clock.frame
+        return scope.step_frames if now < scope.moving_until else max(scope.step_frames, self._end_frame - now)
+
+    def params_at(self, frame: int) -> VoiceParams:
+        params, values = self._placed_at(frame), self._scope.values_at(frame)
+        gain, rate, cutoff_hz, send = params.gain, params.rate, params.cutoff_hz, params.send
+        for move in self.moves:
+            name, target = move.param, move.target
+            value = move.at(values[name] if name in values else self.emitter_values.get(name, 0.0))
+            if target == "gain":
+                gain *= value
+            elif target == "speed":
+                rate *= value
+            elif target == "semitones":
+                rate *= 2 ** (value / 12)
+            elif target == "cutoff":
+                cutoff_hz = min(cutoff_hz, value)
+            else:
+                send = value
+        return VoiceParams(gain, params.pan, max(rate, _SLOWEST_RATE), cutoff_hz, send, *params[5:])
+
+    def _placed_at(self, frame: int) -> VoiceParams:
+        if frame >= self._end_frame or self._from is self.placed:
+            return self.placed
+        share = (frame - self._start_frame) / (self._end_frame - self._start_frame)
+        return VoiceParams(*(a + (b - a) * share for a, b in zip(self._from, self.placed, strict=True)))
