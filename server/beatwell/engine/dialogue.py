@@ -13,7 +13,9 @@ MAX_WAITING = 256
 class DialogueQueue:
     """A sound that waits for its turn is a paused instance, so it is stopped, moved and ended as any other."""
 
-    def __init__(self, queue: Queue, instances: Instances, leave_out: Callable[[Playable, str], None]) -> None:
+    def __init__(
+        self, queue: Queue, instances: Instances, leave_out: Callable[[Playable, str], None]
+    ) -> None:
         self.wait_frames = 0
         self._queue, self._instances, self._clock = queue, instances, instances.voices.clock
         self._leave_out = leave_out

@@ -35,7 +35,9 @@ class _Glide(NamedTuple):
 
     def at(self, frame: int) -> float:
         passed = (frame - self.frame) / self.time_constant_frames
-        return self.target + (self.start - self.target) * math.exp(-passed) if passed < _SETTLED else self.target
+        return (
+            self.target + (self.start - self.target) * math.exp(-passed) if passed < _SETTLED else self.target
+        )
 
 
 def param_value(faders: Faders, own_values: Mapping[str, float], name: str) -> float:
@@ -50,7 +52,12 @@ class Scope:
     """A play starts at the values that were last given, and from then on glides to new ones."""
 
     def __init__(
-        self, clock: FrameClock, queue: Queue, faders: Faders, own_values: Mapping[str, float], names: Iterable[str]
+        self,
+        clock: FrameClock,
+        queue: Queue,
+        faders: Faders,
+        own_values: Mapping[str, float],
+        names: Iterable[str],
     ) -> None:
         self.clock, self.step_frames = clock, clock.frames(_STEP_SECONDS)
         self.followers: list[Follower] = []
@@ -58,7 +65,9 @@ class Scope:
         """A parameter has just changed, so all of its followers are worked out on the next frame."""
         self.moving_until = 0.0
         self._faders, self._own_values, self._start_frame = faders, own_values, clock.frame
-        self._values = {name: param_value(faders, own_values, name) for name in names if name not in EMITTER_PARAMS}
+        self._values = {
+            name: param_value(faders, own_values, name) for name in names if name not in EMITTER_PARAMS
+        }
         self._values_frame = -1
         self._glides: dict[str, _Glide] = {}
         self._timer = Timer(queue, Order.SOUNDS, self._step)
@@ -126,7 +135,9 @@ class Modulator:
         """The last step also finishes a slow glide of the emitter."""
         scope = self._scope
         now = scope.clock.frame
-        return scope.step_frames if now < scope.moving_until else max(scope.step_frames, self._end_frame - now)
+        return (
+            scope.step_frames if now < scope.moving_until else max(scope.step_frames, self._end_frame - now)
+        )
 
     def params_at(self, frame: int) -> VoiceParams:
         params, values = self._placed_at(frame), self._scope.values_at(frame)

@@ -166,7 +166,9 @@ class SoundInstance(ClipInstance, Playable, kind=""):
     def why_voiceless(self) -> str | None:
         if self.pauses or self.voice_group:
             return super().why_voiceless()
-        return "too far" if self.is_far else "voice limit" if self.params.gain * self._level else "turned down"
+        return (
+            "too far" if self.is_far else "voice limit" if self.params.gain * self._level else "turned down"
+        )
 
     def loudness(self) -> float:
         """The highest that it gets from now on, before its random level."""
@@ -343,7 +345,11 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         """One that was sent to another bus than its own stays there, while there is such a bus."""
         context = self.context
         bus = context.bus if context.bus in self._stage.faders.project.buses else None
-        self.definition, self.route, self._send = definition, definition.route_on(bus), definition.inherited_send
+        self.definition, self.route, self._send = (
+            definition,
+            definition.route_on(bus),
+            definition.inherited_send,
+        )
         self.gain = context.gain * self._draw.gain * definition.patch.gain
         self._level = self.gain * context.trim
         if self.modulator:

@@ -116,7 +116,10 @@ class Sounds:
 
     def queues(self) -> dict[str, dict[str, Any]]:
         return {
-            bus: {"playing": queue.current and queue.current.name, "waiting": [each.name for each in queue.waiting]}
+            bus: {
+                "playing": queue.current and queue.current.name,
+                "waiting": [each.name for each in queue.waiting],
+            }
             for bus, queue in self._stage.dialogue.items()
         }
 

@@ -174,7 +174,9 @@ class Stage:
         for sound in outdated:
             sound.follow_edit()
         ranks = {root: root.rank() for root in {leaf.root for leaf in waiting if leaf.wants_voice}}
-        for leaf in sorted((leaf for leaf in waiting if leaf.root in ranks), key=lambda each: ranks[each.root])[::-1]:
+        for leaf in sorted(
+            (leaf for leaf in waiting if leaf.root in ranks), key=lambda each: ranks[each.root]
+        )[::-1]:
             if leaf.wants_voice and leaf not in self.waiting:
                 leaf.ask_for_voice(self.voices.cut_frames, is_retry=True)
 

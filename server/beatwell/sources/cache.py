@@ -98,7 +98,9 @@ class ClipCache:
     def is_ready(self, key: ClipKey, held_frames: int = 0) -> bool:
         """Whether `get` would give a clip that is whole. That holds until `changes` goes up."""
         try:
-            return self.holds(key, held_frames) and all(clip.is_ready for clip in self.prepare(key, held_frames))
+            return self.holds(key, held_frames) and all(
+                clip.is_ready for clip in self.prepare(key, held_frames)
+            )
         except Refusal:
             return False
 

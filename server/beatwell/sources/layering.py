@@ -63,7 +63,9 @@ class Layering:
                 raise refusals[0]
         return clips
 
-    def get(self, name: str, cents: int, stretch: float, variation: int, synthesized: Clip | None, once: bool) -> Clip:
+    def get(
+        self, name: str, cents: int, stretch: float, variation: int, synthesized: Clip | None, once: bool
+    ) -> Clip:
         """With `once`, its files do not loop."""
         key = (name, cents, stretch, variation, synthesized, once)
         if (clip := self._clips.get(key)) is not None:
@@ -80,7 +82,9 @@ class Layering:
                 delay_frames = round(layer.delay * stretch * self._rate)
                 source, loop = part.layers[0].source, part.layers[0].loop
                 layers.append(
-                    ClipLayer(source, layer.pan, layer.send, layer.ducked, layer.level, ratio, delay_frames, loop)
+                    ClipLayer(
+                        source, layer.pan, layer.send, layer.ducked, layer.level, ratio, delay_frames, loop
+                    )
                 )
         except Refusal:
             _release(parts)
@@ -130,7 +134,11 @@ def _joined(parts: list[Clip], layers: list[ClipLayer], least_frames: int) -> Cl
     if any(clip_layer.loop for clip_layer in layers):
         peak = sum(clip_layer.level * part.peaks[0] for part, clip_layer in pairs)
         end, first, has_tail = max(
-            (each.delay_frames + part.turn[1] / each.rate, each.delay_frames + part.turn[0] / each.rate, part.has_tail)
+            (
+                each.delay_frames + part.turn[1] / each.rate,
+                each.delay_frames + part.turn[0] / each.rate,
+                part.has_tail,
+            )
             for part, each in pairs
         )
         return Clip(ENDLESS_FRAMES, layers, peaks=(peak,), turn=(first, end), has_tail=has_tail)
