@@ -148,14 +148,28 @@ export class Commands {
   }
 
   /**
-   * Plays a sound on an emitter, which exists from its first mention. A loop that it already plays goes on.
+   * Plays a sound on an emitter, which exists from its first mention, from a time in the sound. A loop that
+   * it already plays goes on.
    * @param {Name} id
    * @param {Name} name
    * @param {number} [gain]
    * @param {number} [semitones]
+   * @param {number} [fromSeconds]
    */
-  playEmitter(id, name, gain = 1, semitones = 0) {
-    this.send("/emitter/play", id, name, gain, semitones);
+  playEmitter(id, name, gain = 1, semitones = 0, fromSeconds = 0) {
+    this.send("/emitter/play", id, name, gain, semitones, fromSeconds);
+  }
+
+  /**
+   * Plays a sound at a place, with no emitter to keep.
+   * @param {Name} name
+   * @param {number} x
+   * @param {number} y
+   * @param {number} [z]
+   * @param {number} [gain]
+   */
+  playOneshot(name, x, y, z = 0, gain = 1) {
+    this.send("/oneshot", name, x, y, z, gain);
   }
 
   /**
@@ -182,6 +196,16 @@ export class Commands {
   }
 
   /**
+   * Gives an emitter its own value of a parameter, in place of the global one. Fine at frame rate.
+   * @param {Name} id
+   * @param {Name} name
+   * @param {number | string} value
+   */
+  setEmitterParam(id, name, value) {
+    this.send("/emitter/param", id, name, value);
+  }
+
+  /**
    * Holds an emitter's sounds, which later go on from where they were.
    * @param {Name} id
    * @param {boolean} on
@@ -197,6 +221,23 @@ export class Commands {
    */
   stopEmitter(id, seconds = 0) {
     this.send("/emitter/stop", id, seconds);
+  }
+
+  /**
+   * Lets go of an emitter's sounds. A loop with something after it ends its turn and goes on to that. Other
+   * loops fade over their `release`, a scatter stops, and one-shots ring out.
+   * @param {Name} id
+   */
+  releaseEmitter(id) {
+    this.send("/emitter/release", id);
+  }
+
+  /**
+   * Releases an emitter, and forgets it once it is silent. Send it when the emitter's owner goes.
+   * @param {Name} id
+   */
+  freeEmitter(id) {
+    this.send("/emitter/free", id);
   }
 
   /**
@@ -406,9 +447,18 @@ export class Commands {
   }
 
   /**
-   * Sets a parameter that beds follow, clamped to its range.
+   * Fades out every play of a sound: on emitters and in containers too.
    * @param {Name} name
-   * @param {number} value
+   * @param {number} [seconds]
+   */
+  stopSound(name, seconds = 0) {
+    this.send("/stop", name, seconds);
+  }
+
+  /**
+   * Sets a parameter that sounds and beds follow: to a label, or to a number, clamped to its range.
+   * @param {Name} name
+   * @param {number | string} value
    */
   setParam(name, value) {
     this.send("/param", name, value);

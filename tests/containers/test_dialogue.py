@@ -56,7 +56,8 @@ def test_a_line_that_has_waited_too_long_is_left_out_and_the_status_says_so():
 
 @pytest.mark.parametrize("pause", ["/bus/pause master {}", "/emitter/pause e {0}; {1} /emitter/pause f {0}"])
 def test_a_pause_holds_the_wait(pause):
-    cues = f"0 /emitter/play e one; 0 /emitter/play f two; 0.1 {pause.format(1, 0.1)}; 5.1 {pause.format(0, 5.1)}"
+    cues = "0 /emitter/play e one; 0 /emitter/play f two"
+    cues += f"; 0.1 {pause.format(1, 0.1)}; 5.1 {pause.format(0, 5.1)}"
     assert lines(hear(SOUNDS, cues, 6, BUS)) == [(0, "one", 0.3), (5.3, "two", 0.2)]
 
 
@@ -76,5 +77,7 @@ def test_a_child_on_the_bus_waits_while_the_others_play():
 
 
 def test_a_stopped_line_gives_up_its_turn_and_its_place():
-    cues = "0 /emitter/play e one; 0 /emitter/play f one; 0 /play two; 0.05 /emitter/stop f; 0.1 /emitter/stop e"
+    cues = (
+        "0 /emitter/play e one; 0 /emitter/play f one; 0 /play two; 0.05 /emitter/stop f; 0.1 /emitter/stop e"
+    )
     assert lines(hear(SOUNDS, cues, 1, BUS)) == [(0, "one", 0.3), (0.1, "one", 0), (0.11, "two", 0.2)]

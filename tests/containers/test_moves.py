@@ -24,8 +24,13 @@ def moved(target, points, param="rpm", keys="file: samples/low.wav, loop: true")
     return f"x: {{{keys}, moves: [{{param: {param}, target: {target}, points: {points}}}]}}"
 
 
-@pytest.mark.parametrize(("rpm", "low_hz", "low", "high"), [(0, 300, 1, 0), (1500, 450, 0.75, 0.25), (8000, 900, 0, 1)])
-@pytest.mark.parametrize("cues", ["0 /param rpm {}; 0 /emitter/play e engine", "0 /emitter/play e engine; 0 /emitter/param e rpm {}"])
+@pytest.mark.parametrize(
+    ("rpm", "low_hz", "low", "high"), [(0, 300, 1, 0), (1500, 450, 0.75, 0.25), (8000, 900, 0, 1)]
+)
+@pytest.mark.parametrize(
+    "cues",
+    ["0 /param rpm {}; 0 /emitter/play e engine", "0 /emitter/play e engine; 0 /emitter/param e rpm {}"],
+)
 def test_a_play_starts_at_the_values_of_its_frame(cues, rpm, low_hz, low, high):
     heard = hear(ENGINE, cues.format(rpm), 0.2)
     assert [level(heard.left, hz, 0, 0.05) for hz in (low_hz, 700)] == pytest.approx([low, high], abs=0.005)
@@ -39,7 +44,9 @@ def test_a_new_value_is_followed_at_the_parameters_rate():
         assert level(audio, 300, 0.49 + seconds, 0.51 + seconds) == pytest.approx(expected, abs=0.012)
 
 
-@pytest.mark.parametrize(("target", "points", "hz"), [("speed", "{0: 1, 8000: 3}", 600), ("semitones", "{0: 0, 8000: -24}", 150)])
+@pytest.mark.parametrize(
+    ("target", "points", "hz"), [("speed", "{0: 1, 8000: 3}", 600), ("semitones", "{0: 0, 8000: -24}", 150)]
+)
 def test_pitch_follows_straight_lines(target, points, hz):
     audio = hear(moved(target, points), "0 /play x; 0.1 /param rpm 4000", 2).left
     assert pitch_hz(audio, 1.2) == pytest.approx(hz, abs=0.1)
@@ -48,7 +55,9 @@ def test_pitch_follows_straight_lines(target, points, hz):
 def test_a_cutoff_is_joined_in_octaves():
     """Half way from 175 to 2,800 Hz is 700 Hz, where a low-pass is 3 dB down."""
     sound = moved("cutoff", "{0: 175, 8000: 2800}", keys="file: samples/high.wav, loop: true")
-    assert decibels(level(hear(sound, "0 /param rpm 4000; 0 /play x", 1).left, 700, 0.5, 1)) == pytest.approx(-3, abs=0.1)
+    assert decibels(level(hear(sound, "0 /param rpm 4000; 0 /play x", 1).left, 700, 0.5, 1)) == pytest.approx(
+        -3, abs=0.1
+    )
 
 
 def test_a_send_follows_a_parameter():
@@ -61,7 +70,8 @@ def test_a_send_follows_a_parameter():
 
 
 def test_moves_multiply_down_the_tree():
-    half = "moves: [{param: quick, target: gain, points: {0: 0.5}}, {param: quick, target: semitones, points: {0: 4}}]"
+    half = "moves: [{param: quick, target: gain, points: {0: 0.5}},"
+    half += " {param: quick, target: semitones, points: {0: 4}}]"
     sounds = f"x: {{all: [{{sound: y, {half}}}], {half}}}\ny: {{file: samples/low.wav, loop: true, {half}}}"
     assert level(hear(sounds, "0 /play x", 0.5).left, 600, 0.1, 0.5) == pytest.approx(0.125, abs=0.001)
 

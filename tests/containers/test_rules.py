@@ -34,14 +34,19 @@ def sounds_of(kind, keys=""):
 def play(kind, cues, seconds, keys="", first="/emitter/play e x"):
     """Times count from when `long` begins."""
     lead = 2.5 if kind == "scatter" else 0
-    later = [f"{float(time) + lead} {rest}" for time, rest in (cue.split(None, 1) for cue in cues.split(";") if cue)]
+    later = [
+        f"{float(time) + lead} {rest}"
+        for time, rest in (cue.split(None, 1) for cue in cues.split(";") if cue)
+    ]
     heard = hear(sounds_of(kind, keys), [f"0 {first}", *later], seconds + lead)
     heard.left, heard.audio = cut(heard.left, lead), cut(heard.master, lead)
     heard.ends = [event["frame"] / RATE - lead for event in heard.events(kind="emitter")]
     return heard
 
 
-@pytest.mark.parametrize("stop", ["/emitter/stop e", "/stop x", "/bus/stop effects 0", "/emitter/remove e", "/panic", "/reset"])
+@pytest.mark.parametrize(
+    "stop", ["/emitter/stop e", "/stop x", "/bus/stop effects 0", "/emitter/remove e", "/panic", "/reset"]
+)
 @every_kind
 def test_a_stop_ends_it_and_all_that_it_had_yet_to_play(kind, stop):
     heard = play(kind, f"0.5 {stop}", 4)
@@ -70,8 +75,15 @@ def test_a_pause_holds_its_children_delays_and_gaps(kind, pause):
 
 @every_kind
 def test_it_follows_its_emitter(kind):
-    heard = play(kind, "0.2 /emitter/move e 2 0; 0.6 /emitter/move e 99 0; 1 /emitter/move e 0 1; 1 /emitter/set e semitones -12", 1.5)
-    assert (pan_of(heard.audio, 0.3, 0.5), peak(heard.audio, 0.3, 0.5)) == pytest.approx((1, LEVEL / 2), abs=0.005)
+    heard = play(
+        kind,
+        "0.2 /emitter/move e 2 0; 0.6 /emitter/move e 99 0; 1 /emitter/move e 0 1;"
+        "1 /emitter/set e semitones -12",
+        1.5,
+    )
+    assert (pan_of(heard.audio, 0.3, 0.5), peak(heard.audio, 0.3, 0.5)) == pytest.approx(
+        (1, LEVEL / 2), abs=0.005
+    )
     assert peak(heard.audio, 0.7, 1) == 0 and pitch_hz(heard.audio, 1.1) == pytest.approx(1000, abs=1)
 
 
@@ -99,7 +111,9 @@ def test_it_counts_as_one_against_its_voices(kind):
     sounds = sounds_of(kind, "voices: 2").replace("long]", "long, long]" if kind == "all" else "long]")
     cues = [f"0 /emitter/play {id} x {gain}" for id, gain in (("a", 0.4), ("b", 0.1), ("c", 0.2))]
     audio = hear(sounds, cues, 3.5).left
-    assert level(audio, 2000, *((2.7, 3.4) if kind == "scatter" else (0.2, 1))) == pytest.approx(0.6, abs=0.01)
+    assert level(audio, 2000, *((2.7, 3.4) if kind == "scatter" else (0.2, 1))) == pytest.approx(
+        0.6, abs=0.01
+    )
 
 
 @every_kind
@@ -107,7 +121,9 @@ def test_its_priority_keeps_its_voice_and_is_that_of_all_its_children(kind):
     lead = 2.5 * (kind == "scatter")
     cues = f"0 /play x 0.1; {lead + 0.2} /play low"
     audio = hear(sounds_of(kind, "priority: 1"), cues, lead + 1, "server: {voices: 1}").left
-    assert [level(audio, hz, lead + 0.3, lead + 1) for hz in (2000, 300)] == pytest.approx([0.1, 0], abs=0.005)
+    assert [level(audio, hz, lead + 0.3, lead + 1) for hz in (2000, 300)] == pytest.approx(
+        [0.1, 0], abs=0.005
+    )
 
 
 @pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"scatter"}))
@@ -149,7 +165,11 @@ def test_a_child_whose_file_is_bad_costs_only_itself(tmp_path):
     game = Caller(stepped_dispatcher(load_project(tmp_path)))
     assert game("/play", "x") == []
     game.step(1)
-    assert [(event["name"], event["frame"]) for event in game.dispatcher.log] == [("x", 0), ("a", 0), ("c", 4800)]
+    assert [(event["name"], event["frame"]) for event in game.dispatcher.log] == [
+        ("x", 0),
+        ("a", 0),
+        ("c", 4800),
+    ]
 
 
 @pytest.mark.parametrize("first", ["/play", "/emitter/play e"])
@@ -188,7 +208,8 @@ GAME = """
     fire: {random: [a, b], loop: true}
     floor: {switch: surface, cases: {stone: low, grass: motor}, otherwise: b}
     motor: {all: [{sound: high, moves: [{param: rpm, target: gain, points: {1000: 0, 3000: 1}}]}, whine]}
-    whine: {file: samples/long.wav, loop: [0.1, 0.2], moves: [{param: rpm, target: speed, points: {0: 1, 8000: 3}}]}
+    whine:
+      {file: samples/long.wav, loop: [0.1, 0.2], moves: [{param: rpm, target: speed, points: {0: 1, 800: 3}}]}
     birds: {scatter: [a, talk, pair], gap_seconds: [0.05, 0.2], radius: [1, 40]}
     pair: {all: [b, {sound: a, delay: 0.1}], priority: 1}
     talk: {random: [b, c], bus: voice}
@@ -230,7 +251,12 @@ def test_whatever_was_done_the_journal_replays_and_a_stop_leaves_nothing(tmp_pat
         game(*command)
     game.step(0.2)
     status, conductor = game.status(), game.dispatcher.conductor
-    assert (status["emitters"], status["voices"], status["faults"], list(conductor.instances)) == (0, 0, 0, [])
+    assert (status["emitters"], status["voices"], status["faults"], list(conductor.instances)) == (
+        0,
+        0,
+        0,
+        [],
+    )
     assert conductor.emitters.count_in_reach() == 0
     game.dispatcher.finish()
     audio = np.concatenate(game.dispatcher.audio)

@@ -87,10 +87,21 @@ class Commands(ABC):
         """Closes the muffle. No hunters or scares until /ambience/start."""
         self.send("/death")
 
-    def play_emitter(self, id: Name, name: Name, gain: float = 1, semitones: float = 0) -> None:
-        """Plays a sound on an emitter, which exists from its first mention. A loop that it already plays
-        goes on."""
-        self.send("/emitter/play", id, name, gain, semitones)
+    def play_emitter(
+        self,
+        id: Name,
+        name: Name,
+        gain: float = 1,
+        semitones: float = 0,
+        from_seconds: float = 0,
+    ) -> None:
+        """Plays a sound on an emitter, which exists from its first mention, from a time in the sound. A
+        loop that it already plays goes on."""
+        self.send("/emitter/play", id, name, gain, semitones, from_seconds)
+
+    def play_oneshot(self, name: Name, x: float, y: float, z: float = 0, gain: float = 1) -> None:
+        """Plays a sound at a place, with no emitter to keep."""
+        self.send("/oneshot", name, x, y, z, gain)
 
     def move_emitter(self, id: Name, x: float, y: float, z: float = 0) -> None:
         """Places an emitter. Fine at frame rate. Until its first move it plays flat."""
@@ -101,6 +112,10 @@ class Commands(ABC):
         The value is clamped."""
         self.send("/emitter/set", id, key, value, seconds)
 
+    def set_emitter_param(self, id: Name, name: Name, value: float | str) -> None:
+        """Gives an emitter its own value of a parameter, in place of the global one. Fine at frame rate."""
+        self.send("/emitter/param", id, name, value)
+
     def pause_emitter(self, id: Name, on: bool) -> None:
         """Holds an emitter's sounds, which later go on from where they were."""
         self.send("/emitter/pause", id, bool(on))
@@ -108,6 +123,15 @@ class Commands(ABC):
     def stop_emitter(self, id: Name, seconds: float = 0) -> None:
         """Fades out all of an emitter's sounds."""
         self.send("/emitter/stop", id, seconds)
+
+    def release_emitter(self, id: Name) -> None:
+        """Lets go of an emitter's sounds. A loop with something after it ends its turn and goes on to
+        that. Other loops fade over their `release`, a scatter stops, and one-shots ring out."""
+        self.send("/emitter/release", id)
+
+    def free_emitter(self, id: Name) -> None:
+        """Releases an emitter, and forgets it once it is silent. Send it when the emitter's owner goes."""
+        self.send("/emitter/free", id)
 
     def remove_emitter(self, id: Name | None = None) -> None:
         """Stops and forgets one emitter, or all."""
@@ -209,8 +233,12 @@ class Commands(ABC):
         """Plays a sound. Gain 0 plays nothing."""
         self.send("/play", name, gain, pan, semitones)
 
-    def set_param(self, name: Name, value: float) -> None:
-        """Sets a parameter that beds follow, clamped to its range."""
+    def stop_sound(self, name: Name, seconds: float = 0) -> None:
+        """Fades out every play of a sound: on emitters and in containers too."""
+        self.send("/stop", name, seconds)
+
+    def set_param(self, name: Name, value: float | str) -> None:
+        """Sets a parameter that sounds and beds follow: to a label, or to a number, clamped to its range."""
         self.send("/param", name, value)
 
     def set_bed(self, name: Name, gain: float) -> None:

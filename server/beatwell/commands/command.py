@@ -62,6 +62,9 @@ class Command(ABC):
     status_key: ClassVar[str | None] = None
     """Where /status has the value that it sets. With a name and a value, that is a mapping by name."""
 
+    check: ClassVar[Callable[[Any, Any], None] | None] = None
+    """Takes its values and the project, and refuses those that are each right, but do not fit together."""
+
     def __init_subclass__(cls, address: str | None = None, method: str | None = None) -> None:
         if address is None:
             return

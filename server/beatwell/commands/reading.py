@@ -112,6 +112,11 @@ def _read_each(
 
 def _read_values(kind: type[Command], values: Sequence[Any], project: Project) -> list[Any]:
     read = _read_each(kind, kind.args, values, project)
+    if kind.check and len(values) <= len(kind.args):
+        try:
+            kind.check(read, project)
+        except Refusal as refusal:
+            raise Refusal(f"{kind.address}: {refusal}") from None
     if len(values) > len(kind.args):
         names = " ".join(argument.name for argument in kind.args) or "none"
         raise Refusal(f"{kind.address}: too many arguments; expected {names}, got {len(values)}")

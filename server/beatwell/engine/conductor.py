@@ -25,8 +25,8 @@ from beatwell.engine.performed_tempo import PerformedTempo
 from beatwell.engine.player import Player
 from beatwell.engine.queue import Queue
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS, Scheduler
-from beatwell.engine.sound_instance import Stage
 from beatwell.engine.sounds import Sounds
+from beatwell.engine.stage import Stage
 from beatwell.engine.stem_files import StemFiles
 from beatwell.engine.stems import Stems
 from beatwell.engine.transport import Transport
@@ -100,9 +100,9 @@ class Conductor:
         project, clock, queue = self.project, self.clock, self.queue
         queue.clear()
         stage = Stage(project, self._seed, queue, self.instances, self.events, self.faders, self.sound_clips)
-        self.sounds = Sounds(project, stage)
         self.beds = Beds(self.instances, self.faders)
-        self.emitters = Emitters(stage, self.sounds, project.emitters)
+        self.emitters = Emitters(stage, project.emitters)
+        self.sounds = Sounds(project, stage, self.emitters)
         self._announcer = Announcer(clock, self.events, self.playhead.segment.run)
         marks = Marks(self._announcer, self.faders)
         self.scheduler = Scheduler(clock, self._announcer, marks, self.new_player())
@@ -216,7 +216,8 @@ class Conductor:
         for name in dict.fromkeys([*project.origin.own.get("sounds", ()), *project.sounds]):
             patch = project.sounds[name]
             if (
-                patch.length == "fixed"
+                patch.layers
+                and patch.length == "fixed"
                 and not patch.recorded
                 and cache.synthesized_seconds + len(patch.layers) * patch.seconds <= until
             ):

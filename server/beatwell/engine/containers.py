@@ -188,6 +188,8 @@ class Container(Playable):
             self._tend()
 
         delay = Delay(self._stage.instances, self.route, frames, self.pauses & ~BY_BUS)
+        if self.fade:
+            delay.share_fade(self.fade)
         delay.tell_end(Timer(self._stage.queue, Order.SOUNDS, wake))
         self.children.append(delay)
         return delay

@@ -110,7 +110,10 @@ class Definitions(dict[str, Definition]):
 
     def under(self, name: str, parent: Patch | None) -> Definition:
         """That sound as a child of a container."""
-        key = (name, *((key, getattr(parent, key)) for key in INHERITED if parent and key in parent.given))
+        key = (
+            name,
+            *((key, getattr(parent, key)) for key in sorted(INHERITED) if parent and key in parent.given),
+        )
         if len(key) == 1:
             return self[name]
         if key not in self._inheriting:

@@ -11,7 +11,7 @@ MAX_WAITING = 256
 
 
 class DialogueQueue:
-    """A sound that waits for its turn is a paused instance, so it is stopped, moved and ended as any other."""
+    """A sound that waits for its turn is a paused instance, which is stopped and moved as any other."""
 
     def __init__(
         self, queue: Queue, instances: Instances, leave_out: Callable[[Playable, str], None]
@@ -40,7 +40,7 @@ class DialogueQueue:
                 self._leave_out(sound, "queue")
                 return False
             sound.queue_wait = Delay(self._instances, sound.route, self.wait_frames, sound.pauses)
-            sound.queue_wait.tell_end(Timer(self._queue, Order.SOUNDS + 0.5, partial(self._expire, sound)))
+            sound.queue_wait.tell_end(Timer(self._queue, Order.AFTER_SOUNDS, partial(self._expire, sound)))
             sound.pauses |= BY_QUEUE
             self._waiting.append(sound)
             self._waiting.sort(key=_priority, reverse=True)

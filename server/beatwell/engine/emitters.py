@@ -107,7 +107,7 @@ def _params(rules: EmitterRules, gain: float, semitones: float, pan: float, occl
 
 
 def _placed(own: VoiceParams, gain: float, pan: float, rate: float) -> VoiceParams:
-    return _new(VoiceParams, (own.gain * gain, own.pan + pan, own.rate * rate, own.cutoff_hz, own.send))
+    return _new(VoiceParams, (own.gain * gain, own.pan + pan, own.rate * rate, *own[3:]))
 
 
 class Emitters:
@@ -136,6 +136,9 @@ class Emitters:
 
     def __len__(self) -> int:
         return len(self._all)
+
+    def count_in_reach(self) -> int:
+        return int(np.count_nonzero(self._was_in_reach[1 : self._space.rows]))
 
     def places(self, most: int = MAX_EMITTERS) -> dict[str, Point]:
         """Of the emitters that have one, or of the nearest of them."""
@@ -196,12 +199,12 @@ class Emitters:
             self._give_row(emitter)
         motion = self._space.motion(emitter.row if emitter else LISTENER)
         x, y, z, *_ = motion if motion.is_placed else self._space.motion(LISTENER)
-        spot = _Emitter(self, emitter and emitter.id, emitter and emitter.source)
+        spot = _Emitter(self, emitter.id, emitter.source) if emitter else _Emitter(self, None)
         spot.point, spot.is_freed = (x + dx, y + dy, z), True
         return spot
 
     def timer_for(self, emitter: _Emitter) -> Timer:
-        return Timer(self._queue, Order.SOUNDS + 0.75, partial(self._tend, emitter))
+        return Timer(self._queue, Order.AFTER_SOUNDS, partial(self._tend, emitter))
 
     def adopt(self, emitter: _Emitter, leaf: SoundInstance) -> VoiceParams:
         now, source = self._clock.frame, emitter.source

@@ -46,6 +46,8 @@ class Faders:
         """The `open` controls that are in use, by bus and part."""
         self.is_open: Callable[[str, str | None], bool] = lambda _bus, _part: True
         """Says where a new one of those stands."""
+        self.on_param: Callable[[str], None] = lambda _name: None
+        """Hears of each parameter that is set."""
         self._glide_frames = clock.frames(_VOLUME_SECONDS)
         self.changes = 0
         """It goes up whenever a control is sent on its way."""
@@ -217,6 +219,7 @@ class Faders:
         """`share` is from 0 to 1, whatever the parameter's range."""
         frame = max(self._clock.frame, self._zeroed_at.get(name, 0))
         self.move(f"param/{name}", share, FOLLOW_SPAN / self.project.params[name].follow, "follow", frame)
+        self.on_param(name)
 
     def zero_param(self, name: str) -> None:
         """At once but for a short fade, after which it follows its next target from zero."""
@@ -225,6 +228,7 @@ class Faders:
         if self.value(control) or self.target(control):
             self._ramp(control, frame, _ZERO_SECONDS, 0.0, "linear")
             self._zeroed_at[name] = frame + self._clock.frames(_ZERO_SECONDS)
+            self.on_param(name)
 
     def _gate(self, bus: str, part: str | None) -> str:
         if (bus, part) not in self.gates:

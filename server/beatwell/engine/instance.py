@@ -58,6 +58,12 @@ class Instance:
             self.is_stopping, self.fade = True, (now, frames) if is_slow else None
             self.end_at(min(self.end, now + frames))
 
+    def share_fade(self, fade: Fade) -> None:
+        """For one that begins while its container is fading out."""
+        self.is_stopping, self.fade = True, fade
+        if not self.pauses:
+            self.end_at(min(self.end, sum(fade)))
+
     def fade_out(self, seconds: float) -> None:
         self.stop(self._voices.clock.frames(max(seconds, self.shortest_stop_seconds)))
 

@@ -1,7 +1,7 @@
 """The performer's metronome: a click on each beat of the music, on the cue bus."""
 
+from beatwell.engine.playable import Playable
 from beatwell.engine.queue import Order, Queue, Timer
-from beatwell.engine.sound_instance import SoundInstance
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.transport import Transport
 from beatwell.project.buses import CUE
@@ -23,7 +23,7 @@ class Metronome:
         self.is_on = False
         self._clicked = (-1, 0)
         """The run and the tick of the last click."""
-        self._click: SoundInstance | None = None
+        self._click: Playable | None = None
 
     def clips(self) -> list[ClipNeed]:
         name = self._sounds.project.server.metronome_click

@@ -8,7 +8,7 @@ from beatwell.engine.instance import BY_BUS, BY_QUEUE, Instance, Instances
 from beatwell.engine.scope import Scope
 from beatwell.engine.variation import Draw
 from beatwell.engine.voice_allocator import Rank
-from beatwell.engine.voices import FOREVER, Route, VoiceParams
+from beatwell.engine.voices import Route, VoiceParams
 from beatwell.project.containers import SoundMove
 
 KINDS: dict[str, Any] = {}
@@ -80,8 +80,6 @@ class Delay(Instance):
 class Playable(Instance):
     """One play of a sound of the project. A subclass registers itself for a `kind` of definition."""
 
-    __slots__ = ()
-
     definition: Definition
     context: Context
     queue_wait: Delay | None
@@ -138,8 +136,7 @@ class Playable(Instance):
             return
         self.pauses |= parent.pauses & ~BY_BUS
         if parent.fade:
-            self.is_stopping, self.fade = True, parent.fade
-            self.end_at(FOREVER if self.pauses else sum(parent.fade))
+            self.share_fade(parent.fade)
 
     def pause(self, by: int, on: bool) -> None:
         super().pause(by, on)

@@ -15,9 +15,11 @@ class Order(IntEnum):
     CALIBRATION = 2
     EMITTERS = 3
     SOUNDS = 4
-    MIXER = 5
-    METRONOME = 6
-    TIMETAG = 99
+    AFTER_SOUNDS = 5
+    """For what must see all that containers and queues start on that frame."""
+    MIXER = 6
+    METRONOME = 7
+    TIMETAG = 100
 
 
 class Queue:

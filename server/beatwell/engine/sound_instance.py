@@ -2,7 +2,6 @@
 
 import logging
 import math
-from typing import Any
 
 from beatwell.engine.clip_instance import ClipInstance
 from beatwell.engine.cursor import Cursor

@@ -107,7 +107,7 @@ class Sounds:
             sound.follow_edit()
 
     def last_frame(self) -> int:
-        """How far a render must go for now, until all that has a voice is over. A loop counts for one turn."""
+        """The frame up to which a render must go for now. A loop counts for one turn."""
         return int(max((play.first_turn_end() for play in self.plays()), default=0))
 
     def plays(self) -> list[Playable]:

@@ -77,10 +77,10 @@ class Stage:
         if context.gain <= 0:
             return None
         name, now = definition.name, self.clock.frame
-        if frames := definition.cooldown_frames:
-            if abs(now + context.delay_frames - self.last_heard.get(name, -FOREVER)) < frames:
-                self.note_left_out(name, context.spot.id, "cooldown")
-                return None
+        frames = definition.cooldown_frames
+        if frames and abs(now + context.delay_frames - self.last_heard.get(name, -FOREVER)) < frames:
+            self.note_left_out(name, context.spot.id, "cooldown")
+            return None
         if definition.params:
             scope = Scope(self.clock, self.queue, self.faders, context.spot.values, definition.params)
             context = context._replace(scope=scope)
@@ -121,10 +121,9 @@ class Stage:
             self.voices.dropped += 1
             self.note_left_out(definition.name, context.spot.id, "voice limit")
             return None
-        queue = None
-        if self.dialogue and not context.is_queued and definition.kind != "scatter":
-            if queue := self.dialogue.get(context.bus or definition.bus):
-                context = context._replace(is_queued=True)
+        may_queue = self.dialogue and not context.is_queued and definition.kind != "scatter"
+        if queue := may_queue and self.dialogue.get(context.bus or definition.bus):
+            context = context._replace(is_queued=True)
         draw = PLAIN
         if definition.is_varied:
             draw = self.variations.draw(definition.name, definition.patch.vary, definition.variations)

@@ -29,6 +29,12 @@ class VoiceParams(NamedTuple):
     cutoff_hz: float = OPEN_HZ
     send: float = -1.0
     """Below 0 it is the sound's own."""
+    width: float = 1.0
+    """From 0 for a mono point to 1 for the sound as it is."""
+    right: float = 0.0
+    """With `ahead` and `up`: its offset from the listener's head. All three are 0 for one with no place."""
+    ahead: float = 0.0
+    up: float = 0.0
 
 
 FLAT = VoiceParams()
@@ -104,7 +110,7 @@ class VoiceGroup:
         self._voices, self.clip, self.route, self.start, self.end = voices, clip, route, start, end
         if end > clip.busy_until:
             clip.busy_until = end
-        gain, pan, _, cutoff_hz, given_send = params
+        gain, pan, _, cutoff_hz, given_send, width, right, ahead, up = params
         self._send = send = clip.send if send is None else send
         if given_send >= 0:
             send = given_send
@@ -118,27 +124,29 @@ class VoiceGroup:
                 frame, own_position = start - round(own_position / rate), 0
             loop_from, loop_to = loop or _NO_LOOP
             voices.send(
-                ops.start(
+                ops.start_voice(
                     ops.START, id, frame, fade_in_frames, source, release_frame, release_frames,
                     whole_rate if whole_rate < FASTEST_RATE else FASTEST_RATE, level * gain * own_level,
-                    pan + own_pan, cutoff_hz, own_position * own_rate, loop_from, loop_to,
-                    route.ducked if ducked else route.plain, send if own_send is None else own_send,
+                    pan + own_pan, cutoff_hz, send if own_send is None else own_send, width, right, ahead, up,
+                    own_position * own_rate, loop_from, loop_to, route.ducked if ducked else route.plain,
                     route.part is not None,
                 )
             )  # fmt: skip
 
     def move(self, params: VoiceParams, level: float, rate: float, frames: int) -> None:
         """Ramps from where the voices stand on the present frame: evenly, and the cut-off in octaves."""
-        gain, pan, _, cutoff_hz, _ = params
+        gain, pan, _, cutoff_hz, send, width, right, ahead, up = params
         voices, layers = self._voices, self.clip.layers
+        if send < 0:
+            send = self._send
         for index, id in enumerate(self._ids):
-            layer = layers[index]
-            if (whole_rate := rate * layer.rate) > FASTEST_RATE:
+            _, own_pan, own_send, _, own_level, own_rate, _, _ = layers[index]
+            if (whole_rate := rate * own_rate) > FASTEST_RATE:
                 whole_rate = FASTEST_RATE
             voices.send(
-                ops.move(
-                    ops.MOVE, id, voices.clock.frame, frames, whole_rate, level * gain * layer.level,
-                    pan + layer.pan, cutoff_hz,
+                ops.move_voice(
+                    ops.MOVE, id, voices.clock.frame, frames, whole_rate, level * gain * own_level,
+                    pan + own_pan, cutoff_hz, send if own_send is None else own_send, width, right, ahead, up,
                 )
             )  # fmt: skip
 

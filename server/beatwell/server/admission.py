@@ -42,7 +42,7 @@ class Admission:
 
     def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
         for need in command.clips(self._conductor):
-            if isinstance(need, ClipNeed):
+            if isinstance(need, ClipNeed) and not need.optional:
                 need.cache.prepare_files(need.key)
         return ()
 

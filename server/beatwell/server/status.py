@@ -4,7 +4,7 @@ from typing import Any
 
 from beatwell.commands.queries import Server
 from beatwell.engine.conductor import Conductor
-from beatwell.engine.sound_instance import RECENT
+from beatwell.engine.stage import RECENT
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE
 from beatwell.time.ticks import TICKS_PER_BEAT
@@ -25,7 +25,7 @@ def bound_status(server: Server) -> dict[str, Any]:
 def conductor_status(conductor: Conductor) -> dict[str, Any]:
     clock, transport, faders = conductor.clock, conductor.transport, conductor.faders
     project, score = conductor.project, transport.score
-    params = {}
+    params: dict[str, dict[str, Any]] = {}
     for name, param in project.params.items():
         low, high = param.range
         params[name] = {
@@ -33,6 +33,11 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
             "low": low,
             "high": high,
         }
+        if param.labels:
+            params[name] |= {
+                "label": param.label(param.value(faders.target(f"param/{name}"))),
+                "labels": param.labels,
+            }
     return {
         "sample_rate": clock.sample_rate,
         "channels": faders.channels,
@@ -43,6 +48,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "sounding": conductor.sounds.sounding(RECENT),
         "left_out": list(conductor.sounds.left_out),
         "language": conductor.language,
+        "queues": conductor.sounds.queues(),
         "unheard": conductor.events.muted,
         "track": score.track and (score.track.title or transport.track_name),
         "section": score.form.section_at(transport.now.sounding_tick),

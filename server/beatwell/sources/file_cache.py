@@ -28,7 +28,7 @@ from beatwell.renderer.samples import Samples
 LARGE_BYTES = 4 << 20
 """An entry of this size is a song or an ambience. These give way first, so that short sounds stay ready."""
 
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise this when the same file would decode to other samples."""
 _OURS = re.compile(r"[0-9a-f]{32}\.(f32|json|hash|draft)")
 _DISK_BLOCK_BYTES = 4096
@@ -59,6 +59,18 @@ class Decoding(NamedTuple):
     """It is continued past both of its ends, as `sources/margins.py` says. Not for a loop."""
 
 
+class Loop(NamedTuple):
+    """A voice repeats the frames from `first` up to `end`, which lie a little later than the turn."""
+
+    first: int
+    end: int
+    turn_first: float
+    turn_end: float
+    """Where the loop that was asked for ends."""
+    has_tail: bool = False
+    """The file goes on after that."""
+
+
 @dataclass(frozen=True, slots=True)
 class Recording:
     """An entry of the cache, at the engine's sample rate."""
@@ -68,8 +80,7 @@ class Recording:
     """Of the file that it was made from."""
     frames: int
     channels: int
-    loop: tuple[int, int] | None
-    """Its first frame, and the one after its last."""
+    loop: Loop | None
     peaks: tuple[float, ...]
     """For each of some equal stretches: the largest sample from the start of that stretch to the end."""
     loud_frame: int
@@ -133,7 +144,7 @@ class FileCache(NamedTuple):
         with suppress(TypeError, ValueError):
             name, _, frames, channels, loop, peaks, *rest = self._read(self._json_path(content_hash, wanted))
             path = os.path.join(self.folder, os.path.basename(name))
-            found = Recording(path, content_hash, frames, channels, loop and tuple(loop), tuple(peaks), *rest)
+            found = Recording(path, content_hash, frames, channels, loop and Loop(*loop), tuple(peaks), *rest)
             if found.is_intact() and (not peaks[0] or found.peak(found.loud_frame, found.loud_frame + 1)):
                 return found
         return None

@@ -57,6 +57,8 @@ class FileClips:
         self._unchecked: list[Decoding] = []
         self._check_at = self._trim_at = 0.0
         self._has_made_room = False
+        self.changes = 0
+        """It goes up whenever a file is unmapped."""
 
     def prepare(self, wanted: Decoding) -> Clip:
         """Maps a file. While it is being decoded, the result is a stand-in that can only be waited on."""
@@ -139,8 +141,11 @@ class FileClips:
             self._sink.map_file(region, Path(recording.path))
         except (OSError, ValueError):
             raise Refusal(f"{wanted.file}: its decoded copy could not be opened") from None
-        layer = ClipLayer(ops.source(region, recording.channels, 0, recording.frames), loop=recording.loop)
-        clip = Clip(ENDLESS_FRAMES if recording.loop else recording.frames, [layer], peaks=recording.peaks)
+        loop = recording.loop
+        layer = ClipLayer(ops.source(region, recording.channels, 0, recording.frames), loop=loop and loop[:2])
+        clip = Clip(ENDLESS_FRAMES if loop else recording.frames, [layer], peaks=recording.peaks)
+        if loop:
+            clip.turn, clip.has_tail = (loop.turn_first, loop.turn_end), loop.has_tail
         self._mapped[wanted] = _Mapped(clip, self._free.popleft(), recording, time.monotonic())
         return clip
 
@@ -165,5 +170,6 @@ class FileClips:
                 self._unmap(wanted)
 
     def _unmap(self, wanted: Decoding) -> None:
+        self.changes += 1
         self._free.append(self._mapped.pop(wanted).region)
         self._sink.map_file(self._free[-1], None)

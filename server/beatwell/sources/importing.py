@@ -10,8 +10,9 @@ import numpy as np
 from beatwell.errors import Refusal
 from beatwell.project.files import ProjectFile, stamp_of
 from beatwell.renderer.samples import Samples
+from beatwell.sources.clips import SHORTEST_TAIL_SECONDS
 from beatwell.sources.decoding import Decoder, open_file, resampled
-from beatwell.sources.file_cache import Decoding, FileCache, PassingFailure, Recording
+from beatwell.sources.file_cache import Decoding, FileCache, Loop, PassingFailure, Recording
 from beatwell.sources.looping import looped
 from beatwell.sources.margins import with_margins
 
@@ -63,7 +64,7 @@ def _made(wanted: Decoding, content_hash: str, stream: FileIO, cache: FileCache)
     return _store(cache, content_hash, wanted, blocks, loop)
 
 
-Laid = tuple[Iterator[Samples], tuple[int, int] | None]
+Laid = tuple[Iterator[Samples], Loop | None]
 
 
 def _decoded(wanted: Decoding, stream: FileIO, rate: int) -> Laid:
@@ -74,7 +75,8 @@ def _decoded(wanted: Decoding, stream: FileIO, rate: int) -> Laid:
     if (frames := decoder.frames) is None:
         frames, decoder = sum(map(len, decoder.blocks())), Decoder(stream)
     first, end = _loop_frames(wanted, decoder, decoder.sample_rate, frames)
-    return looped(decoder.blocks(), decoder.channels, decoder.sample_rate, rate, first, end)
+    blocks, loop = looped(decoder.blocks(), decoder.channels, decoder.sample_rate, rate, first, end)
+    return blocks, loop._replace(has_tail=frames - end >= SHORTEST_TAIL_SECONDS * decoder.sample_rate)
 
 
 def _processed(wanted: Decoding, plain: Recording, decoder: Decoder, rate: int) -> Laid:
@@ -83,7 +85,9 @@ def _processed(wanted: Decoding, plain: Recording, decoder: Decoder, rate: int) 
     if not wanted.loop:
         return blocks, None
     whole = np.concatenate(list(blocks))
-    return looped([whole], whole.shape[1], rate, rate, *_loop_frames(wanted, decoder, rate, len(whole)))
+    first, end = _loop_frames(wanted, decoder, rate, len(whole))
+    blocks, loop = looped([whole], whole.shape[1], rate, rate, first, end)
+    return blocks, loop._replace(has_tail=len(whole) - end >= SHORTEST_TAIL_SECONDS * rate)
 
 
 def _loop_frames(wanted: Decoding, decoder: Decoder, rate: int, frames: int) -> tuple[int, int]:
@@ -100,7 +104,7 @@ def _store(
     content_hash: str,
     wanted: Decoding,
     blocks: Iterator[Samples],
-    loop: tuple[int, int] | None,
+    loop: Loop | None,
 ) -> Recording:
     frames, channels, starts, peaks = 0, 1, [], []
     loudest, loud_frame = 0.0, 0

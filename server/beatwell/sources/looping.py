@@ -13,6 +13,7 @@ import numpy as np
 from beatwell.errors import Refusal
 from beatwell.renderer.samples import Samples
 from beatwell.sources.decoding import resampled
+from beatwell.sources.file_cache import Loop
 
 _LEAST_SECONDS = 0.5
 """A shorter loop is repeated up to this, so that rounding its length moves its pitch by under 0.1 cent."""
@@ -25,7 +26,7 @@ _NEAR_FRAMES = 512
 
 def looped(
     blocks: Iterable[Samples], channels: int, from_hz: int, to_hz: int, first: int, end: int
-) -> tuple[Iterator[Samples], tuple[int, int]]:
+) -> tuple[Iterator[Samples], Loop]:
     """The frames at the new rate, and the loop in them. `first` and `end` count the file's frames."""
     length = end - first
     if length < 2:
@@ -38,7 +39,8 @@ def looped(
     extra = period - length + mend + 3 * settling
     source = _repeated(blocks, first, end, extra, mend)
     frames = _first_frames(resampled(source, channels, period, new_period), start + new_period)
-    return frames, (start, start + new_period)
+    scale = new_period / period
+    return frames, Loop(start, start + new_period, first * scale, end * scale)
 
 
 def _repeated(blocks: Iterable[Samples], first: int, end: int, extra: int, mend: int) -> Iterator[Samples]:

@@ -58,7 +58,9 @@ def _play_out(engine: Engine) -> None:
         engine.advance(min(last_frame, limit))
         if last_frame == clock.frame and transport.score.track:
             transport.stop()
+    while clock.frame < (last_frame := conductor.sounds.last_frame()) <= limit:
+        engine.advance(last_frame)
     tail_seconds = max(reverb.seconds for reverb in conductor.project.reverbs.values())
     if (echo_seconds := conductor.faders.tail_seconds()) > tail_seconds + _FILTER_RING_SECONDS:
         tail_seconds = min(echo_seconds, MAX_ECHO_SECONDS)
-    engine.advance(max(clock.frame, conductor.sounds.last_frame()) + clock.frames(tail_seconds))
+    engine.advance(clock.frame + clock.frames(tail_seconds))

@@ -113,10 +113,17 @@ func death() -> void:
 	send("/death")
 
 
-## Plays a sound on an emitter, which exists from its first mention. A loop that it already plays
-## goes on.
-func play_emitter(id, sound, gain: float = 1.0, semitones: float = 0.0) -> void:
-	send("/emitter/play", [id, sound, gain, semitones])
+## Plays a sound on an emitter, which exists from its first mention, from a time in the sound. A
+## loop that it already plays goes on.
+func play_emitter(
+	id, sound, gain: float = 1.0, semitones: float = 0.0, from_seconds: float = 0.0
+) -> void:
+	send("/emitter/play", [id, sound, gain, semitones, from_seconds])
+
+
+## Plays a sound at a place, with no emitter to keep.
+func play_oneshot(sound, x: float, y: float, z: float = 0.0, gain: float = 1.0) -> void:
+	send("/oneshot", [sound, x, y, z, gain])
 
 
 ## Places an emitter. Fine at frame rate. Until its first move it plays flat.
@@ -130,6 +137,11 @@ func set_emitter(id, key: String, value: float, seconds: float = 0.0) -> void:
 	send("/emitter/set", [id, key, value, seconds])
 
 
+## Gives an emitter its own value of a parameter, in place of the global one. Fine at frame rate.
+func set_emitter_param(id, param, value) -> void:
+	send("/emitter/param", [id, param, value])
+
+
 ## Holds an emitter's sounds, which later go on from where they were.
 func pause_emitter(id, on: bool) -> void:
 	send("/emitter/pause", [id, on])
@@ -138,6 +150,17 @@ func pause_emitter(id, on: bool) -> void:
 ## Fades out all of an emitter's sounds.
 func stop_emitter(id, seconds: float = 0.0) -> void:
 	send("/emitter/stop", [id, seconds])
+
+
+## Lets go of an emitter's sounds. A loop with something after it ends its turn and goes on to that.
+## Other loops fade over their `release`, a scatter stops, and one-shots ring out.
+func release_emitter(id) -> void:
+	send("/emitter/release", [id])
+
+
+## Releases an emitter, and forgets it once it is silent. Send it when the emitter's owner goes.
+func free_emitter(id) -> void:
+	send("/emitter/free", [id])
 
 
 ## Stops and forgets one emitter, or all.
@@ -264,8 +287,13 @@ func play(sound, gain: float = 1.0, pan: float = 0.0, semitones: float = 0.0) ->
 	send("/play", [sound, gain, pan, semitones])
 
 
-## Sets a parameter that beds follow, clamped to its range.
-func set_param(param, value: float) -> void:
+## Fades out every play of a sound: on emitters and in containers too.
+func stop_sound(sound, seconds: float = 0.0) -> void:
+	send("/stop", [sound, seconds])
+
+
+## Sets a parameter that sounds and beds follow: to a label, or to a number, clamped to its range.
+func set_param(param, value) -> void:
 	send("/param", [param, value])
 
 

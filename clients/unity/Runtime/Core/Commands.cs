@@ -70,10 +70,14 @@ namespace Beatwell
         /// <summary>Closes the muffle. No hunters or scares until /ambience/start.</summary>
         public void Death() => Send("/death");
 
-        /// <summary>Plays a sound on an emitter, which exists from its first mention. A loop that it already
-        /// plays goes on.</summary>
-        public void PlayEmitter(Name id, Name name, double gain = 1, double semitones = 0) =>
-            Send("/emitter/play", id, name, gain, semitones);
+        /// <summary>Plays a sound on an emitter, which exists from its first mention, from a time in the
+        /// sound. A loop that it already plays goes on.</summary>
+        public void PlayEmitter(Name id, Name name, double gain = 1, double semitones = 0, double fromSeconds = 0) =>
+            Send("/emitter/play", id, name, gain, semitones, fromSeconds);
+
+        /// <summary>Plays a sound at a place, with no emitter to keep.</summary>
+        public void PlayOneshot(Name name, double x, double y, double z = 0, double gain = 1) =>
+            Send("/oneshot", name, x, y, z, gain);
 
         /// <summary>Places an emitter. Fine at frame rate. Until its first move it plays flat.</summary>
         public void MoveEmitter(Name id, double x, double y, double z = 0) => Send("/emitter/move", id, x, y, z);
@@ -83,11 +87,23 @@ namespace Beatwell
         public void SetEmitter(Name id, string key, double value, double seconds = 0) =>
             Send("/emitter/set", id, key, value, seconds);
 
+        /// <summary>Gives an emitter its own value of a parameter, in place of the global one. Fine at frame
+        /// rate.</summary>
+        public void SetEmitterParam(Name id, Name name, Mark value) => Send("/emitter/param", id, name, value);
+
         /// <summary>Holds an emitter's sounds, which later go on from where they were.</summary>
         public void PauseEmitter(Name id, bool on) => Send("/emitter/pause", id, on);
 
         /// <summary>Fades out all of an emitter's sounds.</summary>
         public void StopEmitter(Name id, double seconds = 0) => Send("/emitter/stop", id, seconds);
+
+        /// <summary>Lets go of an emitter's sounds. A loop with something after it ends its turn and goes on
+        /// to that. Other loops fade over their `release`, a scatter stops, and one-shots ring out.</summary>
+        public void ReleaseEmitter(Name id) => Send("/emitter/release", id);
+
+        /// <summary>Releases an emitter, and forgets it once it is silent. Send it when the emitter's owner
+        /// goes.</summary>
+        public void FreeEmitter(Name id) => Send("/emitter/free", id);
 
         /// <summary>Stops and forgets one emitter, or all.</summary>
         public void RemoveEmitter(Name id = default(Name)) => Send("/emitter/remove", Given(id.Value));
@@ -174,8 +190,12 @@ namespace Beatwell
         public void Play(Name name, double gain = 1, double pan = 0, double semitones = 0) =>
             Send("/play", name, gain, pan, semitones);
 
-        /// <summary>Sets a parameter that beds follow, clamped to its range.</summary>
-        public void SetParam(Name name, double value) => Send("/param", name, value);
+        /// <summary>Fades out every play of a sound: on emitters and in containers too.</summary>
+        public void StopSound(Name name, double seconds = 0) => Send("/stop", name, seconds);
+
+        /// <summary>Sets a parameter that sounds and beds follow: to a label, or to a number, clamped to its
+        /// range.</summary>
+        public void SetParam(Name name, Mark value) => Send("/param", name, value);
 
         /// <summary>Fades a continuous sound in or out.</summary>
         public void SetBed(Name name, double gain) => Send("/bed", name, gain);

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from beatwell.commands.areas.sounds import ParamName, ParamValue, Seconds, check_label
 from beatwell.commands.arguments import Argument, Choice, Gain, Id, Number, On, Sound, WrittenId
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
@@ -14,7 +15,6 @@ FURTHEST = 1_000_000_000
 
 EmitterId = Annotated[str, Id()]
 Coordinate = Annotated[float, Argument(-FURTHEST, FURTHEST)]
-Seconds = Annotated[float, Argument(0, 600)]
 
 
 class _OnEmitter(Change):
@@ -26,13 +26,14 @@ class _OnEmitter(Change):
 
 
 class PlayOnEmitter(_OnEmitter, address="/emitter/play", method="play_emitter"):
-    """Plays a sound on an emitter, which exists from its first mention. A loop that it already plays goes
-    on."""
+    """Plays a sound on an emitter, which exists from its first mention, from a time in the sound. A loop
+    that it already plays goes on."""
 
     id: Annotated[str, WrittenId()]
     name: Sound
     gain: Gain = 1.0
     semitones: Annotated[float, Argument(-48, 48)] = 0.0
+    from_seconds: Annotated[float, Argument(0, 1_000_000)] = 0.0
 
     budget = "sounds"
 
@@ -40,7 +41,28 @@ class PlayOnEmitter(_OnEmitter, address="/emitter/play", method="play_emitter"):
         return conductor.sounds.clips(self.name, self.semitones)
 
     def run(self, conductor: Conductor) -> None:
-        conductor.emitters.play(self.emitter, self.name, self.gain, self.semitones, written_id=self.id)
+        conductor.emitters.play(
+            self.emitter, self.name, self.gain, self.semitones, self.id, self.from_seconds
+        )
+
+
+class PlayOneshot(Change, address="/oneshot", method="play_oneshot"):
+    """Plays a sound at a place, with no emitter to keep."""
+
+    name: Sound
+    x: Coordinate
+    y: Coordinate
+    z: Coordinate = 0.0
+    gain: Gain = 1.0
+
+    budget = "sounds"
+    ordering = "lone sound"
+
+    def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
+        return conductor.sounds.clips(self.name)
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.play_at(self.name, (self.x, self.y, self.z), self.gain)
 
 
 class MoveEmitter(Change, address="/emitter/move", method="move_emitter"):
@@ -73,6 +95,21 @@ class SetEmitter(_OnEmitter, address="/emitter/set", method="set_emitter"):
         conductor.emitters.set(self.id, self.key, self.value, self.seconds)
 
 
+class SetEmitterParam(_OnEmitter, address="/emitter/param", method="set_emitter_param"):
+    """Gives an emitter its own value of a parameter, in place of the global one. Fine at frame rate."""
+
+    id: EmitterId
+    name: ParamName
+    value: ParamValue
+
+    budget = "moves"
+    check = check_label
+
+    def run(self, conductor: Conductor) -> None:
+        param = conductor.project.params[self.name]
+        conductor.emitters.set_param(self.id, self.name, param.value(param.share(param.number(self.value))))
+
+
 class PauseEmitter(_OnEmitter, address="/emitter/pause", method="pause_emitter"):
     """Holds an emitter's sounds, which later go on from where they were."""
 
@@ -93,6 +130,25 @@ class StopEmitter(_OnEmitter, address="/emitter/stop", method="stop_emitter"):
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.stop(self.id, self.seconds)
+
+
+class ReleaseEmitter(_OnEmitter, address="/emitter/release", method="release_emitter"):
+    """Lets go of an emitter's sounds. A loop with something after it ends its turn and goes on to that. Other
+    loops fade over their `release`, a scatter stops, and one-shots ring out."""
+
+    id: EmitterId
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.release(self.id)
+
+
+class FreeEmitter(_OnEmitter, address="/emitter/free", method="free_emitter"):
+    """Releases an emitter, and forgets it once it is silent. Send it when the emitter's owner goes."""
+
+    id: EmitterId
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.free(self.id)
 
 
 class RemoveEmitter(Change, address="/emitter/remove", method="remove_emitter"):
@@ -121,7 +177,7 @@ class MoveListener(Change, address="/listener", method="move_listener"):
     ordering = "fader"
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
-        return MOVE_SECONDS * min(len(conductor.emitters), conductor.sounds.counts()["voices"])
+        return MOVE_SECONDS * conductor.emitters.count_in_reach()
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.move_listener(self.x, self.y, self.z, self.heading)

@@ -1,12 +1,39 @@
-"""One-shot sounds, beds, and the parameters that beds follow."""
+"""Sounds that are on no emitter, beds, and the parameters that both follow."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
-from beatwell.commands.arguments import Argument, Gain, Named, Number, Sound
+from beatwell.commands.arguments import Argument, Gain, Named, Sound
 from beatwell.commands.command import Change
 from beatwell.engine.conductor import Conductor
+from beatwell.errors import is_plain_text
+from beatwell.project.keys import canonical
+from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
+
+
+class NumberOrLabel(Argument):
+    takes_words: bool = True
+
+    @property
+    def expected(self) -> str:
+        return f"{super().expected}, or a label"
+
+    def read(self, value: Any, project: Project) -> Any:
+        if isinstance(value, str) and 0 < len(value) <= 128 and is_plain_text(value):
+            return canonical(value)
+        return super().read(value, project)
+
+
+def check_label(values: Sequence[Any], project: Project) -> None:
+    """For a command that ends with a parameter and its value."""
+    if isinstance(values[-1], str):
+        project.params[values[-2]].number(values[-1])
+
+
+ParamName = Annotated[str, Named(kind="params")]
+ParamValue = Annotated[float | str, NumberOrLabel()]
+Seconds = Annotated[float, Argument(0, 600)]
 
 
 class Play(Change, address="/play", method="play"):
@@ -27,17 +54,30 @@ class Play(Change, address="/play", method="play"):
         conductor.sounds.play(self.name, self.gain, self.pan, self.semitones)
 
 
+class StopSound(Change, address="/stop", method="stop_sound"):
+    """Fades out every play of a sound: on emitters and in containers too."""
+
+    name: Sound
+    seconds: Seconds = 0.0
+
+    budget = "moves"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.sounds.stop(self.name, self.seconds)
+
+
 class SetParam(Change, address="/param", method="set_param"):
-    """Sets a parameter that beds follow, clamped to its range."""
+    """Sets a parameter that sounds and beds follow: to a label, or to a number, clamped to its range."""
 
-    name: Annotated[str, Named(kind="params")]
-    value: Number
+    name: ParamName
+    value: ParamValue
 
+    check = check_label
     ordering = "fader"
     status_key = "params"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.set_param(self.name, self.value)
+        conductor.set_param(self.name, conductor.project.params[self.name].number(self.value))
 
 
 class SetBed(Change, address="/bed", method="set_bed"):

@@ -18,7 +18,7 @@ from beatwell.random_streams import Stream
 from beatwell.renderer.samples import OPEN_HZ
 
 if TYPE_CHECKING:
-    from beatwell.engine.sound_instance import SoundInstance
+    from beatwell.engine.playable import Playable
 
 TENSION = "tension"
 _OPEN_SECONDS = 0.15
@@ -55,8 +55,8 @@ class Cave(Pack[CaveProject]):
         self._hunter_streams: LRUCache[str, Stream] = LRUCache(4 * MAX_HUNTERS)
         self._active: _ActiveRun | None = None
         self._beds: tuple[str, ...] = ()
-        self._own: list[SoundInstance] = []
-        self._echoes: list[SoundInstance] = []
+        self._own: list[Playable] = []
+        self._echoes: list[Playable] = []
         """The echoes that may not have begun."""
         self._muffled: _Muffled | None = None
         self._dark_param: str | None = None
@@ -202,7 +202,7 @@ class Cave(Pack[CaveProject]):
         self._echoes = []
         self._update_tension()
 
-    def _echoes_to_come(self) -> list["SoundInstance"]:
+    def _echoes_to_come(self) -> list["Playable"]:
         return [echo for echo in self._echoes if echo.start_frame >= self._clock.frame]
 
     def _muffle_without_death(self) -> float:

@@ -1,5 +1,6 @@
 """Sounds that come out of nowhere."""
 
+from beatwell.engine.variation import choose
 from beatwell.packs.cave.run import Run
 
 
@@ -18,7 +19,7 @@ class Scares:
     def _scare(self) -> None:
         if scares := self._run.project.ambiences[self._ambience].scares:
             stream = self._run.stream("scares")
-            scare = stream.pick([other for other in scares if other.sound != self._last] or scares)
+            scare = scares[choose(stream, [each.sound for each in scares], self._last)]
             self._last = scare.sound
             self._run.play(scare.sound, pan=stream.between(*scare.pan) * stream.pick((-1, 1)))
         self._wait()

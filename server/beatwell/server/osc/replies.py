@@ -20,6 +20,8 @@ def event_packet(event: Event, delay_seconds: float) -> bytes:
         )
     if event.kind == "turn":
         return encode(address, *split_beat(details["beat"]), details["run"], delay_seconds)
+    if event.kind == "line":
+        return encode(address, delay_seconds, details["seconds"], event.name)
     if event.kind == "bar":
         return encode(address, details["bar"], details["beats"], delay_seconds)
     if event.kind in ("sound", "void"):
