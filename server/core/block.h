@@ -84,6 +84,14 @@ static inline void fill(float *restrict into, Signal signal) {
     }
 }
 
+/* A value for each frame of the block, on the line between those at the two ends of a part of it. */
+static inline void fill_line(float *into, int first, int count, float from, float to) {
+    const float slope = (to - from) / (float)count;
+    for (int i = 0; i < BW_BLOCK; i++) {
+        into[i] = from + slope * (float)(i - first);
+    }
+}
+
 static inline void scale(float *restrict samples, const float *restrict gains) {
     for (int i = 0; i < BW_BLOCK; i++) {
         samples[i] *= gains[i];
@@ -102,13 +110,22 @@ static inline void add_shaped(float *restrict into, const float *restrict from, 
     }
 }
 
+/* From 0 to a quarter turn. It is as exact as sinf, quicker, and the same on every system. */
+static inline float quarter_sine(double angle) {
+    const double x = angle * angle;
+    const double xx = x * x;
+    const double low = 1 - x * (1.0 / 6) + xx * (1.0 / 120 - x * (1.0 / 5040));
+    const double high = 1.0 / 362880 - x * (1.0 / 39916800) + xx * (1.0 / 6227020800);
+    return (float)(angle * (low + xx * xx * high));
+}
+
 /* Equal power for a mono sound. A stereo one is unchanged in the centre, and loses its far side. */
 static inline float pan_gain(float pan, int side, bool stereo) {
     const float towards = clamped(side ? pan : -pan, -1, 1);
     if (stereo && towards >= 0) {
         return 1;
     }
-    return sinf((1 + towards) * (float)(PI / 4)) * (stereo ? SQRT_2 : 1);
+    return quarter_sine((1 + towards) * (float)(PI / 4)) * (stereo ? SQRT_2 : 1);
 }
 
 #endif

@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { STAGES = 3, GROWTH = 8, BATCH = 4, BLOCK_BINS = BW_BLOCK / FFT_LANES, LONGEST_RESPONSE = 1 << 23 };
+enum { STAGES = 3, GROWTH = 8, BATCH = 4, BLOCK_BINS = BW_BLOCK / LANES, LONGEST_RESPONSE = 1 << 23 };
 
 /* A spectrum holds the left side's bins and then the right's. */
 typedef struct {
@@ -62,7 +62,7 @@ static bool stage_init(Stage *stage, int frames, const float *response, int64_t 
     for (int64_t i = 0; i < 2 * count; i++) {
         const int64_t frame = i / 2 % frames;
         Bins *side = stage->response + i / 2 / frames * bins + i % 2 * stage->fft.size;
-        side[frame / FFT_LANES].re[frame % FFT_LANES] = response[i] / (float)frames;
+        side[frame / LANES].re[frame % LANES] = response[i] / (float)frames;
     }
     for (int partition = 0; partition < stage->partitions; partition++) {
         transform(stage, stage->response + partition * bins);

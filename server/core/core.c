@@ -18,9 +18,9 @@ BwCore *bw_core_new(const BwSettings *settings) {
     if (!core) {
         return NULL;
     }
-    core->empty_plan = bw_plan_new(&(BwPlanSpec){0});
-    if (!core->empty_plan) {
-        free(core);
+    core->empty_plan = bw_plan_new(&(BwPlanSpec){.headphones = BW_NONE});
+    if (!core->empty_plan || !resampler_init(&core->resampler, settings->sample_rate)) {
+        bw_core_free(core);
         return NULL;
     }
     core->settings = *settings;
@@ -40,8 +40,17 @@ void bw_core_free(BwCore *core) {
     if (core) {
         unguard_regions(&core->regions);
         bw_plan_free(core->empty_plan);
+        resampler_free(&core->resampler);
+        head_free(core->head);
     }
     free(core);
+}
+
+int bw_set_head(BwCore *core, const BwHeadSpec *spec) {
+    if (!core->head) {
+        STORE_RELEASE(&core->head, head_new(spec, core->settings.sample_rate));
+    }
+    return core->head != NULL;
 }
 
 /* A render that has begun by now may still read what was replaced. No later one will. */

@@ -245,6 +245,7 @@ typedef struct {
     int32_t feed_count;
     int32_t formula_count;
     int32_t term_count;
+    int32_t headphones; /* A control. At 1, placed voices are heard through the head. */
 } BwPlanSpec;
 
 typedef struct BwPlan BwPlan;
@@ -274,6 +275,19 @@ typedef struct {
     int64_t count;
 } BwRegion;
 
+enum {
+    BW_HEAD_RINGS = 19,    /* Evenly, from straight below to straight above. */
+    BW_HEAD_AZIMUTHS = 73, /* Evenly and clockwise, from ahead to ahead again. */
+    BW_EAR_LEAST_DELAY = 3 /* A shorter delay is read between frames less exactly. */
+};
+
+/* What the left ear hears from each azimuth of each ring. The right ear is its mirror image. */
+typedef struct {
+    const float *responses;
+    const float *delays; /* In frames. */
+    int32_t taps;        /* Of a response: a multiple of 8. */
+} BwHeadSpec;
+
 typedef struct BwCore BwCore;
 
 BwCore *bw_core_new(const BwSettings *settings); /* NULL if a setting is out of range. */
@@ -281,6 +295,8 @@ void bw_core_free(BwCore *core);
 int bw_has_wide_vectors(void);
 int bw_delay_frames(int sample_rate); /* The limiter's look-ahead. The first frame given out is minus this. */
 
+/* Builder. Copies it, unless the core has a head already. 0 if it is out of range. */
+int bw_set_head(BwCore *core, const BwHeadSpec *spec);
 /* Builder. The plan or region that is replaced may be freed once bw_renders_ended has passed the result. */
 int64_t bw_offer_plan(BwCore *core, BwPlan *plan);
 int64_t bw_set_region(BwCore *core, int number, const BwRegion *region);

@@ -2,15 +2,6 @@
 
 #include <stdlib.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
-#ifdef __clang__
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-typedef int32_t Picks __attribute__((vector_size(sizeof(Lanes))));
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Picks){__VA_ARGS__})
-#endif
-
 enum { RADIX = 8, ROOTS = RADIX - 1 };
 
 /* The number of root `n` of the seven that three levels of splits use, from split `k` down. */
@@ -27,7 +18,7 @@ static double angle_of(size_t k) {
 }
 
 bool fft_init(Fft *fft, int frames) {
-    fft->size = frames / FFT_LANES;
+    fft->size = frames / LANES;
     fft->roots = calloc(2 * (size_t)frames, sizeof(float));
     fft->last_roots = calloc((size_t)fft->size / RADIX * ROOTS, sizeof(Bins));
     if (!fft->roots || !fft->last_roots) {

@@ -7,11 +7,7 @@
 #ifndef BEATWELL_FFT_H
 #define BEATWELL_FFT_H
 
-#include "block.h"
-
-enum { FFT_LANES = 8 };
-
-typedef float Lanes __attribute__((vector_size(FFT_LANES * sizeof(float)), aligned(4), may_alias));
+#include "lanes.h"
 
 /* Eight complex numbers. */
 typedef struct {
@@ -20,7 +16,7 @@ typedef struct {
 } Bins;
 
 typedef struct {
-    int size;     /* N / FFT_LANES. */
+    int size;     /* N / LANES. */
     float *roots; /* Pairs of cosine and sine. Split k has root k, and its halves are splits 2k and 2k + 1. */
     Bins *last_roots; /* Seven for each tile of 64 values, with a lane for each row. */
 } Fft;

@@ -51,7 +51,8 @@ static bool is_valid_term(const BwTerm *term) {
 
 static bool is_valid(const BwPlanSpec *spec) {
     bool valid = is_within(spec->node_count, 0, BW_NODES) && is_within(spec->formula_count, 0, BW_CONTROLS) &&
-                 spec->edge_count >= 0 && spec->feed_count >= 0 && spec->term_count >= 0;
+                 spec->edge_count >= 0 && spec->feed_count >= 0 && spec->term_count >= 0 &&
+                 is_index_or_none(spec->headphones, BW_CONTROLS);
     for (int i = 0; valid && i < spec->node_count; i++) {
         valid = is_valid_node(spec, i);
     }
@@ -87,6 +88,7 @@ BwPlan *bw_plan_new(const BwPlanSpec *spec) {
         return NULL;
     }
     plan->node_count = spec->node_count;
+    plan->headphones = spec->headphones;
     memset(plan->node_of_bus, BW_NONE, sizeof plan->node_of_bus);
     memset(plan->formula_of_control, BW_NONE, sizeof plan->formula_of_control);
     for (int i = 0; i < spec->node_count; i++) {

@@ -16,6 +16,7 @@ struct BwPlan {
     Stereo *audio;
     int32_t node_count;
     int32_t gated_count;
+    int32_t headphones;
     int16_t node_of_bus[BW_BUSES];
     int16_t formula_of_control[BW_CONTROLS];
     /* A bit for each node, so that a silent one costs nothing. */

@@ -3,8 +3,18 @@
 
 static Pass begin_pass(BwCore *core, int64_t frame) {
     routing_begin_pass(&core->routing, frame);
-    return (Pass){frame,          core->settings.sample_rate, core->routing.plan, &core->controls,
-                  &core->regions, core->settings.shared};
+    Head *head = LOAD_ACQUIRE(&core->head);
+    const int control = core->routing.plan->headphones;
+    const Signal on = head && control != BW_NONE ? controls_read(&core->controls, control) : (Signal){0};
+    return (Pass){frame,
+                  core->settings.sample_rate,
+                  core->routing.plan,
+                  &core->controls,
+                  &core->regions,
+                  core->settings.shared,
+                  &core->resampler,
+                  head,
+                  clamped(signal_at(on, BW_BLOCK - 1), 0, 1)};
 }
 
 static void end_pass(BwCore *core, const Pass *pass) {
@@ -60,7 +70,7 @@ static void clear(BwCore *core, Pass *pass, const Due *due) {
     for (int pair = 0; pair < core->outputs.count; pair++) {
         limiter_restart(&core->limiters[pair], core->fading[pair], FADING_BLOCKS);
     }
-    voices_end_all(&core->voices);
+    voices_end_all(&core->voices, pass);
     routing_clear(&core->routing);
     core->first_valid_id = due->id;
     core->routing.cleared_until = end;

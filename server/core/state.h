@@ -13,6 +13,8 @@ struct BwCore {
     Voices voices;
     Schedule schedule;
     Regions regions;
+    Resampler resampler;
+    Head *head;
     Routing routing;
     Outputs outputs;
     Limiter limiters[BW_CHANNELS / 2];

@@ -62,7 +62,8 @@ static bool take_route(SteadyVoices *batch, const VoiceRoute *route, const Pass 
 bool steady_take(SteadyVoices *batch, Voice *voice, const Pass *pass) {
     const int64_t at = (int64_t)voice->position;
     if (pass->frame < voice->steady_from || pass->frame + BW_BLOCK > voice->steady_until ||
-        voice->mixed_until != pass->frame || at + BW_BLOCK >= voice->clip.frames || voice->is_over) {
+        voice->mixed_until != pass->frame || at + BW_BLOCK >= voice->clip.frames || voice->is_over ||
+        voice->ears || (voice->is_placed && pass->headphones > 0)) {
         return false;
     }
     const float *samples = regions_find(pass->regions, &voice->clip);
@@ -76,6 +77,7 @@ bool steady_take(SteadyVoices *batch, Voice *voice, const Pass *pass) {
     }
     batch->voices[batch->count++] = (SteadyVoice){
         samples + at, {batch->fader * voice->gains[0], batch->fader * voice->gains[1]}, voice->shape.send};
+    voice->was_mixed = true;
     voice->position += BW_BLOCK;
     voice->mixed_until += BW_BLOCK;
     return true;

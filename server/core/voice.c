@@ -2,6 +2,8 @@
 #include "voice.h"
 
 #define FARTHEST 1e15F
+/* A position this near to a whole frame was meant to be on it, where no sample is changed. */
+#define ROUNDING_FRAMES 1e-5
 
 bool is_well_formed_shape(const BwShape *shape) {
     return shape->rate > 0 && shape->rate <= FASTEST_RATE && fabsf(shape->gain) <= LOUDEST &&
@@ -30,12 +32,12 @@ static bool is_well_formed_start(const BwStart *start) {
 
 /* A stereo voice that is narrowed to a point is panned with equal power, at the level that it has in the
  * centre. */
-void voice_find_gains(const Voice *voice, const BwShape *shape, float gains[2]) {
+void voice_find_gains(const Voice *voice, const BwShape *shape, float pan, float gains[2]) {
     const bool stereo = voice->clip.channels == 2;
     for (int side = 0; side < 2; side++) {
-        float gain = pan_gain(shape->pan, side, stereo);
+        float gain = pan_gain(pan, side, stereo);
         if (stereo && shape->width < 1) {
-            gain += (pan_gain(shape->pan, side, false) * SQRT_2 - gain) * (1 - shape->width);
+            gain += (pan_gain(pan, side, false) * SQRT_2 - gain) * (1 - shape->width);
         }
         gains[side] = shape->gain * gain;
     }
@@ -45,7 +47,8 @@ static void set_shape(Voice *voice, const BwShape *shape) {
     const float send = shape->send < 0 ? voice->shape.send : shape->send;
     voice->shape = *shape;
     voice->shape.send = send;
-    voice_find_gains(voice, shape, voice->gains);
+    voice->is_placed = shape->width < 1 && peak_of(shape->direction, 3) > 0;
+    voice_find_gains(voice, shape, shape->pan, voice->gains);
     voice->route.send_bus = send != 0 || voice->shape_before.send != 0 ? voice->send_bus : BW_NONE;
 }
 
@@ -55,8 +58,9 @@ void voice_find_steady_frames(Voice *voice) {
     voice->steady_from = larger(end_of(voice->fade_in), end_of(voice->move));
     voice->steady_until = voice->release.frames ? voice->release.frame : FRAME_LIMIT;
     if (voice->cut.frames || voice->shape.cutoff_hz < OPEN_HZ || voice->longer.frames ||
-        voice->shape.rate != 1 || voice->position != floor(voice->position) || voice->clip.channels != 1 ||
-        voice->loop_to || voice->clip.region || voice->route.bus == voice->route.send_bus) {
+        voice->left_rate_1 != FRAME_LIMIT || voice->position != floor(voice->position) ||
+        voice->clip.channels != 1 || voice->loop_to || voice->clip.region ||
+        voice->route.bus == voice->route.send_bus) {
         voice->steady_until = -FRAME_LIMIT;
     }
 }
@@ -66,14 +70,17 @@ bool voice_init(Voice *voice, const BwOp *op) {
     if (!is_well_formed_start(start)) {
         return false;
     }
+    const double whole = round(start->position);
     *voice = (Voice){
         .clip = start->clip,
-        .position = start->position,
+        .position = fabs(start->position - whole) < ROUNDING_FRAMES ? whole : start->position,
         .mixed_until = op->frame,
         .route = {.bus = start->bus, .send_bus = BW_NONE},
         .send_bus = start->send_bus,
         .id = op->id,
         .start = op->frame,
+        .left_rate_1 = start->shape.rate == 1 ? FRAME_LIMIT : -FRAME_LIMIT,
+        .ears_frame = -1,
         .loop_from = start->loop_from,
         .loop_to = start->loop_to,
         .move = {op->frame, 0},
@@ -85,6 +92,13 @@ bool voice_init(Voice *voice, const BwOp *op) {
     set_shape(voice, &start->shape);
     voice_find_steady_frames(voice);
     return true;
+}
+
+void voice_drop_ears(Voice *voice, Head *head) {
+    if (voice->ears) {
+        ears_give_back(head, voice->ears);
+        voice->ears = NULL;
+    }
 }
 
 void voice_release(Voice *voice, const BwRelease *release) {
@@ -130,7 +144,7 @@ float fade_out_at(BwFade fade, int64_t frame) {
 void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape) {
     if (kind == BW_MOVE) {
         voice->shape_before = voice_shape_at(voice, fade.frame);
-        voice_find_gains(voice, &voice->shape_before, voice->reached_gains);
+        voice->left_rate_1 = shape->rate == 1 ? voice->left_rate_1 : smaller(voice->left_rate_1, fade.frame);
         voice->move = fade;
         set_shape(voice, shape);
     } else if (kind == BW_CUT && (!voice->cut.frames || end_of(fade) < end_of(voice->cut))) {

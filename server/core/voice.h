@@ -3,11 +3,11 @@
 #define BEATWELL_VOICE_H
 
 #include "controls.h"
+#include "ears.h"
 #include "low_pass.h"
 #include "plan.h"
 #include "regions.h"
-
-enum { FASTEST_RATE = 32 };
+#include "resampler.h"
 
 typedef struct {
     int32_t bus;
@@ -24,12 +24,17 @@ typedef struct {
     float gains[2];   /* Of `shape`, for each side. */
     VoiceRoute route; /* It has no send bus while nothing is sent. */
     bool is_over;
+    bool is_placed; /* It has a direction, and is narrower than its clip. */
+    bool was_mixed;
+    Ears *ears; /* Only under headphones. */
 
     bool has_begun;
     bool was_late;
     int64_t id;
     int64_t start;
     int32_t send_bus;
+    int64_t left_rate_1; /* The frame from which its rate has not been 1, or FRAME_LIMIT. */
+    int64_t ears_frame;  /* The last block in which its ears were moved. */
     int64_t loop_from;
     int64_t loop_to;
     BwClip longer; /* Takes the place of `clip` once it is ready. It has no frames if there is none. */
@@ -39,8 +44,7 @@ typedef struct {
     BwFade fade_in;
     BwFade release;
     BwFade cut;
-    float reached_gains[2]; /* For each side, as far as `move` has been mixed. */
-    float level;            /* What earlier cuts had left when the present one began. */
+    float level; /* What earlier cuts had left when the present one began. */
     LowPass filter;
 } Voice;
 
@@ -52,7 +56,18 @@ typedef struct {
     Controls *controls;
     Regions *regions;
     BwShared *shared;
+    const Resampler *resampler;
+    Head *head;
+    float headphones; /* From 0 to 1. It is 0 while there is no head. */
 } Pass;
+
+/* The part of a block in which a voice sounds, and its shape at each end. */
+typedef struct {
+    int first;
+    int count;
+    BwShape from;
+    BwShape to;
+} Stretch;
 
 bool is_well_formed_shape(const BwShape *shape);
 bool is_well_formed_fade(const BwFade *fade);
@@ -64,10 +79,16 @@ void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape
 /* Adds it to its buses, up to that frame of the block. It catches up in silence if blocks were skipped. */
 void voice_mix(Voice *voice, const Pass *pass, int64_t until);
 
+void voice_drop_ears(Voice *voice, Head *head);
+
 /* For the files that make up a voice. */
 BwShape voice_shape_at(const Voice *voice, int64_t frame);
-void voice_find_gains(const Voice *voice, const BwShape *shape, float gains[2]);
+void voice_find_gains(const Voice *voice, const BwShape *shape, float pan, float gains[2]);
 float fade_out_at(BwFade fade, int64_t frame);
 void voice_find_steady_frames(Voice *voice);
+/* Fills the stretch of so many sides. One side of a stereo clip is its two mixed down. */
+void voice_read(const Voice *voice, const Pass *pass, const float *samples, const Stretch *stretch,
+                int channels, Stereo *into);
+void voice_advance(Voice *voice, const Pass *pass, double clip_frames);
 
 #endif

@@ -62,6 +62,7 @@ void voices_mix(Voices *voices, const Pass *pass) {
             voice_mix(voice, pass, pass->frame + BW_BLOCK);
         }
         if (voice->is_over) {
+            voice_drop_ears(voice, pass->head);
             voices_remove(voices, voice);
         } else {
             voices->sounding[kept++] = voices->sounding[i];
@@ -71,8 +72,10 @@ void voices_mix(Voices *voices, const Pass *pass) {
     voices->sounding_count = kept;
 }
 
-void voices_end_all(Voices *voices) {
+void voices_end_all(Voices *voices, const Pass *pass) {
     while (voices->sounding_count) {
-        voices_remove(voices, &voices->slots[voices->sounding[--voices->sounding_count]]);
+        Voice *voice = &voices->slots[voices->sounding[--voices->sounding_count]];
+        voice_drop_ears(voice, pass->head);
+        voices_remove(voices, voice);
     }
 }

@@ -23,6 +23,6 @@ void voices_begin(Voices *voices, Voice *voice);
 void voices_remove(Voices *voices, Voice *voice);
 /* Mixes all that sound to the end of the block, and removes those that are over. */
 void voices_mix(Voices *voices, const Pass *pass);
-void voices_end_all(Voices *voices);
+void voices_end_all(Voices *voices, const Pass *pass);
 
 #endif

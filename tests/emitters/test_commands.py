@@ -21,7 +21,7 @@ def seconds_into_ramp(audio, at):
 
 def test_a_sound_starts_on_its_frame_with_its_gain_and_pitch():
     audio = hear([f"{1001 / RATE} /emitter/play a beep 0.5 7"], 0.3).audio
-    assert onset_frames(audio) == [1002]  # a sine's first sample is 0
+    assert onset_frames(audio) == [1001]
     assert pitch_hz(audio, 0.05) == pytest.approx(HZ * 2 ** (7 / 12), rel=0.001)
     assert rms(audio, 0.05) == pytest.approx(0.5 * FULL_RMS, rel=0.005)
 

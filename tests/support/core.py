@@ -25,11 +25,13 @@ def move(frame, frames, id=0, **own):
     return ops.move_voice(ops.MOVE, id, frame, frames, *shape(**own))
 
 
-def play(clip, sent, frames, graph=None, rate=RATE):
-    """The tap's two channels, from frame 0. They pass no limiter."""
+def play(clip, sent, frames, graph=None, rate=RATE, has_head=False):
+    """The tap's two channels from frame 0, with no limiter. With a head, control 0 is the headphones."""
     shared, delay = ffi.new("BwShared *"), lib.bw_delay_frames(rate)
     renderer = Renderer(shared, np.ascontiguousarray(clip, np.float32).ravel(), rate, taps=2)
-    renderer.set_graph(graph or Graph((Edge(BUS, TAP),), {}))
+    renderer.set_graph(graph or Graph((Edge(BUS, TAP),), {}, headphones=0))
+    if has_head:
+        renderer.load_head()
     assert lib.bw_send(shared, sent, len(sent))
     renderer.render(audio := np.zeros((delay + frames, 4), np.float32))
     renderer.close()

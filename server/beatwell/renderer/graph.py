@@ -64,3 +64,5 @@ class Graph(NamedTuple):
 
     A formula that changes is faded, so a control that an edit may give terms to should be here with none.
     """
+    headphones: int = -1
+    """The control that switches placed voices to binaural sound, once the renderer has its head."""

@@ -145,7 +145,8 @@ class RenderPlan:
         lists = {"node": nodes, "edge": edges, "feed": feeds, "formula": formulas, "term": terms}
         arrays = {f"{name}s": ffi.new(f"Bw{name.title()}[]", items) for name, items in lists.items()}
         counts = {f"{name}_count": len(items) for name, items in lists.items()}
-        if not (handle := lib.bw_plan_new(ffi.new("BwPlanSpec *", arrays | counts))):
+        spec = ffi.new("BwPlanSpec *", arrays | counts | {"headphones": self.graph.headphones})
+        if not (handle := lib.bw_plan_new(spec)):
             raise ValueError("the core refused the plan")
         return handle
 

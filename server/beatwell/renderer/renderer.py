@@ -12,6 +12,7 @@ from beatwell.renderer.chain import python_function
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.file_locks import mark_in_use
 from beatwell.renderer.graph import Graph
+from beatwell.renderer.head import head_at
 from beatwell.renderer.plans import RenderPlan
 from beatwell.renderer.samples import Samples
 
@@ -76,6 +77,17 @@ class Renderer:
         last_render = lib.bw_offer_plan(self.core, self._plan.handle)
         if before:
             self._replaced.append((last_render, partial(before.close, self._plan)))
+
+    def load_head(self) -> None:
+        """For /headphones. The first call for a sample rate takes some tens of milliseconds."""
+        responses, delays = head_at(self._rate)
+        spec = (
+            ffi.from_buffer("float[]", responses),
+            ffi.from_buffer("float[]", delays),
+            responses.shape[-1],
+        )
+        if not lib.bw_set_head(self.core, ffi.new("BwHeadSpec *", spec)):
+            raise ValueError("the core refused the head")
 
     def map_file(self, region: int, path: Path | None) -> None:
         """Raises OSError or ValueError if it cannot be mapped. Its voices are then silent."""

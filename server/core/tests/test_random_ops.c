@@ -4,6 +4,7 @@
 enum { SEEDS = 6, ROUNDS = 1500, NODES = 6, FEW = 8, RESPONSE_FRAMES = 5000, LONGEST_BUFFER = 700 };
 
 static uint64_t seed;
+static float responses[BW_HEAD_RINGS * BW_HEAD_AZIMUTHS][16];
 static float lanes[3][BW_BLOCK];
 
 static int64_t below(int64_t limit) { return (int64_t)(draw(&seed) % (uint64_t)limit); }
@@ -37,7 +38,7 @@ static BwShape random_shape(void) {
                      number(-1, 1),
                      below(2) ? 20000 : number(1, 20000),
                      below(2) ? 0 : number(0, 1),
-                     below(2) ? 1 : number(0, 1),
+                     below(2) ? (float)below(2) : number(0, 1),
                      {number(-1, 1), number(-1, 1), number(-1, 1)}};
 }
 
@@ -106,7 +107,8 @@ static BwPlan *random_plan(BwChain *chain, BwConvolver *convolver) {
     nodes[1].gate = below(2) ? BW_NONE : small_or_none();
     nodes[1].feed_count = 3;
     nodes[3].convolver = convolver;
-    return bw_plan_new(&(BwPlanSpec){nodes, edges, feeds, formulas, terms, NODES, NODES, 3, NODES, NODES});
+    return bw_plan_new(
+        &(BwPlanSpec){nodes, edges, feeds, formulas, terms, NODES, NODES, 3, NODES, NODES, small_or_none()});
 }
 
 static void play_a_round(Rig *rig, BwStream *stream, int64_t *ids) {
@@ -130,6 +132,12 @@ static void play_a_stream(void) {
     for (int i = 0; i < CLIP_SAMPLES; i++) {
         rig->clips[i] = i < 2 * RESPONSE_FRAMES || below(20000) ? noise(&seed) : NAN;
     }
+    static float delays[BW_HEAD_RINGS * BW_HEAD_AZIMUTHS];
+    for (size_t i = 0; i < sizeof delays / sizeof *delays; i++) {
+        delays[i] = below(2) ? 40 : 40 * fabsf(noise(&seed));
+        memcpy(responses[i], rig->clips + i, sizeof responses[i]);
+    }
+    CHECK(bw_set_head(rig->core, &(BwHeadSpec){responses[0], delays, 16}));
     BwSpan state = {lanes, sizeof lanes};
     BwChain *chain =
         bw_chain_new(&(BwChainSpec){&(BwStep){compute}, 1, {lanes[0], lanes[1]}, 200, &state, 1});

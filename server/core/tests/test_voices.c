@@ -106,8 +106,8 @@ static void a_loop_has_no_seam_at_any_rate(Rig *rig) {
     memset(rig->clips + 300, 0, 100 * sizeof(float));
     rig_send(rig, op);
     rig_render_to(rig, 4096);
-    for (int frame = 2; frame < 4000; frame++) {
-        CHECK_NEAR(rig->heard[frame][0], 0.25 * sin(2 * PI * 480 * 1.37 * frame / RATE), 1e-5);
+    for (int frame = 16; frame < 4000; frame++) {
+        CHECK_NEAR(rig->heard[frame][0], 0.25 * sin(2 * PI * 480 * 1.37 * frame / RATE), 1e-4);
     }
 }
 
@@ -121,7 +121,7 @@ static void a_move_ramps_rate_and_gain_from_its_frame(Rig *rig) {
         const double elapsed = clamped((float)frame - 1000, 0, 2008);
         const double position = frame + elapsed * elapsed / 2 / 2008 + (double)larger(0, frame - 3008);
         CHECK_NEAR(rig->heard[frame][0], 0.25 * (1 - elapsed / 4016) * sin(2 * PI * 480 * position / RATE),
-                   1e-5);
+                   1e-4);
     }
 }
 
