@@ -56,7 +56,9 @@ def write_project(folder):
     (folder / "patches" / "cars.yaml").write_text(PROJECT, "utf-8")
     noise = np.random.default_rng(0).uniform(-0.5, 0.5, 2 * RATE)
     for name, seconds in [*((name, 2) for name, _, _ in LOOPS), *((name, 0.1) for name in LEAVES["shot"])]:
-        soundfile.write(folder / "samples" / f"{name}.wav", np.roll(noise, len(name))[: int(seconds * RATE)], RATE)
+        soundfile.write(
+            folder / "samples" / f"{name}.wav", np.roll(noise, len(name))[: int(seconds * RATE)], RATE
+        )
     return folder
 
 
@@ -67,7 +69,9 @@ def frame_of_a_game(seconds):
         angle = id + seconds * (0.3 + id % 7 / 10)
         params.append(packet("/emitter/param", f"car-{id}", "rpm", 4000 + 2900 * math.sin(2 * angle)))
         params.append(packet("/emitter/param", f"car-{id}", "load", 0.5 + 0.45 * math.cos(3 * angle)))
-        places.append(packet("/emitter/move", f"car-{id}", (3 + id) * math.sin(angle), (3 + id) * math.cos(angle)))
+        places.append(
+            packet("/emitter/move", f"car-{id}", (3 + id) * math.sin(angle), (3 + id) * math.cos(angle))
+        )
     return bundle(*places, *params)
 
 
@@ -91,7 +95,9 @@ def cars_row(folder):
 
         percent, after = cpu_percent(server, send), server.status()
     late, xruns, refused = (after[key] - before[key] for key in ("late", "xruns", "rejected"))
-    name = f"{CARS} cars of six loops, whose rpm, load and place change {UPDATES_A_SECOND} times a second, live"
+    name = (
+        f"{CARS} cars of six loops, whose rpm, load and place change {UPDATES_A_SECOND} times a second, live"
+    )
     result = f"{percent:.1f}% of a core; {xruns} blocks and {late} ops late, {refused} refused"
     return name, result, "15%, no block late"
 

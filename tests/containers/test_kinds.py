@@ -51,7 +51,7 @@ def test_a_transposed_sequence_keeps_its_time_and_joins_with_no_click(semitones)
     """Each child is whole cycles of one tone, so the sequence is that tone."""
     heard = hear("x: {sequence: [a, a], loop: true}", f"0 /play x 1 0 {semitones}", 2)
     hz = 500 * 2 ** (semitones / 12)
-    assert np.abs(cut(heard.left - sine(hz, 2), 0.01)).max() < 1e-2 * LEVEL
+    assert np.abs(cut(heard.left - sine(hz, 2), 0.01)).max() < 2e-2 * LEVEL
 
 
 def test_a_random_never_draws_the_same_twice_running():

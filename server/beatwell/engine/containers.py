@@ -15,6 +15,7 @@ from beatwell.engine.sound_instance import SoundInstance
 from beatwell.engine.stage import Stage
 from beatwell.engine.variation import Draw
 from beatwell.engine.voice_allocator import Rank
+from beatwell.engine.voices import FOREVER
 
 _SHORTEST_TURN_SECONDS = 0.005
 _EMPTY_TURN_SECONDS = 0.05
@@ -28,19 +29,18 @@ _CROSSFADE_SECONDS = 0.2
 class Container(Playable):
     """It is over when no child plays and `_play_next` has none to start."""
 
+    is_released = _has_next = _is_announced = _is_last = False
+    """`_is_last` says that nothing follows the children that play. It then ends with them, with no timer."""
+    queue_wait = None
+    _overshoot, _turns, _turn_frame = 0.0, 0, -math.inf
+    _event: Event | None = None
+
     def __init__(self, stage: Stage, definition: Definition, context: Context) -> None:
         route = definition.route if definition.route and not context.bus else definition.route_on(context.bus)
         super().__init__(stage.instances, definition.name, route, stage.clock.frame)
         self._stage, self._clock, self.definition, self.context = stage, stage.clock, definition, context
-        self.queue_wait = None
         self.children: list[Playable | Delay] = []
-        self.is_released = False
         self._id = next(stage.voices.ids)
-        self._has_next = self._is_announced = False
-        self._overshoot = 0.0
-        self._turns = 0
-        self._turn_frame = -math.inf
-        self._event: Event | None = None
 
     @property
     def repeats(self) -> bool:
@@ -50,19 +50,29 @@ class Container(Playable):
 
     @property
     def overshoot(self) -> float:
-        return self._overshoot
+        if not (self._is_last and self.children):
+            return self._overshoot
+        return min(child.overshoot for child in self.children if not isinstance(child, Delay))
 
     def start(self, draw: Draw, skip_frames: float) -> None:
         context, patch = self.context, self.definition.patch
-        self._inner = context._replace(
-            gain=context.gain * patch.gain * draw.gain,
-            rate=context.rate * draw.rate,
-            moves=context.moves + patch.moves,
-            parent=self,
+        gain, rate, moves = (
+            context.gain * patch.gain * draw.gain,
+            context.rate * draw.rate,
+            context.moves + patch.moves,
         )
+        self._inner = context.inside(self, gain, context.semitones, rate, moves)
         self._go_on_from(skip_frames)
         if context.fade_in_frames:
             self._inner = self._inner._replace(fade_in_frames=0)
+
+    def set(self, frame: float) -> None:
+        """One of its last children has moved its end."""
+        end = 0.0
+        for child in self.children:
+            if (child_end := FOREVER if isinstance(child, Delay) else child.end) > end:
+                end = child_end
+        self.end_at(min(end, sum(self.fade)) if self.fade and not self.pauses else end)
 
     def let_go(self, has_next: bool = False) -> None:
         if not self.is_released:
@@ -166,17 +176,14 @@ class Container(Playable):
     def _begin(self, place: int, skip_frames: float, context: Context) -> None:
         child, definition = self.definition.children[place]
         if child.gain != 1 or child.semitones or child.moves:
-            context = context._replace(
-                gain=context.gain * child.gain,
-                semitones=context.semitones + child.semitones,
-                moves=context.moves + child.moves,
-            )
+            gain, semitones = context.gain * child.gain, context.semitones + child.semitones
+            context = context.inside(self, gain, semitones, context.rate, context.moves + child.moves)
         if sound := self._stage.begin(definition, context, skip_frames):
             self.children.append(sound)
             if self.is_released:
                 sound.let_go(self._has_more())
             if sound.end > self._clock.frame:
-                sound.tell_end(Timer(self._stage.queue, Order.SOUNDS, self._tend))
+                sound.tell_end(self if self._is_last else Timer(self._stage.queue, Order.SOUNDS, self._tend))
             if context.spot is not self._inner.spot:
                 context.spot.own(sound)
 
@@ -203,16 +210,14 @@ class Container(Playable):
         if self._turns and (self.is_released or not self.definition.loops):
             return False
         frames = self._clock.frame - skip_frames - self._turn_frame
-        if frames < self._clock.frames(_SHORTEST_TURN_SECONDS):
+        if self._turns and frames < self._clock.frames(_SHORTEST_TURN_SECONDS):
             self._wait(self._clock.frames(_SHORTEST_TURN_SECONDS if frames > 0 else _EMPTY_TURN_SECONDS))
             return False
         self._turns, self._turn_frame = self._turns + 1, self._clock.frame - skip_frames
         return True
 
     def _choose(self) -> int:
-        children = self.definition.patch.children
-        names, weights = [child.sound for child in children], [child.weight for child in children]
-        return self._stage.variations.choose_child(self.name, names, weights)
+        return self._stage.variations.choose_child(self.name, self.definition.names, self.definition.weights)
 
     def _tend(self) -> None:
         """A child has ended."""
@@ -223,17 +228,27 @@ class Container(Playable):
     def _go_on_from(self, skip_frames: float) -> None:
         now = self._clock.frame
         for count in range(_MOST_SKIPPED * 2):
-            ended = [child for child in self.children if child.end <= now and not isinstance(child, Delay)]
-            self.children = [child for child in self.children if child not in ended]
             if self.children:
-                return
-            if ended:
+                ended = [
+                    child for child in self.children if child.end <= now and not isinstance(child, Delay)
+                ]
+                if len(ended) < len(self.children):
+                    if ended:
+                        self.children = [child for child in self.children if child not in ended]
+                    if self._is_last:
+                        self.set(FOREVER)
+                    return
                 skip_frames = min(child.overshoot for child in ended) if count < _MOST_SKIPPED else 0.0
+                self.children = []
             if not (self._may_go_on() and (self._play_next(skip_frames) or self.children)):
                 break
         if self.end > now and not (self._stays() and self._may_go_on()):
             self._overshoot = skip_frames
             self.end_at(now)
+
+    def _go_on(self, paused_frames: int) -> None:
+        if self._is_last:
+            self.set(FOREVER)
 
     def _fade_out(self, frames: int) -> None:
         for child in self.children:
@@ -246,7 +261,7 @@ class All(Container, kind="all"):
     def _play_next(self, skip_frames: float) -> bool:
         if self._turns:
             return False
-        self._turns = 1
+        self._turns, self._is_last = 1, True
         for place in range(len(self.definition.children)):
             self._play(place, skip_frames)
         return True
@@ -260,6 +275,7 @@ class Sequence(Container, kind="sequence"):
         if not self._place and not self._begin_turn(skip_frames):
             return False
         place, self._place = self._place, (self._place + 1) % len(self.definition.children)
+        self._is_last = not (self._place or self.definition.loops)
         self._play(place, skip_frames)
         return True
 
@@ -270,6 +286,7 @@ class Sequence(Container, kind="sequence"):
 class Random(Container, kind="random"):
     def _play_next(self, skip_frames: float) -> bool:
         if may_begin := self._begin_turn(skip_frames):
+            self._is_last = not self.definition.loops
             self._play(self._choose(), skip_frames)
         return may_begin
 
@@ -306,6 +323,7 @@ class Switch(Container, kind="switch"):
         if self._turns:
             return False
         self._turns, self._follows = 1, self.definition.is_endless
+        self._is_last = not self.definition.may_loop
         self._play_case(self._case(), skip_frames, self._inner.fade_in_frames)
         if self._follows and self._inner.scope:
             self._inner.scope.followers.append(self)
@@ -318,14 +336,15 @@ class Switch(Container, kind="switch"):
         patch, faders = self.definition.patch, self._stage.faders
         param = faders.project.params.get(patch.switch)
         label = param and param.label(param_value(faders, self._inner.spot.values, patch.switch))
-        if label in patch.cases:
-            return list(patch.cases).index(label)
-        return len(patch.cases) if patch.otherwise else None
+        return self.definition.case_places.get(label or "", len(patch.cases) if patch.otherwise else None)
 
     def _play_case(self, place: int | None, skip_frames: float, fade_in_frames: int) -> None:
         self._place = place
         if place is None:
             self._stage.leave_out(self, "no case")
+            return
+        if self._is_last:
+            self._play(place, skip_frames)
             return
         is_endless = self.definition.children[place][1].is_endless
         fade_in_frames = fade_in_frames if is_endless else self._inner.fade_in_frames

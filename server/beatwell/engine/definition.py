@@ -5,7 +5,7 @@ from struct import Struct
 
 from beatwell.engine.faders import Faders
 from beatwell.engine.voices import Route
-from beatwell.project.containers import EMITTER_PARAMS, Child
+from beatwell.project.containers import Child
 from beatwell.project.model import Project
 from beatwell.project.patches import INHERITED, Patch
 from beatwell.time.frames import FrameClock
@@ -51,7 +51,11 @@ class Definition:
             params.add(patch.switch)
         self.params: set[str] = params
         """The parameters that a play of it follows."""
-        self.follows_emitter = not params.isdisjoint(EMITTER_PARAMS)
+        self.names = [child.sound for child in patch.children]
+        weights = [child.weight for child in patch.children]
+        self.weights = weights if len(set(weights)) > 1 else []
+        """Those of its children, unless they are all the same."""
+        self.case_places = {label: place for place, label in enumerate(patch.cases)}
         self.has_files = bool(patch.recorded)
         self.variations = 1 if self.kind else patch.variations
         self.is_varied = self.variations > 1 or bool(patch.vary.semitones or patch.vary.db)

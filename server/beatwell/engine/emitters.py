@@ -13,7 +13,7 @@ from beatwell.engine.queue import Order, Timer
 from beatwell.engine.sound_instance import SoundInstance
 from beatwell.engine.space import LISTENER, SHORTEST_GLIDE_SECONDS, Point, Space
 from beatwell.engine.stage import MAX_PLAYING, Stage
-from beatwell.engine.voices import FLAT, VoiceParams
+from beatwell.engine.voices import FLAT, VoiceParams, new_tuple
 from beatwell.errors import Refusal
 from beatwell.project.playback import EmitterRules
 from beatwell.renderer.samples import OPEN_HZ
@@ -29,9 +29,6 @@ RANGES = {"gain": (0.0, 4.0), "semitones": (-48.0, 48.0), "pan": (-1.0, 1.0), "o
 _MOST_ROWS = MAX_EMITTERS + MAX_PLAYING
 _LISTENER_GAP_SECONDS = 0.01
 """A move of the listener touches every sound, so moves that come faster than this are heard together."""
-
-_new = tuple.__new__
-"""It makes a NamedTuple in half the time that its class takes."""
 
 
 class _Fade(NamedTuple):
@@ -107,7 +104,7 @@ def _params(rules: EmitterRules, gain: float, semitones: float, pan: float, occl
 
 
 def _placed(own: VoiceParams, gain: float, pan: float, rate: float) -> VoiceParams:
-    return _new(VoiceParams, (own.gain * gain, own.pan + pan, own.rate * rate, *own[3:]))
+    return new_tuple(VoiceParams, (own.gain * gain, own.pan + pan, own.rate * rate, *own[3:]))
 
 
 class Emitters:
@@ -182,7 +179,7 @@ class Emitters:
         skip_frames = from_seconds * self._clock.sample_rate
         if skip_frames and any(leaf.has_files for leaf, _ in definition.leaves):
             skip_frames /= 2 ** (semitones / 12)  # a file's time passes at its pitch
-        if not self._stage.play(definition, Context(emitter, gain, 0.0, semitones), skip_frames):
+        if not self._stage.play(definition, Context(emitter, gain, semitones), skip_frames):
             emitter.timer.set(self._clock.frame)
 
     def play_at(self, name: str, point: Point, gain: float) -> None:
@@ -215,7 +212,7 @@ class Emitters:
         self._find_reach(emitter)
         ((gain, pan, rate, _),) = self._space.hear([emitter.row], [leaf.definition.falloff])
         leaf.is_far = not gain
-        if leaf.modulator:
+        if leaf.modulator and leaf.modulator.follows_emitter:
             leaf.modulator.emitter_values = self._space.distance_and_speed(emitter.row)
         if source.fades:
             source.timer.set(now)
@@ -390,7 +387,7 @@ class Emitters:
             if source.fades:
                 ramp_frames = self._step_fades(source, ramp_frames)
                 own = source.params_at(now + ramp_frames, self._rules)
-            if sound.modulator and sound.root.definition.follows_emitter:
+            if sound.modulator and sound.modulator.follows_emitter:
                 sound.modulator.emitter_values = self._space.distance_and_speed(emitter.row)
             if sound.start_frame == now:
                 sound.start_again(_placed(source.params_at(now, self._rules), gain, pan, rate))

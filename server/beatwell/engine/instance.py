@@ -1,14 +1,20 @@
 """One play of anything that sounds, and the rules that all kinds share."""
 
 from collections.abc import Iterator, Set
+from typing import Protocol
 
-from beatwell.engine.queue import Timer
 from beatwell.engine.voices import CUT_SECONDS, FOREVER, Route, VoiceGroup, Voices
 from beatwell.renderer import ops
 from beatwell.renderer.ops import Fade
 
 BY_OWNER, BY_BUS, BY_QUEUE = 1, 2, 4
 """Who has paused an instance. It goes on once none has."""
+
+
+class Ending(Protocol):
+    """An owner's timer, or anything else that is kept on the frame on which an instance will end."""
+
+    def set(self, frame: float) -> None: ...
 
 
 class Instance:
@@ -27,7 +33,7 @@ class Instance:
     def __init__(self, instances: "Instances", name: str, route: Route, start_frame: int) -> None:
         self._voices, self.name, self.route, self.start_frame = instances.voices, name, route, start_frame
         self._paused_frame = instances.voices.clock.frame
-        self._endings: tuple[Timer, ...] = ()
+        self._endings: tuple[Ending, ...] = ()
         self.end = FOREVER
         self.pauses = BY_BUS if route.bus in instances.paused_buses and route.part is None else 0
         self.is_stopping = False
@@ -35,15 +41,14 @@ class Instance:
         """The fade of a slow stop, which a pause can hold."""
         self.voice_group: VoiceGroup | None = None
 
-    def tell_end(self, timer: Timer) -> None:
-        """Keeps that timer of an owner on its end frame."""
-        self._endings += (timer,)
-        timer.set(self.end)
+    def tell_end(self, ending: Ending) -> None:
+        self._endings += (ending,)
+        ending.set(self.end)
 
     def end_at(self, frame: float) -> None:
         self.end = frame
-        for timer in self._endings:
-            timer.set(frame)
+        for ending in self._endings:
+            ending.set(frame)
 
     def stop(self, frames: int) -> None:
         """Fades it out. One that has not begun is cancelled, and a stop never puts off an earlier one."""

@@ -8,7 +8,7 @@ from beatwell.engine.instance import BY_BUS, BY_QUEUE, Instance, Instances
 from beatwell.engine.scope import Scope
 from beatwell.engine.variation import Draw
 from beatwell.engine.voice_allocator import Rank
-from beatwell.engine.voices import Route, VoiceParams
+from beatwell.engine.voices import Route, VoiceParams, new_tuple
 from beatwell.project.containers import SoundMove
 
 KINDS: dict[str, Any] = {}
@@ -38,23 +38,28 @@ class Context(NamedTuple):
 
     spot: Spot
     gain: float = 1.0
-    pan: float = 0.0
     semitones: float = 0.0
     """A synthesized clip is made at this pitch."""
+    pan: float = 0.0
     trim: float = 1.0
     """It scales the sound, but not the gain in its event."""
     bus: str | None = None
     is_key: bool = False
     """It is a note that lasts until it is let go."""
     delay_frames: int = 0
-    rate: float = 1.0
-    moves: tuple[SoundMove, ...] = ()
-    parent: Any = None
-    """The container that plays it."""
     scope: Scope | None = None
     is_queued: bool = False
     """It has its turn on a bus with a queue, or a container above it has."""
     fade_in_frames: int = 0
+    rate: float = 1.0
+    moves: tuple[SoundMove, ...] = ()
+    parent: Any = None
+    """The container that plays it."""
+
+    def inside(
+        self, parent: Any, gain: float, semitones: float, rate: float, moves: tuple[SoundMove, ...]
+    ) -> "Context":
+        return new_tuple(Context, (self.spot, gain, semitones, *self[3:-3], rate, moves, parent))
 
 
 class Delay(Instance):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from beatwell.engine.faders import Faders
 from beatwell.engine.queue import Order, Queue, Timer
-from beatwell.engine.voices import FLAT, VoiceParams
+from beatwell.engine.voices import FLAT, VoiceParams, new_tuple
 from beatwell.project.containers import EMITTER_PARAMS, SoundMove
 from beatwell.time.frames import FrameClock
 
@@ -87,9 +87,14 @@ class Scope:
             return
         frames = self.clock.sample_rate / self._faders.project.params[name].follow
         self._glides[name] = _Glide(now, glide.at(now) if glide else self._values[name], target, frames)
-        self._values_frame, self.is_due = -1, True
+        self._values_frame = -1
         self.moving_until = max(self.moving_until, now + _SETTLED * frames)
-        self._timer.set(now + 1)
+        self.step_soon()
+
+    def step_soon(self) -> None:
+        if not self.is_due:
+            self.is_due = True
+            self._timer.set(self.clock.frame + 1)
 
     def values_at(self, frame: int) -> dict[str, float]:
         if frame != self._values_frame:
@@ -110,26 +115,43 @@ class Scope:
 class Modulator:
     """Lays the moves of one leaf, and of all above it, over the params that its emitter gives it."""
 
-    __slots__ = ("_end_frame", "_from", "_scope", "_start_frame", "emitter_values", "moves", "placed")
+    __slots__ = (
+        "_end_frame",
+        "_from",
+        "_moves",
+        "_scope",
+        "_start_frame",
+        "emitter_values",
+        "follows_emitter",
+        "placed",
+    )
 
     def __init__(self, scope: Scope, moves: tuple[SoundMove, ...]) -> None:
-        self._scope, self.moves = scope, moves
+        self._scope = scope
+        self.use(moves)
         self._from = self.placed = FLAT
         self._start_frame = self._end_frame = 0
         self.emitter_values: dict[str, float] = {}
         """The distance and speed of its emitter."""
+
+    def use(self, moves: tuple[SoundMove, ...]) -> None:
+        self._moves = [(move.param, move.target, move.at) for move in moves]
+        self.follows_emitter = any(move.param in EMITTER_PARAMS for move in moves)
 
     def start_at(self, placed: VoiceParams) -> VoiceParams:
         self._from = self.placed = placed
         return self.params_at(self._scope.clock.frame)
 
     def place(self, params: VoiceParams, frames: int) -> int:
-        """Gives the frames of the ramp to send now, or 0 if the scope is about to send one."""
+        """Gives the frames of the ramp to send now, or 0 while parameters move, when the scope sends it."""
         scope = self._scope
         now = scope.clock.frame
         self._from = self._placed_at(now) if frames > scope.step_frames else params
         self.placed, self._start_frame, self._end_frame = params, now, now + frames
-        return 0 if scope.is_due else scope.step_frames if now < scope.moving_until else frames
+        if now >= scope.moving_until:
+            return frames
+        scope.step_soon()
+        return 0
 
     def step_frames(self) -> int:
         """The last step also finishes a slow glide of the emitter."""
@@ -140,11 +162,11 @@ class Modulator:
         )
 
     def params_at(self, frame: int) -> VoiceParams:
-        params, values = self._placed_at(frame), self._scope.values_at(frame)
-        gain, rate, cutoff_hz, send = params.gain, params.rate, params.cutoff_hz, params.send
-        for move in self.moves:
-            name, target = move.param, move.target
-            value = move.at(values[name] if name in values else self.emitter_values.get(name, 0.0))
+        params = self.placed if self._from is self.placed else self._placed_at(frame)
+        gain, pan, rate, cutoff_hz, send, width, right, ahead, up = params
+        values = self._scope.values_at(frame)
+        for name, target, value_at in self._moves:
+            value = value_at(values[name] if name in values else self.emitter_values.get(name, 0.0))
             if target == "gain":
                 gain *= value
             elif target == "speed":
@@ -155,7 +177,8 @@ class Modulator:
                 cutoff_hz = min(cutoff_hz, value)
             else:
                 send = value
-        return VoiceParams(gain, params.pan, max(rate, _SLOWEST_RATE), cutoff_hz, send, *params[5:])
+        rate = rate if rate > _SLOWEST_RATE else _SLOWEST_RATE
+        return new_tuple(VoiceParams, (gain, pan, rate, cutoff_hz, send, width, right, ahead, up))
 
     def _placed_at(self, frame: int) -> VoiceParams:
         if frame >= self._end_frame or self._from is self.placed:

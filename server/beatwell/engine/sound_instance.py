@@ -13,7 +13,7 @@ from beatwell.engine.scope import Modulator
 from beatwell.engine.stage import Stage
 from beatwell.engine.variation import PLAIN, Draw
 from beatwell.engine.voice_allocator import Rank
-from beatwell.engine.voices import FLAT, FOREVER, VoiceParams
+from beatwell.engine.voices import FLAT, FOREVER, VoiceParams, new_tuple
 from beatwell.errors import Refusal
 from beatwell.project.patches import Layer
 from beatwell.renderer.ops import FASTEST_RATE
@@ -91,7 +91,7 @@ class SoundInstance(ClipInstance, Playable, kind=""):
             context.scope.followers.append(self)
         params = context.spot.adopt(self)
         if context.pan:
-            params = params._replace(pan=context.pan) if params is not FLAT else VoiceParams(1.0, context.pan)
+            params = new_tuple(VoiceParams, (params[0], context.pan, *params[2:]))
         self._begin(params, skip_frames * self._rate)
         if context.parent:
             self._stage.unvoiced.append(self)
@@ -352,7 +352,7 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         self.gain = context.gain * self._draw.gain * definition.patch.gain
         self._level = self.gain * context.trim
         if self.modulator:
-            self.modulator.moves = context.moves + definition.patch.moves
+            self.modulator.use(context.moves + definition.patch.moves)
 
     def _drop_voices(self, fade_frames: int) -> None:
         if (group := self.voice_group) is None:

@@ -92,7 +92,7 @@ class Sounds:
         stage, nowhere = self._stage, self._nowhere
         if name in nowhere.loops and not until_released and nowhere.loops[name].repeats:
             return nowhere.loops[name]
-        context = Context(nowhere, gain, pan, semitones, trim, bus, until_released, delay_frames)
+        context = Context(nowhere, gain, semitones, pan, trim, bus, until_released, delay_frames)
         return stage.play(stage.definitions[name], context)
 
     def stop(self, name: str, seconds: float) -> None:

@@ -20,8 +20,8 @@ PLAIN = Draw(0, 1.0, 1.0, 0.0)
 
 
 def choose(stream: Stream, names: Sequence[str], last: str | None, weights: Sequence[float] = ()) -> int:
-    """The place of one of the names. With equal weights it is never the last one, if there is another."""
-    if len(set(weights)) > 1:
+    """The place of one of the names. With no weights it is never the last one, if there is another."""
+    if weights:
         return bisect(list(accumulate(weights)), stream.unit() * sum(weights), hi=len(weights) - 1)
     places = range(len(names))
     return stream.pick([place for place in places if names[place] != last] or places)

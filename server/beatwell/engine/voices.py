@@ -38,6 +38,8 @@ class VoiceParams(NamedTuple):
 
 
 FLAT = VoiceParams()
+new_tuple = tuple.__new__
+"""It makes a NamedTuple from all of its fields in half the time that its class takes."""
 
 
 @dataclass(slots=True, eq=False)

@@ -1,7 +1,9 @@
 """A container's children, and the moves by which a sound follows parameters."""
 
+import math
 from bisect import bisect_right
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -27,6 +29,15 @@ def _with_minus_signs(points: Any) -> Any:
     return {x.replace("_", "-"): y for x, y in points.items()} if isinstance(points, dict) else points
 
 
+def _on_line(xs: list[float], lines: list[tuple[float, float, float]], x: float) -> float:
+    from_x, from_y, slope = lines[bisect_right(xs, x)]
+    return from_y + (x - from_x) * slope
+
+
+def _in_octaves(xs: list[float], lines: list[tuple[float, float, float]], x: float) -> float:
+    return math.exp2(_on_line(xs, lines, x))
+
+
 class SoundMove(Entry):
     """How a parameter changes a sound while it plays."""
 
@@ -50,20 +61,18 @@ class SoundMove(Entry):
                 )
 
     @cached_property
-    def _columns(self) -> tuple[list[float], list[float]]:
-        return list(self.points), list(self.points.values())
-
-    def at(self, x: float) -> float:
+    def at(self) -> Callable[[float], float]:
         """The target's value: straight between points (in octaves for a cutoff), and level past the ends."""
-        xs, ys = self._columns
-        after = bisect_right(xs, x)
-        if not 0 < after < len(xs):
-            return ys[-1] if after else ys[0]
-        share, start, end = (x - xs[after - 1]) / (xs[after] - xs[after - 1]), ys[after - 1], ys[after]
-        return (
-            float(start * (end / start) ** share)
-            if self.target == "cutoff"
-            else start + (end - start) * share
+        xs, in_octaves = list(self.points), self.target == "cutoff"
+        ys = [math.log2(y) if in_octaves else y for y in self.points.values()]
+        slopes = [
+            (y2 - y1) / (x2 - x1) if x2 > x1 else 0.0
+            for (x1, y1), (x2, y2) in pairwise(zip(xs, ys, strict=True))
+        ]
+        return partial(
+            _in_octaves if in_octaves else _on_line,
+            xs,
+            [(0.0, ys[0], 0.0), *zip(xs, ys, [*slopes, 0.0], strict=True)],
         )
 
 

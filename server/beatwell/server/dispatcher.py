@@ -133,7 +133,14 @@ class Dispatcher:
             self.output.catch_up()
         self.move_to_now(commands[0].extra_seconds(self.conductor) if len(commands) == 1 else None)
         context = self.context_of(sender)
+        moves: list[Command] = []
         for command in commands:
+            if frame is None and command.ordering == "move":
+                moves.append(command)
+                continue
+            if moves:
+                self._act_together(moves, context)
+                moves = []
             if frame is None:
                 self._perform(command, context)
                 if command.ordering == "reset":
@@ -143,6 +150,8 @@ class Dispatcher:
                 self._timetags.book(frame, command, context)
             except Refusal as refusal:
                 context.refuse(str(refusal))
+        if moves:
+            self._act_together(moves, context)
         self.end_turn()
 
     def _carry_out_gathered(self) -> None:
