@@ -9,16 +9,11 @@ from beatwell.cli.logs import logging_to_stderr
 from beatwell.errors import Refusal
 from beatwell.packs import load_project
 from beatwell.server.midi.controller import Controller
+from support.controls import CC, OFF, ON, PROGRAM, controls
 from support.listening import hz_of, peak, pitch_hz
 from support.rendering import project_of
 from support.servers import bundle, packet
 from support.stepping import Caller, stepped_dispatcher
-
-CC, ON, OFF = 0xB0, 0x90, 0x80
-
-
-def controls(*lines):
-    return "\n    controls:\n" + "".join(f"      {line}\n" for line in lines)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +151,32 @@ def test_an_osc_address_is_a_control_in_a_bundle_and_in_any_case(player):
     assert "/1/fader1: expected a finite number" in game.error("/1/fader1", "loud")
 
 
+def test_each_argument_of_an_osc_message_can_be_a_control(player):
+    game = player(
+        controls(
+            "y: {osc: /1/xy, argument: 2, command: /volume effects}",
+            "x: {osc: /1/xy, command: /volume music}",
+        )
+    )
+    assert game("/1/xy", 0.25, 0.75, "more") == []
+    assert game.commands == [("/volume", "effects", 0.75), ("/volume", "music", 0.25)]
+    assert "/1/xy: expected a number as argument 2, got 1 in all" in game.error("/1/xy", 0.5)
+    assert "expected a number as argument" in game.error("/1/xy")
+    assert "expected a finite number, got 'up'" in game.error("/1/xy", 0.5, "up")
+    assert len(game.commands) == 2
+
+
+def test_a_program_change_is_a_press_each_time(player):
+    game = player(
+        controls(
+            "sea: {program: 3, command: /next/bar/terrain/sea}",
+            "click: {program: 0, channel: 2, command: /metronome, toggle: true}",
+        )
+    )
+    assert game.midi((PROGRAM, 3), (PROGRAM + 9, 3), (PROGRAM, 0)) == [("/next/bar", "/terrain", "sea")] * 2
+    assert game.midi((PROGRAM + 1, 0), (PROGRAM + 1, 0)) == [("/metronome", 1), ("/metronome", 0)]
+
+
 def test_keys_sound_at_their_pitch_and_velocity_until_they_are_let_go(player):
     game = player(controls("keyboard: {keys: [48, 72], sound: organ, transpose: 12}"))
     game.midi((ON, 48, 127))
@@ -214,19 +235,28 @@ def test_what_is_not_mapped_is_shown_once_and_works_when_pasted(player, capfd):
         for value in (1, 2, 3):
             game.midi((CC + 1, 74, value), (ON + 9, 36, value), (OFF + 9, 36, 0))
             game("/page #1/knob: x", value / 4)
-    lines = re.findall(r"not mapped.*\n  (.*)", capfd.readouterr().err)
-    assert len(lines) == 3
+            game("/xy", 0.5, 0.5)
+            game.midi((PROGRAM, 5))
+    lines = re.findall(r"^  (.*)", capfd.readouterr().err, re.MULTILINE)
+    assert len(lines) == 6
     pasted = player(controls("first: {cc: 1, command: /ping}", *lines))
     pasted.midi((CC + 1, 74, 0), (ON + 9, 36, 100))
     pasted("/page #1/knob: x", 0.5)
+    pasted("/xy", 0.25, 0.75)
+    pasted.midi((PROGRAM, 5))
     assert [command[:3] for command in pasted.commands] == [
         ("/volume", "music", 0),
         ("/play", "click", 1),
         ("/volume", "music", 0.5),
+        ("/volume", "music", 0.25),
+        ("/volume", "music", 0.75),
+        ("/play", "click", 1),
     ]
 
 
-@pytest.mark.parametrize("message", [(), (0x90,), (0x90, 60), (0x90, 200, 1), (0xE0, 0, 64), (0xF2, 1, 1)])
+@pytest.mark.parametrize(
+    "message", [(), (0x90,), (0x90, 60), (0x90, 200, 1), (0xE0, 0, 64), (0xF2, 1, 1), (0xC0,)]
+)
 def test_other_midi_messages_do_nothing(player, message):
     assert player(controls("keyboard: {keys: [0, 127], sound: organ}")).midi(message) == []
 
@@ -238,6 +268,8 @@ def test_other_midi_messages_do_nothing(player, message):
         ("cc: 74", "cc: 74, channel: 3"),
         ("keys: [48, 72]", "note: 60, channel: 10"),
         ("osc: /1/fader", "osc: /1/FADER/"),
+        ("osc: /xy", "osc: /xy, argument: 1"),
+        ("program: 3", "program: 3, channel: 2"),
     ],
 )
 def test_two_controls_on_one_source_are_refused_with_both_lines(first, second):
@@ -271,6 +303,19 @@ def test_two_controls_on_one_source_are_refused_with_both_lines(first, second):
         ("keys: [72, 48], sound: lead", "[least, most], in that order"),
         ("keys: [48, 72], sound: led", "unknown sound 'led'"),
         ("cc: 1, sound: lead", "go with a `note` or `keys`"),
+        ("note: 1, relative: true, command: /muffle", "relative: should go with `cc` or `osc`"),
+        ("cc: 1, relative: true, toggle: true, command: /muffle", "no `toggle`"),
+        ("cc: 1, relative: twos, command: /muffle", "expected true, false, offset or signed"),
+        ("cc: 1, relative: true, command: /beat/stop", "this command is whole"),
+        ("osc: /jog, relative: offset, command: /muffle", "should be true with `osc`"),
+        ("cc: 1, steps: 10, command: /muffle", "steps: should go with `relative`"),
+        ("cc: 1, argument: 2, command: /muffle", "argument: should go with `osc`"),
+        ("osc: /xy, argument: 0, command: /muffle", "at least 1"),
+        ("program: 128, command: /ping", "at most 127"),
+        ("program: 1, command: /volume music", "write the whole command"),
+        ("program: 1, sound: lead", "go with a `note` or `keys`"),
+        ("note: 1, command: /ping, lights: [0, 128]", "127"),
+        ("osc: /a, command: /ping, lights: [0, 1]", "lights: should go with"),
         ("osc: fader, command: /muffle", "an address such as"),
         ("osc: /volume/music, command: /muffle", "one of Beatwell's own"),
     ],

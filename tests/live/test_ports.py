@@ -155,15 +155,37 @@ def test_the_clock_reaches_a_port_and_stops_with_the_server(jack, serve):
 
 
 @pytest.mark.realtime
+def test_feedback_shares_a_port_with_the_clock_and_is_sent_again_after_a_replug(jack, serve, tmp_path):
+    def heard(message):
+        return wait_for(lambda: message in [each for _, each in recorder.midi])
+
+    flags = ("--midi-out", "drum", "--midi-clock", "drum", "--project", write_project(tmp_path, CONTROLS))
+    with JackRecorder(jack.env) as recorder:
+        server = serve("--output", "null", *flags, env=jack.env)
+        heard((CC, 7, 127))
+        server.send("/volume", "music", 0.5)
+        server.send("/beat/start", 1)
+        assert heard((CC, 7, 64)) and heard((0xF8,)) and heard((ON, 36, 0))
+    server.until(lambda status: status["midi_ports"] == [])
+    with JackRecorder(jack.env) as recorder:
+        server.send("/terrain", "sea")
+        assert heard((CC, 7, 64)) and heard((0xF8,)) and heard((ON, 36, 127))
+        recorder.midi.clear()
+        server.stop()
+        assert heard((ON, 36, 0)) and heard((0xFC,))
+
+
+@pytest.mark.realtime
 def test_the_system_s_own_kind_of_port_takes_notes_and_gives_the_clock(jack):
     """With no sound card there is no ALSA sequencer, so RtMidi is run on the system's JACK."""
     script = """if True:
         import queue, sys, time
         from supriya_midi import RtMidiAPI
-        from beatwell.server.midi.schedule import Due, Schedule
+        from beatwell.server.midi.schedule import Due, Outgoing, Schedule
         from beatwell.server.midi.system_ports import SystemPorts
         ports, schedule, received = SystemPorts(RtMidiAPI.UNIX_JACK), Schedule(), queue.Queue()
-        pad, drums = ports.listen("Pad Box:out", received.put), ports.play("Drum Machine:in", schedule)
+        (outgoing := Outgoing()).clock = schedule
+        pad, drums = ports.listen("Pad Box:out", received.put), ports.play("Drum Machine:in", outgoing)
         print(ports.inputs(), ports.outputs(), flush=True)
         print(received.get(timeout=20), flush=True)
         schedule.replace(Due((n,), time.perf_counter() + n / 100, (0xF8,)) for n in range(5))

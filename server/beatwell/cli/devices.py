@@ -22,7 +22,7 @@ def _list_midi() -> None:
     ports = list_ports()
     for title, names in (
         ("MIDI inputs, for --midi-in:", ports.inputs),
-        ("MIDI outputs, for --midi-clock:", ports.outputs),
+        ("MIDI outputs, for --midi-out and --midi-clock:", ports.outputs),
     ):
         if names:
             say("\n".join([title, *(f"     {escaped(name, 200)}" for name in names)]))

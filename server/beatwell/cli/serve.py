@@ -40,6 +40,12 @@ def _network(text: str) -> IPv4Network | IPv6Network:
 @click.option(
     "--allow-origin", multiple=True, metavar="URL", help="Let pages from this origin connect. Repeatable."
 )
+@click.option(
+    "--tcp-port",
+    type=click.IntRange(0, 65_535),
+    metavar="N",
+    help="Take OSC over TCP on this port too, framed by SLIP or by length. 0 picks a free one.",
+)
 @click.option("--http/--no-http", default=True, help="Serve the console, OSCQuery and WebSocket.")
 @click.option(
     "--output",
@@ -91,6 +97,12 @@ def _network(text: str) -> IPv4Network | IPv6Network:
     help="Take controls from this MIDI port: part of a name from `beatwell devices`. Repeatable.",
 )
 @click.option(
+    "--midi-out",
+    multiple=True,
+    metavar="NAME",
+    help="Send the controls' values back to this port, for lights and motor faders. Repeatable.",
+)
+@click.option(
     "--midi-clock", metavar="NAME", help="Send MIDI clock, start, stop and song position to this port."
 )
 @click.option("--link", is_flag=True, help="Join Ableton Link. It needs the extra `link`.")
@@ -102,7 +114,7 @@ def serve(**flags: Any) -> None:
     options = Options(**flags)
     _check(options)
     access = Access(options.host, options.allow, options.allow_origin)
-    sockets = bind(access, options.port, options.http)
+    sockets = bind(access, options.port, options.http, options.tcp_port)
     with logging_to_stderr():
         if access.is_open:
             who = ", ".join(map(str, options.allow)) or "anyone on the network; limit that with --allow CIDR"
@@ -143,7 +155,8 @@ def _run(options: Options, access: Access, sockets: Sockets) -> None:
         return cache_frames(project(), options.rate)
 
     def announce(kind: str) -> None:
-        say(f"beatwell ready port={sockets.port} output={kind}")
+        tcp = f" tcp-port={sockets.tcp[0].getsockname()[1]}" if sockets.tcp else ""
+        say(f"beatwell ready port={sockets.port} output={kind}{tcp}")
         if options.http:
             host = "localhost" if options.host in (None, "0.0.0.0", "::") else str(options.host)
             say(f"console: http://{f'[{host}]' if ':' in host else host}:{sockets.port}/")

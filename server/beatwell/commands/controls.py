@@ -34,7 +34,7 @@ class Binding:
         is_asked_for = has_place or control.range is not None or control.toggle
         if is_asked_for and argument is None:
             raise Refusal(f"{self.kind.address}: there is no argument left for the control's value")
-        is_needed = argument is not None and argument.required and argument.tag != "s"
+        is_needed = argument is not None and (control.relative or (argument.required and argument.tag != "s"))
         self.argument = argument if is_asked_for or is_needed else None
         self.span = control.range or control.keys or self._own_span()
         if control.curve == "octaves" and min(self.span) <= 0:
@@ -43,6 +43,11 @@ class Binding:
         self.command(self.value_at(1))
         if self.example.ordering == "step":
             raise Refusal(f"{self.example.address} moves time, so a control cannot send it")
+        if control.relative and self.is_button:
+            raise Refusal("an encoder moves a value, and this command is whole; leave out its last argument")
+        if control.program is not None and not (self.is_button or control.toggle):
+            raise Refusal("a program change has no value to give, so write the whole command")
+        self._commands_of_keys: dict[int, Command] = {}
 
     @property
     def is_button(self) -> bool:
@@ -78,6 +83,33 @@ class Binding:
         if self.argument and self.argument.tag != "f":
             return math.floor(value + 0.5)
         return float(f"{value:.6g}")  # short in a journal, and still far finer than any fader
+
+    def share_at(self, value: float) -> float:
+        """The inverse of `value_at`."""
+        start, end = self.span
+        if start == end:
+            return 0.0
+        value = max(min(self.span), min(max(self.span), value))
+        if self.control.curve == "octaves":
+            return math.log(value / start) / math.log(end / start)
+        share = (value - start) / (end - start)
+        return math.sqrt(share) if self.control.curve == "squared" else share
+
+    def travel_of(self, sent: float) -> float:
+        """How far an encoder's message moves it, as a share of the range."""
+        control, width = self.control, abs(self.span[1] - self.span[0])
+        if control.relative == "offset":
+            sent -= 64
+        elif control.cc is not None and sent >= 64:
+            sent = 64 - sent if control.relative == "signed" else sent - 128
+        is_whole = self.argument and self.argument.tag != "f" and 1 <= width < 127
+        return sent / (control.steps or (width if is_whole else 127))
+
+    def command_of_key(self, note: int) -> Command:
+        """A button's one command, or that of one key of a range."""
+        if note not in self._commands_of_keys:
+            self._commands_of_keys[note] = self.command(self.value_at(self.share_of(note)))
+        return self._commands_of_keys[note]
 
     def command(self, value: float) -> Command:
         args = self._before if self.is_button else [*self._before, value, *self._after]

@@ -1,8 +1,6 @@
-"""The project's controls at work: presses, toggles, and the thinning of a knob that floods."""
+"""The project's controls at work: presses, toggles, encoders, and the thinning of a knob that floods."""
 
 import asyncio
-import json
-import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -18,17 +16,15 @@ from beatwell.commands.reading import is_command, still_valid
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.controls import Control, Source, osc_source
 from beatwell.project.model import Project
+from beatwell.server.control_hints import Hints
+from beatwell.server.control_state import ControlState
 from beatwell.server.dispatcher import Dispatcher
-from beatwell.server.status import bound_status
 
-MAX_SHOWN = 512
-
+_MOST_SHOWN_ARGUMENTS = 4
 _QUICK_SECONDS, _SLOW_SECONDS = 0.005, 0.025
 """The least time between two commands from one knob."""
 _REST_SECONDS = 0.1
 """A knob whose command waits for a beat is read once it rests, or its moves would fill the queue."""
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -44,6 +40,29 @@ class Mapped:
     quiet_at: float = -math.inf
     held: tuple[Command, Peer, Project] | None = None
     timer: asyncio.TimerHandle | None = None
+    moved_at: float = -math.inf
+    channel: int = 1
+    """The MIDI channel that it last came on."""
+
+    @property
+    def last_command(self) -> Command:
+        assert self.binding
+        return self.binding.example if self.value is None else self.binding.command(self.value)
+
+    def share_now(self, state: ControlState, remembers: bool = True) -> float | None:
+        """Where it stands by the server's state, so that it agrees with the console.
+
+        If it `remembers`, its last value counts while that has yet to act, or if the state shows none.
+        """
+        assert self.binding
+        own = self.value if remembers else None
+        is_ahead = own is not None and (self.held or state.is_waiting(self.last_command))
+        if is_ahead or (value := state.value_of(self.binding)) is None:
+            value = own
+        if value is None:
+            return None
+        is_as_left = math.isclose(value, self.binding.value_at(self.share), rel_tol=1e-5, abs_tol=1e-5)
+        return self.share if is_as_left else self.binding.share_at(value)
 
 
 class Controls:
@@ -51,9 +70,11 @@ class Controls:
         self._server, self._dispatcher = server, dispatcher
         self._wall = dispatcher.output.wall
         self._holding: dict[Mapped, None] = {}
-        self._shown: set[Source] = set()
+        self.hints = Hints()
         self._by_name: dict[str, Mapped] = {}
+        self.mapped: list[Mapped] = []
         self.by_source: dict[Source, Mapped] = {}
+        self.by_address: dict[str, list[Mapped]] = {}
         self.holders: Counter[Command] = Counter()
         """For each release: how many keys and pads, on any channel or port, have yet to be let go."""
         self.use(server.project)
@@ -66,23 +87,49 @@ class Controls:
             mapped = kept if kept and kept.control == control else Mapped(name, control, None)
             mapped.binding = project.bindings.get(name)
             self._by_name[name] = mapped
-        self.by_source = {
-            source: each for each in self._by_name.values() for source in each.control.sources()
-        }
+        self.mapped = list(self._by_name.values())
+        self.by_source = {source: each for each in self.mapped for source in each.control.sources()}
+        self.by_address = {}
+        for source, mapped in self.by_source.items():
+            if source.is_osc:
+                self.by_address.setdefault(source.kind, []).append(mapped)
 
-    def at_address(self, address: str) -> Mapped | None:
-        return self.by_source.get(osc_source(address))
+    def at_address(self, address: str) -> Sequence[Mapped]:
+        return self.by_address.get(osc_source(address), ())
 
-    def read_osc(self, mapped: Mapped, args: Sequence[Any], peer: Peer, is_timed: bool) -> Command | None:
-        """A message with no value is a press."""
-        assert mapped.binding
-        if not args or args[0] in NO_VALUE:
-            mapped.share, share = 0.0, 1.0
-        elif isinstance(args[0], (float, int)) and math.isfinite(args[0]):
-            share = mapped.binding.share_of(args[0])
+    def read_osc(
+        self, controls: Sequence[Mapped], args: Sequence[Any], peer: Peer, is_timed: bool
+    ) -> list[Command]:
+        """Each control takes its own argument. A message with no value is a press."""
+        first = controls[0]
+        may_be_pressed = len(controls) == first.control.argument == 1 and not first.control.relative
+        if may_be_pressed and (not args or args[0] in NO_VALUE):
+            first.share = 0.0
+            return list(filter(None, [self.move(first, 1.0, peer, may_hold=not is_timed)]))
+        for control in (each.control for each in controls):
+            if (number := control.argument) > len(args):
+                raise Refusal(
+                    f"{control.osc}: expected a number as argument {number}, got {len(args)} in all"
+                )
+            if not (isinstance(value := args[number - 1], (float, int)) and math.isfinite(value)):
+                raise Refusal(f"{control.osc}: expected a finite number, got {quoted(value)}")
+        made = (self.take(each, args[each.control.argument - 1], peer, not is_timed) for each in controls)
+        return list(filter(None, made))
+
+    def take(self, mapped: Mapped, sent: float, peer: Peer, may_hold: bool = True) -> Command | None:
+        """Reads what a knob, an encoder or a button sent, and goes on as `move`."""
+        binding, now = mapped.binding, self._wall.now()
+        assert binding
+        if not mapped.control.relative:
+            share = binding.share_of(sent)
         else:
-            raise Refusal(f"{mapped.control.osc}: expected a finite number, got {quoted(args[0])}")
-        return self.move(mapped, share, peer, may_hold=not is_timed)
+            # The state may lag behind an encoder that is being spun.
+            is_spinning = self._dispatcher.output.is_live and now < mapped.moved_at + _REST_SECONDS
+            start = None if is_spinning else mapped.share_now(ControlState(self._server))
+            share = max(0.0, min(1.0, (mapped.share if start is None else start) + binding.travel_of(sent)))
+            mapped.value = mapped.value if start is None else binding.value_at(start)
+        mapped.moved_at = now
+        return self.move(mapped, share, peer, may_hold)
 
     def move(self, mapped: Mapped, share: float, peer: Peer, may_hold: bool = True) -> Command | None:
         """For a knob or a button. Returns what to carry out now; what is held back follows by itself."""
@@ -106,60 +153,23 @@ class Controls:
         assert binding
         self.flush()  # the moves of knobs came first
         if mapped.control.toggle:
-            share = float(not self._is_high(mapped, binding))
+            share = float((mapped.share_now(ControlState(self._server)) or 0) <= 0.5)
         mapped.value = binding.value_at(share)
         return binding.command(mapped.value)
 
-    def show_unmapped(self, source: Source) -> None:
-        """Logs a line for the project's `controls`, the first time that a source is used."""
-        if source in self._shown or len(self._shown) >= MAX_SHOWN:
-            return
-        self._shown.add(source)
-        if isinstance(source, str):
-            name, keys = f"osc {len(self._shown)}", f"osc: {json.dumps(source, ensure_ascii=False)}"
-        else:
-            kind, channel, number = source
-            name, keys = f"{kind} {number} on {channel}", f"{kind}: {number}, channel: {channel}"
-        command = "/play click" if source[0] == "note" else "/volume music"
-        # The log indents the second line.
-        _log.info(
-            "not mapped. To use it, paste under `controls:`\n%s: {%s, command: %s}", name, keys, command
-        )
-
     def notice_refused(self, address: str, args: Sequence[Any]) -> None:
-        """An unknown address with one number may be a control surface's."""
-        is_fader = len(args) == 1 and isinstance(args[0], (float, int))
-        is_plain = escaped(address, 200) == address
-        if (
-            is_fader
-            and is_plain
-            and not (is_command(address, self._server.project) or self.at_address(address))
-        ):
-            self.show_unmapped(address)
+        """An unknown address with a few numbers may be a control surface's."""
+        is_fader = 0 < len(args) <= _MOST_SHOWN_ARGUMENTS and all(
+            isinstance(each, (float, int)) for each in args
+        )
+        is_known = is_command(address, self._server.project) or self.at_address(address)
+        if is_fader and not is_known and escaped(address, 200) == address:
+            self.hints.show_unmapped([Source(address, 0, index + 1) for index in range(len(args))])
 
     def flush(self) -> None:
         """Sends the values that thinning still holds back."""
         for mapped in list(self._holding):
             self._let_go(mapped)
-
-    def _is_high(self, mapped: Mapped, binding: Binding) -> bool:
-        """By the server's own state where it shows one, so that a toggle agrees with the console."""
-        state: Any = mapped.value
-        if (key := binding.kind.status_key) and not self._is_waiting(mapped, binding):
-            shown = bound_status(self._server)[key]
-            if isinstance(shown, dict):
-                shown = shown.get(binding.example.innermost.values[0], 0)
-            state = shown if isinstance(shown, (float, int)) else state
-        return state is not None and abs(state - binding.span[1]) < abs(state - binding.span[0])
-
-    def _is_waiting(self, mapped: Mapped, binding: Binding) -> bool:
-        """Whether its last command still waits for a beat, so that the state does not show it yet."""
-        if mapped.value is None or not binding.example.wraps:
-            return False
-        words = tuple(binding.command(mapped.value).innermost.words())
-        return any(
-            each.words[-len(words) :] == words for each in self._dispatcher.conductor.transport.waiting
-        )
 
     def _thinned(self, mapped: Mapped, command: Command, peer: Peer) -> Command | None:
         now = self._wall.now()

@@ -59,10 +59,10 @@ class Intake:
             try:
                 frame = self._frame_of(timetags[index], *now) if index in timetags else None
                 if isinstance(each, Message):
-                    command = self._command_of(each, messages[index], sender, is_timed=frame is not None)
+                    commands = self._commands_of(each, messages[index], sender, is_timed=frame is not None)
                 else:
-                    command = each
-                if command:
+                    commands = [each]
+                for command in commands:
                     if command.innermost.slow:
                         self._check_slow(command, slow := slow + 1)
                     by_frame.setdefault(frame, []).append(command)
@@ -72,16 +72,16 @@ class Intake:
                     self._controls.notice_refused(each.address, each.args)
         return by_frame
 
-    def _command_of(self, message: Message, data: bytes, sender: Peer, is_timed: bool) -> Command | None:
+    def _commands_of(self, message: Message, data: bytes, sender: Peer, is_timed: bool) -> list[Command]:
         address, args, tags = message
         if address == "/error":  # never answered, or two servers could refuse each other for ever
-            return None
-        if self._controls.by_source and (mapped := self._controls.at_address(address)):
+            return []
+        if self._controls.by_address and (mapped := self._controls.at_address(address)):
             return self._controls.read_osc(mapped, args, sender, is_timed)
         command = read_command(address, args, self._conductor.project)
         if command:
             self._templates.learn(data, address, tags, command)
-        return command
+        return [command] if command else []
 
     def _frame_of(self, timetags: Timetags, unix_now: float, heard_frame: float) -> int | None:
         if (seconds := seconds_ahead(timetags, unix_now)) > MAX_AHEAD_SECONDS:

@@ -13,6 +13,7 @@ class Options(NamedTuple):
     """The flags of `beatwell serve`, whose help explains each."""
 
     port: int
+    tcp_port: int | None
     host: str | None
     allow: tuple[IPv4Network | IPv6Network, ...]
     allow_origin: tuple[str, ...]
@@ -33,6 +34,7 @@ class Options(NamedTuple):
     device_latency: float | None
     channels: int
     midi_in: tuple[str, ...]
+    midi_out: tuple[str, ...]
     midi_clock: str | None
     link: bool
     bits: int

@@ -15,6 +15,7 @@ from beatwell.server.editing import follow_edits
 from beatwell.server.fair_queue import FairQueue
 from beatwell.server.options import RATES, Options
 from beatwell.server.osc.access import Access, Sockets
+from beatwell.server.osc.tcp import serving_tcp
 from beatwell.server.osc.udp import UdpReader
 from beatwell.server.outputs import LiveOutput, Output, SteppedOutput
 from beatwell.server.server import Server
@@ -54,8 +55,9 @@ def run(
             for sock in sockets.udp:
                 loop.add_reader(sock, read, sock)
                 stack.callback(loop.remove_reader, sock)
-            if sockets.tcp:
-                await stack.enter_async_context(serving_on_demand(server, sockets.tcp, access))
+            if sockets.http:
+                await stack.enter_async_context(serving_on_demand(server, sockets.http, access))
+            await stack.enter_async_context(serving_tcp(server, sockets.tcp, access))
             editing = asyncio.create_task(follow_edits(server, options.folder, stop))
             await asyncio.sleep(0)  # lets it begin to watch
             finish_start_up()
@@ -76,10 +78,13 @@ def _open_server(
     files = files.numbered() if options.numbered else files
     check_outputs(files.paths, project, options.folder, why_kept=files.why_kept)
     midi = None
-    if options.midi_in or options.midi_clock is not None:  # before any file is opened, as it may refuse
+    if options.midi_in or options.midi_out or options.midi_clock is not None:
+        # Before any file is opened, as it may refuse.
         from beatwell.server.midi.adapter import MidiAdapter
 
-        midi = stack.enter_context(closing(MidiAdapter(options.midi_in, options.midi_clock)))
+        midi = stack.enter_context(
+            closing(MidiAdapter(options.midi_in, options.midi_clock, options.midi_out))
+        )
     with few_collections():
         output = _open_output(options, project, supervisor)
     header = JournalHeader(options.seed, options.rate, project.origin.fingerprint, options.channels)

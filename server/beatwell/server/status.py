@@ -17,6 +17,7 @@ def bound_status(server: Server) -> dict[str, Any]:
         name: round(param.value(faders.target(f"param/{name}")), 5)
         for name, param in server.project.params.items()
     }
+    status |= {name: status["params"][name] for pack in server.conductor.packs for name in pack.params}
     status["snapshots"] = {name: faders.target(amount_control(name)) for name in status["snapshots"]}
     status["muffle_hz"] = faders.target(MUFFLE)
     return status

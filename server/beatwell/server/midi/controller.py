@@ -9,11 +9,12 @@ from beatwell.commands.command import Command, Context
 from beatwell.commands.peer import LocalPeer
 from beatwell.commands.reading import still_valid
 from beatwell.errors import Refusal
+from beatwell.project.controls import Source
 from beatwell.project.model import Project
 from beatwell.server.controls import Mapped
+from beatwell.server.midi.schedule import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE
 from beatwell.server.server import Server
 
-_NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE = 0x80, 0x90, 0xB0
 _SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS = 64, 120, 121
 _ALL_NOTES_OFF = range(123, 128)
 """The four changes of mode, Omni Off to Poly, end notes as All Notes Off does."""
@@ -37,15 +38,17 @@ class Controller:
         self._sustained_channels: set[int] = set()
 
     def receive(self, message: Sequence[int]) -> None:
-        if len(message) != 3 or max(message[1:]) > 127:
+        kind = message[0] & 0xF0 if message else 0
+        if len(message) != (2 if kind == PROGRAM_CHANGE else 3) or max(message[1:]) > 127:
             return
-        status, number, value = message
-        kind, channel = status & 0xF0, (status & 0x0F) + 1
-        if kind == _CONTROL_CHANGE:
+        channel, number, value = (message[0] & 0x0F) + 1, message[1], message[-1]
+        if kind == PROGRAM_CHANGE:
+            self._choose_program(channel, number)
+        elif kind == CONTROL_CHANGE:
             self._change(channel, number, value)
-        elif kind == _NOTE_ON and value:
+        elif kind == NOTE_ON and value:
             self._strike(channel, number, value)
-        elif kind in (_NOTE_ON, _NOTE_OFF) and (channel, number) in self._held:
+        elif kind in (NOTE_ON, NOTE_OFF) and (channel, number) in self._held:
             self._lift_key((channel, number))
 
     def unplug(self) -> None:
@@ -57,10 +60,12 @@ class Controller:
         controls = self._server.controls
         if number == _SUSTAIN and value < _PEDAL_DOWN:  # even if an edit has just mapped it
             self._lift_pedal(channel)
-        if mapped := controls.by_source.get(("cc", channel, number)):
+        if mapped := controls.by_source.get(source := Source("cc", channel, number)):
             assert mapped.binding
-            share, peer = mapped.binding.share_of(value), LocalPeer(mapped.name)
-            self._send(mapped, lambda: controls.move(mapped, share, peer))
+            mapped.channel = channel
+            self._send(mapped, lambda: controls.take(mapped, value, LocalPeer(mapped.name)))
+            if not (mapped.control.relative or mapped.control.toggle or mapped.binding.is_button):
+                controls.hints.notice_value(source, value)
         elif number == _SUSTAIN:
             if value >= _PEDAL_DOWN:
                 self._sustained_channels.add(channel)
@@ -70,15 +75,24 @@ class Controller:
             for key in [key for key in self._held if key[0] == channel]:
                 (self._release if number == _ALL_SOUND_OFF else self._lift_key)(key)
         else:
-            controls.show_unmapped(("cc", channel, number))
+            controls.hints.show_unmapped([source])
+            controls.hints.notice_value(source, value)
+
+    def _choose_program(self, channel: int, program: int) -> None:
+        controls = self._server.controls
+        if mapped := controls.by_source.get(source := Source("program", channel, program)):
+            self._send(mapped, lambda: controls.strike(mapped, 1.0))
+        else:
+            controls.hints.show_unmapped([source])
 
     def _strike(self, channel: int, note: int, velocity: int) -> None:
         controls, key = self._server.controls, (channel, note)
         if key in self._held:
             self._release(key)
-        if (mapped := controls.by_source.get(("note", channel, note))) is None:
-            controls.show_unmapped(("note", channel, note))
+        if (mapped := controls.by_source.get(source := Source("note", channel, note))) is None:
+            controls.hints.show_unmapped([source])
             return
+        mapped.channel = channel
         control, binding, peer = mapped.control, mapped.binding, LocalPeer(mapped.name)
         if binding is None:
             midi = note if control.keys else self._server.project.sounds[control.sound].note

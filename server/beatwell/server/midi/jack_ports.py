@@ -11,7 +11,7 @@ import jack
 from cffi import FFI
 
 from beatwell.server.midi.ports import JACK_CLIENT, PortError, Receiver, is_own
-from beatwell.server.midi.schedule import Schedule
+from beatwell.server.midi.schedule import Outgoing
 
 _PLAYBACK_LATENCY = 1
 _ffi = FFI()
@@ -33,13 +33,13 @@ class _Connection:
         self._driver = driver
         self.port = port
         self.receive: Receiver | None = None
-        self.schedule: Schedule | None = None
+        self.outgoing: Outgoing | None = None
 
     def is_open(self) -> bool:
         return self._driver.is_running and self.port.number_of_connections > 0
 
     def close(self) -> None:
-        self.receive = self.schedule = None
+        self.receive = self.outgoing = None
 
 
 class JackPorts:
@@ -66,11 +66,11 @@ class JackPorts:
         connection.receive = receive
         return connection
 
-    def play(self, name: str, schedule: Schedule) -> _Connection:
+    def play(self, name: str, outgoing: Outgoing) -> _Connection:
         with self._reported():
             connection = self._spare(self._client.midi_outports, "out")
             connection.port.connect(self._ports(is_input=True)[name])
-        connection.schedule = schedule
+        connection.outgoing = outgoing
         return connection
 
     def close(self) -> None:
@@ -99,7 +99,7 @@ class JackPorts:
 
     def _spare(self, own_ports: Any, kind: str) -> _Connection:
         for connection in self._connections:
-            if connection.port in own_ports and not (connection.receive or connection.schedule):
+            if connection.port in own_ports and not (connection.receive or connection.outgoing):
                 return connection
         connection = _Connection(self, own_ports.register(f"{kind} {next(self._numbers)}"))
         self._connections += (connection,)
@@ -112,19 +112,19 @@ class JackPorts:
     def _process(self, frames: int) -> None:
         """JACK's thread, once a cycle."""
         for connection in self._connections:
-            port, receive, schedule = connection.port, connection.receive, connection.schedule
+            port, receive, outgoing = connection.port, connection.receive, connection.outgoing
             if receive:
                 for _, message in port.incoming_midi_events():
                     receive(list(bytes(message)))
             elif port.is_output:
                 port.clear_buffer()
-                if schedule:
-                    self._write(port, schedule, frames)
+                if outgoing:
+                    self._write(port, outgoing, frames)
 
-    def _write(self, port: Any, schedule: Schedule, frames: int) -> None:
+    def _write(self, port: Any, outgoing: Outgoing, frames: int) -> None:
         ahead_frames = _latency_frames(port) - self._client.frames_since_cycle_start
         start, offset = time.perf_counter() + ahead_frames / self._rate, 0
-        for due in schedule.take(start + frames / self._rate):
+        for due in outgoing.take(start + frames / self._rate):
             offset = max(offset, int((due.at - start) * self._rate))
             with suppress(jack.JackError):  # the cycle's buffer is full
                 port.write_midi_event(offset, due.message)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from beatwell.server.midi.schedule import Schedule
+from beatwell.server.midi.schedule import Outgoing
 
 Receiver = Callable[[Sequence[int]], None]
 
@@ -35,7 +35,7 @@ class Driver(Protocol):
     def listen(self, name: str, receive: Receiver) -> Connection:
         """`receive` is called on the driver's thread."""
 
-    def play(self, name: str, schedule: Schedule) -> Connection: ...
+    def play(self, name: str, outgoing: Outgoing) -> Connection: ...
 
     def close(self) -> None: ...
 

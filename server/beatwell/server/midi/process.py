@@ -3,13 +3,14 @@
 import json
 import subprocess
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from beatwell.errors import Refusal
-from beatwell.server.midi.schedule import Due
+from beatwell.server.midi.schedule import MOST_UNSENT, Due, Message
 from beatwell.worker import start_module
 
 News = list[Any]
@@ -20,7 +21,7 @@ _CLOSE_SECONDS = 1
 
 class Wanted(NamedTuple):
     kind: str
-    """`input` or `output`."""
+    """`input`, `clock` or `feedback`."""
     name: str
 
 
@@ -43,8 +44,9 @@ class MidiProcess:
             "beatwell.server.midi", json.dumps(wanted), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self._ports: SimpleQueue[PortList | None] = SimpleQueue()
-        self._schedule: Sequence[Due] | None = ()
-        self._has_schedule = threading.Event()
+        self._schedule: deque[Sequence[Due]] = deque(maxlen=1)
+        self._feedback: deque[Message] = deque(maxlen=MOST_UNSENT)
+        self._has_more, self._is_closed = threading.Event(), False
         threading.Thread(target=self._read, args=(on_news,), name="midi in", daemon=True).start()
         threading.Thread(target=self._write, name="midi out", daemon=True).start()
 
@@ -56,12 +58,16 @@ class MidiProcess:
         raise Refusal("the MIDI driver did not start")
 
     def play(self, schedule: Sequence[Due]) -> None:
-        self._schedule = schedule
-        self._has_schedule.set()
+        self._schedule.append(schedule)
+        self._has_more.set()
+
+    def feed_back(self, messages: Sequence[Message]) -> None:
+        self._feedback.extend(messages)
+        self._has_more.set()
 
     def close(self) -> None:
-        self._schedule = None
-        self._has_schedule.set()
+        self._is_closed = True
+        self._has_more.set()
         try:
             self._process.wait(_CLOSE_SECONDS)
         except subprocess.TimeoutExpired:
@@ -83,11 +89,12 @@ class MidiProcess:
     def _write(self) -> None:
         assert self._process.stdin
         with suppress(OSError), self._process.stdin as stream:
-            while self._has_schedule.wait():
-                self._has_schedule.clear()
-                if (schedule := self._schedule) is None:
-                    return
-                stream.write(json.dumps(schedule).encode() + b"\n")
+            is_last = False
+            while not is_last and self._has_more.wait():
+                self._has_more.clear()
+                is_last, schedule = self._is_closed, self._schedule.pop() if self._schedule else None
+                feedback = [self._feedback.popleft() for _ in range(len(self._feedback))]
+                stream.write(json.dumps([schedule, feedback]).encode() + b"\n")
                 stream.flush()
 
 

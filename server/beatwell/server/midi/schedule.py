@@ -1,10 +1,19 @@
 """The MIDI messages that are about to be due."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+NOTE_OFF, NOTE_ON, CONTROL_CHANGE, PROGRAM_CHANGE = 0x80, 0x90, 0xB0, 0xC0
 CLOCK, START, CONTINUE, STOP, SONG_POSITION = 0xF8, 0xFA, 0xFB, 0xFC, 0xF2
+MOST_UNSENT = 8192
+
+_FEEDBACK_SECONDS = 0.001
+"""For each message: a MIDI cable takes that long, so more would overflow a device or delay the clock."""
+_FEEDBACK_AT_ONCE = 8
+
+Message = tuple[int, ...]
 
 
 class Due(NamedTuple):
@@ -12,7 +21,7 @@ class Due(NamedTuple):
     """It grows from each message to the next, and stays the same when a message is given a new time."""
     at: float
     """On `time.perf_counter`, which all processes share."""
-    message: tuple[int, ...]
+    message: Message
 
 
 class Schedule:
@@ -49,3 +58,25 @@ class Schedule:
                 if due.message[0] in (START, CONTINUE, STOP):
                     self.is_running = due.message[0] != STOP
                 yield due
+
+
+class Outgoing:
+    """What one port is sent: the clock's schedule, if it has that, and feedback at a cable's pace."""
+
+    def __init__(self) -> None:
+        self.clock: Schedule | None = None
+        self.feedback: deque[Message] = deque(maxlen=MOST_UNSENT)
+        self._busy_until = -math.inf
+
+    def next_at(self) -> float:
+        return min(
+            self.clock.next_at() if self.clock else math.inf, self._busy_until if self.feedback else math.inf
+        )
+
+    def take(self, until: float) -> Iterator[Due]:
+        if clock := self.clock:
+            yield from clock.take(until)
+        self._busy_until = max(self._busy_until, until - _FEEDBACK_AT_ONCE * _FEEDBACK_SECONDS)
+        while self.feedback and self._busy_until < until:
+            yield Due((), self._busy_until, self.feedback.popleft())
+            self._busy_until += _FEEDBACK_SECONDS

@@ -10,10 +10,10 @@ import supriya_midi
 from supriya_midi import MidiIn, MidiOut, RtMidiAPI
 
 from beatwell.server.midi.ports import SYSTEM_CLIENT, PortError, Receiver, is_own
-from beatwell.server.midi.schedule import Schedule
+from beatwell.server.midi.schedule import Outgoing
 
 _LOOK_SECONDS = 0.002
-"""How soon a new schedule is seen. A sleep is used since, on Windows, a wait for a lock is 16 ms coarse."""
+"""How soon a new message is seen. A sleep is used since, on Windows, a wait for a lock is 16 ms coarse."""
 
 
 @contextmanager
@@ -49,17 +49,17 @@ class _Connection:
             self._client.close_port()
         self._client.delete()
 
-    def send_from(self, schedule: Schedule) -> None:
-        self._sender = threading.Thread(target=self._send, args=(schedule,), daemon=True)
+    def send_from(self, outgoing: Outgoing) -> None:
+        self._sender = threading.Thread(target=self._send, args=(outgoing,), daemon=True)
         self._sender.start()
 
-    def _send(self, schedule: Schedule) -> None:
+    def _send(self, outgoing: Outgoing) -> None:
         assert isinstance(self._client, MidiOut)
         with suppress(PortError), _reported():
             while self._is_open:
-                for due in schedule.take(time.perf_counter()):
+                for due in outgoing.take(time.perf_counter()):
                     self._client.send_message(due.message)
-                seconds = schedule.next_at() - time.perf_counter()
+                seconds = outgoing.next_at() - time.perf_counter()
                 time.sleep(_LOOK_SECONDS if seconds == math.inf else max(0, min(seconds, _LOOK_SECONDS)))
         self._is_open = False
 
@@ -82,10 +82,10 @@ class SystemPorts:
             client.set_callback(lambda message, _seconds, _data: receive(list(message)))
             return _Connection(client, name, self.inputs)
 
-    def play(self, name: str, schedule: Schedule) -> _Connection:
+    def play(self, name: str, outgoing: Outgoing) -> _Connection:
         with _reported():
             connection = _Connection(MidiOut(self._api, SYSTEM_CLIENT), name, self.outputs)
-        connection.send_from(schedule)
+        connection.send_from(outgoing)
         return connection
 
     def close(self) -> None:

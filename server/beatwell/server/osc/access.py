@@ -3,10 +3,11 @@
 import errno
 import os
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+from itertools import product
 from typing import NamedTuple
 
 from beatwell.errors import Refusal
@@ -16,6 +17,11 @@ _SEND_BUFFER_BYTES = 1 << 20
 """macOS refuses a datagram that is larger than this buffer, which is 9,216 bytes unless raised."""
 _FREE_PORT_TRIES = 20
 _NO_IPV6 = (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
+_IN_USE = {
+    "udp": "UDP port {} is already in use. Stop what uses it, or choose another with --port",
+    "http": "TCP port {} is already in use. Choose another with --port, or do without the console: --no-http",
+    "tcp": "TCP port {} is already in use. Stop what uses it, or choose another with --tcp-port",
+}
 
 
 @lru_cache(maxsize=1024)
@@ -59,38 +65,45 @@ class Access:
 class Sockets(NamedTuple):
     port: int
     udp: list[socket.socket]
+    http: list[socket.socket]
     tcp: list[socket.socket]
+    """For OSC, on a port of its own."""
 
 
-def bind(access: Access, port: int, http: bool) -> Sockets:
-    """Port 0 picks a number that is free on every address, for both protocols."""
+def bind(access: Access, port: int, http: bool, tcp_port: int | None = None) -> Sockets:
+    if http and port and tcp_port == port:
+        raise Refusal(f"TCP port {port} is the console's. Give --tcp-port another, or add --no-http")
+    tcp = [] if tcp_port is None else _bind(access, tcp_port, ["tcp"])["tcp"]
+    bound = _bind(access, port, ["udp", "http"] if http else ["udp"])
+    return Sockets(bound["udp"][0].getsockname()[1], bound["udp"], bound.get("http", []), tcp)
+
+
+def _bind(access: Access, port: int, uses: list[str]) -> dict[str, list[socket.socket]]:
+    """Port 0 picks a number that is free on every address, for all of its uses."""
     for _ in range(_FREE_PORT_TRIES - 1 if port == 0 else 0):
-        try:
-            return _bind_all(access, port, http)
-        except Refusal:
-            continue
-    return _bind_all(access, port, http)
+        with suppress(Refusal):
+            return _bind_all(access, port, uses)
+    return _bind_all(access, port, uses)
 
 
-def _bind_all(access: Access, port: int, http: bool) -> Sockets:
-    udp: list[socket.socket] = []
-    tcp: list[socket.socket] = []
+def _bind_all(access: Access, port: int, uses: list[str]) -> dict[str, list[socket.socket]]:
+    bound: dict[str, list[socket.socket]] = {use: [] for use in uses}
     with ExitStack() as on_failure:
-        for bound, kind in [(udp, socket.SOCK_DGRAM), *([(tcp, socket.SOCK_STREAM)] if http else [])]:
-            for address in access.addresses:
-                try:
-                    sock = on_failure.enter_context(
-                        socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, kind)
-                    )
-                    _bind_one(sock, address, port)
-                except OSError as error:
-                    if bound and ":" in address and error.errno in _NO_IPV6:
-                        continue
-                    raise _refusal(error, address, port, kind) from None
-                bound.append(sock)
-                port = sock.getsockname()[1]
+        for use, address in product(uses, access.addresses):
+            family = socket.AF_INET6 if ":" in address else socket.AF_INET
+            try:
+                sock = socket.socket(family, socket.SOCK_DGRAM if use == "udp" else socket.SOCK_STREAM)
+                _bind_one(on_failure.enter_context(sock), address, port)
+            except OSError as error:
+                if bound[use] and ":" in address and error.errno in _NO_IPV6:
+                    continue
+                if error.errno == errno.EADDRINUSE:
+                    raise Refusal(_IN_USE[use].format(port)) from None
+                raise Refusal(f"cannot listen on {address} port {port}: {error.strerror}") from None
+            bound[use].append(sock)
+            port = sock.getsockname()[1]
         on_failure.pop_all()
-    return Sockets(port, udp, tcp)
+    return bound
 
 
 def _bind_one(sock: socket.socket, address: str, port: int) -> None:
@@ -103,13 +116,3 @@ def _bind_one(sock: socket.socket, address: str, port: int) -> None:
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     sock.bind((address, port))
     sock.setblocking(False)
-
-
-def _refusal(error: OSError, address: str, port: int, kind: socket.SocketKind) -> Refusal:
-    if error.errno != errno.EADDRINUSE:
-        return Refusal(f"cannot listen on {address} port {port}: {error.strerror}")
-    if kind == socket.SOCK_DGRAM:
-        return Refusal(f"UDP port {port} is already in use. Stop what uses it, or choose another with --port")
-    return Refusal(
-        f"TCP port {port} is already in use. Choose another with --port, or do without the console: --no-http"
-    )
