@@ -17,6 +17,7 @@ NAMES = [
     "live",
     "recovery",
     "files",
+    "languages",
     "fixture",
     "package",
     "console",

@@ -149,6 +149,8 @@ def test_random_commands_stay_under_the_ceiling_and_replay_exactly(rate, seed, t
     chance = random.Random(f"{rate}/{seed}")
     files = TakeFiles(record=tmp_path / "take.wav", journal=tmp_path / "take.cues")
     game = Caller(stepped_dispatcher(mixed(), rate=rate, seed=seed, files=files))
+    game("/play", "click")  # the draws may mute everything from the start
+    game.step(0.02)
     for _ in range(250):
         game(*random_message(chance, wild=0.08))
         if chance.random() < 0.6:

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from beatwell.cli import main
 from beatwell.packaging.building import copy_project
 from beatwell.packs import load_project
+from beatwell.server.checking import check_edit
 from beatwell.sources.recordings import Recordings
 from support.listening import pitch_hz
 from support.rendering import render
@@ -83,8 +84,12 @@ def test_languages_are_listed_and_follow_edits(folder):
     assert sent(game("/list", "languages"), "/listed/item") == [[-1, "fr"], [-1, "pt-br"]]
     assert "unknown language 'pt'" in game.error("/language", "pt")
     game("/language", "fr")
+    game("/play", "vo/bye", 0.0)
+    digest = check_edit(folder, "").project.origin.digest
+    assert check_edit(folder, digest).project is None
+    assert str((folder / "Localized/fr/VO/bye.wav").resolve()) in check_edit(folder, digest).watched.files
     write(folder / "Localized/fr/VO/bye.wav", sine(900, 0.5))
-    game.dispatcher.reload(load_project(folder))
+    game.dispatcher.reload(check_edit(folder, digest).project)
     game("/play", "vo/bye")
     game.step(0.5)
     assert (game.status()["language"], pitches(np.concatenate(game.dispatcher.audio), 1)) == ("fr", [900])

@@ -98,18 +98,26 @@ class Finder:
     def __init__(self, root: Path) -> None:
         self.files: dict[str, ProjectFile] = {}
         """All that were asked for, by name."""
-        self.localized: list[ProjectFile] = []
+        self.unstamped: list[str] = []
+        """Other files of the project, which are too many to look at until they are used."""
         self._begun_ns = time.time_ns()
         self._links: set[str] = set()
         self._root = os.path.abspath(root)
-        self._prefix = os.path.join(self._root, "")
+        self.prefix = os.path.join(self._root, "")
+        """With a file's name after it, this is the file's path."""
+        self._real_paths: dict[str, str] = {}
         self._listings: dict[str, list[tuple[str, str, bool]]] = {}
 
     def watched(self) -> Watched:
-        listed = {folder: os.path.realpath(os.path.join(self._root, folder)) for folder in self._listings}
+        names = (*self.files, *self.unstamped)
         linked = list(map(os.path.realpath, self._links))
-        places = (file.name.rpartition("/") for file in (*self.files.values(), *self.localized))
-        files = (f"{listed[folder]}{os.sep}{name}" for folder, _, name in places if folder in listed)
+        listed = {folder: self._real_path(folder) for folder in self._listings}
+        files: Iterable[str] = map(self.prefix.__add__, names)
+        if os.sep != "/" or any(
+            real != os.path.join(self._root, folder).rstrip(os.sep) for folder, real in listed.items()
+        ):
+            places = (name.rpartition("/") for name in names)
+            files = (f"{listed[folder]}{os.sep}{name}" for folder, _, name in places if folder in listed)
         return Watched(
             frozenset((*listed.values(), *map(os.path.dirname, linked))),
             frozenset((*files, *linked)),
@@ -121,15 +129,15 @@ class Finder:
         if folder not in self._listings:
             if len(self._listings) >= MAX_FOLDERS:
                 raise Refusal(f"{escaped_path(self._root)}: more than the limit of {MAX_FOLDERS:,} folders")
-            found = []
-            with suppress(OSError), os.scandir(os.path.join(self._root, folder)) as entries:
+            found, prefix = [], folder and f"{folder}/"
+            with suppress(OSError), os.scandir(self.prefix + folder) as entries:
                 for entry in entries:
-                    is_folder = os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
-                    if entry.name.startswith(".") and not is_folder:
-                        continue
-                    if entry.is_symlink():
-                        self._links.add(entry.path)
-                    found.append((folded(entry.name), f"{folder}/{entry.name}".lstrip("/"), is_folder))
+                    name, is_link = entry.name, entry.is_symlink()
+                    is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
+                    if is_folder or name[0] != ".":
+                        found.append((folded(name), prefix + name, is_folder))
+                        if is_link:
+                            self._links.add(entry.path)
             self._listings[folder] = sorted(found)
         return self._listings[folder]
 
@@ -139,13 +147,13 @@ class Finder:
         files, waiting, seen = [], deque(folders), set(map(str, (root, *root.parents)))
         while waiting:
             folder = waiting.popleft()
-            if (real := os.path.realpath(os.path.join(self._root, folder))) in seen:
+            if (real := self._real_path(folder)) in seen:
                 continue
             seen.add(real)
             for _, name, is_folder in self.listing(folder):
                 if not is_folder:
                     files.append(name)
-                elif os.path.islink(os.path.join(self._root, name)):
+                elif os.path.islink(self.prefix + name):
                     waiting.append(name)
                 else:
                     waiting.appendleft(name)
@@ -163,17 +171,11 @@ class Finder:
             zip(paths, canonical_paths([path[start : path.rfind(".")] for path in paths]), strict=True)
         )
 
-    def stand_ins(self, names: Iterable[str]) -> list[ProjectFile]:
-        """The files of one language, which do not count against the limit of the others."""
-        files = [ProjectFile(name, path := self._prefix + name, stamp_of(path)) for name in names]
-        self.localized += files
-        return files
-
     def file(self, name: str) -> ProjectFile:
         if name not in self.files:
             if len(self.files) >= MAX_NAMED_FILES:
                 raise ValueError(f"the project has more than the limit of {MAX_NAMED_FILES:,} sound files")
-            path = self._prefix + name
+            path = self.prefix + name
             self.files[name] = ProjectFile(name, path, stamp_of(path))
         return self.files[name]
 
@@ -186,6 +188,15 @@ class Finder:
         for depth, part in enumerate(parts, 1):
             names = [name for folder in names for name in self._step(folder, part, depth < len(parts))]
         return [self.file(name) for name in names or ["/".join(parts)]]
+
+    def _real_path(self, folder: str) -> str:
+        """Worked out from its parent's, since a project may have a folder for each of many thousand lines."""
+        if folder not in self._real_paths:
+            parent, _, name = folder.rpartition("/")
+            path = os.path.join(self._real_path(parent), name) if folder else self._root
+            is_plain = folder and name[0] != "." and not os.path.islink(path)
+            self._real_paths[folder] = path if is_plain else os.path.realpath(path)
+        return self._real_paths[folder]
 
     def _step(self, folder: str, part: str, wants_folder: bool) -> list[str]:
         exact, wanted = f"{folder}/{part}".lstrip("/"), folded(part)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from beatwell.project.files import MAX_NAMED_FILES, Finder, ProjectFile
+from beatwell.project.files import MAX_NAMED_FILES, Finder, ProjectFile, stamp_of
 from beatwell.project.keys import canonical
 from beatwell.project.patches import Patch
 
@@ -12,26 +12,29 @@ LOCALIZED = "localized"
 
 class Language(NamedTuple):
     folder: str
-    stand_ins: Mapping[str, ProjectFile]
-    """By the path of the file in `samples/` that each replaces."""
+    stand_ins: Mapping[str, str]
+    """The name of each of its files, by that of the file in `samples/` that it replaces."""
+    prefix: str
+
+    def file(self, name: str) -> ProjectFile:
+        """One of its files as it is now. Loading looks at none, so an unused language costs little."""
+        return ProjectFile(name, self.prefix + name, stamp_of(self.prefix + name))
+
+    def instead_of(self, file: ProjectFile) -> ProjectFile:
+        return self.file(self.stand_ins[file.name]) if file.name in self.stand_ins else file
 
 
 class LocalizedSounds(Mapping[str, Patch]):
     """A project's sounds with a language's files. Each is made on first use, so a switch is quick."""
 
     def __init__(self, sounds: Mapping[str, Patch], language: Language) -> None:
-        self._sounds, self._stand_ins = sounds, language.stand_ins
+        self._sounds, self._language = sounds, language
         self._made: dict[str, Patch] = {}
 
     def __getitem__(self, name: str) -> Patch:
         if name not in self._made:
-            patch, stand_ins = self._sounds[name], self._stand_ins
-            layers = tuple(
-                layer.altered(file=tuple(stand_ins.get(file.name, file) for file in layer.file))
-                if layer.file
-                else layer
-                for layer in patch.layers
-            )
+            patch, instead_of = self._sounds[name], self._language.instead_of
+            layers = tuple(layer.altered(file=tuple(map(instead_of, layer.file))) for layer in patch.layers)
             self._made[name] = patch.altered(layers=layers) if patch.recorded else patch
         return self._made[name]
 
@@ -49,9 +52,9 @@ def read_languages(finder: Finder, samples: Mapping[str, str]) -> dict[str, Lang
         paths = {name: path for path, name in reversed(finder.audio_under(folder).items())}
         if len(paths) > MAX_NAMED_FILES:
             raise ValueError(f"{folder} has more than the limit of {MAX_NAMED_FILES:,} sound files")
-        mirrored = {original: paths[name] for original, name in samples.items() if name in paths}
-        stand_ins = dict(zip(mirrored, finder.stand_ins(mirrored.values()), strict=True))
-        languages.setdefault(canonical(folder.partition("/")[2]), Language(folder, stand_ins))
+        stand_ins = {original: paths[name] for original, name in samples.items() if name in paths}
+        finder.unstamped += stand_ins.values()
+        languages.setdefault(canonical(folder.partition("/")[2]), Language(folder, stand_ins, finder.prefix))
     return languages
 
 

@@ -74,12 +74,21 @@ def read_project(
     own_sounds = [*own_names.get("sounds", ()), *sorted(samples.names.difference(samples.variations))]
     own_names["sounds"] = tuple(dict.fromkeys(filter(project.sounds.__contains__, own_sounds)))
     own_names["languages"] = tuple(languages)
-    files = [*finder.files.values(), *finder.localized]
+    stamps = {name: file.stamp for name, file in finder.files.items() if file.stamp}
+    paths = (*own_yaml, *stamps, *finder.unstamped)
     vars(project)["origin"] = Origin(
         f"{_hash([own_values, list(layers)])[:16]}_{_hash(built_in_values)[:8]}",
-        _hash([digest, files, list(languages), samples.problems]),
+        _hash(
+            [
+                digest,
+                "".join(paths[len(own_yaml) :]),
+                hash(tuple(stamps.values())),
+                list(languages),
+                samples.problems,
+            ]
+        ),
         tuple(samples.problems),
-        (*own_yaml, *(file.name for file in files if file.stamp)),
+        paths,
         finder.watched().joined(reduce(Watched.joined, map(Finder.watched, finders.values()))),
         own_names if folder else {},
         absent,

@@ -36,7 +36,7 @@ def unused_files(project: Project, folder: Path) -> Iterator[str]:
     finder = Finder(folder)
     used = {file.name for patch in project.sounds.values() for layer in patch.layers for file in layer.file}
     for language in project.languages.values():
-        used.update([file.name for path, file in language.stand_ins.items() if path in used])
+        used.update([name for original, name in language.stand_ins.items() if original in used])
     used.update(path for path in project.origin.files if not path.lower().startswith(f"{LOCALIZED}/"))
     tops = [(path, is_folder) for name, path, is_folder in finder.listing("") if name[0] != "."]
     for top, is_folder in tops:

@@ -15,7 +15,8 @@ def changed_files(played: Mapping[str, set[str]], project: Project) -> Iterator[
     from beatwell.sources.importing import hash_of  # the decoders are slow to load
 
     files = {wanted.file.name: wanted.file for wanted in decodings(project)}
-    files |= {file.name: file for each in project.languages.values() for file in each.stand_ins.values()}
+    for language in project.languages.values():
+        files |= {name: language.file(name) for name in language.stand_ins.values() if name in played}
     for name, hashes in played.items():
         try:
             if name not in files:
