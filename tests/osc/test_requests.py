@@ -14,7 +14,7 @@ from beatwell.errors import Refusal
 from support.commands import AREAS, COMMANDS
 from support.rendering import project_of
 
-EXAMPLES = {"address": "/ping"}
+EXAMPLES = {"address": "/unsolo"}
 
 
 @cache

@@ -6,8 +6,10 @@ from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any, ClassVar, Literal, NamedTuple, dataclass_transform
 
 from beatwell.commands.arguments import Argument, Inner, Repeated
+from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
 from beatwell.errors import Refusal
+from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 
@@ -58,6 +60,8 @@ class Command(ABC):
     slow: ClassVar[bool] = False
     """Only a few may share a packet. The `music` and `charts` budgets imply it."""
     journaled: ClassVar[bool] = False
+    kept: ClassVar[Kept] = Kept()
+    """How clients keep it as the game's state, and where they put it in a game frame's bundle."""
     replies: ClassVar[str] = ""
     status_key: ClassVar[str | None] = None
     """Where /status has the value that it sets. With a name and a value, that is a mapping by name."""
@@ -104,6 +108,19 @@ class Command(ABC):
         for group in self.values[0] if self.repeats else [self.values]:
             for argument, value in zip(self.args, group, strict=True):
                 yield from argument.written(value)
+
+    def resolved(self, project: Project) -> "Command | None":
+        """What a command that holds another is read as."""
+        return self
+
+    def restored(self, age_seconds: float, project: Project) -> "Command | None":
+        """What is left of it so long after it was given. By default its state, with less of a fade."""
+        if not (self.kept.slot or self.kept.forgets):
+            return None
+        if "seconds" not in vars(self):
+            return self
+        left = max(0.0, (vars(self)["seconds"] or 0.0) - age_seconds)
+        return replace(self, seconds=left)  # type: ignore[type-var]
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         """What it plays on its first frame. A live server has these ready before it gives it that frame."""

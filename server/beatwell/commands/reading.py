@@ -159,4 +159,4 @@ def _read_wrapper(
     if inner.ordering == "step":
         raise Refusal(f"{kind.address}: {inner.address} moves time, so it cannot wait for a beat")
     make: Callable[..., Command] = kind
-    return make(*own, inner)
+    return make(*own, inner).resolved(project)

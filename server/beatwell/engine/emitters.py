@@ -271,6 +271,12 @@ class Emitters:
             emitter.is_freed = True
             self._tend(emitter)
 
+    def await_silence(self, id: str, written_id: str) -> None:
+        if (emitter := self._all.get(id)) and emitter.plays:
+            emitter.awaited = written_id
+        else:
+            self._events.add(Event(self._clock.frame, "emitter", written_id))
+
     def remove(self, id: str | None) -> None:
         for each in list(self._all) if id is None else [id]:
             self.stop(each, 0.0)

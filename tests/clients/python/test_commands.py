@@ -59,7 +59,7 @@ def beats_in(events):
     return [event.beat for event in events if isinstance(event, BeatEvent)]
 
 
-@pytest.mark.beatwell(project="examples/stealth")  # it has snapshots and actions
+@pytest.mark.beatwell(project="tests/clients/python/everything")
 @pytest.mark.parametrize("name", [name for name in vars(Commands) if not name.startswith("_")])
 def test_the_server_accepts_each_command_now_and_on_a_beat(beatwell, name):
     beatwell.start()

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from beatwell.commands.arguments import Named
 from beatwell.commands.command import Command, Context, Ordering
+from beatwell.commands.kept import Kept
 from beatwell.commands.reading import read_command
 from beatwell.commands.typed import split_line
 from beatwell.engine.conductor import Conductor
@@ -51,6 +52,7 @@ class RunAction(Command, address="/action", method="run_action"):
 
     budget = "music"
     journaled = True
+    kept = Kept("action {name}", traits=("fence",))
 
     @property
     def ordering(self) -> Ordering:  # type: ignore[override]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from beatwell.commands.arguments import Age, Argument, Port
 from beatwell.commands.command import Change
+from beatwell.commands.kept import Kept
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
@@ -16,6 +17,7 @@ class SetLatency(Query, address="/latency", method="set_latency"):
     ms: Annotated[float, Argument(round(LEAST_LATENCY_MS), round(MOST_LATENCY_MS))]
 
     status_key = "latency_ms"
+    kept = Kept("latency", outlasts_reset=True)
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         server.latency.choose(self.ms)

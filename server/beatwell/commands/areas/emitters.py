@@ -1,17 +1,21 @@
 """Emitters, and the listener who hears them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from beatwell.commands.areas.sounds import ParamName, ParamValue, Seconds, check_label
 from beatwell.commands.arguments import Argument, Choice, Gain, Id, Number, On, Sound, WrittenId
-from beatwell.commands.command import Change
+from beatwell.commands.command import Change, Command
+from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.emitters import MOVE_SECONDS, RANGES
 from beatwell.project.keys import canonical
+from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 
 FURTHEST = 1_000_000_000
+_LATEST_SECONDS = 1_000_000
 
 EmitterId = Annotated[str, Id()]
 Coordinate = Annotated[float, Argument(-FURTHEST, FURTHEST)]
@@ -33,9 +37,13 @@ class PlayOnEmitter(_OnEmitter, address="/emitter/play", method="play_emitter"):
     name: Sound
     gain: Gain = 1.0
     semitones: Annotated[float, Argument(-48, 48)] = 0.0
-    from_seconds: Annotated[float, Argument(0, 1_000_000)] = 0.0
+    from_seconds: Annotated[float, Argument(0, _LATEST_SECONDS)] = 0.0
 
     budget = "sounds"
+    kept = Kept("sound {id} {name}", traits=("awaited",))
+
+    def restored(self, age_seconds: float, project: Project) -> Command | None:
+        return replace(self, from_seconds=min(self.from_seconds + age_seconds, _LATEST_SECONDS))
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return conductor.sounds.clips(self.name, self.semitones)
@@ -75,6 +83,7 @@ class MoveEmitter(Change, address="/emitter/move", method="move_emitter"):
 
     budget = "moves"
     ordering = "move"
+    kept = Kept("emitter {id} place", traits=("place",))
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.move(self.id, self.x, self.y, self.z)
@@ -90,6 +99,7 @@ class SetEmitter(_OnEmitter, address="/emitter/set", method="set_emitter"):
     seconds: Seconds = 0.0
 
     budget = "moves"
+    kept = Kept("emitter {id} set {key}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.set(self.id, self.key, self.value, self.seconds)
@@ -104,6 +114,7 @@ class SetEmitterParam(_OnEmitter, address="/emitter/param", method="set_emitter_
 
     budget = "moves"
     check = check_label
+    kept = Kept("emitter {id} param {name}")
 
     def run(self, conductor: Conductor) -> None:
         param = conductor.project.params[self.name]
@@ -117,6 +128,7 @@ class PauseEmitter(_OnEmitter, address="/emitter/pause", method="pause_emitter")
     on: On
 
     budget = "moves"
+    kept = Kept("emitter {id} pause")
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.pause(self.id, self.on)
@@ -128,6 +140,8 @@ class StopEmitter(_OnEmitter, address="/emitter/stop", method="stop_emitter"):
     id: EmitterId
     seconds: Seconds = 0.0
 
+    kept = Kept(forgets=("sound {id}",))
+
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.stop(self.id, self.seconds)
 
@@ -138,6 +152,8 @@ class ReleaseEmitter(_OnEmitter, address="/emitter/release", method="release_emi
 
     id: EmitterId
 
+    kept = Kept(forgets=("sound {id}",))
+
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.release(self.id)
 
@@ -147,6 +163,8 @@ class FreeEmitter(_OnEmitter, address="/emitter/free", method="free_emitter"):
 
     id: EmitterId
 
+    kept = Kept(forgets=("emitter {id}", "sound {id}"), traits=("fence",))
+
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.free(self.id)
 
@@ -155,6 +173,8 @@ class RemoveEmitter(Change, address="/emitter/remove", method="remove_emitter"):
     """Stops and forgets one emitter, or all."""
 
     id: Annotated[str | None, Id()] = None
+
+    kept = Kept(forgets=("emitter {id}", "sound {id}"), traits=("fence",))
 
     @property
     def emitter(self) -> str | None:
@@ -175,6 +195,7 @@ class MoveListener(Change, address="/listener", method="move_listener"):
 
     budget = "moves"
     ordering = "fader"
+    kept = Kept("listener pose", traits=("place",))
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         return MOVE_SECONDS * conductor.emitters.count_in_reach()

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from beatwell.commands.arguments import Named
 from beatwell.commands.command import Change
+from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
 
 
@@ -14,6 +15,7 @@ class SetLanguage(Change, address="/language", method="set_language"):
 
     slow = True
     status_key = "language"
+    kept = Kept("language")
 
     def run(self, conductor: Conductor) -> None:
         conductor.set_language(self.name)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from beatwell.commands.arguments import Age, Argument, On, Sound
 from beatwell.commands.command import Budget, Change
+from beatwell.commands.kept import Kept
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
@@ -52,6 +53,7 @@ class HoldTempo(Change, address="/beat/hold", method="hold_tempo"):
     on: On
 
     status_key = "hold"
+    kept = Kept("hold")
 
     def run(self, conductor: Conductor) -> None:
         conductor.tempo.hold(self.on)
@@ -66,6 +68,7 @@ class Nudge(Change, address="/beat/nudge", method="nudge"):
     slow = True
     ordering = "fader"
     status_key = "nudge"
+    kept = Kept("music nudge")
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_nudge(self.share)
@@ -78,6 +81,7 @@ class SetMetronome(Change, address="/metronome", method="set_metronome"):
 
     budget = "sounds"
     status_key = "metronome"
+    kept = Kept("metronome")
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return conductor.metronome.clips() if self.on else ()
@@ -93,6 +97,7 @@ class SetLink(Query, address="/link", method="set_link"):
 
     budget = "music"
     status_key = "link"
+    kept = Kept("link", outlasts_reset=True)
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         server.link.switch(self.on)

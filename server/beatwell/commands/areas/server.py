@@ -7,6 +7,7 @@ from typing import Annotated
 from beatwell import __version__
 from beatwell.commands.arguments import Argument, ListKind, Port, Token
 from beatwell.commands.command import Change
+from beatwell.commands.kept import EVERYTHING, Kept
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server
 from beatwell.engine.conductor import Conductor
@@ -26,6 +27,7 @@ class Reset(Change, address="/reset", method="reset"):
 
     budget = "music"
     ordering = "reset"
+    kept = Kept(forgets=(EVERYTHING,), traits=("fence", "jumps"))
 
     def run(self, conductor: Conductor) -> None:
         conductor.reset()

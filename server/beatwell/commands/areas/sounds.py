@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from beatwell.commands.arguments import Argument, Gain, Named, Sound
-from beatwell.commands.command import Change
+from beatwell.commands.command import Change, Command
+from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
 from beatwell.errors import is_plain_text
 from beatwell.project.keys import canonical
@@ -36,6 +37,11 @@ ParamValue = Annotated[float | str, NumberOrLabel()]
 Seconds = Annotated[float, Argument(0, 600)]
 
 
+def _may_loop(name: str, project: Project) -> bool:
+    patch = project.sounds[name]
+    return bool(patch.loop or patch.scatter) or any(_may_loop(each.sound, project) for each in patch.children)
+
+
 class Play(Change, address="/play", method="play"):
     """Plays a sound. Gain 0 plays nothing."""
 
@@ -46,6 +52,10 @@ class Play(Change, address="/play", method="play"):
 
     budget = "sounds"
     ordering = "lone sound"
+    kept = Kept("play {name}")
+
+    def restored(self, age_seconds: float, project: Project) -> Command | None:
+        return self if _may_loop(self.name, project) else None
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return conductor.sounds.clips(self.name, self.semitones)
@@ -61,6 +71,7 @@ class StopSound(Change, address="/stop", method="stop_sound"):
     seconds: Seconds = 0.0
 
     budget = "moves"
+    kept = Kept("stop {name}", forgets=("play {name}",))
 
     def run(self, conductor: Conductor) -> None:
         conductor.sounds.stop(self.name, self.seconds)
@@ -75,6 +86,7 @@ class SetParam(Change, address="/param", method="set_param"):
     check = check_label
     ordering = "fader"
     status_key = "params"
+    kept = Kept("param {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.set_param(self.name, conductor.project.params[self.name].number(self.value))
@@ -88,6 +100,7 @@ class SetBed(Change, address="/bed", method="set_bed"):
 
     ordering = "fader"
     status_key = "beds"
+    kept = Kept("bed {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.beds.set(self.name, self.gain)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from beatwell.commands.arguments import PLACE, Argument, Beat, Port, Token, TrackName
 from beatwell.commands.command import Change
+from beatwell.commands.kept import Kept
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server, split_beat
 from beatwell.engine.conductor import Conductor
@@ -39,6 +40,7 @@ class Start(Change, address="/beat/start", method="start"):
     speed: Speed = 1.0
 
     budget = "music"
+    kept = Kept("music track", forgets=("music",), traits=("jumps",))
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         speed = conductor.tempo.speed_of_start(self.track, self.beat, self.speed)
@@ -55,6 +57,7 @@ class Stop(Change, address="/beat/stop", method="stop"):
     """Stops the music and drops pending /at."""
 
     budget = "music"
+    kept = Kept("music track", forgets=("music", "loop"), traits=("jumps",))
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.stop()
@@ -64,6 +67,7 @@ class Pause(Change, address="/beat/pause", method="pause"):
     """Holds the beat."""
 
     budget = "music"
+    kept = Kept("music pause")
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_paused(True)
@@ -73,6 +77,7 @@ class Resume(Change, address="/beat/resume", method="resume"):
     """Goes on from the very beat of the pause."""
 
     budget = "music"
+    kept = Kept("music pause")
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_paused(False)
@@ -84,6 +89,7 @@ class Seek(Change, address="/beat/seek", method="seek"):
     beat: Beat
 
     budget = "music"
+    kept = Kept("music seek", traits=("jumps",))
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         transport = conductor.transport
@@ -104,6 +110,7 @@ class SetLoop(Change, address="/beat/loop", method="set_loop"):
     to: Annotated[SongPosition | None, PLACE] = None
 
     budget = "music"
+    kept = Kept("music loop")
 
     def run(self, conductor: Conductor) -> None:
         if self.from_ is None:
@@ -123,6 +130,7 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
     slow = True
     ordering = "fader"
     status_key = "speed"
+    kept = Kept("music speed")
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_speed(self.multiplier)
@@ -140,6 +148,7 @@ class SetBpm(Change, address="/beat/bpm", method="set_bpm"):
 
     slow = True
     ordering = "fader"
+    kept = Kept("music speed")
 
     def run(self, conductor: Conductor) -> None:
         conductor.transport.set_bpm(self.bpm)

@@ -5,8 +5,10 @@ from typing import Annotated
 
 from beatwell.commands.arguments import Beat, Inner, Pressed
 from beatwell.commands.command import Command, Context
+from beatwell.commands.kept import Kept
 from beatwell.commands.reading import still_valid
 from beatwell.engine.conductor import Conductor
+from beatwell.project.model import Project
 
 Held = Annotated[Command, Inner(name="address")]
 
@@ -22,6 +24,11 @@ class Wait(Command):
     def extra_seconds(self, conductor: Conductor) -> float | None:
         """Its tick may be now, and a slow command is slow to book too."""
         return Command.extra_seconds(self.innermost, conductor)
+
+    def restored(self, age_seconds: float, project: Project) -> Command | None:
+        """The line that it waited for has passed."""
+        held: Command = self.values[-1]
+        return held.restored(age_seconds, project)
 
     @abstractmethod
     def tick(self, conductor: Conductor) -> float | None:
@@ -43,6 +50,12 @@ class At(Wait, address="/at", method="at"):
 
     beat: Beat
     command: Held
+
+    kept = Kept(traits=("timed",))
+
+    def restored(self, age_seconds: float, project: Project) -> Command | None:
+        left = self.command.restored(age_seconds, project)
+        return left and At(self.beat, left)
 
     def tick(self, conductor: Conductor) -> float | None:
         return conductor.transport.score_of(None).form.tick_of(self.beat)

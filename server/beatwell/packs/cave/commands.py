@@ -5,6 +5,7 @@ from typing import Annotated
 
 from beatwell.commands.arguments import Argument, Id, Named, Number, On, Repeated, Sound
 from beatwell.commands.command import Change
+from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
 from beatwell.packs.cave.hunters import Sighting
 from beatwell.packs.cave.pack import TENSION, Cave
@@ -19,6 +20,7 @@ class StartAmbience(Change, address="/ambience/start", method="start_ambience"):
     name: Annotated[str | None, Named(kind="ambiences")] = None
 
     budget = "music"
+    kept = Kept("cave run", forgets=("cave", "hunter"))
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).start(self.name)
@@ -27,6 +29,8 @@ class StartAmbience(Change, address="/ambience/start", method="start_ambience"):
 class StopAmbience(Change, address="/ambience/stop", method="stop_ambience"):
     """Ends the run and fades its beds."""
 
+    kept = Kept("cave run", forgets=("cave", "hunter"))
+
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).stop()
 
@@ -34,12 +38,16 @@ class StopAmbience(Change, address="/ambience/stop", method="stop_ambience"):
 class PauseAmbience(Change, address="/ambience/pause", method="pause_ambience"):
     """Fades all beds and freezes the run's timers."""
 
+    kept = Kept("cave pause")
+
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).pause(True)
 
 
 class ResumeAmbience(Change, address="/ambience/resume", method="resume_ambience"):
     """Ends the pause."""
+
+    kept = Kept("cave pause")
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).pause(False)
@@ -52,6 +60,7 @@ class SetTension(Change, address="/tension", method="set_tension"):
 
     ordering = "fader"
     status_key = "tension"
+    kept = Kept("cave tension")
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).set_param(TENSION, self.target)
@@ -67,6 +76,7 @@ class SetHunter(Change, address="/hunter", method="set_hunter"):
     alert: On
 
     ordering = "fader"
+    kept = Kept("hunter {id}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).report_hunter(self.id, Sighting(self.kind, self.dx, self.dy, self.alert))
@@ -76,6 +86,8 @@ class RemoveHunter(Change, address="/hunter/remove", method="remove_hunter"):
     """Removes one hunter, or all."""
 
     id: Annotated[str | None, Id()] = None
+
+    kept = Kept(forgets=("hunter {id}",))
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).remove_hunter(self.id)
@@ -128,6 +140,7 @@ class SetFlashlight(Change, address="/flashlight", method="set_flashlight"):
 
     budget = "sounds"
     status_key = "flashlight"
+    kept = Kept("cave flashlight")
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).set_flashlight(self.on)
@@ -137,6 +150,7 @@ class Death(Change, address="/death", method="death"):
     """Closes the muffle. No hunters or scares until /ambience/start."""
 
     budget = "sounds"
+    kept = Kept("cave death", forgets=("hunter",))
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Cave).die()

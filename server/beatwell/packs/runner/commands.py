@@ -5,6 +5,7 @@ from typing import Annotated
 
 from beatwell.commands.arguments import PLACE, Named, On, Repeated
 from beatwell.commands.command import Change
+from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
 from beatwell.packs.runner.course import Zone
 from beatwell.packs.runner.pack import Runner
@@ -20,6 +21,7 @@ class SetTerrain(Change, address="/terrain", method="set_terrain"):
 
     budget = "music"
     status_key = "terrain"
+    kept = Kept("music terrain")
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Runner).change(self.name)
@@ -34,6 +36,7 @@ class SetZones(Change, address="/zones", method="set_zones"):
     zones: Annotated[tuple[tuple[SongPosition, str], ...], Repeated(beat=PLACE, name=_TERRAIN)]
 
     budget = "music"
+    kept = Kept("music zones")
 
     def run(self, conductor: Conductor) -> None:
         form = conductor.transport.score.form
@@ -47,6 +50,7 @@ class SetFever(Change, address="/fever", method="set_fever"):
 
     budget = "music"
     status_key = "fever"
+    kept = Kept("music fever")
 
     def run(self, conductor: Conductor) -> None:
         conductor.pack(Runner).change(self.on)
