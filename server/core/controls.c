@@ -4,6 +4,13 @@
 
 #define FOLLOW_SPAN 14.0
 #define LEAST_GLIDE 1e-9
+/* The fastest that a slew allows. */
+#define SHARE_SECONDS 0.015F
+#define SHARE_AT_ENDS 0.1F /* Of that speed, so that it starts and stops gently. */
+#define OCTAVES_A_SECOND 300.0F
+#define PERIOD_GROWTH                                                                                        \
+    0.25F /* In seconds a second. A falling filter keeps the energy of its faster swing.                     \
+           */
 
 enum { DEEPEST_FORMULA = 128 };
 
@@ -172,6 +179,8 @@ static Signal with_terms(Controls *controls, Control *control, const BwTerm *ter
     for (const BwTerm *term = terms; term < terms + count; term++) {
         const Signal input = controls_work_out(controls, term->control, depth + 1);
         control->still_before = smaller(control->still_before, controls->all[term->control].still_before);
+        const BwFormula *theirs = plan_formula(controls->plan, term->control);
+        control->reads_a_slew |= theirs && (theirs->slew || controls->all[term->control].reads_a_slew);
         if (!signal.moving && !input.moving) {
             signal.steady = applied(term, signal.steady, input.steady);
             continue;
@@ -195,19 +204,42 @@ static Signal with_terms(Controls *controls, Control *control, const BwTerm *ter
     return signal;
 }
 
+/* Follows the control's signal from `value`, as fast as the slew allows. */
+static void slew(const Controls *controls, Control *control, BwSlew kind, float value, float *values) {
+    const float seconds = 1 / (float)controls->sample_rate;
+    for (int i = 0; i < BW_BLOCK; i++) {
+        const float eased = clamped(SHARE_AT_ENDS + 4 * fminf(value, 1 - value), SHARE_AT_ENDS, 1);
+        const float rise = kind == BW_SHARE ? eased / SHARE_SECONDS : value * OCTAVES_A_SECOND * logf(2);
+        const float fall = kind == BW_SHARE ? rise : fminf(rise, value * value * PERIOD_GROWTH);
+        value = clamped(signal_at(control->signal, i), value - fall * seconds, value + rise * seconds);
+        values[i] = value;
+    }
+    control->signal.moving = values;
+    control->still_before = -FRAME_LIMIT;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
 Signal controls_work_out(Controls *controls, int number, int depth) {
     Control *control = &controls->all[number];
-    if (control->pass == controls->pass ||
-        (control->changes == controls->changes && controls->past < control->still_before)) {
-        control->pass = controls->pass;
+    if (control->pass == controls->pass) {
         return control->signal;
     }
+    const BwFormula *formula = plan_formula(controls->plan, number);
+    if (control->changes == controls->changes && controls->past < control->still_before) {
+        control->pass = controls->pass;
+        /* Whether a slew counts as heard must not depend on whether this value was still known. */
+        for (int i = 0; control->reads_a_slew && depth <= DEEPEST_FORMULA && i < formula->term_count; i++) {
+            controls_work_out(controls, controls->plan->terms[formula->first_term + i].control, depth + 1);
+        }
+        return control->signal;
+    }
+    const bool was_heard = control->pass == controls->pass - 1 && control->pass > 0;
+    const float last_value = control->last_value;
     control->changes = controls->changes;
     float *values = controls->values[number];
     control->pass = controls->pass; /* A formula that depends on itself reads its own value. */
     control->signal = own_value(controls, control, values);
-    const BwFormula *formula = plan_formula(controls->plan, number);
+    control->reads_a_slew = false;
     if (!formula || depth > DEEPEST_FORMULA) {
         return control->signal;
     }
@@ -229,5 +261,9 @@ Signal controls_work_out(Controls *controls, int number, int depth) {
         control->still_before = -FRAME_LIMIT;
     }
     control->signal = signal;
-    return signal;
+    if (formula->slew && was_heard && (signal.moving || signal.steady != last_value)) {
+        slew(controls, control, formula->slew, last_value, values);
+    }
+    control->last_value = signal_at(control->signal, BW_BLOCK - 1);
+    return control->signal;
 }

@@ -23,6 +23,8 @@ typedef struct {
     float settled;
     int64_t pass; /* The one that `signal` is for. */
     Signal signal;
+    bool reads_a_slew;    /* A control that its formula depends on has one. */
+    float last_value;     /* Of `signal`. */
     int64_t changes;      /* If there has been no other since, */
     int64_t still_before; /* `signal` also holds while `past` is before this. */
 } Control;
@@ -37,6 +39,7 @@ typedef struct {
     int64_t pass;
     int64_t changes; /* Ops taken, and plans adopted. */
     int64_t frame;
+    int sample_rate;
     const BwPlan *plan;
     Signal plan_fade; /* From 0 to 1 as the plan takes over. */
 } Controls;

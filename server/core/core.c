@@ -24,6 +24,7 @@ BwCore *bw_core_new(const BwSettings *settings) {
         return NULL;
     }
     core->settings = *settings;
+    core->controls.sample_rate = settings->sample_rate;
     core->given_frames = BW_BLOCK;
     core->outputs.count = settings->channels / 2;
     core->routing =

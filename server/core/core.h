@@ -22,6 +22,7 @@ enum {
     BW_CHANNELS = 256,
     BW_OP_RING = 16384,
     BW_REPORT_RING = 8192,
+    BW_LIMITER_RING = 4096,
     BW_LONGEST_CLEAR = 256, /* Frames of fade after a BW_CLEAR. */
     BW_PLAN_FADE = 512      /* Frames in which one plan takes over from another. */
 };
@@ -131,10 +132,11 @@ typedef struct {
     uint64_t reports_read;
     int64_t next_callback_frame; /* The first that a stream's next callback gives out. */
     int64_t voices;
-    int64_t late;            /* Ops and clips that missed their frame. */
-    int64_t refused;         /* Ops that were malformed or found no room, and blocks that were not finite. */
-    int64_t limited;         /* Blocks that a limiter turned down. */
-    float meters[BW_METERS]; /* Peaks. Whoever reads one sets it back to 0. */
+    int64_t late;    /* Ops and clips that missed their frame. */
+    int64_t refused; /* Ops that were malformed or found no room, and blocks that were not finite. */
+    int64_t limited; /* Blocks that a limiter turned down, since a BW_CLEAR with no fade. */
+    float limiter_gains[BW_LIMITER_RING]; /* The least in each block, at its number modulo the length. */
+    float meters[BW_METERS];              /* Peaks. Whoever reads one sets it back to 0. */
     BwOp ops[BW_OP_RING];
     BwReport reports[BW_REPORT_RING];
 } BwShared;
@@ -192,6 +194,7 @@ typedef struct {
     int32_t retired; /* Its gate closes once the plan has faded in. */
     int32_t meter;
     int32_t channels[2];
+    int32_t volume; /* A control that has scaled all that reaches it. Below 1, the limiter allows for it. */
     int32_t first_edge;
     int32_t edge_count;
     int32_t first_feed;
@@ -225,6 +228,13 @@ typedef struct {
     float target;
 } BwTerm;
 
+/* A bound on how fast a control's value moves while it is being heard. */
+typedef enum {
+    BW_UNBOUNDED,
+    BW_SHARE,    /* From 0 to 1, for a crossfade. */
+    BW_FREQUENCY /* For a filter, which clicks or thumps if it is swept too fast. */
+} BwSlew;
+
 /* Terms that are applied, in order, to a control's own value. The old ones fade out with the plan. */
 typedef struct {
     int32_t control;
@@ -232,6 +242,7 @@ typedef struct {
     int32_t term_count;
     int32_t first_old_term; /* BW_NONE if they are the same. */
     int32_t old_term_count;
+    int32_t slew;
 } BwFormula;
 
 typedef struct {
@@ -245,7 +256,8 @@ typedef struct {
     int32_t feed_count;
     int32_t formula_count;
     int32_t term_count;
-    int32_t headphones; /* A control. At 1, placed voices are heard through the head. */
+    int32_t headphones;      /* A control. At 1, placed voices are heard through the head. */
+    float true_peak_ceiling; /* With 0, the limiters only keep the samples within full scale. */
 } BwPlanSpec;
 
 typedef struct BwPlan BwPlan;

@@ -1,8 +1,9 @@
 #include "limiter.h"
 
-#define CEILING 0.891F      /* A hair under -1 dBFS. */
-#define TRUE_CEILING 0.915F /* For peaks between samples, with room for what four phases miss. */
-#define SAFE_PEAK 0.45F     /* Samples below this have no peak between them that matters. */
+/* Room for what the phases miss of a peak between samples, and for what a moving gain adds to it. */
+#define TRUE_PEAK_MARGIN 1.015F
+/* Samples below this share of a ceiling have no peak between them that reaches it. */
+#define SAFE_SHARE 0.45F
 #define RELEASE_DB_PER_SECOND 40.0
 
 enum { HALF_TAPS = PEAK_TAPS / 2 };
@@ -18,7 +19,7 @@ static void forget_gain(Limiter *limiter) {
 }
 
 void limiter_init(Limiter *limiter, int sample_rate, bool is_tap) {
-    *limiter = (Limiter){.delay_frames = bw_delay_frames(sample_rate), .is_tap = is_tap};
+    *limiter = (Limiter){.delay_frames = bw_delay_frames(sample_rate), .is_tap = is_tap, .ceiling.level = 1};
     limiter->release = (float)pow(10, RELEASE_DB_PER_SECOND / 20 / sample_rate);
     for (int phase = 0; phase < PEAK_PHASES; phase++) {
         for (int tap = 0; tap < PEAK_TAPS; tap++) {
@@ -29,37 +30,45 @@ void limiter_init(Limiter *limiter, int sample_rate, bool is_tap) {
     forget_gain(limiter);
 }
 
-/* Fills `needed` for the frames that lie HALF_TAPS behind the input. True if any is below 1. */
+/* Raises the peaks on and between the frames that lie HALF_TAPS behind the input. */
+static void find_peaks(const Limiter *limiter, const float *input, float *on, float *between) {
+    for (int phase = 0; phase < PEAK_PHASES && limiter->ceiling.is_true_peak; phase++) {
+        float value[BW_BLOCK] = {0};
+        for (int tap = 0; tap < PEAK_TAPS; tap++) {
+            add_scaled(value, input + tap - (PEAK_TAPS - 1), limiter->interpolators[phase][tap]);
+        }
+        for (int i = 0; i < BW_BLOCK; i++) {
+            between[i] = fabsf(value[i]) > between[i] ? fabsf(value[i]) : between[i];
+        }
+    }
+    for (int i = 0; i < BW_BLOCK; i++) {
+        on[i] = fabsf(input[i - HALF_TAPS]) > on[i] ? fabsf(input[i - HALF_TAPS]) : on[i];
+    }
+}
+
+/* Fills `needed` for those frames. True if any is below 1. */
 static bool measure(Limiter *limiter) {
+    const float ceiling = limiter->ceiling.level;
+    const float margin = limiter->ceiling.is_true_peak ? TRUE_PEAK_MARGIN : 1;
     float between[BW_BLOCK + 1] = {limiter->last_between};
     float on[BW_BLOCK] = {0};
     for (int side = 0; side < 2; side++) {
-        const float *input = limiter->input[side] + BW_BLOCK;
-        for (int phase = 0; phase < PEAK_PHASES; phase++) {
-            float value[BW_BLOCK] = {0};
-            for (int tap = 0; tap < PEAK_TAPS; tap++) {
-                add_scaled(value, input + tap - (PEAK_TAPS - 1), limiter->interpolators[phase][tap]);
-            }
-            for (int i = 0; i < BW_BLOCK; i++) {
-                between[i + 1] = fabsf(value[i]) > between[i + 1] ? fabsf(value[i]) : between[i + 1];
-            }
-        }
-        for (int i = 0; i < BW_BLOCK; i++) {
-            on[i] = fabsf(input[i - HALF_TAPS]) > on[i] ? fabsf(input[i - HALF_TAPS]) : on[i];
+        find_peaks(limiter, limiter->input[side] + BW_BLOCK, on, between + 1);
+        if (limiter->turned_down_blocks) {
+            find_peaks(limiter, limiter->at_full_volume[side] + BW_BLOCK, on, between + 1);
         }
     }
     limiter->last_between = between[BW_BLOCK];
     for (int i = 0; i < BW_BLOCK; i++) {
-        const float around =
-            (between[i] > between[i + 1] ? between[i] : between[i + 1]) * (CEILING / TRUE_CEILING);
-        on[i] = on[i] > around ? on[i] : around;
-        limiter->needed[BW_BLOCK + i] = CEILING / (on[i] > CEILING ? on[i] : CEILING);
+        const float around = between[i] > between[i + 1] ? between[i] : between[i + 1];
+        on[i] = (on[i] > around ? on[i] : around) * margin;
+        limiter->needed[BW_BLOCK + i] = ceiling / (on[i] > ceiling ? on[i] : ceiling);
     }
-    return peak_of(on, BW_BLOCK) > CEILING;
+    return peak_of(on, BW_BLOCK) > ceiling;
 }
 
 /* The least gain that the look-ahead needs, released slowly, and then averaged over the look-ahead. */
-static void turn_down(Limiter *limiter, Stereo *audio) {
+static float turn_down(Limiter *limiter, Stereo *audio, float most) {
     const int attack = limiter->delay_frames - HALF_TAPS;
     float *envelope = limiter->envelope + BW_BLOCK;
     const float *needed = limiter->needed + BW_BLOCK;
@@ -79,52 +88,75 @@ static void turn_down(Limiter *limiter, Stereo *audio) {
     for (int back = 0; back <= attack; back++) {
         add_scaled(sum, envelope - back, 1);
     }
+    float taken[BW_BLOCK];
     for (int side = 0; side < 2; side++) {
         for (int i = 0; i < BW_BLOCK; i++) {
             const float gain = sum[i] / (float)(attack + 1);
-            audio->sides[side][i] =
-                clamped(audio->sides[side][i] * gain, -CEILING, CEILING); /* For rounding. */
+            audio->sides[side][i] = clamped(audio->sides[side][i] * gain, -most, most); /* For rounding. */
+            taken[i] = 1 - gain;
         }
     }
     memcpy(limiter->needed, needed, BW_BLOCK * sizeof *needed);
     memcpy(limiter->envelope, envelope, BW_BLOCK * sizeof *envelope);
+    return 1 - peak_of(taken, BW_BLOCK);
 }
 
-bool limiter_run(Limiter *limiter, Stereo *audio, float peak) {
+/* Call it before the input moves on. Returns the peak that the last two blocks would have had at full volume.
+ */
+static float follow_full_volume(Limiter *limiter, const Stereo *audio, const Stereo *withheld) {
+    for (int side = 0; side < 2; side++) {
+        float *full = limiter->at_full_volume[side];
+        const float *before = limiter->turned_down_blocks ? full : limiter->input[side];
+        memcpy(full, before + BW_BLOCK, sizeof audio->sides[side]);
+        memcpy(full + BW_BLOCK, audio->sides[side], sizeof audio->sides[side]);
+        if (withheld) {
+            add_scaled(full + BW_BLOCK, withheld->sides[side], 1);
+        }
+    }
+    limiter->turned_down_blocks = withheld ? 2 : limiter->turned_down_blocks - 1;
+    return peak_of(limiter->at_full_volume[0], 4 * BW_BLOCK);
+}
+
+float limiter_run(Limiter *limiter, Stereo *audio, float peak, const Stereo *withheld, Ceiling ceiling) {
+    float loudest = fmaxf(peak, limiter->last_peak);
+    if (withheld || limiter->turned_down_blocks) {
+        loudest = fmaxf(loudest, follow_full_volume(limiter, audio, withheld));
+    }
     for (int side = 0; side < 2; side++) {
         float *input = limiter->input[side];
         memcpy(input, input + BW_BLOCK, sizeof audio->sides[side]);
         memcpy(input + BW_BLOCK, audio->sides[side], sizeof audio->sides[side]);
         memcpy(audio->sides[side], input + BW_BLOCK - limiter->delay_frames, sizeof audio->sides[side]);
     }
-    const bool is_loud = peak > SAFE_PEAK || limiter->last_peak > SAFE_PEAK;
+    /* What was measured before an edit lowered the ceiling is not clipped to the new one. */
+    const float most = fmaxf(limiter->ceiling.level, ceiling.level);
+    const bool is_loud = loudest > ceiling.level * (ceiling.is_true_peak ? SAFE_SHARE : 1);
+    limiter->ceiling = ceiling;
     limiter->last_peak = peak;
     if (limiter->is_tap || !(is_loud || limiter->is_active)) {
         limiter->last_between = 0;
-        return false;
+        return 1;
     }
-    if (!measure(limiter) && !limiter->is_active) {
-        return false;
-    }
-    turn_down(limiter, audio);
-    return true;
+    return measure(limiter) || limiter->is_active ? turn_down(limiter, audio, most) : 1;
 }
 
 void limiter_peek(const Limiter *limiter, float *into, ptrdiff_t stride) {
+    const float most = limiter->is_tap ? LOUDEST : limiter->ceiling.level;
     for (int side = 0; side < 2; side++) {
         const float *held = limiter->input[side] + (2 * BW_BLOCK - limiter->delay_frames);
         for (ptrdiff_t i = 0; i < limiter->delay_frames; i++) {
-            into[i * stride + side] = clamped(held[i] * limiter->envelope[BW_BLOCK - 1], -CEILING, CEILING);
+            into[i * stride + side] = clamped(held[i] * limiter->envelope[BW_BLOCK - 1], -most, most);
         }
     }
 }
 
 void limiter_restart(Limiter *limiter, Stereo *coming, int blocks) {
     const float peak = fmaxf(peak_of((const float *)coming, 2 * BW_BLOCK * blocks), limiter->last_peak);
-    if (limiter->is_tap || !(limiter->is_active || peak > CEILING)) {
+    const float ceiling = limiter->ceiling.level;
+    if (limiter->is_tap || !(limiter->is_active || peak > ceiling)) {
         return;
     }
-    const float gain = fminf(limiter->envelope[BW_BLOCK - 1], 0.7F * CEILING / fmaxf(peak, 0.7F * CEILING));
+    const float gain = fminf(limiter->envelope[BW_BLOCK - 1], 0.7F * ceiling / fmaxf(peak, 0.7F * ceiling));
     float gains[BW_BLOCK];
     fill(gains, (Signal){.steady = gain});
     for (int side = 0; side < 2; side++) {
@@ -134,5 +166,6 @@ void limiter_restart(Limiter *limiter, Stereo *coming, int blocks) {
         }
     }
     limiter->last_peak *= gain;
+    limiter->turned_down_blocks = 0;
     forget_gain(limiter);
 }

@@ -5,7 +5,12 @@
 
 #include "block.h"
 
-enum { PEAK_PHASES = 3, PEAK_TAPS = 16 };
+enum { PEAK_PHASES = 7, PEAK_TAPS = 24 };
+
+typedef struct {
+    float level;
+    bool is_true_peak; /* Else only the samples themselves are kept under it. */
+} Ceiling;
 
 /* Each array holds the block before, and then the present one. */
 typedef struct {
@@ -13,17 +18,22 @@ typedef struct {
     bool is_tap; /* It only delays, to stay in step with the others. */
     float release;
     float interpolators[PEAK_PHASES][PEAK_TAPS];
+    Ceiling ceiling;
     float input[2][2 * BW_BLOCK];
-    float needed[2 * BW_BLOCK];   /* The gain that each frame can bear. */
-    float envelope[2 * BW_BLOCK]; /* The least of those ahead, with a slow release. */
-    float last_between;           /* The peak between the last two frames that were measured. */
-    float last_peak;              /* Of the block before. */
-    bool is_active;               /* The envelope is below 1 somewhere in the block before. */
+    float at_full_volume[2][2 * BW_BLOCK]; /* The input as it would be if no player had turned it down. */
+    int turned_down_blocks;                /* For so many more blocks, the two may differ. */
+    float needed[2 * BW_BLOCK];            /* The gain that each frame can bear. */
+    float envelope[2 * BW_BLOCK];          /* The least of those ahead, with a slow release. */
+    float last_between;                    /* The peak between the last two frames that were measured. */
+    float last_peak;                       /* Of the block before. */
+    bool is_active;                        /* The envelope is below 1 somewhere in the block before. */
 } Limiter;
 
 void limiter_init(Limiter *limiter, int sample_rate, bool is_tap);
-/* Audio thread. In place, on finite samples with that peak. True if it turned the block down. */
-bool limiter_run(Limiter *limiter, Stereo *audio, float peak);
+/* Audio thread. In place, on finite samples with that peak. Returns the least gain that it gave them.
+ * `withheld` is what the player's volume took from them, or NULL. The gain is the same as it would be with
+ * that added, so that the volume changes the level by just what it says. */
+float limiter_run(Limiter *limiter, Stereo *audio, float peak, const Stereo *withheld, Ceiling ceiling);
 /* Audio thread. What it still holds, at its present gain, with so many samples from one frame to the next. */
 void limiter_peek(const Limiter *limiter, float *into, ptrdiff_t stride);
 /* Audio thread. Forgets its gain. What it still holds, and these blocks that it will be given, are turned

@@ -22,7 +22,7 @@ static bool is_valid_feed(const BwFeed *feed, int node) {
 static bool is_valid_node(const BwPlanSpec *spec, int number) {
     const BwNode *node = &spec->nodes[number];
     bool valid = is_index_or_none(node->bus, BW_BUSES) && is_index_or_none(node->gate, BW_CONTROLS) &&
-                 is_index_or_none(node->meter, BW_METERS) &&
+                 is_index_or_none(node->meter, BW_METERS) && is_index_or_none(node->volume, BW_CONTROLS) &&
                  is_index_or_none(node->channels[0], BW_CHANNELS) &&
                  is_index_or_none(node->channels[1], BW_CHANNELS) && !(node->chain && node->convolver) &&
                  is_run(node->first_edge, node->edge_count, spec->edge_count) &&
@@ -52,7 +52,8 @@ static bool is_valid_term(const BwTerm *term) {
 static bool is_valid(const BwPlanSpec *spec) {
     bool valid = is_within(spec->node_count, 0, BW_NODES) && is_within(spec->formula_count, 0, BW_CONTROLS) &&
                  spec->edge_count >= 0 && spec->feed_count >= 0 && spec->term_count >= 0 &&
-                 is_index_or_none(spec->headphones, BW_CONTROLS);
+                 is_index_or_none(spec->headphones, BW_CONTROLS) && spec->true_peak_ceiling >= 0 &&
+                 spec->true_peak_ceiling <= 1;
     for (int i = 0; valid && i < spec->node_count; i++) {
         valid = is_valid_node(spec, i);
     }
@@ -88,6 +89,7 @@ BwPlan *bw_plan_new(const BwPlanSpec *spec) {
         return NULL;
     }
     plan->node_count = spec->node_count;
+    plan->true_peak_ceiling = spec->true_peak_ceiling;
     plan->headphones = spec->headphones;
     memset(plan->node_of_bus, BW_NONE, sizeof plan->node_of_bus);
     memset(plan->formula_of_control, BW_NONE, sizeof plan->formula_of_control);

@@ -17,6 +17,7 @@ struct BwPlan {
     int32_t node_count;
     int32_t gated_count;
     int32_t headphones;
+    float true_peak_ceiling;
     int16_t node_of_bus[BW_BUSES];
     int16_t formula_of_control[BW_CONTROLS];
     /* A bit for each node, so that a silent one costs nothing. */

@@ -73,6 +73,7 @@ static void clear(BwCore *core, Pass *pass, const Due *due) {
     voices_end_all(&core->voices, pass);
     routing_clear(&core->routing);
     core->first_valid_id = due->id;
+    core->settings.shared->limited *= due->when.frames > 0;
     core->routing.cleared_until = end;
     *pass = begin_pass(core, core->frame);
 }
@@ -96,7 +97,7 @@ static void apply_to_voice(BwCore *core, const Pass *pass, const Due *due) {
     }
 }
 
-static bool finish_pair(BwCore *core, int pair, bool *is_limited) {
+static bool finish_pair(BwCore *core, int pair, float *gain) {
     Stereo *audio = &core->outputs.pairs[pair];
     Limiter *limiter = &core->limiters[pair];
     if (!core->outputs.is_filled[pair]) {
@@ -113,7 +114,11 @@ static bool finish_pair(BwCore *core, int pair, bool *is_limited) {
     const float peak = make_sane(core, audio);
     const bool sounds = peak > 0 || limiter->last_peak > 0;
     if (sounds || limiter->is_active) {
-        *is_limited |= limiter_run(limiter, audio, peak);
+        const Stereo *withheld = &core->outputs.withheld[pair];
+        const bool is_turned_down = core->outputs.is_turned_down[pair] && is_sane(stereo_peak(withheld));
+        const float level = core->routing.plan->true_peak_ceiling;
+        const Ceiling ceiling = {level > 0 ? level : 1, level > 0};
+        *gain = fminf(*gain, limiter_run(limiter, audio, peak, is_turned_down ? withheld : NULL, ceiling));
     }
     return sounds;
 }
@@ -130,12 +135,13 @@ bool render_block(BwCore *core) {
     }
     end_pass(core, &pass);
     bool sounds = false;
-    bool is_limited = false;
+    float gain = 1;
     for (int pair = 0; pair < core->outputs.count; pair++) {
-        sounds |= finish_pair(core, pair, &is_limited);
+        sounds |= finish_pair(core, pair, &gain);
     }
     core->fading_blocks -= core->fading_blocks > 0;
-    core->settings.shared->limited += is_limited;
+    core->settings.shared->limited += gain < 1;
+    core->settings.shared->limiter_gains[core->frame / BW_BLOCK % BW_LIMITER_RING] = gain;
     core->frame += BW_BLOCK;
     core->controls.past = core->frame;
     return sounds;

@@ -2,6 +2,8 @@
 
 #include "convolver.h"
 
+#define QUIETEST_VOLUME 1e-6F
+
 static int words_of(const BwPlan *plan) { return (plan->node_count + NODES_A_WORD - 1) / NODES_A_WORD; }
 
 static bool is_ringing(const BwNode *node) {
@@ -30,6 +32,7 @@ void routing_clear(Routing *routing) {
         }
     }
     memset(plan->ringing, 0, sizeof plan->ringing);
+    routing->controls->pass++;          /* No control slews from where it stood before. */
     routing->plan_frame = -FRAME_LIMIT; /* What only the plan before had is gone too. */
     routing->controls->changes++;
 }
@@ -121,15 +124,24 @@ static void follow_edge(Routing *routing, const BwEdge *edge, const Stereo *audi
     }
 }
 
-static void give_out(Outputs *outputs, int channel, const float *samples) {
-    if (channel == BW_NONE || channel / 2 >= outputs->count) {
-        return;
+static float *side_of(Stereo *pairs, bool *is_filled, int channel) {
+    if (!is_filled[channel / 2]) {
+        is_filled[channel / 2] = true;
+        silence(&pairs[channel / 2]);
     }
-    if (!outputs->is_filled[channel / 2]) {
-        outputs->is_filled[channel / 2] = true;
-        silence(&outputs->pairs[channel / 2]);
+    return pairs[channel / 2].sides[channel % 2];
+}
+
+static void give_out(Outputs *outputs, int channel, const float *samples, Signal volume) {
+    add_scaled(side_of(outputs->pairs, outputs->is_filled, channel), samples, 1);
+    if (volume.moving || volume.steady < 1) {
+        float gains[BW_BLOCK];
+        fill(gains, volume);
+        for (int i = 0; i < BW_BLOCK; i++) {
+            gains[i] = 1 / clamped(gains[i], QUIETEST_VOLUME, 1) - 1;
+        }
+        add_shaped(side_of(outputs->withheld, outputs->is_turned_down, channel), samples, gains);
     }
-    add_scaled(outputs->pairs[channel / 2].sides[channel % 2], samples, 1);
 }
 
 static void run_node(Routing *routing, int number, Outputs *outputs) {
@@ -148,7 +160,10 @@ static void run_node(Routing *routing, int number, Outputs *outputs) {
         *meter = peak > *meter && is_sane(peak) ? peak : *meter;
     }
     for (int side = 0; side < 2; side++) {
-        give_out(outputs, node->channels[side], audio->sides[side]);
+        if (node->channels[side] != BW_NONE && node->channels[side] / 2 < outputs->count) {
+            give_out(outputs, node->channels[side], audio->sides[side],
+                     controls_read(routing->controls, node->volume));
+        }
     }
     for (int i = 0; i < node->edge_count; i++) {
         follow_edge(routing, &plan->edges[node->first_edge + i], audio);
@@ -158,6 +173,7 @@ static void run_node(Routing *routing, int number, Outputs *outputs) {
 void routing_end_pass(Routing *routing, Outputs *outputs) {
     BwPlan *plan = routing->plan;
     memset(outputs->is_filled, 0, outputs->count * sizeof(bool));
+    memset(outputs->is_turned_down, 0, outputs->count * sizeof(bool));
     for (int i = 0; i < plan->gated_count; i++) {
         const BwNode *node = &plan->nodes[plan->gated[i]];
         const Signal gate = controls_read(routing->controls, node->gate);

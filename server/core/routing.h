@@ -10,6 +10,8 @@
 typedef struct {
     Stereo pairs[BW_CHANNELS / 2];
     bool is_filled[BW_CHANNELS / 2];
+    Stereo withheld[BW_CHANNELS / 2]; /* What players' volumes took from a pair. */
+    bool is_turned_down[BW_CHANNELS / 2];
     int count;
 } Outputs;
 

@@ -44,7 +44,7 @@ def test_each_pair_has_its_own_limiter_and_its_sides_in_the_order_given(rendered
     _, alone = rendered("0 /play front", "--channels", 6)
     _, audio = rendered("0 /play front\n0 /play behind 4 -1", "--channels", 6, "--stems", tmp_path / "stems")
     assert np.array_equal(alone[:, :2], audio[:, :2])
-    assert 0.8 < peak(audio[:, 5]) < 1 and pitch_hz(audio[:, 5]) == pytest.approx(700, abs=1)
+    assert 0.99 < peak(audio[:, 5]) <= 1 and pitch_hz(audio[:, 5]) == pytest.approx(700, abs=1)
     assert peak(audio[:, 2:4]) == 0 and peak(audio[:, 4]) < 1e-6
     assert pitch_hz(soundfile.read(tmp_path / "stems" / "effects.wav")[0]) == pytest.approx(300, abs=1)
 

@@ -62,6 +62,9 @@ class Engine:
     def map_file(self, region: int, path: Path | None) -> None:
         self.renderer.map_file(region, path)
 
+    def load_head(self) -> None:
+        self.renderer.load_head()
+
     def rendered(self) -> int:
         """A full clip cache asks this. Catching up lets it free all that has sounded."""
         self.flush()

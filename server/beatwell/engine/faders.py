@@ -6,7 +6,7 @@ from beatwell.engine.instance import Instances
 from beatwell.engine.voices import Route
 from beatwell.mix.bus_chain import BEAT_SECONDS
 from beatwell.mix.controls import ControlMirror
-from beatwell.mix.routing import Numbers, Routing, gate_control, part_faders
+from beatwell.mix.routing import HEADPHONES, Numbers, Routing, gate_control, part_faders
 from beatwell.project.buses import DUCKED, MUFFLE, MUSIC
 from beatwell.project.model import Project
 from beatwell.renderer import ops
@@ -206,6 +206,11 @@ class Faders:
 
     def set_volume(self, name: str, gain: float, seconds: float | None = None) -> None:
         self.fade(f"volume/{name}", gain, seconds, name)
+
+    def set_headphones(self, on: bool) -> None:
+        """The core crossfades each voice."""
+        self._sink.load_head()
+        self.move(HEADPHONES, float(on), 0)
 
     def set_tempo(self, bpm: float) -> None:
         """For effects that count in beats."""

@@ -31,10 +31,13 @@ from beatwell.project.buses import ENGAGED, OUTPUT, Effect
 from beatwell.project.model import Project
 from beatwell.project.settings import part_gain
 from beatwell.renderer.core import lib
-from beatwell.renderer.graph import Edge, Graph, Node, Term
+from beatwell.renderer.graph import Edge, Graph, Node, Slew, Term
 
 STEMS = ("music", "effects", "ambience", "reverb")
 """The buses that add up to the built-in mix."""
+
+HEADPHONES = "headphones"
+"""The control that is 1 while placed sounds are binaural."""
 
 _FIRST_BEAT_SECONDS = 0.5
 _QUIETEST_PUMPING = 0.1
@@ -65,7 +68,7 @@ class Routing:
         self.rest = {name: setting.value for name, setting in project.settings.items()}
         """Where controls stand until they are moved. Those not here stand at 1."""
         self.rest |= {amount_control(name): float(bool(s.follows)) for name, s in project.snapshots.items()}
-        self.rest[BEAT_SECONDS] = _FIRST_BEAT_SECONDS
+        self.rest |= {BEAT_SECONDS: _FIRST_BEAT_SECONDS, HEADPHONES: 0.0}
         self.formulas = snapshot_formulas(project)
         self.gates: dict[tuple[str, str | None], str] = {}
         """The `open` controls that its formulas use, by bus and part."""
@@ -75,8 +78,10 @@ class Routing:
         self._numbers = numbers
         self._channels = channels
         self._edges: list[Edge] = []
+        self._slews: dict[str, Slew] = {
+            name: "frequency" for name, s in project.settings.items() if s.in_octaves
+        }
         self._inputs = {bus: Node(f"in/{bus}", bus=numbers.buses[bus]) for bus in project.buses}
-        self._inputs[OUTPUT] = Node(OUTPUT, channels=(0, 1))
         self._outputs = {bus: Node(f"out/{bus}", meter=numbers.meters[bus]) for bus in project.buses}
         self._reverbs = {
             name: Node(f"reverb/{name}", Response.of(reverb)) for name, reverb in project.reverbs.items()
@@ -98,7 +103,10 @@ class Routing:
             numbers.controls[name]: tuple(Term(t.kind, numbers.controls[t.control], *t[2:]) for t in terms)
             for name, terms in self.formulas.items()
         }
-        self.graph = Graph(tuple(self._edges), formulas)
+        slews = {numbers.controls[name]: slew for name, slew in self._slews.items()}
+        ceiling_db = project.server.ceiling_db
+        ceiling = 0.0 if ceiling_db is None else 10 ** (ceiling_db / 20)
+        self.graph = Graph(tuple(self._edges), formulas, slews, ceiling, numbers.controls[HEADPHONES])
 
     def send_bus(self, bus: str, reverb: str) -> int:
         """The number by which sounds on that bus reach that reverb."""
@@ -160,10 +168,11 @@ class Routing:
         else:
             self._connect(self._inputs[name], self._outputs[name], fader, f"{name}.pan")
         left, right = bus.channels or (1, 2)
-        if (left, right) == (1, 2):
+        if bus.to != OUTPUT:
             self._connect(self._outputs[name], self._inputs[bus.to], f"joins/{name}")
         elif max(left, right) <= self._channels:
-            pair = Node(f"{OUTPUT}/{name}", channels=(left - 1, right - 1))
+            volume = self._numbers.controls[f"volume/{name}"]
+            pair = Node(f"{OUTPUT}/{name}", channels=(left - 1, right - 1), volume=volume)
             self._connect(self._outputs[name], pair, f"joins/{name}")
         for reverb, node in self._reverbs.items():
             gain = self._product(f"send/{name}/{reverb}", [own_sends, *self._faders_before(name, reverb)])
@@ -203,6 +212,7 @@ class Routing:
                 NamedTerm("blend", controls[key], scale, -start * scale),
                 NamedTerm("blend", engaged, target=1),
             )
+            self._slews[wet] = "share"
             self.formulas[dry] = (NamedTerm("blend", wet),)
             controls |= {} if is_alone else {DRY: dry, WET: wet}
         values = (getattr(effect, each.name) for each in fields(effect))

@@ -43,6 +43,9 @@ class Settings(Entry):
     calibration_click: Name = key("Sound to tap along to", names="sounds")
     metronome_click: Name = key("Sound of /metronome", names="sounds")
     reverb: Name = key("Reverb of the sounds and beds that name none", names="reverbs")
+    ceiling_db: float | None = key(
+        "A true-peak ceiling. Without it the limiter acts only past full scale", default=None, ge=-24, le=0
+    )
 
     def cache_frames(self, sample_rate: int) -> int:
         return round((self.music_cache_seconds + self.sound_cache_seconds) * sample_rate)

@@ -76,6 +76,7 @@ def main(clip_frames: int, channels: int, handle: str) -> None:
             if isinstance(message, Setup):
                 setup = message
                 renderer = Renderer(memory.core, memory.clips, setup.device.sample_rate, channels)
+                renderer.load_head()  # now, so that /headphones acts on its very frame
             else:
                 _build(renderer, message)
                 has_graph |= isinstance(message, Graph)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from beatwell.renderer.samples import Samples
 
 TermKind = Literal["times", "blend", "blend-octaves"]
+Slew = Literal["share", "frequency"]
 
 
 class ResponseRecipe(ABC):
@@ -32,6 +33,8 @@ class Node:
     meter: int = -1
     channels: tuple[int, int] = (-1, -1)
     """The output channels that it is added to, counted from 0."""
+    volume: int = -1
+    """For an output: the player's volume of what reaches it, which the limiter then allows for."""
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -64,5 +67,9 @@ class Graph(NamedTuple):
 
     A formula that changes is faded, so a control that an edit may give terms to should be here with none.
     """
+    slews: Mapping[int, Slew] = {}
+    """The controls of `formulas` that the core slows down where they would move fast enough to click."""
+    true_peak_ceiling: float = 0.0
+    """With 0, the limiters only keep the samples within full scale."""
     headphones: int = -1
     """The control that switches placed voices to binaural sound, once the renderer has its head."""

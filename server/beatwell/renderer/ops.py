@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from struct import Struct
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -41,17 +41,6 @@ MOVE_ROW = np.dtype(
 _ramp = Struct(f"{_HEAD}ddii").pack
 _source = Struct(f"={_CLIP}").pack
 _route = Struct(f"=ii{FADERS}i").pack
-
-
-def start(*values: Any) -> bytes:
-    """A START with no width or direction, and with its send before its layer."""
-    *before, position, loop_from, loop_to, packed_route, send, layer = values
-    return start_voice(*before, send, 1, 0, 0, 0, position, loop_from, loop_to, packed_route, layer)
-
-
-def move(*values: Any) -> bytes:
-    """A MOVE with no send, width or direction."""
-    return move_voice(*values, -1, 1, 0, 0, 0)
 
 
 def source(region: int, channels: int, offset: int, frames: int, ready: int = NONE) -> bytes:
@@ -93,6 +82,9 @@ class Sink(Protocol):
 
     def map_file(self, region: int, path: Path | None) -> None:
         """Maps a file of raw float32 samples as that region, or with None unmaps it."""
+
+    def load_head(self) -> None:
+        """Call it before placed voices are first made binaural."""
 
     def rendered(self) -> int:
         """The first frame that it may still read clips for."""

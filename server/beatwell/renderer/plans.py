@@ -12,6 +12,7 @@ from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Edge, Graph, Node, ResponseRecipe, Term
 
 _TERMS = {"times": lib.BW_TIMES, "blend": lib.BW_BLEND, "blend-octaves": lib.BW_BLEND_OCTAVES}
+_SLEWS = {None: lib.BW_UNBOUNDED, "share": lib.BW_SHARE, "frequency": lib.BW_FREQUENCY}
 _IN, _STEADY, _OUT = 1, 0, -1
 
 
@@ -135,7 +136,7 @@ class RenderPlan:
             ]
             fields = {"bus": node.bus, "gate": node.gate, "meter": node.meter, "channels": node.channels}
             fields |= {"retired": node not in present, "first_edge": len(edges), "first_feed": len(feeds)}
-            fields |= {"edge_count": len(leaving[node]), "feed_count": len(own_feeds)}
+            fields |= {"volume": node.volume, "edge_count": len(leaving[node]), "feed_count": len(own_feeds)}
             if processor:
                 fields["chain" if isinstance(processor, Chain) else "convolver"] = processor.handle
             nodes.append(fields)
@@ -145,7 +146,8 @@ class RenderPlan:
         lists = {"node": nodes, "edge": edges, "feed": feeds, "formula": formulas, "term": terms}
         arrays = {f"{name}s": ffi.new(f"Bw{name.title()}[]", items) for name, items in lists.items()}
         counts = {f"{name}_count": len(items) for name, items in lists.items()}
-        spec = ffi.new("BwPlanSpec *", arrays | counts | {"headphones": self.graph.headphones})
+        output = {"headphones": self.graph.headphones, "true_peak_ceiling": self.graph.true_peak_ceiling}
+        spec = ffi.new("BwPlanSpec *", arrays | counts | output)
         if not (handle := lib.bw_plan_new(spec)):
             raise ValueError("the core refused the plan")
         return handle
@@ -160,5 +162,6 @@ class RenderPlan:
 
         for control, steps in (dict(old_graph.formulas) | dict(self.graph.formulas)).items():
             old_steps = old_graph.formulas.get(control, steps)
-            formulas.append((control, *add(steps), *((-1, 0) if old_steps == steps else add(old_steps))))
+            old_terms = (-1, 0) if old_steps == steps else add(old_steps)
+            formulas.append((control, *add(steps), *old_terms, _SLEWS[self.graph.slews.get(control)]))
         return formulas, terms

@@ -5,6 +5,7 @@ from typing import Any
 from beatwell.commands.queries import Server
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.stage import RECENT
+from beatwell.mix.routing import HEADPHONES
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE
 from beatwell.time.ticks import TICKS_PER_BEAT
@@ -58,6 +59,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "preparing": transport.is_preparing,
         **{key: value for pack in conductor.packs for key, value in pack.status().items()},
         "muffle_hz": round(faders.value(MUFFLE), 1),
+        "headphones": bool(faders.target(HEADPHONES)),
         "volumes": {name: faders.target(f"volume/{name}") for name in project.names("volumes")},
         **conductor.mixer.status(),
         "params": params,

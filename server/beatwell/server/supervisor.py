@@ -74,6 +74,9 @@ class Supervisor:
         self._files[region] = MappedFile(region, path)
         self._tell(self._files[region])
 
+    def load_head(self) -> None:
+        """Each renderer process has loaded it before it plays."""
+
     def rendered(self) -> int:
         return self.reported_frame
 

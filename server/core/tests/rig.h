@@ -41,7 +41,8 @@ typedef struct {
 } Rig;
 
 static inline BwNode plain_node(void) {
-    return (BwNode){.bus = BW_NONE, .gate = BW_NONE, .meter = BW_NONE, .channels = {BW_NONE, BW_NONE}};
+    return (BwNode){
+        .bus = BW_NONE, .gate = BW_NONE, .meter = BW_NONE, .volume = BW_NONE, .channels = {BW_NONE, BW_NONE}};
 }
 
 static inline Rig *rig_new(BwConvolver *convolver) {

@@ -1,4 +1,5 @@
 /* The convolver, the limiter, and plans. */
+#include "../plan.h"
 #include "rig.h"
 
 enum { BURST = 300, LONGEST = 13000 };
@@ -43,21 +44,24 @@ static void the_limiter_holds_an_impulse_on_its_frame_and_lets_go(void) {
     rig->clips[1000] = 4;
     rig_send(rig, start_op(0, 0, 30000));
     rig_render_to(rig, 25600);
-    CHECK_NEAR(rig->heard[1000][0], 0.891, 1e-3);
+    CHECK_NEAR(rig->heard[1000][0], 1, 1e-6);
     CHECK(rig->heard[1000][TAP] == 4 && rig->heard[950][0] == 0.1F && rig->heard[25000][0] == 0.1F);
     CHECK_NEAR(20 * log10((double)rig->heard[6800][0] / rig->heard[2000][0]), 4, 0.05); /* 40 dB a second */
     rig_free(rig);
 }
 
 /* Its samples are all at 0.8, and its peaks, which lie between them, at 1.13. */
-static void the_limiter_sees_peaks_between_samples(void) {
+static void a_true_peak_ceiling_counts_peaks_between_samples(void) {
     Rig *rig = rig_new(NULL);
     for (int i = 0; i < 4000; i++) {
         rig->clips[i] = i % 4 < 2 ? 0.8F : -0.8F;
     }
     rig_send(rig, start_op(0, 0, 4000));
+    rig_render_to(rig, 1024);
+    CHECK(fabsf(rig->heard[900][0]) == 0.8F);
+    rig->plan->true_peak_ceiling = 0.9F;
     rig_render_to(rig, 2048);
-    CHECK(fabsf(rig->heard[1500][0]) * sqrt(2) < pow(10, -0.5 / 20));
+    CHECK_NEAR(fabsf(rig->heard[1500][0]) * sqrt(2), 0.89, 0.01);
     rig_free(rig);
 }
 
@@ -94,7 +98,7 @@ int main(void) {
         convolution_equals_the_direct_sum(lengths[i]);
     }
     the_limiter_holds_an_impulse_on_its_frame_and_lets_go();
-    the_limiter_sees_peaks_between_samples();
+    a_true_peak_ceiling_counts_peaks_between_samples();
     a_nan_costs_one_block();
     a_plan_with_a_wrong_index_is_refused();
     return 0;

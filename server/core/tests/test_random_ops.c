@@ -94,21 +94,22 @@ static BwPlan *random_plan(BwChain *chain, BwConvolver *convolver) {
         nodes[i] = plain_node();
         nodes[i].bus = i;
         nodes[i].meter = small_or_none();
+        nodes[i].volume = small_or_none();
         nodes[i].channels[i % 2] = small_or_none();
         nodes[i].first_edge = i;
         nodes[i].edge_count = i < NODES - 1;
         edges[i] = (BwEdge){(int32_t)whole(i + 1, larger(i + 1, NODES - 1)), small_or_none(), small_or_none(),
                             (int32_t)whole(-1, 1), !below(9)};
         terms[i] = (BwTerm){(int32_t)whole(0, 2), (int32_t)whole(0, FEW), number(-2, 2), 0, number(0, 2)};
-        formulas[i] =
-            (BwFormula){(int32_t)whole(0, FEW), i, (int32_t)whole(0, 1), (int32_t)whole(BW_NONE, 3), 2};
+        formulas[i] = (BwFormula){(int32_t)whole(0, FEW),     i, (int32_t)whole(0, 1),
+                                  (int32_t)whole(BW_NONE, 3), 2, (int32_t)whole(0, 2)};
     }
     nodes[1].chain = chain;
     nodes[1].gate = below(2) ? BW_NONE : small_or_none();
     nodes[1].feed_count = 3;
     nodes[3].convolver = convolver;
-    return bw_plan_new(
-        &(BwPlanSpec){nodes, edges, feeds, formulas, terms, NODES, NODES, 3, NODES, NODES, small_or_none()});
+    return bw_plan_new(&(BwPlanSpec){nodes, edges, feeds, formulas, terms, NODES, NODES, 3, NODES, NODES,
+                                     small_or_none(), below(2) ? 0 : number(0, 1)});
 }
 
 static void play_a_round(Rig *rig, BwStream *stream, int64_t *ids) {
@@ -118,7 +119,7 @@ static void play_a_round(Rig *rig, BwStream *stream, int64_t *ids) {
     }
     const int frames = (int)below(LONGEST_BUFFER);
     bw_device_callback(NULL, output, frames, &(BwDeviceTimes){0}, 0, stream);
-    CHECK(peak_of(output, 2 * frames) <= 0.891F);
+    CHECK(peak_of(output, 2 * frames) <= 1);
     stream->next_heard_at = 0;
     if (!below(200)) {
         bw_skip(rig->core, below(500));

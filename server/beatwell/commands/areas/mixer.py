@@ -144,3 +144,15 @@ class Muffle(Change, address="/muffle", method="muffle"):
 
     def run(self, conductor: Conductor) -> None:
         conductor.faders.set_muffle(self.hz, self.seconds)
+
+
+class Headphones(Change, address="/headphones", method="set_headphones"):
+    """Makes placed sounds binaural, with a short crossfade. Music and sounds with no place are untouched."""
+
+    on: On
+
+    ordering = "fader"
+    status_key = "headphones"
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.faders.set_headphones(self.on)
