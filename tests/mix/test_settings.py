@@ -151,7 +151,7 @@ def test_a_value_past_its_range_is_clamped():
 def test_snapshots_stack_by_priority_over_a_setting_and_the_player_comes_last(cues, gain):
     heard = played(f"0 /play world; {cues}; 0.3 /play world 0.001")
     assert level(heard, WORLD_HZ, 0.28) == close_to(gain)
-    assert [event["gain"] for event in heard.events("world") if event["frame"]] == [
+    assert [event["gain"] for event in heard.events("world") if event["frame"] > 12_000] == [
         pytest.approx(gain / 1000)
     ] * (gain > 0)
 

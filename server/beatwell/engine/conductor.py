@@ -74,7 +74,7 @@ class Conductor:
         self.voices = Voices(self.clock, sink)
         self.instances = Instances(self.voices)
         self.faders = Faders(project, self.clock, sink, self.instances, taps, channels)
-        self.events = Events(self.faders.heard_gain)
+        self.events = Events(self.faders.heard_gain, self.instances)
         self._seed = seed
         self._step_frames = self.clock.frames(LOOK_AHEAD_SECONDS)
         self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)

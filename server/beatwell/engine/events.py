@@ -1,11 +1,14 @@
 """What is about to sound, for subscribers, and what really sounded, for the log."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from itertools import count
 from typing import Any
 
+from beatwell.engine.instance import Instance, Instances
 from beatwell.engine.voices import Route
 
 AUDIBLE = ("note", "sound")
@@ -32,6 +35,8 @@ class Event:
     route: Route | None = field(default=None, compare=False)
     """Its faders scale the gain in `details`, which is the sound's own."""
     announced_gain: float = field(default=0.0, compare=False)
+    instance: Instance | None = field(default=None, compare=False)
+    """What plays it. That of a note is looked for only if a fader keeps it silent."""
 
     def as_json(self) -> dict[str, Any]:
         bus = {"bus": self.route.bus} if self.route else {}
@@ -39,25 +44,33 @@ class Event:
 
 
 class Events:
-    """A note or sound is told of at the gain at which it is heard, and not at all if that is 0."""
+    """A note or sound is told of at the gain at which it is heard.
 
-    def __init__(self, heard_gain: Callable[[Route, int], float]) -> None:
+    If a fader makes that 0, it is told of when the fader opens, or never if it is over by then.
+    """
+
+    def __init__(self, heard_gain: Callable[[Route, int], float], instances: Instances) -> None:
         self.on_scheduled: Callable[[Event], None] | None = None
         self.on_sounded: Callable[[Event], None] | None = None
         self.on_bar: Callable[[Event], None] | None = None
         """The log has no bar lines. This hears of each as it is scheduled, so it may yet become void."""
+        self.on_commit: Callable[[int], None] | None = None
+        self.on_use: Callable[[str, str, str | None], None] | None = None
+        """Given the kind and name of an action that runs, or of a sound that is left out, with the reason."""
         self.muted: dict[str, tuple[int, int]] = {}
         """Names that were last kept out of the log by a fader: on which frame first, and on which last."""
         self.too_late_before = 0
         """A live output has played past this frame, so what is only now scheduled before it is not heard."""
         self.missed = 0
         """Notes and sounds that came too late."""
-        self._heard_gain = heard_gain
+        self._heard_gain, self._instances = heard_gain, instances
         self._frame = 0
         self._pending: list[tuple[int, int, bool, int, Event]] = []
         self._order = count()
         self._coming: dict[Route, tuple[bool, list[Event]]] = {}
         """For each route: whether it was open when last looked at, and its sounds that have yet to begin."""
+        self._silenced: dict[Route, dict[Instance, Event]] = {}
+        """The plays that began behind a closed fader, and have not been heard yet."""
 
     def add(self, event: Event) -> None:
         self.log(event)
@@ -69,6 +82,8 @@ class Events:
         if event.kind == "sound":
             self._watch(event)
             self._announce_if_heard(event)
+            if not (event.announced_gain or self.on_sounded):
+                self._enqueue(event)
         else:
             self.on_scheduled(event)
 
@@ -89,25 +104,67 @@ class Events:
         elif self.on_bar and event.kind == "bar":
             self.on_bar(event)
         elif self.on_sounded and event.kind not in _UNLOGGED:
-            rank = _LOG_ORDER.get(event.kind, 1)
-            heappush(self._pending, (event.frame, rank, ahead, next(self._order), event))
+            self._enqueue(event, ahead)
 
     def commit(self, frame: int) -> None:
         """Nothing before this frame can change any more."""
         if self._coming:
             self._follow_faders()
-        self._frame = frame
+        first, self._frame = self._frame, frame
+        if self._silenced and first < frame:
+            for route in list(self._silenced):
+                self._tell_of_opened(route, first)
         while self._pending and self._pending[0][0] < frame:
             event = heappop(self._pending)[-1]
-            if not self.on_sounded or event.void:
+            if event.void:
                 continue
-            if event.route is None:
-                self.on_sounded(event)
-            elif gain := self._gain(event):
+            if event.route and not (gain := self._gain(event)):
+                self._note_muted(event, event.route)
+            elif self.on_sounded and event.route:
                 self.muted.pop(event.name, None)
                 self.on_sounded(_at_gain(event, gain))
-            else:
-                self._note_muted(event)
+            elif self.on_sounded:
+                self.on_sounded(event)
+        if self.on_commit:
+            self.on_commit(frame)
+
+    def first_open_frame(self, route: Route, first: int, end: int) -> float:
+        """The first of those frames on which the route's faders let sound through, or infinity."""
+        if self._heard_gain(route, first):
+            return first
+        if not self._heard_gain(route, end - 1):
+            return math.inf
+        return first + bisect_left(range(first, end), True, key=lambda at: self._heard_gain(route, at) > 0)
+
+    def _enqueue(self, event: Event, ahead: bool = False) -> None:
+        heappush(self._pending, (event.frame, _LOG_ORDER.get(event.kind, 1), ahead, next(self._order), event))
+
+    def _tell_of_opened(self, route: Route, first: int) -> None:
+        """Gives each silenced play on the route that is now heard an event, on its first audible frame."""
+        silenced, opens = self._silenced[route], self.first_open_frame(route, first, self._frame)
+        for instance, event in list(silenced.items()):
+            frame = max(opens, event.frame, instance.start_frame)
+            if frame < min(instance.end, self._frame) and not (instance.pauses or instance.why_voiceless()):
+                late = Event(
+                    int(frame), event.kind, event.name, event.details | {"unmuted": True}, route=route
+                )
+                self._enqueue(late, ahead=route.part is not None)
+                if self.on_scheduled and event.kind == "sound":
+                    self._announce_if_heard(late)
+            elif instance.end > self._frame:
+                continue
+            del silenced[instance]
+        if not silenced:
+            del self._silenced[route]
+
+    def _instance_of(self, event: Event, route: Route) -> Instance | None:
+        """A note's instance began on its frame, on its part. It is among the newest."""
+        silenced, name = self._silenced.get(route, ()), event.details.get("sound", event.name)
+        for each in reversed(self._instances.all):
+            is_alike = each.start_frame == event.frame and each.name == name and each.route.part == route.part
+            if is_alike and each.end > event.frame and each not in silenced:
+                return each
+        return None
 
     def _is_too_late(self, event: Event) -> bool:
         return event.frame < self.too_late_before and event.kind in _FLEETING
@@ -149,8 +206,14 @@ class Events:
                     elif not event.announced_gain:
                         self._announce_if_heard(event)
 
-    def _note_muted(self, event: Event) -> None:
-        for name in dict.fromkeys((event.name, event.details.get("sound", event.name))):
+    def _note_muted(self, event: Event, route: Route) -> None:
+        if instance := event.instance or self._instance_of(event, route):
+            self._silenced.setdefault(route, {})[instance] = event
+            if self._heard_gain(route, self._frame - 1):
+                self._tell_of_opened(route, event.frame)
+        for name in (
+            dict.fromkeys((event.name, event.details.get("sound", event.name))) if self.on_sounded else ()
+        ):
             self.muted[name] = (self.muted.pop(name, (event.frame,))[0], event.frame)
         while len(self.muted) > _MOST_MUTED_NAMES:
             del self.muted[next(iter(self.muted))]

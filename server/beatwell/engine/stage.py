@@ -152,6 +152,8 @@ class Stage:
         self.note_left_out(sound.name, context.spot.id, reason, context.parent and context.parent.name)
 
     def note_left_out(self, name: str, emitter: str | None, reason: str, parent: str | None = None) -> None:
+        if self.events.on_use:
+            self.events.on_use("sounds", name, reason)
         entry = {"frame": self.clock.frame, "name": name, "emitter": emitter, "reason": reason}
         self.left_out.append(entry | {"parent": parent} if parent else entry)
 
@@ -161,7 +163,7 @@ class Stage:
             details["emitter"] = context.spot.id
         if context.parent:
             details["parent"] = context.parent.name
-        self.events.add(event := Event(frame, "sound", sound.name, details, route=route))
+        self.events.add(event := Event(frame, "sound", sound.name, details, route=route, instance=sound))
         return event
 
     def retry_soon(self) -> None:

@@ -67,6 +67,8 @@ class RunAction(Command, address="/action", method="run_action"):
         """One command that is refused does not stop the others."""
         conductor = context.conductor
         action = Action.of(conductor.project, self.name)  # an edit may have come while it waited
+        if conductor.events.on_use:
+            conductor.events.on_use("actions", str(action), None)
         within = context._replace(refuse=lambda text: context.refuse(f"{self.address}: {action}: {text}"))
         for command in action.commands:
             conductor.advance(conductor.clock.frame)  # timers that the last one set for this very frame
