@@ -27,6 +27,7 @@ from beatwell.engine.queue import Queue
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS, Scheduler
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.stage import Stage
+from beatwell.engine.starting_mix import take_up_mix
 from beatwell.engine.stem_files import StemFiles
 from beatwell.engine.stems import Stems
 from beatwell.engine.transport import Transport
@@ -116,6 +117,7 @@ class Conductor:
         self.metronome = Metronome(clock, queue, self.transport, self.sounds)
         host = Host(clock, queue, self._seed, self.sounds, self.beds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
+        take_up_mix(self.mixer, self.faders, project)
 
     def new_player(self) -> Player:
         notes = Notes(self.project, self.instances, self.faders, self.music_clips)
@@ -187,6 +189,7 @@ class Conductor:
         if project.packs != self.project.packs:
             self.reset(project)
             return
+        before = self.project
         self.faders.reload(project)
         self.project = self.calibration_clicks.project = project
         self.set_language(self.language)
@@ -195,6 +198,7 @@ class Conductor:
         self.emitters.reload(project.emitters)
         self.transport.reload(project)
         self.mixer.reload(project)
+        take_up_mix(self.mixer, self.faders, project, before)
         for pack in self.packs:
             pack.project = project
             pack.reload()

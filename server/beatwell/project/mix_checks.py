@@ -19,6 +19,7 @@ def mix_mistakes(project: Project) -> Iterator[Mistake]:
     yield from _reserved_names(project)
     yield from _circle_of_buses(project)
     yield from _snapshot_mistakes(project)
+    yield from _setting_mistakes(project, ("mix", "settings"), project.mix.settings)
     meters = [
         ("buses", name, "effects", key)
         for name, bus in project.buses.items()
@@ -78,9 +79,12 @@ def _snapshot_mistakes(project: Project) -> Iterator[Mistake]:
             text = f"more than the limit of {MAX_SNAPSHOT_VALUES:,} values in all snapshots"
             yield Mistake(("snapshots", name, "set"), text)
             return
-        for written, value in snapshot.set.items():
-            path = ("snapshots", name, "set", written)
-            if (found := project.spelled("settings", written)) is None:
-                yield Mistake(path, partial(project.unknown, "settings", written))
-            elif value != (setting := project.settings[found]).clamped(value):
-                yield Mistake(path, f"expected {setting.low:g} to {setting.high:g}, got {value:g}")
+        yield from _setting_mistakes(project, ("snapshots", name, "set"), snapshot.set)
+
+
+def _setting_mistakes(project: Project, path: KeyPath, values: Mapping[str, float]) -> Iterator[Mistake]:
+    for written, value in values.items():
+        if (found := project.spelled("settings", written)) is None:
+            yield Mistake((*path, written), partial(project.unknown, "settings", written))
+        elif value != (setting := project.settings[found]).clamped(value):
+            yield Mistake((*path, written), f"expected {setting.low:g} to {setting.high:g}, got {value:g}")

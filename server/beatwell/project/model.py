@@ -19,6 +19,7 @@ from beatwell.project.patches import Bed, LabelledParam, Patch, Reverb
 from beatwell.project.playback import EmitterRules
 from beatwell.project.settings import SENDS, Setting, settings_of
 from beatwell.project.snapshots import MAX_SNAPSHOTS, Snapshot
+from beatwell.project.starting_mix import StartingMix
 from beatwell.project.tracks import Music, Track
 
 MAX_SOUNDS = 32_768
@@ -96,6 +97,7 @@ class Project(Entry):
     reverbs: dict[Name, Reverb] = key("Rooms", max_length=7)
     buses: dict[Name, Bus] = key("The mix", max_length=MAX_BUSES)
     snapshots: dict[Name, Snapshot] = key("States of the mix", default_factory=dict, max_length=MAX_SNAPSHOTS)
+    mix: StartingMix = key("Where the mixer stands at the start", default_factory=StartingMix)
     actions: dict[Name, tuple[str, ...]] = key(
         "Lists of commands, which /action runs", default_factory=dict, max_length=MAX_ACTIONS
     )

@@ -27,27 +27,33 @@ class Scene(Query, address="/scene"):
 def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
     """Each command, and whether it differs from the project's own mix."""
     project, faders, mixer = conductor.project, conductor.faders, conductor.mixer
+    start = project.mix
+    settings = {project.spelled("settings", name): value for name, value in start.settings.items()}
     set_by_the_music = {move.control for move in conductor.transport.score.cue_at(0).ramps}
     for name, setting in project.settings.items():
         is_a_parts = name == part_gain(setting.owner)
         if is_a_parts and name not in mixer.moved:
-            yield False, f"/unset {shlex.quote(name)}"
+            yield name in settings, f"/unset {shlex.quote(name)}"
         elif name not in set_by_the_music:
-            yield _line("/set", name, faders.target(name), None if is_a_parts else setting.value)
+            written = settings.get(name, None if is_a_parts else setting.value)
+            yield _line("/set", name, faders.target(name), written)
     for name in project.snapshots:
         control = amount_control(name)
-        yield _line("/snapshot", name, faders.target(control), faders.routing.rest[control])
+        yield _line(
+            "/snapshot", name, faders.target(control), start.snapshots.get(name, faders.routing.rest[control])
+        )
     for name in project.volumes:
-        yield _line("/volume", name, faders.target(f"volume/{name}"), 1)
-    yield from (_line("/mute", name, name in mixer.muted, False) for name in project.volumes)
-    yield False, "/unsolo"
-    yield from (_line("/solo", name, True, False) for name in sorted(mixer.soloed))
+        yield _line("/volume", name, faders.target(f"volume/{name}"), start.volumes.get(name, 1))
+    yield from (_line("/mute", name, name in mixer.muted, name in start.muted) for name in project.volumes)
+    has_other_solos = mixer.soloed != set(start.soloed)
+    yield has_other_solos and bool(start.soloed), "/unsolo"
+    yield from ((has_other_solos, f"/solo {shlex.quote(name)} 1") for name in sorted(mixer.soloed))
     for name in project.beds:
         yield _line("/bed", name, conductor.beds.gain(name), 0)
     for name, param in project.params.items():
         if not any(name in pack.params for pack in conductor.packs):
-            start = param.value(param.share(param.initial))
-            yield _line("/param", name, param.value(faders.target(f"param/{name}")), start)
+            initial = param.value(param.share(param.initial))
+            yield _line("/param", name, param.value(faders.target(f"param/{name}")), initial)
 
 
 def _line(address: str, name: str, value: float, start: float | None) -> tuple[bool, str]:
