@@ -44,8 +44,9 @@ export class Connection {
   /** A browser never tells a page why a WebSocket failed, so this names both likely causes. */
   silence() {
     const origin = globalThis.location?.origin;
-    const isElsewhere = origin && new URL(this.#url).host !== location.host;
-    const command = `beatwell serve${isElsewhere ? ` --allow-origin ${origin}` : ""}`;
+    const { host, port } = new URL(this.#url);
+    const isElsewhere = origin && host !== location.host;
+    const command = `beatwell serve${port && port !== "9000" ? ` --port ${port}` : ""}${isElsewhere ? ` --allow-origin ${origin}` : ""}`;
     return new NoServerError(`No answer from ${this.#url}. Is \`${command}\` running?`);
   }
 

@@ -76,6 +76,7 @@ def moving_emitters(server):
 def added_cpu(page, server, views):
     """For each view, the median over the rounds of what it adds to the same server with no console.
 
+    `listening` is what Listen here adds to the last view.
     Only the event loop's thread serves a console, and the renderer's share would drown the difference.
     """
     pid = server.process.pid
@@ -88,18 +89,22 @@ def added_cpu(page, server, views):
         time.sleep(SECONDS)
         return 100 * (busy_seconds() - before) / (time.perf_counter() - start)
 
-    costs = {view: [] for view in views}
+    costs = {view: [] for view in (*views, "listening")}
     for _ in range(ROUNDS):
-        page.driver.get("about:blank")
+        page.close()
         closed = percent()
         for view in views:
+            page.close()
             Console(page, server, view)
-            costs[view].append(percent() - closed)
+            costs[view].append((opened := percent()) - closed)
+        page.click("#listen")
+        costs["listening"].append(percent() - opened)
     return {view: median(each) for view, each in costs.items()}
 
 
 def click_delays_ms(page, server, view, selector):
     """From a click until the page has painted the state that the server sent back."""
+    page.close()
     console = Console(page, server, view)
     target = console.find(f"{selector}:enabled")
     console.run(TIME_CLICKS, selector)
@@ -118,7 +123,7 @@ def measure() -> list[tuple[str, str, str]]:
             server.send("/beat/start")
             server.send("/beat/loop", 0, 4)
             time.sleep(SECONDS)  # fills the clip cache
-            small = added_cpu(page, server, ["play"])["play"]
+            small = added_cpu(page, server, ["play"])
         with Served("--output", "null", "--project", write_project(Path(folder), large_project())) as server:
             server.send("/beat/start")
             server.send("/beat/loop", 0, 4)
@@ -132,7 +137,8 @@ def measure() -> list[tuple[str, str, str]]:
     by_view = ", ".join(f"{view} {percent:.1f}%" for view, percent in large.items())
     clicks = "; ".join(f"{what} {median(ms):.0f} ms, at most {max(ms):.0f}" for what, ms in delays.items())
     return [
-        ("Server CPU added by an open console", f"{small:.1f}% of a core", "under 5%"),
+        ("Server CPU added by an open console", f"{small['play']:.1f}% of a core", "under 5%"),
+        ("What Listen here adds to that", f"{small['listening']:.1f}% of a core", "under 2%"),
         (f"The same with {size}, by view", by_view, "under 5%"),
         (
             f"From a click to the server's answer on screen, with that project (median of {CLICKS})",

@@ -22,6 +22,18 @@ FLAGS = (
 DESKTOP = {"width": 1280, "height": 860, "mobile": False}
 PHONE = {"width": 390, "height": 780, "mobile": True}
 
+BROKEN_WORDS = """
+    const labels = [...document.querySelectorAll("button, a, h1, .fader > span")];
+    const texts = labels.flatMap((label) => [...label.childNodes]).filter((node) => node.data);
+    return texts.flatMap((text) => [...text.data.matchAll(/\\w+/g)].filter(({ 0: word, index }) => {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      const boxes = [...range.getClientRects()];
+      return boxes.some(({ top }) => top >= boxes[0].bottom - 2);
+    }).map(([word]) => `${word} is broken over two lines`));
+"""
+
 
 @contextmanager
 def chromium():
@@ -43,9 +55,12 @@ class Page:
     def __init__(self, driver):
         self.driver = driver
 
-    def open(self, port, path="/", screen=DESKTOP):
+    def resize(self, screen):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {**screen, "deviceScaleFactor": 1})
         self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": screen["mobile"]})
+
+    def open(self, port, path="/", screen=DESKTOP):
+        self.resize(screen)
         self.driver.get(f"http://localhost:{port}{path}")
 
     def until(self, condition):
@@ -78,6 +93,51 @@ class Page:
             actions.pointer_action.move_by(*move)
         actions.pointer_action.pointer_up()
         actions.perform()
+
+    def double_click(self, selector):
+        webdriver.ActionChains(self.driver, duration=0).double_click(self.find(selector)).perform()
+
+    @contextmanager
+    def holding(self, selector):
+        """A finger stays on the element's centre. Gives a function that taps another with a second finger."""
+
+        def touch(kind, *points):
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+        def finger(selector, id):
+            box = self.find(selector).rect
+            return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "id": id}
+
+        def tap(other):
+            touch("touchStart", first, second := finger(other, 1))
+            touch("touchEnd", second)
+
+        touch("touchStart", first := finger(selector, 0))
+        try:
+            yield tap
+        finally:
+            touch("touchEnd")
+
+    @contextmanager
+    def another(self, kind="tab"):
+        """A tab hides this page, and a window leaves it in view."""
+        first = self.driver.current_window_handle
+        self.driver.switch_to.new_window(kind)
+        try:
+            yield
+        finally:
+            self.driver.close()
+            self.driver.switch_to.window(first)
+
+    def close(self):
+        """Leaves one new tab. A page that is only left keeps its sockets open, for the Back button."""
+        handles = self.driver.window_handles
+        self.driver.switch_to.new_window("tab")
+        new = self.driver.current_window_handle
+        for handle in handles:
+            self.driver.switch_to.window(handle)
+            self.driver.close()
+        self.driver.switch_to.window(new)
 
     def run(self, body, *args):
         """The value of an async function's body, whose arguments are `args`."""

@@ -12,6 +12,7 @@ STARTER = ROOT / "server" / "beatwell" / "project" / "starter"
 EXAMPLES = sorted(folder for folder in (ROOT / "examples").iterdir() if folder.is_dir())
 
 DESK = {**DESKTOP, "height": 800}
+SMALL_DESK = {**DESKTOP, "width": 1024, "height": 700}
 UPRIGHT = {"width": 375, "height": 667, "mobile": True}
 SIDEWAYS = {"width": 667, "height": 375, "mobile": True}
 

@@ -5,15 +5,16 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.interaction import POINTER_MOUSE
 
 from support.rendering import write_project
-from web.consoles import ROOT, STARTER, UPRIGHT, Console
+from web.consoles import STARTER, UPRIGHT, Console
+from web.games import DRILL
 
 BEAT_SECONDS = 60 / 112
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
-def console(page, stepped):
-    return Console(page, stepped())
+def console(page, shared):
+    return Console(page, shared())
 
 
 def test_tracks_and_zones_launch_on_the_bar(console):
@@ -26,7 +27,8 @@ def test_tracks_and_zones_launch_on_the_bar(console):
     console.settle(3 * BEAT_SECONDS)
     console.find("#terrains [value=sea][aria-pressed=true]:not(.queued)")
     sea = console.server.sounded("terrain")[-1]
-    assert (sea["name"], sea["frame"]) == ("sea", round(4 * BEAT_SECONDS * 48_000))
+    start = console.server.sounded("transport")[0]["frame"]
+    assert (sea["name"], sea["frame"] - start) == ("sea", round(4 * BEAT_SECONDS * 48_000))
     assert "impact" in console.sounded()
 
     console.find("#launch label").click()
@@ -95,20 +97,32 @@ def test_the_spectrum_and_meters_show_the_output(console):
     """)
 
 
-def test_taps_calibrate_the_latency(console):
+@pytest.mark.parametrize(
+    ("late_seconds", "latency_ms", "words"), [(0.3, 300, "Set."), (-0.26, -200, "the limit of -200 ms")]
+)
+def test_taps_calibrate_the_latency(console, late_seconds, latency_ms, words):
     console.go("setup")
+    console.until_text("#latency-kept", "lasts only until the server stops")
     # The page's time stands still with the server's, so a busy machine cannot scatter the taps.
     console.run("const now = performance.now(); performance.now = () => now")
     console.click("#calibrate")
     console.find("#tap:enabled")
-    console.settle(0.5 + 0.3 + 1.4)
+    console.settle(0.5 + late_seconds + 1.4)
     for count in range(12):
         console.until_text("#calibration", f"{count} of 12")
         console.press("t")
         console.until(lambda: f" {count} of" not in console.text("#calibration"))  # noqa: B023
         console.server.step(1.4)
-    console.until_text("#calibration", "Set.")
-    assert console.server.status()["latency_ms"] == pytest.approx(300, abs=50)
+    console.until_text("#calibration", words)
+    assert console.server.status()["latency_ms"] == pytest.approx(latency_ms, abs=50)
+
+
+def test_calibrate_says_why_its_clicks_would_not_be_heard(console):
+    console.go("setup")
+    console.server.send("/mute", "master", 1)
+    console.server.step(0.1)
+    console.until_text("#calibration", "The clicks cannot be heard: master is muted.")
+    console.find("#calibrate:disabled")
 
 
 def test_names_and_errors_are_shown_as_text(page, stepped, tmp_path):
@@ -131,10 +145,11 @@ def test_names_and_errors_are_shown_as_text(page, stepped, tmp_path):
     assert len(console.all("img")) == 1
 
 
-def test_it_shows_the_users_project_and_a_pack_only_where_it_is_used(page, stepped):
-    console = Console(page, server := stepped("--project", ROOT / "examples" / "stealth"))
-    console.until_values("#tracks .pad", ["night-shift"])
-    assert console.values("#cave, #runner, .game, #sound-pads [value=ping], [name=tension]") == []
+def test_it_shows_the_users_project_and_a_pack_only_where_it_is_used(page, shared):
+    console = Console(page, server := shared(DRILL))
+    console.until_values("#tracks .pad", ["drill"])
+    assert console.values("#cave, #runner, #sound-pads [value=ping], [name=tension]") == []
+    assert console.values("#music a", "textContent") == ["Runner game", "Cave game"]
     console.click("#built-ins")
     console.until_values("#runner, #cave", ["runner", "cave"], "id")
     console.click("#built-ins")
@@ -142,12 +157,15 @@ def test_it_shows_the_users_project_and_a_pack_only_where_it_is_used(page, stepp
     server.send("/hunter", 1, "ear", 3, 0, 0)
     console.until_values("#runner, #cave", ["cave"], "id")
 
+
+def test_it_links_only_the_games_that_the_project_can_play(page, stepped):
     console = Console(page, stepped("--project", STARTER))
     console.until_values("#runner, #cave", ["runner"], "id")
+    assert console.values("#music a", "textContent") == ["Runner game"]
 
 
-def test_a_phone_plays_by_touch(page, stepped):
-    console = Console(page, stepped(), screen=UPRIGHT)
+def test_a_phone_plays_by_touch(page, shared):
+    console = Console(page, shared(), screen=UPRIGHT)
     for target in ["#sound-pads [value=kick]", "#hunter-kinds [value=ear]"]:
         console.run("document.querySelector(args[0]).scrollIntoView({block: 'center'})", target)
         console.stroke(target)
@@ -157,3 +175,8 @@ def test_a_phone_plays_by_touch(page, stepped):
     assert console.settle(1)["tension"] > 0.3
     assert console.sounded().count("kick") == 1
     assert "ear-alarm" in console.sounded()
+
+    console.run("document.querySelector('[name=music]').scrollIntoView({block: 'center'})")
+    with console.holding(".slot:has([name=music])") as tap:
+        tap("#start")
+        console.find("#start[aria-pressed=true]")

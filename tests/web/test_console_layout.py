@@ -2,7 +2,8 @@
 
 import pytest
 
-from web.consoles import DESK, EXAMPLES, SIDEWAYS, STARTER, UPRIGHT, Console, playable
+from web.browsers import BROKEN_WORDS
+from web.consoles import DESK, EXAMPLES, SIDEWAYS, SMALL_DESK, STARTER, UPRIGHT, Console, playable
 
 READY = {
     "play": "#faders input",
@@ -34,6 +35,21 @@ FLAWS = """
         if (across > 1 && down > 1) flaws.push(`${named(children[i])} overlaps ${named(children[j])}`);
       }));
     }
+    for (const pad of shown("#tracks .pad, #runner .pad, #sections .pad")) {
+      const [box, holder] = [pad, pad.closest(".pads")].map((each) => each.getBoundingClientRect());
+      if (box.bottom > holder.bottom) flaws.push(`${named(pad)} is cut off`);
+    }
+    for (const each of shown("a, button, select, input:not([type=radio]), label")) {
+      const { width, height } = each.getBoundingClientRect();
+      if (Math.min(width, height) < 39.9) flaws.push(`${named(each)} is ${width} by ${height} px`);
+    }
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      const { data, parentElement } = texts.currentNode;
+      if (!data.trim() || !isShown(parentElement)) continue;
+      const { fontSize } = getComputedStyle(parentElement);
+      if (parseFloat(fontSize) < 12) flaws.push(`${data} has letters of ${fontSize}`);
+    }
     return flaws;
 """
 CONTROL_ROLES = {"button", "slider", "textbox", "combobox", "spinbutton", "radio", "link", "meter", "image"}
@@ -49,15 +65,15 @@ def unlabelled(console):
 @pytest.mark.parametrize("project", [None, STARTER, *EXAMPLES], ids=lambda path: path and path.name)
 def test_every_view_fits_every_screen(page, stepped, project, tmp_path):
     server = stepped(*(["--project", playable(project, tmp_path)] if project else []))
-    for screen in (DESK, UPRIGHT, SIDEWAYS):
-        console = Console(page, server, screen=screen)
-        console.click("#start")
-        console.find("#stop:enabled")
-        for view, ready in READY.items():
-            console.go(view)
-            console.find(ready)
-            assert console.run(FLAWS) == [], (view, screen)
-            if screen is DESK:
-                assert unlabelled(console) == [], view
-        fetched = console.run("return performance.getEntriesByType('resource').map((each) => each.name)")
-        assert all(url.startswith(f"http://localhost:{server.server_port}/") for url in fetched)
+    console = Console(page, server)
+    console.click("#start")
+    console.find("#stop:enabled")
+    for view, ready in READY.items():
+        console.go(view)
+        console.find(ready)
+        for screen in (UPRIGHT, SIDEWAYS, SMALL_DESK, DESK):
+            console.resize(screen)
+            assert console.run(FLAWS) + console.run(BROKEN_WORDS) == [], (view, screen)
+        assert unlabelled(console) == [], view
+    fetched = console.run("return performance.getEntriesByType('resource').map((each) => each.name)")
+    assert all(url.startswith(f"http://localhost:{server.server_port}/") for url in fetched)

@@ -6,7 +6,9 @@ import sys
 from contextlib import contextmanager
 from itertools import pairwise
 
+import numpy as np
 import pytest
+import soundfile
 from selenium.webdriver import Keys
 
 from web.consoles import DESK, ROOT, SIDEWAYS, STARTER, UPRIGHT, Console
@@ -15,8 +17,8 @@ BAR_SECONDS = 4 * 60 / 112
 
 
 @pytest.fixture
-def console(page, stepped):
-    return Console(page, stepped())
+def console(page, shared):
+    return Console(page, shared())
 
 
 @pytest.fixture
@@ -26,13 +28,8 @@ def project(tmp_path):
 
 @contextmanager
 def another_window(console):
-    first = console.driver.current_window_handle
-    console.driver.switch_to.new_window("window")
-    try:
+    with console.another("window"):
         yield Console(console, console.server)
-    finally:
-        console.driver.close()
-        console.driver.switch_to.window(first)
 
 
 def test_a_broken_project_has_a_notice_until_it_is_fixed(page, stepped, project):
@@ -94,7 +91,7 @@ def test_pads_blink_for_what_the_server_has_waiting(page, stepped, project):
     assert console.values(".queued") == ["sea"]
 
     console.click("#tracks [value=first-steps]")
-    (project / "patches" / "more.yaml").write_text("version: 1\nterrains: {swamp: {}}\n")
+    (project / "patches" / "more.yaml").write_text("version: 2\nterrains: {swamp: {}}\n")
     console.find("#terrains [value=swamp]")
     console.until_values(".queued", ["first-steps", "sea"])
     assert console.settle(BAR_SECONDS)["track"] == "FIRST STEPS"
@@ -114,7 +111,8 @@ def test_every_radar_shows_every_hunter(console):
     assert console.settle()["hunters"] == 2
 
 
-def test_what_cannot_work_is_disabled_and_says_why(console):
+def test_what_cannot_work_is_disabled_and_says_why(page, stepped):
+    console = Console(page, stepped())
     assert set(console.values("#terrains .pad, #fever", "title")) == {"Start a track first."}
     assert console.values("#terrains :enabled, #fever:enabled, #pause:enabled, #stop:enabled") == []
     assert console.values("#runner-why", "innerText") == ["Start a track first."]
@@ -212,3 +210,49 @@ def test_a_server_that_hangs_counts_as_lost_until_it_answers(console):
     console.until_connected()
     console.until_fader("music", "-6 dB")
     assert console.values("#notice") == []
+
+
+def test_play_starts_the_last_track_even_after_a_reload_and_does_nothing_in_mid_song(console):
+    console.click("#tracks [value=glass-tide]")
+    console.click("#stop")
+    console.find("#stop:disabled")
+    console.reload()
+    console.click("#start")
+    console.find("#start[aria-pressed=true]")
+    assert console.settle(1)["track"] == "GLASS TIDE"
+    console.click("#start")
+    console.settle()
+    assert console.sounded("transport") == ["start", "stop", "start"]
+
+
+def test_a_fade_has_a_white_mark_and_a_double_click_leaves_a_bed_off(console):
+    console.server.send("/volume", "master", 0.1, 20.0)
+    console.server.step(10)
+    console.until_fader("master", "-20 dB")
+    for view in ("mixer", "play"):
+        console.go(view)
+        console.until_values("[name=master]", ["now -5 dB"], "ariaDescription")  # half way is 0.55
+        assert console.values(".slot:has([name=master]) .heard", "hidden") == [False]
+    console.double_click("#faders .green input")
+    assert not any(console.settle()["beds"].values())
+
+
+def test_a_damaged_file_has_a_standing_notice_and_placing_it_or_a_mistyped_name_makes_no_emitter(
+    page, stepped, project
+):
+    (project / "samples").mkdir(exist_ok=True)
+    whole = project / "samples" / "door.wav"
+    soundfile.write(whole, np.full(48_000, 0.1), 48_000)
+    whole.write_bytes(whole.read_bytes()[:40_000])
+    console = Console(page, stepped("--project", project), "map")
+    console.until_text("#notice", "door.wav")
+    for name in ("dorr", "door"):
+        console.find("#placed-sound").send_keys(Keys.CONTROL, "a", Keys.NULL, name, Keys.ENTER)
+        console.until_text("#toast", name)
+        console.server.until(lambda status: status["emitters"] == 0)
+    console.reload()
+    console.until_text("#notice", "door.wav")
+    console.go("play")
+    console.until_values("#sound-pads .damaged", ["door"])
+    soundfile.write(whole, np.full(48_000, 0.1), 48_000)
+    console.until_values("#notice, .damaged", [])

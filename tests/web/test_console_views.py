@@ -1,10 +1,9 @@
 """The console's Mixer, Song and Map views."""
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.interaction import POINTER_MOUSE
 
-from beatwell.packs import load_project
 from support.rendering import write_project
 from web.consoles import UPRIGHT, Console
 
@@ -24,6 +23,8 @@ sounds:
   line: {{bus: voice, send: 0, layers: [{{tone: sine, hz: 300, seconds: 2, sustain: 1, level: 0.5}}]}}
   step: {{cooldown_seconds: 1, layers: [{{noise: 1, seconds: 0.1}}]}}
   shot: {{voices: 1, layers: [{{noise: 1, seconds: 1}}]}}
+beds:
+  rain: {{bus: cars, fade_seconds: 0.05, layers: [{{sources: [{{noise: 1}}]}}]}}
 snapshots:
   menu: {{set: {{world.wall.hz: 500}}}}
 actions:
@@ -40,13 +41,8 @@ tracks:
 
 
 @pytest.fixture
-def project(tmp_path):
-    return write_project(tmp_path / "project", PROJECT)
-
-
-@pytest.fixture
-def server(stepped, project):
-    return stepped("--project", project)
+def server(shared):
+    return shared(PROJECT)
 
 
 def row(name):
@@ -80,7 +76,7 @@ def test_the_tree_meters_ducks_mutes_and_solos(page, server):
     assert console.settle()["voices"] == 0
 
 
-def test_settings_and_snapshots_move_and_the_mix_is_copied_as_yaml(page, server, tmp_path):
+def test_settings_and_snapshots_move_and_the_mix_is_copied_as_yaml(page, server):
     console = Console(page, server, "mixer")
     console.click("#start")
     console.find(row("tune"))
@@ -98,48 +94,50 @@ def test_settings_and_snapshots_move_and_the_mix_is_copied_as_yaml(page, server,
     console.until_text("#settings", "800 Hz")
     assert console.settle()["settings"]["world.speech.gain"] == 0
 
-    console.until(
-        lambda: "/volume cars" in console.values("#yaml")[0] and "gain: 0," in console.values("#yaml")[0]
-    )
+    console.until(lambda: "cars: 0.5" in (text := console.values("#yaml")[0]) and "gain: 0\n" in text)
     console.click("#copy")
-    console.go("setup")
+    console.until_text("#toast", "Save it as config/starting-mix.yaml")
     console.run("document.body.append(Object.assign(document.createElement('textarea'), {id: 'pasted'}))")
     console.find("#pasted").send_keys(Keys.CONTROL, "v")
-    pasted = console.values("#pasted")[0].replace("buses:", "buses:\n  voice: {}\n  cars: {}")
-    copy = load_project(write_project(tmp_path / "copy", f"snapshots: {{menu: {{}}}}\n{pasted}"))
-    effects = copy.buses["world"].effects
-    assert (effects["wall"].hz, effects["speech"].gain, effects["speech"].key) == (800, 0, "voice")
-    assert list(copy.actions["my-mix"]) == ["/volume cars 0.5", "/snapshot menu 0.25"]
+    assert console.values("#pasted") == console.values("#yaml")
 
 
-def test_a_copy_keeps_every_key_of_a_built_in_bus_and_all_that_was_moved(page, stepped, tmp_path):
-    rest = """
-params: {alert: {}}
-snapshots: {combat: {follows: {param: alert}, set: {music.gain: 0.5}}}
-tracks: {solo: {id: 100, bpm: 120, parts: {tune: {notes: c4, gain: 0.25}}}}
-"""
-    own = """
-buses:
-  ducked: {to: master}
-  cue: {to: master, send: 1, effects: {low: {type: lowpass, hz: 12345}}}"""
-    server = stepped("--project", write_project(tmp_path / "own", own + rest))
-    console = Console(page, server, "mixer")
-    server.send("/beat/start", "solo")
-    for setting in ("ducked.gain", "cue.gain"):
-        server.send("/set", setting, 0.5)
-    server.send("/set", "parts.tune.gain", 1.0)
-    server.send("/snapshot", "combat", 0.5)
-    console.until(lambda: "/snapshot" in console.values("#yaml")[0])
-    copy = load_project(write_project(tmp_path / "copy", rest + console.values("#yaml")[0]))
-    ducked, cue = copy.buses["ducked"], copy.buses["cue"]
-    assert (ducked.to, ducked.gain, cue.to, cue.send) == ("master", 0.5, "master", 1)
-    assert cue.effects["low"].hz == 12345
-    assert list(copy.actions["my-mix"]) == ["/set parts.tune.gain 1", "/snapshot combat 0.5"]
+def test_the_copied_mix_is_there_after_a_restart(page, stepped, tmp_path):
+    follower = "params: {alert: {}}\n" + PROJECT.replace(
+        "  menu:", "  combat: {follows: {param: alert}}\n  menu:"
+    )
+    project = write_project(tmp_path / "project", follower)
+    console = Console(page, server := stepped("--project", project), "mixer")
+    for message in [
+        ["/beat/start", "suite"],
+        ["/set", "world.speech.release_seconds", 0.75],
+        ["/set", "parts.tune.gain", 1.0],
+        ["/volume", "cars", 0.5],
+        ["/mute", "voice", 1],
+        ["/solo", "tune", 1],
+        ["/snapshot", "menu", 0.25],
+        ["/snapshot", "combat", 0.5],
+    ]:
+        server.send(*message)
+    server.step(1)
+    console.until(lambda: "combat: 0.5" in console.values("#yaml")[0])
+    assert "Save it as config/starting-mix.yaml" in console.text("#yaml-where")
+    (project / "config").mkdir()
+    (project / "config" / "starting-mix.yaml").write_text(text := console.values("#yaml")[0])
+    before = server.until(lambda status: status["reloads"] == 1)
+
+    console = Console(page, server := stepped("--project", project), "mixer")
+    server.send("/beat/start", "suite")
+    after = server.status()
+    for key in ("volumes", "settings", "snapshots", "mutes", "solos"):
+        assert after[key] == before[key]
+    assert (after["volumes"]["cars"], after["settings"]["parts.tune.gain"]) == (0.5, 1)
+    console.until_values("#yaml", [text])
 
     console.click(f"{row('tune')} .name")
-    ActionChains(console.driver).double_click(console.find("[name='parts.tune.gain']")).perform()
-    console.until_fader("parts.tune.gain", "-12 dB")
-    assert console.settle()["settings"]["parts.tune.gain"] == 0.25
+    console.double_click("[name='parts.tune.gain']")
+    console.until_fader("parts.tune.gain", "-6 dB")
+    assert console.settle()["settings"]["parts.tune.gain"] == 0.5
 
 
 def test_the_song_view_follows_the_meter_queues_sections_and_loops(page, server):
@@ -169,6 +167,24 @@ def test_the_song_view_follows_the_meter_queues_sections_and_loops(page, server)
     console.click("#sections [value=verse]")
     status = console.settle(2)
     assert (status["loop"], status["section"]) == (None, "verse")
+
+
+def test_loop_takes_the_section_that_is_queued_and_goes_along_with_a_launch(page, server):
+    console = Console(page, server, "song")
+    console.click("#start")
+    console.settle(1)
+    console.click("#sections [value=chorus]")
+    console.find("#sections .queued")
+    console.click("#loop")
+    status = console.settle(12)
+    assert (status["loop"], status["section"]) == ([14, 22], "chorus")
+
+    console.find("#loop[aria-pressed=true]")
+    console.click("#sections [value=verse]")
+    status = console.settle(12)
+    assert (status["loop"], status["section"]) == ([6, 14], "verse")
+    server.send("/beat/seek", "chorus")  # another client leaves the loop behind
+    console.find("#loop[aria-pressed=false]")
 
 
 def test_taps_set_the_tempo_beside_the_metronome_and_link(page, server):
@@ -256,9 +272,41 @@ def test_the_profiler_says_what_sounds_and_why_the_rest_does_not(page, server):
         "shotvoice limit, 0 s ago",
         "stepcooldown, 0 s ago",
         "linemuted, 0 s ago",
-        "voicemuted",
-        "hum on fartoo far: 50 of 30",
+        "Mutedvoice",
+        "hum on fartoo far",
     }
     console.until(lambda: reasons <= set(console.values("#left-out li", "textContent")))
     assert "hum on nearcars, -6 dB" in console.values("#sounding li", "textContent")
-    assert console.values(".mark.far") == ["far"]
+    console.until_values(".mark.far", ["far"])
+
+
+def test_the_map_says_which_bus_keeps_an_emitter_a_bed_or_the_track_from_being_heard(page, server):
+    def rows(selector):
+        return console.values(f"{selector} li", "textContent")
+
+    console = Console(page, server, "map")
+    server.send("/beat/start", "suite")
+    server.send("/bed", "rain", 1.0)
+    console.find("#placed-sound").send_keys("hum", Keys.ENTER)
+    console.click(".mark[value=my-hum]")
+    for on, off, why in [
+        (["/mute", "master", 1], ["/mute", "master", 0], "master is muted"),
+        (["/solo", "voice", 1], ["/unsolo"], "voice is soloed"),
+        (["/bus/pause", "master", 1], ["/bus/pause", "master", 0], "master is paused"),
+        (["/volume", "master", 0.0], ["/volume", "master", 1.0], "master is turned down"),
+    ]:
+        server.step(0.1)
+        console.find(".mark.heard")
+        console.until(lambda: {"suitetrack", "rainbed, cars, 0 dB"} < set(rows("#sounding")))
+        server.send(*on)
+        server.step(0.1)
+        console.find(".mark.quiet")
+        console.until_text("#chosen", f"It is not heard: {why}.")
+        console.until_values("#sounding li", [])
+        assert rows("#left-out")[:3] == [f"suitetrack, {why}", f"rainbed, {why}", f"hum on my-hum{why}"]
+        server.send(*off)
+
+    server.send("/set", "world.gain", 0.0)  # above the bus that they play on, and beside the music's
+    server.step(0.1)
+    console.until_text("#chosen", "world is turned down")
+    console.until_values("#sounding li", ["suitetrack"], "textContent")

@@ -4,72 +4,28 @@ import os
 import signal
 
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 
-from support.rendering import write_project
-from web.browsers import PHONE
+from web.browsers import BROKEN_WORDS, PHONE
+from web.games import (
+    CAVE,
+    DRILL,
+    PAUSED,
+    PLAYING,
+    RUNNER,
+    SMALL,
+    STOPPED,
+    follow_link,
+    is_quiet,
+    jump_at,
+    play,
+    settle,
+    start,
+    state,
+    step_beats,
+)
 
-BEAT_SECONDS = 60 / 112
-RUNNER, CAVE = "/web/runner.html", "/web/cave.html"
-SMALL = {"width": 480, "height": 300, "mobile": False}
-"""Quick to draw with no GPU."""
-SCREENS = [(1280, 800), (375, 667), (750, 342), (667, 375)]
-STOPPED, PLAYING, PAUSED = range(3)
-
-
-def follow_link(page, server, path):
-    page.open(server.server_port, "/", SMALL)
-    page.run("args[0].click()", page.find(f"a[href='{path}']"))
-    page.until(lambda: page.driver.current_url.endswith(path))
-    start(page)
-
-
-def start(page):
-    page.until(lambda: page.all("#tracks option, #ping"))
-    page.click("#start")
-    page.until(lambda: page.text("#start") == "Stop" and page.text("#news") == "")
-
-
-def play(page, server, path):
-    """The page's clock stands still, so that its beat is exactly that of a stepped server."""
-    page.open(server.server_port, path, SMALL)
-    page.run("const now = performance.now(); performance.now = () => now;")
-    start(page)
-    server.until(lambda status: status["track"] if path.startswith(RUNNER) else status["hunters"] == 2)
-    settle(page)
-
-
-def settle(page):
-    """Until the server has all that the page sent, and the page has drawn all that the server sent."""
-    page.run("""
-        const { client } = await import("/web/games/session.js");
-        for (const _ of [1, 2]) {
-            await client.sync();
-            await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-        }
-    """)
-
-
-def state(server):
-    return server.ask("/beat", "/beat/poll")[4]
-
-
-def step_beats(page, server, beats):
-    server.step(max(0, beats) * BEAT_SECONDS)
-    settle(page)
-
-
-def is_quiet(status):
-    is_open = status["muffle_hz"] == 20_000
-    return is_open and not (status["ambience"] or any(status["beds"].values()) or status["fever"])
-
-
-def away_and_back(page, while_away):
-    here = page.driver.current_window_handle
-    page.driver.switch_to.new_window("tab")
-    while_away()
-    page.driver.close()
-    page.driver.switch_to.window(here)
+SCREENS = [(1280, 800), (375, 667), (320, 568), (750, 342), (667, 375)]
 
 
 def test_the_runner_scores_a_jump_on_the_leads_note(page, serve, tmp_path):
@@ -89,17 +45,8 @@ def test_the_runner_scores_a_jump_on_the_leads_note(page, serve, tmp_path):
 
 
 @pytest.fixture
-def drill(stepped, tmp_path):
-    """A server whose track of 3/4 has no lead, and notes on beats 0, 2, 6 and 8."""
-    track = "{id: 100, bpm: 112, meter: 3/4, bars: 4, parts: {tune: {sound: lead, notes: c4 . e4 . . .}}}"
-    return stepped("--project", write_project(tmp_path / "game", f"tracks: {{drill: {track}}}"))
-
-
-def jump_at(page, server, beat):
-    step_beats(page, server, beat - server.beat())
-    page.press(Keys.SPACE)
-    settle(page)
-    return page.text("#news"), page.text("#streak")
+def drill(shared):
+    return shared(DRILL)
 
 
 def test_a_jump_with_no_spike_near_says_why_the_streak_ended(page, drill):
@@ -108,13 +55,14 @@ def test_a_jump_with_no_spike_near_says_why_the_streak_ended(page, drill):
     assert jump_at(page, drill, 4) == ("No spike there, so the streak is over.", "0")
     assert jump_at(page, drill, 6)[1] == "1"
     assert jump_at(page, drill, 6) == ("One jump for each spike, so the streak is over.", "0")
-    step_beats(page, drill, 5.5)
+    for _ in range(2):
+        step_beats(page, drill, 2.75)
     drill.step(1)
     page.until_text("#news", "Finished: 3 of 4")
 
 
 @pytest.mark.parametrize("how", ["button", "key", "hidden tab", "/beat/pause", "/beat/stop", "/beat/start"])
-def test_the_runner_holds_and_goes_on_from_there(page, drill, how):
+def test_the_runner_holds_and_goes_on_from_there_after_a_count_in(page, drill, how):
     play(page, drill, RUNNER + "?track=drill")
     jump_at(page, drill, 0)
     step_beats(page, drill, 1)
@@ -123,15 +71,18 @@ def test_the_runner_holds_and_goes_on_from_there(page, drill, how):
     elif how == "key":
         page.press("p")
     elif how == "hidden tab":
-        away_and_back(page, lambda: page.until(lambda: state(drill) == PAUSED))
+        with page.another():
+            page.until(lambda: state(drill) == PAUSED)
     else:
-        drill.send(how)
+        drill.send(how, *["sunrise hop"] * (how == "/beat/start"))
     page.until_text("#news", "Resume goes on from here")
     step_beats(page, drill, 9)
     page.click("#pause")
     settle(page)
     assert drill.status()["track"] == "drill" and state(drill) == PLAYING
-    assert drill.beat() == pytest.approx(1, abs=0.05)
+    assert (drill.beat(), page.text("#count")) == (pytest.approx(1 - 4, abs=0.05), "4")
+    assert jump_at(page, drill, -0.5)[1] == "1"  # a jump in the count-in costs nothing
+    assert page.text("#count") == "2"
     assert jump_at(page, drill, 2)[1] == "2"
 
 
@@ -146,8 +97,8 @@ def test_the_runner_follows_another_clients_resume_and_its_stop_button_stops(pag
     assert (state(drill), page.text("#start")) == (STOPPED, "Start")
 
 
-def test_the_cave_holds_while_its_tab_is_hidden(page, stepped):
-    server = stepped()
+def test_the_cave_holds_while_its_tab_is_hidden(page, shared):
+    server = shared(DRILL)
     play(page, server, CAVE)
     page.press("f")
 
@@ -158,7 +109,8 @@ def test_the_cave_holds_while_its_tab_is_hidden(page, stepped):
 
     server.until(lambda status: not status["flashlight"])
     assert not ten_seconds_are_silent()
-    away_and_back(page, lambda: page.until(ten_seconds_are_silent))
+    with page.another():
+        page.until(ten_seconds_are_silent)
     page.until_text("#news", "Paused while you were away")
     page.press("s", "p")
     settle(page)
@@ -168,8 +120,8 @@ def test_the_cave_holds_while_its_tab_is_hidden(page, stepped):
     assert "footstep" not in {event["name"] for event in server.sounded("sound")}
 
 
-def test_the_cave_pings_its_walls_and_a_hunter_ends_the_run_which_then_falls_silent(page, stepped):
-    server = stepped()
+def test_the_cave_pings_its_walls_and_a_hunter_ends_the_run_which_then_falls_silent(page, shared):
+    server = shared(DRILL)
     follow_link(page, server, CAVE)
     server.until(lambda status: status["hunters"] == 2)
     page.press(Keys.SPACE, "f")
@@ -203,8 +155,8 @@ def test_the_cave_pings_its_walls_and_a_hunter_ends_the_run_which_then_falls_sil
 
 
 @pytest.mark.parametrize("path", [RUNNER, CAVE])
-def test_each_game_starts_clean_keeps_the_volumes_and_leaves_nothing_playing(page, stepped, path):
-    server = stepped()
+def test_each_game_starts_clean_keeps_the_volumes_and_leaves_nothing_playing(page, shared, path):
+    server = shared(DRILL)
     for message in (
         ["/beat/start", 3],
         ["/fever", 1],
@@ -262,12 +214,12 @@ def test_back_and_a_restart_keep_the_track_and_a_true_message(page, stepped):
     server = stepped("--port", server.server_port)
     page.until_text("#news", "The server restarted")
     start(page)
-    server.until(lambda status: status["track"] == track)
+    server.until(lambda status: status["track"] == track.upper().replace("-", " "))
 
 
 @pytest.mark.parametrize("path", [RUNNER, CAVE])
-def test_space_presses_the_focused_button(page, stepped, path):
-    server = stepped()
+def test_space_presses_the_focused_button(page, shared, path):
+    server = shared(DRILL)
     page.open(server.server_port, path, SMALL)
     page.until(lambda: page.all("#tracks option, #ping"))
     for button, label in (("#start", "Stop"), ("#pause", "Resume"), ("#pause", "Pause"), ("#start", "Start")):
@@ -275,8 +227,8 @@ def test_space_presses_the_focused_button(page, stepped, path):
         page.until(lambda: page.text(button) == label and page.text("#news") != "Get ready.")  # noqa: B023
 
 
-def test_the_cave_is_played_by_touch_and_a_held_arrow_repeats(page, stepped):
-    server = stepped()
+def test_the_cave_is_played_with_two_fingers_and_a_held_arrow_or_key_repeats(page, shared):
+    server = shared(DRILL)
 
     def count(name):
         server.step(0.1)
@@ -289,24 +241,81 @@ def test_the_cave_is_played_by_touch_and_a_held_arrow_repeats(page, stepped):
         page.stroke(button)
     server.until(lambda status: not status["flashlight"])
     assert count("ping") == 1
-    box = page.find("#down").rect
-    finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-    page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [finger]})
-    page.until(lambda: count("footstep") == 2)  # which reaches the wall
-    page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    with page.holding("#down") as tap:
+        page.until(lambda: count("footstep") == 2)  # which reaches the wall
+        tap("#flashlight")
+        server.until(lambda status: status["flashlight"])
+        tap("#ping")
+        tap("#pause")
+        page.until_text("#pause", "Resume")
+    assert count("ping") == 2
+
+    # WebDriver sends one keydown, and no repeats. A ping in between would also end a system's repeats.
+    page.press("p")
+    ActionChains(page.driver, duration=0).key_down("d").send_keys(Keys.SPACE).perform()
+    page.until(lambda: count("footstep") == 2 + 6)  # to the end of the passage
+    ActionChains(page.driver).key_up("d").perform()
+
+
+def test_a_double_click_starts_once(page, drill):
+    page.open(drill.server_port, RUNNER, SMALL)
+    page.find("#start:enabled")
+    page.double_click("#start")
+    page.until(lambda: state(drill) == PLAYING)
+    settle(page)
+    assert (page.text("#start"), state(drill)) == ("Stop", PLAYING)
+
+
+def test_the_keys_are_the_games_after_a_pick_from_the_list(page, drill):
+    page.open(drill.server_port, RUNNER + "?track=sunrise-hop", SMALL)
+    page.find("#start:enabled")
+    assert page.text("#tracks option") == "drill"  # the project's own comes first
+    page.find("#tracks").send_keys(Keys.UP)  # a keyboard steps through the list, and stays on it
+    assert page.driver.switch_to.active_element == page.find("#tracks")
+    page.run("const now = performance.now(); performance.now = () => now;")
+    page.press("n")
+    drill.until(lambda status: status["track"] == "drill")
+    settle(page)
+    step_beats(page, drill, 4)
+    page.find("#tracks").click()
+    page.press(Keys.DOWN, Keys.ENTER, Keys.UP)
+    page.until_text("#streak", "1")
+    page.press("p")
+    page.until_text("#pause", "Resume")
+    assert page.find("#tracks").get_property("value") == "sunrise-hop"
+
+
+def test_a_project_with_no_packs_has_a_runner_whose_list_follows_a_rename(page, stepped, tmp_path):
+    (tmp_path / "game/config").mkdir(parents=True)
+    (file := tmp_path / "game/config/song.yaml").write_text(f"version: 2\n{DRILL}")
+    server = stepped("--project", tmp_path / "game")
+    page.open(server.server_port, CAVE, SMALL)
+    page.click("#start")
+    page.until_text("#news", "This project has no cave. Add `packs: [cave]`")
+
+    follow_link(page, server, RUNNER)
+    server.until(lambda status: status["track"] == "drill")
+    file.write_text(file.read_text().replace("drill:", "march:"))
+    page.until_text("#news", "The track drill is no longer in the project.")
+    assert page.text("#tracks") == "march"
+    start(page)
+    assert server.until(lambda status: status["track"] == "march")["rejected"] == 0
 
 
 @pytest.mark.parametrize(
     ("path", "words"),
     [(RUNNER, ["Space", "P pauses"]), (CAVE, ["WASD", "exit", "blue ring", "red triangle", "violet disc"])],
 )
-def test_each_game_explains_itself_and_fits_every_screen(page, stepped, path, words):
-    server = stepped()
+def test_each_game_explains_itself_and_fits_every_screen(page, shared, path, words):
+    server = shared(DRILL)
+    play(page, server, path)
+    page.press("p")
+    page.until_text("#pause", "Resume")
     for width, height in SCREENS:
-        page.open(server.server_port, path, {"width": width, "height": height, "mobile": width < 1000})
-        page.until_text("#news", "Press Start")
+        page.resize({"width": width, "height": height, "mobile": width < 1000})
         shown = page.find("#help").text
         assert all(word in shown for word in ["from the server", *(words if width > 1000 else [])])
+        assert page.run(BROKEN_WORDS) == []
         for control in page.all("button, select, #screen, #help, #news"):
             x, y, across, down = map(control.rect.get, ("x", "y", "width", "height"))
             assert 0 <= x <= width - across and 0 <= y <= height - down, control.get_property("id")

@@ -40,8 +40,9 @@ def test_the_manuals_sample_ticks_from_0_while_other_music_plays(page, stepped, 
 
 
 def test_the_example_says_why_it_is_refused(page, stepped, site_port):
-    page.open(site_port, f"/beatwell/example.html?port={stepped().server_port}")
-    page.until_text("#news", f"beatwell serve --allow-origin http://localhost:{site_port}")
+    port = stepped().server_port
+    page.open(site_port, f"/beatwell/example.html?port={port}")
+    page.until_text("#news", f"beatwell serve --port {port} --allow-origin http://localhost:{site_port}")
 
 
 @pytest.mark.parametrize(("allowed", "used"), [("localhost", "127.0.0.1"), ("127.0.0.1", "localhost")])

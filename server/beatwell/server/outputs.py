@@ -78,6 +78,7 @@ class SteppedOutput:
         self._seconds = 0.0
         self._recent = deque([np.zeros((RECENT_FRAMES, 2), np.float32)])
         self._recent_frames = RECENT_FRAMES
+        self._rendered_frames = 0
 
     def step(self, seconds: float, advance: Callable[[int], None]) -> None:
         """Events on the way count their delay from the end of the step."""
@@ -109,6 +110,12 @@ class SteppedOutput:
         self._engine.flush()
         return np.concatenate(self._recent)[-frames:]
 
+    def audio_since(self, frame: int, most_frames: int) -> tuple[Samples, int]:
+        """The newest of the main pair's audio from that frame on, and the frame at which it ends."""
+        self._engine.flush()
+        frames = min(self._rendered_frames - frame, most_frames, RECENT_FRAMES)
+        return self.recent_audio(frames) if frames else self._recent[-1][:0], self._rendered_frames
+
     def meters(self) -> Samples:
         self._engine.flush()
         return _meters(self._engine.counts)
@@ -125,6 +132,7 @@ class SteppedOutput:
     def _rendered(self, audio: Samples) -> None:
         self._recent.append(audio[:, :2])
         self._recent_frames += len(audio)
+        self._rendered_frames += len(audio)
         while self._recent_frames - len(self._recent[0]) >= RECENT_FRAMES:
             self._recent_frames -= len(self._recent.popleft())
         if len(self._held) >= RECENT_FRAMES:  # within a long step. A short one is given out in one piece
@@ -185,6 +193,7 @@ class LiveOutput:
         self._taken_frames = self._queued_frames = self._written_frames = 0
         self.gaps = 0
         """Stretches of time that the renderer skipped."""
+        self._gap_end = 0
         self._on_sounded: Callable[[Event], None] | None = None
         self._unplayed: deque[Event] = deque()
         self._too_late_frames = supervisor.buffer_frames + self.conductor.clock.frames(_TOO_LATE_SECONDS)
@@ -244,6 +253,11 @@ class LiveOutput:
 
     def recent_audio(self, frames: int) -> Samples:
         return self._history(self._taken_frames - frames, self._taken_frames)[:, :2]
+
+    def audio_since(self, frame: int, most_frames: int) -> tuple[Samples, int]:
+        self._supervisor.read_reports(self._take)
+        end = self._taken_frames
+        return self._history(max(frame, end - most_frames, self._gap_end), end)[:, :2], end
 
     def meters(self) -> Samples:
         return _meters(self._supervisor.memory.core)
@@ -318,7 +332,8 @@ class LiveOutput:
     def _take(self, first: int, end: int) -> None:
         if end <= self._taken_frames:
             return
-        self.gaps += first > self._taken_frames
+        if first > self._taken_frames:
+            self.gaps, self._gap_end = self.gaps + 1, first
         self._log(first, end)
         if self.on_audio:
             memory = self._supervisor.memory

@@ -127,6 +127,10 @@ class Recordings:
         files, problems = self._files, self._problems.copy().items()
         return sorted({problem for wanted, problem in problems if files is None or wanted.file in files})
 
+    def bad_files(self) -> set[ProjectFile]:
+        """Those that could not be decoded."""
+        return {wanted.file for wanted in self._problems.copy()}
+
     def trim_soon(self) -> None:
         """Call it after letting go of files, to have the cache brought within its bound."""
         self._urgent.submit(self._trim)

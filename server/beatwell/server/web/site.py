@@ -17,7 +17,7 @@ from beatwell import DEFAULTS
 from beatwell.server.levels import measure_levels, window_frames
 from beatwell.server.osc.access import Access
 from beatwell.server.server import Server
-from beatwell.server.web import feed_socket, oscquery
+from beatwell.server.web import audio_socket, feed_socket, oscquery, turn_socket
 from beatwell.server.web.gate import Gate
 from beatwell.server.web.origins import OriginRules
 from beatwell.server.web.websockets import WebSockets
@@ -107,7 +107,8 @@ def _application(server: Server, websockets: WebSockets, rules: OriginRules, por
     app = web.Application(middlewares=[guard])
     app.on_response_prepare.append(add_headers)
     app.router.add_get("/web/levels", levels)
-    app.router.add_get(feed_socket.PATH, websockets.converse)
+    for path in (feed_socket.PATH, audio_socket.PATH, turn_socket.PATH):
+        app.router.add_get(path, websockets.converse)
     app.router.add_static("/web/client", DEFAULTS / "clients" / "web")
     app.router.add_static("/web", PAGES)
     app.router.add_get("/{address:.*}", address)

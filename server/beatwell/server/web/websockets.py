@@ -11,7 +11,7 @@ from aiohttp import WSMsgType, web
 from beatwell.server.feed.feed import Feed
 from beatwell.server.osc.packets import encode
 from beatwell.server.server import Server
-from beatwell.server.web import feed_socket
+from beatwell.server.web import audio_socket, feed_socket, turn_socket
 from beatwell.server.web.listening import Listener
 
 MOST_WEBSOCKETS = 64
@@ -64,6 +64,7 @@ class WebSockets:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._feed = Feed(server)
+        self._turns = turn_socket.Turns()
         self._peers: dict[web.RequestHandler, WebSocketPeer] = {}
 
     def holds(self, connection: web.RequestHandler) -> bool:
@@ -92,6 +93,10 @@ class WebSockets:
             await websocket.prepare(request)
             if request.path == feed_socket.PATH:
                 await feed_socket.follow_feed(self._feed, websocket, request.query.get("parts"))
+            elif request.path == audio_socket.PATH:
+                await audio_socket.stream_audio(self._server.output, websocket)
+            elif request.path == turn_socket.PATH:
+                await self._turns.take(websocket)
             else:
                 with closing(
                     Listener(self._feed, self._server.project, peer, websocket.send_str)

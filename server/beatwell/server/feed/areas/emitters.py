@@ -1,5 +1,9 @@
 """Where the emitters and the listener are, what sounds, and what was left out."""
 
+from beatwell.engine.beds import BedInstance
+from beatwell.engine.instance import Instance
+from beatwell.engine.sound_instance import SoundInstance
+from beatwell.server.feed.hearing import Hearing
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import part
 from beatwell.server.server import Server
@@ -24,19 +28,46 @@ def emitters(server: Server) -> State:
 @part("emitter_details", seconds=0.5)
 def emitter_details(server: Server) -> State:
     """They change less often than the places, and take longer to read."""
-    emitters = server.conductor.emitters
-    return {id: emitters.details(id) for id in emitters.places(_MOST_EMITTERS)}
+    emitters, hearing = server.conductor.emitters, Hearing(server.conductor)
+    return {
+        id: {**emitters.details(id), "unheard": hearing.plays_unheard(emitters.sounds_of(id))}
+        for id in emitters.places(_MOST_EMITTERS)
+    }
 
 
 @part("sounds", seconds=0.3)
 def sounds(server: Server) -> State:
-    """Both lists have the newest first."""
-    sounds, now = server.conductor.sounds, server.conductor.clock.frame
+    """All that plays is `heard` or `unheard`: the track, then the beds, then the newest sounds."""
+    conductor, hearing = server.conductor, Hearing(server.conductor)
+    transport, sounds, now = conductor.transport, conductor.sounds, conductor.clock.frame
+    rows: list[State] = []
+    if track := transport.score.track:
+        name = track.title or transport.track_name
+        rows.append({"kind": "track", "name": name, "unheard": hearing.track_unheard()})
+    heard: list[SoundInstance] = []
+    unheard: list[SoundInstance] = []
+    for each in conductor.instances:
+        if isinstance(each, SoundInstance):
+            (unheard if hearing.unheard(each) else heard).append(each)
+        elif isinstance(each, BedInstance):
+            gain = conductor.faders.value(f"bed/{each.name}") * conductor.faders.heard_gain(each.route)
+            rows.append({"kind": "bed", **_row(each, gain, hearing)})
+    for sound in heard[::-1][:_MOST_SOUNDS] + unheard[::-1][:_MOST_SOUNDS]:
+        rows.append(
+            {"kind": "sound", "emitter": sound.context.spot.id, **_row(sound, sound.heard_gain(), hearing)}
+        )
     return {
-        "count": sounds.counts()["voices"],
-        "sounding": sounds.sounding(_MOST_SOUNDS),
+        "heard": [row for row in rows if not row["unheard"]],
+        "unheard": [row for row in rows if row["unheard"]],
+        "more_heard": max(0, len(heard) - _MOST_SOUNDS),
+        "more_unheard": max(0, len(unheard) - _MOST_SOUNDS),
         "left_out": [
             {**each, "seconds_ago": (now - each["frame"]) // server.sample_rate}
             for each in reversed(sounds.left_out)
         ],
     }
+
+
+def _row(instance: Instance, gain: float, hearing: Hearing) -> State:
+    unheard = hearing.unheard(instance)
+    return {"name": instance.name, "bus": instance.route.bus, "gain": round(gain, 5), "unheard": unheard}

@@ -1,7 +1,9 @@
 """The mix: how it is routed, and where its faders and settings are bound."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 
+from beatwell.engine.faders import Faders
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE, Bus, Effect
 from beatwell.project.settings import part_gain
@@ -12,12 +14,24 @@ from beatwell.server.server import Server
 _FADE_READING_SECONDS = 0.25
 
 
-@part("faders")
+def _each_move(server: Server) -> object:
+    """At once after a command, and some times a second for the fades that are under way."""
+    conductor = server.conductor
+    frames = conductor.clock.frames(_FADE_READING_SECONDS) if server.output.is_live else 1
+    period = conductor.clock.frame // frames
+    return conductor.faders.changes, period, each_edit(server)
+
+
+@part("faders", stamp=_each_move)
 def faders(server: Server) -> State:
     project, faders = server.project, server.conductor.faders
     return {
         "volumes": {name: faders.target(f"volume/{name}") for name in project.volumes},
         "beds": {name: server.conductor.beds.gain(name) for name in project.beds},
+        "fading": {
+            "volumes": _fading(faders, "volume", project.volumes),
+            "beds": _fading(faders, "bed", project.beds),
+        },
         "params": {
             name: {
                 "target": param.value(faders.target(f"param/{name}")),
@@ -25,6 +39,15 @@ def faders(server: Server) -> State:
             }
             for name, param in project.params.items()
         },
+    }
+
+
+def _fading(faders: Faders, kind: str, names: Iterable[str]) -> dict[str, float]:
+    """Where each one stands that has yet to reach its target."""
+    return {
+        name: round(value, 3)
+        for name in names
+        if (value := faders.value(f"{kind}/{name}")) != faders.target(f"{kind}/{name}")
     }
 
 
@@ -60,13 +83,6 @@ def _keys(entry: Bus | Effect) -> State:
         for field in fields(entry)
         if (value := getattr(entry, field.name)) not in (None, {}) and field.name != "effects"
     }
-
-
-def _each_move(server: Server) -> object:
-    """At once after a command, and some times a second for the fades that are under way."""
-    conductor = server.conductor
-    period = conductor.clock.frame // conductor.clock.frames(_FADE_READING_SECONDS)
-    return conductor.faders.changes, period, each_edit(server)
 
 
 @part("mix", stamp=_each_move)

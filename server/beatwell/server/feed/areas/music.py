@@ -21,7 +21,13 @@ def transport(server: Server) -> State:
         "track": transport.track_name,
         "title": track and (track.title or transport.track_name),
         "section": transport.score.form.section_at(transport.now.sounding_tick),
+        "last_track": transport.last_track_name,
         "speed": transport.speed,
+        "target_speed": transport.awaited_speed or transport.speed,
+        "speeds": list(transport.score.speeds),
+        "written_bpm": transport.score.form.tempo.bpm_at(transport.now.sounding_tick),
+        "starts_when_ready": transport.resumes_when_ready,
+        "will_loop": transport.segment.loop is not None,
         "preparing": transport.is_preparing,
         "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],
         "waiting": [

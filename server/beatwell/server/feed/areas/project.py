@@ -9,7 +9,6 @@ from beatwell.server.server import Server
 
 _NAMED_ELSEWHERE = ("buses", "volumes", "settings")
 """The kinds of /list that the part `routing` describes."""
-_MOST_PROBLEMS = 20
 
 
 @part("project", stamp=each_edit)
@@ -27,7 +26,26 @@ def project(server: Server) -> State:
             name: {"range": list(param.range), "initial": param.value(param.share(param.initial))}
             for name, param in project.params.items()
         },
-        "problems": list(project.origin.problems[:_MOST_PROBLEMS]),
+    }
+
+
+def _each_bad_file(server: Server) -> object:
+    return each_edit(server), server.project.origin.problems, server.conductor.recordings.problems()
+
+
+@part("files", seconds=0.5, stamp=_each_bad_file)
+def files(server: Server) -> State:
+    """Those that cannot be played, whether loading or decoding found that out, and their sounds."""
+    status, bad = server.sound_files.status(), server.conductor.recordings.bad_files()
+    sounds = server.project.sounds.items() if bad else ()
+    return {
+        "bad_files": status["bad_files"],
+        "file_errors": status["file_errors"],
+        "bad_sounds": [
+            name
+            for name, patch in sounds
+            if any(file in bad for layer in patch.recorded for file in layer.file)
+        ],
     }
 
 

@@ -1,6 +1,7 @@
 """The server itself: which one it is, its health, and the listener's latency."""
 
 from beatwell import __version__
+from beatwell.server.feed.hearing import Hearing
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import part
 from beatwell.server.server import Server
@@ -34,4 +35,6 @@ def latency(server: Server) -> State:
         "range": [LEAST_LATENCY_MS, MOST_LATENCY_MS],
         "taps": server.latency.taps,
         "taps_needed": TAPS,
+        "clicks_unheard": Hearing(server.conductor).sound_unheard(server.project.server.calibration_click),
+        "is_kept": server.output.device is not None,
     }

@@ -1,5 +1,10 @@
 /** What the console and the games all need from the browser. Text only ever enters a page as text. */
 
+import "./touch.js";
+
+/** These pages show what a restarted server has, so their client does not restore what they sent before. */
+export const CLIENT_OPTIONS = { url: location.origin, restores: false };
+
 export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {
@@ -38,14 +43,15 @@ export function onStrike(target, act) {
 }
 
 /** Calls `actions[key]`, in lower case, unless the key is being typed or is part of a browser's shortcut. */
-export function onKeys(actions, { repeats = [] } = {}) {
+export function onKeys(actions) {
   addEventListener("keydown", (event) => {
     const key = event.key?.toLowerCase();
-    const isTyping = event.target.matches?.("select, textarea, input:not([type]), input[type=number]");
+    const isForList = event.target.matches?.("select") && !/^\S$/.test(key);
+    const isTyping = isForList || event.target.matches?.("textarea:read-write, input:not([type]), input[type=number]");
     if (!Object.hasOwn(actions, key) || isTyping || event.defaultPrevented) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    if (!event.repeat || repeats.includes(key)) actions[key](event);
+    if (!event.repeat) actions[key](event);
   });
 }
 
@@ -66,8 +72,6 @@ export function freshContext(canvas) {
   context.clearRect(0, 0, width, height);
   return { context, width, height };
 }
-
-export const playableTracks = async (client) => [...(await client.names("tracks")).keys(), "daily"];
 
 export function showLink(client) {
   show("link", client.connected ? "Connected" : "No server");

@@ -63,7 +63,7 @@ function busRow(app, name) {
       root.style.setProperty("--depth", String(Math.min(depth, DEEPEST_INDENT)));
       root.classList.toggle("part", isPart);
       root.classList.toggle("silenced", isMuted);
-      fader.show(VOLUME, faders.volumes[name] ?? 1);
+      fader.show(VOLUME, faders.volumes[name] ?? 1, { heard: faders.fading.volumes[name] });
       light(mute, mix.muted.includes(name));
       light(solo, mix.soloed.includes(name));
       set(title, { ariaCurrent: name === inspected() ? "true" : null });
@@ -91,7 +91,7 @@ export function busesPanel(app) {
     id: "buses",
     parts: ["routing", "song", "faders", "mix", "meters"],
     draw(state) {
-      const inputs = [state.routing, state.song, state.faders.volumes, state.mix, inspected()];
+      const inputs = [state.routing, state.song, state.faders.volumes, state.faders.fading, state.mix, inspected()];
       if (inputs.some((input, index) => input !== drawn[index])) {
         const tree = branches(state);
         rows = [...showRows(tree.map(({ name }) => name)).values()].map((row, index) => [tree[index], row]);

@@ -1,7 +1,7 @@
 /** The faders to play with: the main buses, and the project's parameters and beds. */
 
 import { spoken } from "../page.js";
-import { Fader, linearScale, Meter, VOLUME } from "./fader.js";
+import { BED, Fader, linearScale, Meter, VOLUME } from "./fader.js";
 import { byId, keyed } from "./widgets.js";
 
 /** @import { Console, Panel } from "./state.js" */
@@ -44,7 +44,8 @@ export function deskPanel(app) {
           const [{ range, initial }, { target, value }] = [project.params[name], faders.params[name]];
           fader.show(linearScale(range, initial), target, { heard: value });
         } else {
-          fader.show(VOLUME, (address === "/bed" ? faders.beds : faders.volumes)[name] ?? 0);
+          const kind = address === "/bed" ? "beds" : "volumes";
+          fader.show(kind === "beds" ? BED : VOLUME, faders[kind][name] ?? 0, { heard: faders.fading[kind][name] });
         }
       }
     },

@@ -13,7 +13,7 @@ const SPECTRUM_DB = [-84, -12];
 const FALL_DB = 3; // at each reading
 const SEGMENT_PIXELS = 4;
 const MARKS_HZ = { 100: "100", 1000: "1k", 10000: "10k" };
-const MARK_PIXELS = 12;
+const MARK_PIXELS = 14;
 const MOST_LIGHTS = 16;
 
 /**
@@ -40,10 +40,10 @@ function drawSpectrum(bandsDb, [lowestHz, highestHz]) {
   context.fillStyle = glow;
   context.fill(lit);
   for (let y = floor - SEGMENT_PIXELS; y >= 0; y -= SEGMENT_PIXELS) context.clearRect(0, y, width, 1);
-  Object.assign(context, { fillStyle: "#a3a6ad", font: "9px monospace", textAlign: "center" });
+  Object.assign(context, { fillStyle: "#a3a6ad", font: "12px monospace", textAlign: "center" });
   for (const [hz, label] of Object.entries(MARKS_HZ)) {
     const x = (width * Math.log(Number(hz) / lowestHz)) / Math.log(highestHz / lowestHz);
-    context.fillText(label, x, height - 1);
+    context.fillText(label, Math.min(x, width - context.measureText(label).width / 2), height - 1);
   }
 }
 
@@ -67,7 +67,8 @@ export function displayPanel({ client }) {
     parts: ["transport", "song", "packs", "levels", "health"],
     draw({ transport, packs, levels, health }) {
       show("track", spoken(transport.title ?? "Stopped"));
-      show("place", spoken((transport.track && (transport.section ?? packs.runner?.terrain)) ?? ""));
+      const place = transport.track && (transport.section ?? packs.runner?.terrain);
+      show("place", transport.preparing ? "preparing" : spoken(place ?? ""));
       const isSilent = Math.max(...levels.peak_db) < SPECTRUM_DB[0];
       bandsDb = levels.bands_db.map((db, band) => (isSilent ? db : Math.max(db, (bandsDb[band] ?? db) - FALL_DB)));
       drawSpectrum(bandsDb, levels.span_hz);

@@ -2,11 +2,12 @@
 
 import { spoken } from "../page.js";
 import { percent } from "./fader.js";
+import { whyText } from "./hearing.js";
 import { short } from "./widgets.js";
 
 /** @import { Emitters, State } from "./state.js" */
 
-const SILENT = { sounds: [], occlusion: 0, paused: false, reach: 0 };
+const SILENT = { sounds: [], occlusion: 0, reach: 0 };
 
 /**
  * A new emitter's place may come before its details.
@@ -21,30 +22,21 @@ export const emittersOf = ({ emitters, emitter_details }) => ({
  * @param {Emitters} emitters
  * @param {string} id
  */
-export function hearing({ places, details, listener }, id) {
+export function description({ places, details, listener }, id) {
+  const { sounds, reach, unheard, occlusion } = details[id];
   const distance = Math.hypot(...places[id].map((value, axis) => value - listener[axis]));
-  return { distance, isFar: details[id].sounds.length > 0 && distance >= details[id].reach };
-}
-
-/**
- * @param {Emitters} emitters
- * @param {string} id
- */
-export function description(emitters, id) {
-  const { sounds, reach, paused, occlusion } = emitters.details[id];
-  const { distance, isFar } = hearing(emitters, id);
+  const why = unheard?.reason === "too far" ? `it is too far, as its sound carries ${short(reach)}` : unheard && whyText(unheard);
   return [
-    `${id} is at ${emitters.places[id].map(short).join(", ")}, which is ${short(distance)} away.`,
+    `${id} is at ${places[id].map(short).join(", ")}, which is ${short(distance)} away.`,
     sounds.length ? `It plays ${[...new Set(sounds)].map(spoken).join(", ")}.` : "It plays nothing.",
-    isFar ? `It is too far: its sound carries ${short(reach)}.` : "",
-    paused ? "It is paused." : "",
+    why ? `It is not heard: ${why}.` : "",
     occlusion ? `It is ${percent(occlusion)} occluded.` : "",
   ].join(" ");
 }
 
 /** @type {(emitters: Emitters, id: string) => "quiet" | "far" | "heard"} */
-export function lookOf(emitters, id) {
-  const { sounds, paused } = emitters.details[id];
-  if (!sounds.length || paused) return "quiet";
-  return hearing(emitters, id).isFar ? "far" : "heard";
+export function lookOf({ details }, id) {
+  const { sounds, unheard } = details[id];
+  if (unheard?.reason === "too far") return "far";
+  return unheard || !sounds.length ? "quiet" : "heard";
 }

@@ -25,6 +25,8 @@ export const gainScale = (high, rest = 1) => ({
 
 /** 0 dB is three quarters of the way up. */
 export const VOLUME = gainScale(16 / 9);
+/** A bed is off until something asks for it. */
+export const BED = { ...VOLUME, rest: 0 };
 
 /** @type {(range: [number, number], rest: number, text?: Scale["text"]) => Scale} */
 export const linearScale = ([low, high], rest, text = short) => ({

@@ -7,7 +7,7 @@ import { byId } from "./widgets.js";
 /** @import { Camera } from "./camera.js" */
 /** @import { Emitters } from "./state.js" */
 
-const [LETTER_PIXELS, LINE_PIXELS, LONGEST_LABEL] = [6.2, 13, 16];
+const [LETTER_PIXELS, LINE_PIXELS, LONGEST_LABEL] = [7.3, 15, 16];
 const DOT_PIXELS = 3.5;
 const COLOURS = { heard: "#4be39a", far: "#ff6a5c", quiet: "#7d838c" };
 

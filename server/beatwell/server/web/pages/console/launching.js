@@ -7,6 +7,8 @@ import { byId, set } from "./widgets.js";
 
 export const STOPPED = "Start a track first.";
 
+const line = () => byId("launch").querySelector(":checked").value;
+
 /**
  * The server runs it at once unless music is playing.
  * @param {Console} app
@@ -14,7 +16,16 @@ export const STOPPED = "Start a track first.";
  * @param {string | number} value
  */
 export function launch(app, address, value) {
-  app.send(byId("launch").querySelector(":checked").value + address, value);
+  app.send(line() + address, value);
+}
+
+/**
+ * As `launch`, in one packet, so that no line can come between them.
+ * @param {Console} app
+ * @param {[address: string, ...args: (string | number)[]][]} messages
+ */
+export function launchTogether(app, ...messages) {
+  app.sendTogether(messages.map(([address, ...args]) => [line() + address, ...args]));
 }
 
 /**

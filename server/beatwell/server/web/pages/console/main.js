@@ -1,14 +1,15 @@
 /** Joins the panels to the feed, which is all that they draw, and to the client that sends their commands. */
 
 import { Client } from "../client/beatwell.js";
-import { eachFrame, isLit, light, showLink } from "../page.js";
+import { Feed } from "../feed.js";
+import { CLIENT_OPTIONS, eachFrame, isLit, light, showLink } from "../page.js";
 import { busesPanel } from "./buses.js";
 import { calibrationPanel } from "./calibration.js";
 import { changesPanel } from "./changes.js";
 import { deskPanel } from "./desk.js";
 import { displayPanel, serverPanel } from "./display.js";
-import { Feed } from "./feed.js";
 import { inspectorPanel } from "./inspector.js";
+import { listenPanel } from "./listen.js";
 import { addToLog, logPanel } from "./log.js";
 import { mapPanel } from "./map.js";
 import { musicPanel, transportPanel, waitingPanel } from "./music.js";
@@ -25,9 +26,9 @@ import { byId } from "./widgets.js";
 /** @import { Console, Panel, State } from "./state.js" */
 
 /** @type {(keyof State)[]} Followed in every view, and by a hidden tab. */
-const ALWAYS = ["server", "project", "transport", "packs"];
+const ALWAYS = ["server", "project", "files", "transport", "packs"];
 
-const client = new Client({ url: location.origin });
+const client = new Client(CLIENT_OPTIONS);
 const feed = new Feed(() => {
   isStale = true;
 });
@@ -46,6 +47,14 @@ const app = {
     client.send(address, ...args);
     feed.hurry();
   },
+  sendTogether(messages) {
+    if (!feed.isLive) return;
+    for (const [address, ...args] of messages) addToLog("sent", address, args);
+    client.bundle((/** @type {Client} */ commands) => {
+      for (const message of messages) commands.send(...message);
+    });
+    feed.hurry();
+  },
   state: () => /** @type {State} */ (feed.state),
   showsBuiltIns: () => app.state().project.is_built_in || isLit(byId("built-ins")),
   names(kind, isInUse = () => false) {
@@ -62,6 +71,7 @@ const app = {
 /** @type {Panel[]} */
 const panels = [
   displayPanel,
+  listenPanel,
   transportPanel,
   musicPanel,
   deskPanel,

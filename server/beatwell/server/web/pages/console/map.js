@@ -5,6 +5,7 @@ import { Camera } from "./camera.js";
 import { description, emittersOf, lookOf } from "./emitters.js";
 import { Fader, linearScale } from "./fader.js";
 import { drawDots, drawGrid, labelled } from "./ground.js";
+import { addToLog } from "./log.js";
 import { ARROWS, byId, forbid, keyed, onDrag, set, short } from "./widgets.js";
 
 /** @import { Console, Panel, Place } from "./state.js" */
@@ -111,13 +112,16 @@ export function mapPanel(app) {
     };
   }
   byId("remove-emitter").onclick = remove;
-  byId("placing").onsubmit = (/** @type {Event} */ event) => {
+  byId("placing").onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     const sound = byId("placed-sound").value.trim();
     const [x, y, z] = emitters().listener;
     const id = `my-${sound.toLowerCase().replaceAll(/[ _]/g, "-")}`.slice(0, LONGEST_ID);
-    if (!(id in emitters().places)) app.send("/emitter/move", id, x + 3, y + 3, z);
-    app.send("/emitter/play", id, sound);
+    const isNew = !(id in emitters().places);
+    if (isNew) app.send("/emitter/move", id, x + 3, y + 3, z);
+    addToLog("sent", "/emitter/play", [id, sound]);
+    // The refusal is shown as any other is.
+    await app.client.ask("/emitter/play", id, sound).catch(() => isNew && app.send("/emitter/remove", id));
   };
   const suggestions = keyed(byId("sound-names"), (value) => /** @type {HTMLElement} */ (element("option", { value })));
   byId("placed-sound").onfocus = () => suggestions(app.names("sounds", () => true).slice(0, MOST_SUGGESTIONS));

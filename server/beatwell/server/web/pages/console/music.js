@@ -22,11 +22,20 @@ function trackNames(app) {
 
 /** @type {(app: Console) => Panel} */
 export function transportPanel(app) {
-  let lastTrack = "";
-  const is = (/** @type {string} */ state) => app.state().transport.state === state;
-  const trackToPlay = () => (lastTrack in app.state().project.titles ? lastTrack : trackNames(app)[0]);
-  byId("start").onclick = () =>
-    is("paused") ? app.send("/beat/resume") : app.send("/beat/start", app.state().transport.track ?? trackToPlay());
+  /** A track that waits for its audio to be made is paused in the server, but not by anyone. */
+  function is(/** @type {string} */ wanted) {
+    const { state, starts_when_ready } = app.state().transport;
+    return wanted === (starts_when_ready ? "playing" : state);
+  }
+  function trackToPlay() {
+    const { transport, project, packs } = app.state();
+    const last = transport.last_track ?? "";
+    return last in project.titles || (packs.runner && padName(last) === "daily") ? last : trackNames(app)[0];
+  }
+  byId("start").onclick = () => {
+    if (is("paused")) app.send("/beat/resume");
+    else if (is("stopped")) app.send("/beat/start", trackToPlay());
+  };
   byId("pause").onclick = () => app.send(is("paused") ? "/beat/resume" : "/beat/pause");
   byId("stop").onclick = () => app.send("/beat/stop");
   byId("panic").onclick = () => app.send("/panic");
@@ -35,8 +44,7 @@ export function transportPanel(app) {
   return {
     parts: ["transport", "project"],
     draw({ transport }) {
-      lastTrack = transport.track ?? lastTrack;
-      light(byId("start"), is("playing"));
+      showPad(byId("start"), transport.state === "playing", transport.starts_when_ready);
       light(byId("pause"), is("paused"));
       forbid(byId("start"), is("stopped") && !trackToPlay() && NO_TRACKS);
       for (const id of ["pause", "stop"]) forbid(byId(id), is("stopped") && "No music is playing.");
@@ -65,14 +73,15 @@ export function musicPanel(app) {
   return {
     id: "music",
     parts: ["transport", "project", "packs"],
-    draw({ transport, project, packs: { runner } }) {
+    draw({ transport, project, packs: { runner, cave } }) {
       const names = trackNames(app);
       const queued = waitingFor(transport, "/beat/start").map(padName);
       for (const [name, pad] of tracks(names)) showPad(pad, name === padName(transport.track), queued.includes(name));
       show("tracks-why", names.length ? "" : NO_TRACKS);
 
+      byId("runner-game").hidden = !Object.keys(project.titles).length;
+      byId("cave-game").hidden = !cave;
       byId("runner").hidden = !(runner && (runner.used || app.showsBuiltIns()));
-      byId("runner").querySelector("a").hidden = !app.showsBuiltIns();
       if (!runner) return;
       const why = !transport.track && STOPPED;
       for (const [name, pad] of terrains([...project.own.terrains, ...project.built_in.terrains])) {

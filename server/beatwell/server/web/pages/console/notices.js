@@ -31,7 +31,11 @@ function trouble(state, isLive) {
   if (state?.server.project_error) {
     return ["The last edit was not applied, and the old sound stays.", state.server.project_error];
   }
-  if (state?.project.problems.length) return ["Some samples cannot be played.", state.project.problems.join("\n")];
+  if (state?.files?.bad_files) {
+    const { bad_files, file_errors } = state.files;
+    const more = bad_files > file_errors.length ? [`and ${bad_files - file_errors.length} more`] : [];
+    return ["Some files cannot be played.", [...file_errors, ...more].join("\n")];
+  }
   return [];
 }
 

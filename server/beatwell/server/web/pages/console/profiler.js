@@ -1,67 +1,46 @@
-/** What sounds now, and why something does not. */
+/** What is heard now, and why the rest is not. The server says both. */
 
 import { spoken } from "../page.js";
-import { emittersOf, hearing } from "./emitters.js";
-import { byId, decibels, short, showRows } from "./widgets.js";
+import { whyText } from "./hearing.js";
+import { byId, decibels, showRows } from "./widgets.js";
 
-/** @import { Panel, State } from "./state.js" */
+/** @import { Panel, Playing, State } from "./state.js" */
 /** @typedef {[string, string, string?]} Row */
-
-const MOST_STANDING = 24;
 
 const named = (/** @type {{name: string, emitter?: string}} */ { name, emitter }) =>
   emitter ? `${spoken(name)} on ${emitter}` : spoken(name);
 
 const ago = (/** @type {number} */ seconds) => (seconds < 60 ? `${seconds} s ago` : `${Math.floor(seconds / 60)} min ago`);
 
-/** @type {(state: State) => Row[]} */
-function sounding({ sounds, transport, faders }) {
-  /** @type {Row[]} */
-  const music = transport.state === "playing" ? [[spoken(transport.title ?? ""), "track"]] : [];
-  /** @type {Row[]} */
-  const beds = Object.entries(faders.beds)
-    .filter(([, gain]) => gain > 0)
-    .map(([name, gain]) => [spoken(name), `bed, ${decibels(gain)}`]);
-  /** @type {Row[]} */
-  const rows = sounds.sounding.map((sound) => [
-    named(sound),
-    `${spoken(sound.bus)}, ${sound.gain ? decibels(sound.gain) : "muted"}`,
-    sound.gain ? "" : "alarm",
-  ]);
-  if (sounds.count > rows.length) rows.push([`and ${sounds.count - rows.length} older`, ""]);
-  return [...music, ...beds, ...rows];
+/** @type {(playing: Playing) => Row} */
+function rowOf(playing) {
+  const { kind, bus, gain, unheard } = playing;
+  const level = unheard ? [whyText(unheard)] : [bus && spoken(bus), typeof gain === "number" && decibels(gain)];
+  return [named(playing), [kind !== "sound" && kind, ...level].filter(Boolean).join(", ")];
 }
 
+/** @type {(count: number) => Row[]} */
+const older = (count) => (count ? [[`and ${count} older`, ""]] : []);
+
 /**
- * What keeps a sound from being heard right now.
+ * The switches of the mixer that will keep the next sound from being heard too.
  * @type {(state: State) => Row[]}
  */
-function standing(state) {
-  const { mix, faders } = state;
-  const emitters = emittersOf(state);
-  /** @type {Row[]} */
-  const rows = [];
-  for (const name of mix.muted) rows.push([spoken(name), "muted"]);
-  for (const name of mix.paused) rows.push([spoken(name), "paused"]);
-  if (mix.soloed.length) rows.push([`all but ${mix.soloed.map(spoken).join(", ")}`, "solo"]);
-  for (const [name, gain] of Object.entries(faders.volumes)) if (!gain) rows.push([spoken(name), "volume at 0"]);
-  for (const [emitter, { sounds, paused, reach }] of Object.entries(emitters.details)) {
-    const { distance, isFar } = hearing(emitters, emitter);
-    if (!sounds.length || !(paused || isFar)) continue;
-    rows.push([named({ name: sounds[0], emitter }), paused ? "paused" : `too far: ${short(distance)} of ${short(reach)}`]);
-  }
-  if (rows.length > MOST_STANDING) rows.splice(MOST_STANDING, Infinity, [`and ${rows.length - MOST_STANDING} more`, ""]);
-  return rows;
+function switches({ mix, faders }) {
+  const turnedDown = Object.keys(faders.volumes).filter((name) => !faders.volumes[name]);
+  const lists = { Muted: mix.muted, Paused: mix.paused, Soloed: mix.soloed, "Volume at 0": turnedDown };
+  return Object.entries(lists).flatMap(([state, names]) => (names.length ? [[state, names.map(spoken).join(", ")]] : []));
 }
 
 /** @type {() => Panel} */
 export const profilerPanel = () => ({
   id: "profiler",
-  parts: ["sounds", "emitters", "emitter_details", "transport", "faders", "mix"],
+  parts: ["sounds", "faders", "mix"],
   draw(state) {
-    showRows(byId("sounding"), sounding(state));
+    const { heard, more_heard, unheard, more_unheard, left_out } = state.sounds;
+    showRows(byId("sounding"), [...heard.map(rowOf), ...older(more_heard)]);
     /** @type {Row[]} */
-    const past = state.sounds.left_out.map((each) => [named(each), `${each.reason}, ${ago(each.seconds_ago)}`, "past"]);
-    showRows(byId("left-out"), [...past, ...standing(state)]);
+    const past = left_out.map((each) => [named(each), `${each.reason}, ${ago(each.seconds_ago)}`, "past"]);
+    showRows(byId("left-out"), [...unheard.map(rowOf), ...older(more_unheard), ...switches(state), ...past]);
   },
 });

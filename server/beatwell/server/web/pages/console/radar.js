@@ -152,7 +152,6 @@ export function radarPanel(app) {
       forbid(byId("death"), why);
       byId("new-run").hidden = !why;
       byId("cave").dataset.run = run;
-      byId("cave").querySelector("a").hidden = !app.showsBuiltIns();
       show("cave-state", STATES[run]);
     },
     hear(event) {

@@ -2,7 +2,7 @@
 
 import { freshContext, light, show, spoken } from "../page.js";
 import { barAt, lapStart, positionText, sectionSpans } from "./form.js";
-import { launch, STOPPED, showPad, waitingFor } from "./launching.js";
+import { launch, launchTogether, STOPPED, showPad, waitingFor } from "./launching.js";
 import { byId, forbid, keyed, namedButton, set, shareOf, short, shortcut } from "./widgets.js";
 
 /** @import { Console, Panel, Song, Transport } from "./state.js" */
@@ -43,7 +43,7 @@ function drawLanes(song, transport) {
   const x = (/** @type {number} */ beat) => Math.round((width * beat) / song.end);
   const meterTop = height - METER_PIXELS;
   const tempoTop = Math.round(meterTop - TEMPO_SHARE * height);
-  Object.assign(context, { font: "11px monospace", textBaseline: "middle" });
+  Object.assign(context, { font: "12px monospace", textBaseline: "middle" });
 
   /** @type {[number, string][]} */
   const barLabels = [];
@@ -128,12 +128,54 @@ function loopAround(song, beat) {
   return [first.start, song.repeats ? last.end : Math.min(last.end, song.end)];
 }
 
+/** @type {(song: Song, place: string | number) => number} */
+const beatOf = ({ sections }, place) => sections.find(([, name]) => name === place)?.[0] ?? Number(place);
+
+/** @type {(beat: number, span?: [number, number]) => boolean} */
+const isWithin = (beat, span) => span !== undefined && span[0] <= beat && beat < span[1];
+
+/**
+ * Where the first seek that waits will go. It drops any that wait for a later line.
+ * @param {Song} song
+ * @param {Transport} transport
+ */
+function queuedBeat(song, transport) {
+  const first = transport.waiting.find(({ command }) => command.includes("/beat/seek"));
+  const waiting = transport.waiting.filter(({ beat }) => beat === first?.beat);
+  const place = waitingFor({ ...transport, waiting }, "/beat/seek").at(-1);
+  return place === undefined ? undefined : beatOf(song, place);
+}
+
+/**
+ * Whether the song will loop. A loop whose end it has passed, or is about to jump past, does not count.
+ * @param {Song} song
+ * @param {Transport} transport
+ */
+function willLoop(song, transport) {
+  const beat = queuedBeat(song, transport);
+  if (beat === undefined) return transport.will_loop;
+  const changes = waitingFor(transport, "/beat/loop");
+  return changes.length ? changes.at(-1) !== undefined : beat < (transport.loop?.[1] ?? -Infinity);
+}
+
 /** @type {(app: Console) => Panel} */
 export function songPanel(app) {
-  const pads = keyed(byId("sections"), (name) => namedButton("pad", name, () => launch(app, "/beat/seek", name)));
+  /** @param {string | number} place A loop that is on goes along, or the song would leave it behind. */
+  function seek(place) {
+    const { song, transport } = app.state();
+    const beat = beatOf(song, place);
+    const takesLoop = willLoop(song, transport) && (!isWithin(beat, transport.loop) || waitingFor(transport, "/beat/loop").length);
+    if (takesLoop) launchTogether(app, ["/beat/loop", ...loopAround(song, beat)], ["/beat/seek", place]);
+    else launch(app, "/beat/seek", place);
+  }
+  const pads = keyed(byId("sections"), (name) => namedButton("pad", name, () => seek(name)));
   function toggleLoop() {
     const { song, transport } = app.state();
-    if (transport.track) app.send("/beat/loop", ...(transport.loop ? [] : loopAround(song, app.client.beat())));
+    if (!transport.track) return;
+    const span = willLoop(song, transport) ? [] : loopAround(song, queuedBeat(song, transport) ?? app.client.beat());
+    const loopChange = transport.waiting.findLast(({ command }) => command.includes("/beat/loop"));
+    if (loopChange) app.send("/at", loopChange.beat, "/beat/loop", ...span);
+    else app.send("/beat/loop", ...span);
   }
   byId("loop").onclick = toggleLoop;
   shortcut("l", toggleLoop);
@@ -141,7 +183,7 @@ export function songPanel(app) {
     const { song, transport } = app.state();
     const beat = (song.end * event.offsetX) / byId("lanes").clientWidth;
     const section = sectionSpans(song).findLast(({ from }) => from <= beat);
-    if (transport.track) launch(app, "/beat/seek", section?.name ?? barAt(song, beat).start);
+    if (transport.track) seek(section?.name ?? barAt(song, beat).start);
   };
   new ResizeObserver(app.redraw).observe(byId("lanes"));
   return {
@@ -155,7 +197,7 @@ export function songPanel(app) {
       for (const [name, pad] of pads(song.sections.map(([, name]) => name))) {
         showPad(pad, name === transport.section, queued.includes(name));
       }
-      light(byId("loop"), transport.loop);
+      light(byId("loop"), willLoop(song, transport));
       forbid(byId("loop"), !transport.track && STOPPED);
       byId("playhead").hidden = !transport.track;
     },

@@ -2,7 +2,7 @@
 
 import { show, spoken } from "../page.js";
 import { showWaiting, waitingFor } from "./launching.js";
-import { byId, keyed, namedButton, onPress } from "./widgets.js";
+import { byId, keyed, namedButton, onPress, set } from "./widgets.js";
 
 /** @import { Console, Panel } from "./state.js" */
 
@@ -43,6 +43,11 @@ export function soundsPanel(app) {
     const wanted = spoken(byId("sound-search").value.trim().toLowerCase().replaceAll("_", " ").normalize());
     const names = app.names("sounds", () => wanted !== "").filter((name) => spoken(name).includes(wanted));
     pads = showPads(names.slice(0, MOST_PADS));
+    const bad = new Set(app.state().files?.bad_sounds);
+    for (const [name, pad] of pads) {
+      const note = bad.has(name) ? "A file of this sound cannot be played." : null;
+      set(pad, { className: note ? "pad damaged red" : "pad", title: note ?? spoken(name), ariaDescription: note });
+    }
     const none = wanted ? "No sound has that in its name." : "This project has no sounds of its own.";
     const more = names.length > MOST_PADS ? `${names.length - MOST_PADS} more: type a name to find one.` : "";
     show("sounds-why", names.length ? more : none);
@@ -51,7 +56,7 @@ export function soundsPanel(app) {
   byId("sound-search").oninput = draw;
   return {
     id: "sounds",
-    parts: ["project"],
+    parts: ["project", "files"],
     draw,
     hear(event) {
       const pad = event.type === "sound" && pads.get(event.name);

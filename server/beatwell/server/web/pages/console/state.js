@@ -4,7 +4,9 @@
  * @typedef {object} State
  * @property {{instance: number, version: string, sample_rate: number, digest: string, project_error?: string}} server
  * @property {Health} health
- * @property {{ms: number, range: Range, taps?: number, taps_needed: number}} latency
+ * @property {{ms: number, range: Range, taps?: number, taps_needed: number, is_kept: boolean,
+ *   clicks_unheard?: Unheard}} latency
+ * @property {{bad_files: number, file_errors: string[], bad_sounds: string[]}} files
  * @property {Project} project
  * @property {Transport} transport
  * @property {Song} song
@@ -26,10 +28,11 @@
  * @typedef {{output: string, device?: string, output_ok: boolean, output_latency_ms: number, dsp_load: number,
  *   voices: number, xruns: number, late: number, restarts: number}} Health
  * @typedef {{is_built_in: boolean, own: Record<string, string[]>, built_in: Record<string, string[]>,
- *   titles: Record<string, string>, params: Record<string, {range: Range, initial: number}>,
- *   problems: string[]}} Project
+ *   titles: Record<string, string>, params: Record<string, {range: Range, initial: number}>}} Project
  * @typedef {{state: "stopped" | "playing" | "paused", track?: string, title?: string, section?: string,
- *   speed: number, loop?: Range, waiting: {beat: number, command: (string | number)[]}[]}} Transport
+ *   last_track?: string, speed: number, target_speed: number, speeds: Range, written_bpm: number, preparing: boolean,
+ *   starts_when_ready: boolean, loop?: Range, will_loop: boolean,
+ *   waiting: {beat: number, command: (string | number)[]}[]}} Transport
  * @typedef {{end: number, repeats: boolean, sections: [beat: number, name: string][],
  *   tempos: [beat: number, bpm: number][], meters: [beat: number, bar: number, upper: number, lower: number][],
  *   parts: Record<string, string>}} Song
@@ -40,6 +43,7 @@
  *   default_ambience: string, flashlight: boolean, ping: string, tiles_per_second: number,
  *   hunters: Hunter[]}} Cave
  * @typedef {{volumes: Record<string, number>, beds: Record<string, number>,
+ *   fading: Record<"volumes" | "beds", Record<string, number>>,
  *   params: Record<string, {target: number, value: number}>}} Faders
  * @typedef {Record<string, any>} Keys As the YAML gives them
  * @typedef {{name: string, to: string, keys: Keys, effects: {name: string, keys: Keys}[]}} Bus
@@ -48,11 +52,14 @@
  * @typedef {{settings: Record<string, number>, heard: Record<string, number>,
  *   snapshots: Record<string, {target: number, asked: number, amount: number}>,
  *   muted: string[], soloed: string[], paused: string[], driven: string[]}} Mix
+ * @typedef {{reason: string, cause?: string}} Unheard Why a thing is not heard, and the bus or part that is the cause
  * @typedef {[x: number, y: number, z: number]} Place
- * @typedef {{sounds: string[], occlusion: number, paused: boolean, reach: number}} Emitter
+ * @typedef {{sounds: string[], occlusion: number, reach: number, unheard?: Unheard}} Emitter
  * @typedef {{count: number, is_partial: boolean, listener: Place, heading: number, places: Record<string, Place>,
  *   details: Record<string, Emitter>}} Emitters
- * @typedef {{count: number, sounding: {name: string, emitter?: string, bus: string, gain: number}[],
+ * @typedef {{kind: "track" | "bed" | "sound", name: string, emitter?: string, bus?: string, gain?: number,
+ *   unheard?: Unheard}} Playing
+ * @typedef {{heard: Playing[], more_heard: number, unheard: Playing[], more_unheard: number,
  *   left_out: {name: string, emitter?: string, reason: string, seconds_ago: number}[]}} Sounds
  */
 
@@ -72,6 +79,7 @@
  * @typedef {object} Console
  * @property {import("../client/beatwell.js").Client} client For the heard beat, taps and typed queries
  * @property {(address: string, ...args: (string | number | boolean)[]) => void} send
+ * @property {(messages: [address: string, ...args: (string | number)[]][]) => void} sendTogether On one frame
  * @property {() => State} state For what a control does, which is never used before the first snapshot
  * @property {() => boolean} showsBuiltIns
  * @property {(kind: string, isInUse?: (name: string) => boolean) => string[]} names Those to show

@@ -3,11 +3,22 @@
 import { ageSeconds, light, onStrike, show } from "../page.js";
 import { Fader, octaveScale, percent } from "./fader.js";
 import { STOPPED } from "./launching.js";
-import { byId, forbid, shortcut } from "./widgets.js";
+import { byId, forbid, short, shortcut } from "./widgets.js";
 
-/** @import { Console, Live, Panel } from "./state.js" */
+/** @import { Console, Live, Panel, Transport } from "./state.js" */
 
-const SPEED = octaveScale([0.25, 4], 1, percent);
+/**
+ * The range of speeds, and whether the track is at one end of it or is still being stretched.
+ * @param {Transport} transport
+ */
+function speedText({ track, target_speed, speeds, written_bpm, preparing }) {
+  if (!track) return "Speed needs a track.";
+  const [slowest, fastest] = speeds;
+  const range = `${percent(slowest)} to ${percent(fastest)}, or ${short(slowest * written_bpm)} to ${short(fastest * written_bpm)} bpm`;
+  const end = { [slowest]: "slowest", [fastest]: "fastest" }[target_speed];
+  const wait = preparing ? `Preparing the recording at ${percent(target_speed)}. ` : "";
+  return `${wait}${end ? `This is the track's ${end}. It` : "This track"} plays at ${range}.`;
+}
 
 /** @param {Live} live */
 function peersText({ link, link_peers, link_missing }) {
@@ -32,8 +43,9 @@ export function tempoPanel(app) {
     parts: ["transport", "live"],
     draw({ transport, live }) {
       const why = !transport.track && STOPPED;
-      speed.show(SPEED, transport.speed, { forbidden: why });
-      show("tempo-why", why ? "Speed needs a track. Four taps set the next one's tempo." : "Four taps set the tempo.");
+      speed.show(octaveScale(transport.speeds, 1, percent), transport.target_speed, { heard: transport.speed, forbidden: why });
+      show("speed-why", speedText(transport));
+      show("tempo-why", why ? "Four taps set the next track's tempo." : "Four taps set the tempo.");
       light(byId("metronome"), live.metronome);
       light(byId("hold"), live.hold);
       light(byId("ableton-link"), live.link);

@@ -9,7 +9,7 @@ const VIEWS = {
     ["music", "desk", "cave"],
     ["actions", "sounds", "messages"],
   ],
-  mixer: [["buses"], ["inspector"], ["snapshots", "actions", "changes"]],
+  mixer: [["buses"], ["inspector", "changes"], ["snapshots", "actions"]],
   song: [["arrangement"], ["music", "tempo", "queue"]],
   map: [["space", "profiler"]],
   setup: [["timing", "server", "messages"]],

@@ -3,6 +3,7 @@
 import { byId, freshContext, light, onKeys, onStrike } from "../page.js";
 import { SIZE, STEPS, distance, find, inSight, isRock, neighbours, offset, plus, stepToward } from "./cavern.js";
 import { Session, client } from "./session.js";
+import { steer } from "./steering.js";
 
 const WAVE_TILES_PER_SECOND = 14;
 const AFTERGLOW_SECONDS = 4;
@@ -10,13 +11,23 @@ const LIGHT_TILES = 3.5;
 const EARSHOT_TILES = 7;
 const ALERT_SECONDS = 4;
 const STRIDE_SECONDS = { player: 0.12, patrol: 0.9, alert: 0.45 };
-const REPEAT_SECONDS = 0.25; // before a held arrow begins to repeat
 const ENDING_SECONDS = 3;
 const EXIT = find(">");
 
 let game = newGame();
-let heldArrow;
-const session = new Session({ begin, play, hold: () => client.pauseAmbience(), frame }, byId("ping"));
+const session = new Session(
+  {
+    begin,
+    play,
+    hold: () => client.pauseAmbience(),
+    silence: () => client.stopAmbience(),
+    sign: ({ packs }) => packs.cave?.run,
+    loss,
+    frame,
+  },
+  byId("ping"),
+);
+const walkOn = steer((direction) => walk(STEPS[direction]));
 
 function newGame() {
   const hunter = (kind, letter) => ({ kind, place: find(letter), movesAt: 0, calmAt: 0 });
@@ -25,12 +36,20 @@ function newGame() {
 }
 
 function begin() {
+  if (!session.packs.cave) throw new Error("This project has no cave. Add `packs: [cave]` to one of its files.");
   game = newGame();
 }
 
 function play() {
   client.startAmbience();
   client.setFlashlight(game.isLit);
+  game.hunters.forEach((hunter, id) => client.setHunter(id, hunter.kind, ...offset(game.player, hunter.place), false));
+}
+
+/** A run that another client starts has none of this game's hunters. */
+function loss({ ambience, hunters }) {
+  if (!ambience) return "The cave's sound was stopped.";
+  return !session.isPlaying && !hunters && "Another client has taken the cave.";
 }
 
 function walk(step) {
@@ -135,23 +154,13 @@ function draw(now) {
 }
 
 function frame() {
-  if (heldArrow && client.now() >= heldArrow.repeatsAt) walk(heldArrow.step);
+  walkOn();
   if (session.isPlaying) hunt(session.now());
   light(byId("flashlight"), game.isLit);
   draw(session.now());
 }
 
-const keys = { " ": ping, f: switchLight };
-for (const [name, letter] of Object.entries({ up: "w", left: "a", down: "s", right: "d" })) {
-  keys[letter] = keys[`arrow${name}`] = () => walk(STEPS[name]);
-  onStrike(byId(name), keys[letter]);
-  byId(name).onpointerdown = () => (heldArrow = { step: STEPS[name], repeatsAt: client.now() + REPEAT_SECONDS });
-  byId(name).oncontextmenu = (event) => event.preventDefault();
-  for (const type of ["pointerup", "pointercancel", "pointerleave"]) {
-    byId(name).addEventListener(type, () => heldArrow?.step === STEPS[name] && (heldArrow = undefined));
-  }
-}
-onKeys(keys, { repeats: Object.keys(keys).slice(2) });
+onKeys({ " ": ping, f: switchLight });
 onStrike(byId("ping"), ping);
 onStrike(byId("view"), ping);
 byId("flashlight").onclick = switchLight;

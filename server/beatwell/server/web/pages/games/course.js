@@ -23,6 +23,8 @@ export class Course {
   /** @type {[number, string][]} */
   zones = [];
   endBeat = 0;
+  /** As /status gives it. */
+  title = "";
   /** @type {number[]} The beats of jumps that had no spike to clear. */
   slips = [];
 
@@ -33,7 +35,7 @@ export class Course {
    */
   static async of(client, name) {
     const [track, { endBeat }] = await Promise.all([client.track(name), client.trackMap(name)]);
-    const course = Object.assign(new Course(), { endBeat, zones: [...track.zones] });
+    const course = Object.assign(new Course(), { endBeat, title: track.name, zones: [...track.zones] });
     const beats = Array.from({ length: Math.ceil(endBeat) }, (_, beat) => ({ beat, midi: track.rootMidi }));
     for (const { beat, midi } of tuneOf(await client.chart(0, endBeat, /** @type {any} */ (name))) ?? beats) {
       const difficulty = track.easiest + ((track.hardest - track.easiest) * beat) / endBeat;
@@ -45,6 +47,11 @@ export class Course {
 
   get cleared() {
     return this.spikes.filter(({ grade }) => grade && grade in POINTS);
+  }
+
+  /** Those that were cleared or missed, and not those that were passed over. */
+  get faced() {
+    return this.spikes.filter(({ grade }) => grade);
   }
 
   get score() {

@@ -1,29 +1,46 @@
 /** A rhythm runner. The course comes from /track and /chart, the beat is its clock, and /hit scores it. */
 
 import { State } from "../client/beatwell.js";
-import { ageSeconds, byId, element, freshContext, onKeys, onStrike, playableTracks, show, spoken } from "../page.js";
+import { ageSeconds, byId, freshContext, onKeys, onStrike, show, spoken } from "../page.js";
 import { Course } from "./course.js";
 import { Session, client } from "./session.js";
+import { onPick, showTracks, trackList } from "./tracks.js";
 
 const COUNT_IN_BEATS = 4;
 const FEVER_STREAK = 8;
 const JUMP_BEATS = 0.6;
 const GRACE_BEATS = 1; // after a pause or a seek, a spike this near is no miss
+const UNSEEN_BEATS = 3; // between two frames: the page was not being drawn
 const COLOURS = { field: "#4be39a", burrow: "#ffb03a", sea: "#4fc3ff", mountain: "#bd9bff" };
 
-const newGame = (track, course) => ({ track, course, beat: -COUNT_IN_BEATS, jumpBeat: -Infinity });
+const newGame = (track, course) => ({ track, course, beat: -COUNT_IN_BEATS, goesOnAt: 0, jumpBeat: -Infinity });
 let game = newGame("", new Course());
-const session = new Session({ begin, play, hold: () => client.pause(), frame, forgive, meet }, byId("jump"));
+const session = new Session(
+  {
+    begin,
+    play,
+    hold: () => client.pause(),
+    silence,
+    sign: ({ transport }) => transport.track,
+    loss: ({ track }) => Boolean(track) && track !== game.course.title && "Another track was started.",
+    frame,
+    forgive,
+    follow: followProject,
+  },
+  byId("jump"),
+);
 
 async function begin() {
-  const track = byId("tracks").value;
+  const track = trackList.value;
+  if (!track) throw new Error("This project has no tracks. Add one, or add `packs: [runner]`.");
   game = newGame(track, await Course.of(client, track));
 }
 
 /** `game.run` is the transport's run that the game follows. It has none until the server has answered. */
 function play() {
   const turn = {};
-  Object.assign(game, { turn, run: undefined, isFever: false, fairFrom: game.beat + GRACE_BEATS });
+  const goesOnAt = Math.max(game.goesOnAt, game.beat);
+  Object.assign(game, { turn, run: undefined, isFever: false, goesOnAt, fairFrom: goesOnAt, beat: goesOnAt - COUNT_IN_BEATS });
   client.start(game.track, game.beat);
   client.setLoop();
   client.sync().then(
@@ -32,24 +49,34 @@ function play() {
   );
 }
 
+function silence() {
+  client.stop();
+  if (session.packs.runner) client.setFever(false);
+}
+
+/** The spikes that passed unseen, or are too near to jump, are no misses. */
+function rejoin(beat) {
+  Object.assign(game, { beat, goesOnAt: Math.max(0, beat), fairFrom: beat + GRACE_BEATS });
+}
+
 function forgive(seconds) {
   game.beat = Math.max(-COUNT_IN_BEATS, game.beat - (seconds * client.position().bpm) / 60);
   game.course.forgive(game.beat - 1);
   game.run = undefined;
 }
 
-/** The chosen track is kept in the page's address, so that it outlives a reload, Back and a restart. */
-async function meet() {
-  const names = await playableTracks(client);
-  const chosen = new URLSearchParams(location.search).get("track");
-  const option = (name) => element("option", { value: name, selected: name === chosen }, spoken(name));
-  byId("tracks").replaceChildren(...names.map(option));
+function followProject(state) {
+  const isListed = showTracks(state).includes(game.track);
+  if (!isListed && (session.isPlaying || session.phase === "paused")) {
+    session.end(`The track ${spoken(game.track)} is no longer in the project. Choose one, and press Start.`);
+  }
 }
 
 async function jump(press) {
   if (!session.isPlaying || game.run === undefined) return;
   const { course } = game;
   game.jumpBeat = client.beat();
+  if (game.jumpBeat < game.goesOnAt - 0.5) return; // a jump in the count-in costs nothing
   const judged = await client.hit(ageSeconds(press)).catch(() => undefined); // the session tells of a lost server
   if (judged && session.isPlaying && course === game.course) session.news = course.jump(judged);
 }
@@ -58,17 +85,17 @@ async function jump(press) {
 async function lookAtNewRun(run) {
   const turn = (game.turn = {});
   game.run = undefined;
-  const [status, track] = await Promise.all([client.status(), client.track(game.track)]);
-  if (game.turn !== turn || !session.isPlaying) return;
-  if (status.track === track.name) return Object.assign(game, { run, fairFrom: client.beat() + GRACE_BEATS });
-  session.pause("Another track was started.", true);
-  session.letGo();
+  if (!(await session.keepsSound()) || game.turn !== turn || !session.isPlaying) return;
+  game.run = run;
+  rejoin(client.beat());
 }
 
 function follow({ beat, state, run }) {
   const { course } = game;
+  if (run === game.run && beat - game.beat > UNSEEN_BEATS) rejoin(beat);
   if (beat >= course.endBeat || (state === State.STOPPED && game.beat > course.endBeat - 1)) {
-    session.end(`Finished: ${course.cleared.length} of ${course.spikes.length} spikes cleared.`, 2);
+    course.miss(game.fairFrom, course.endBeat);
+    session.end(`Finished: ${course.cleared.length} of ${course.faced.length} spikes cleared.`, 2);
     client.stop();
   } else if (state === State.STOPPED) {
     session.pause("The music was stopped.", true);
@@ -79,18 +106,22 @@ function follow({ beat, state, run }) {
   } else {
     game.beat = beat;
     if (course.miss(game.fairFrom, beat - 0.5)) session.news = "miss";
-    if (course.streak >= FEVER_STREAK !== game.isFever) client.setFever((game.isFever = !game.isFever));
+    if (session.packs.runner && course.streak >= FEVER_STREAK !== game.isFever) client.setFever((game.isFever = !game.isFever));
   }
 }
 
 function frame() {
   const position = client.position();
-  if (session.phase === "paused" && position.run === game.run) {
-    if (game.wasPaused && position.state === State.PLAYING) session.goOn();
+  if (session.phase === "paused" && session.hasSound && position.run === game.run) {
+    if (game.wasPaused && position.state === State.PLAYING) {
+      rejoin(position.beat);
+      session.goOn();
+    }
     if (position.state === State.PAUSED) game.beat = position.beat;
   }
   game.wasPaused = position.state === State.PAUSED;
   if (session.isPlaying && game.run !== undefined) follow(position);
+  show("count", session.isPlaying && game.beat < game.goesOnAt ? Math.ceil(game.goesOnAt - game.beat - 1e-3) || "" : "");
   show("score", game.course.score);
   show("streak", game.course.streak);
   draw(game);
@@ -134,7 +165,7 @@ function draw({ beat, jumpBeat, course: { spikes, zones, streak } }) {
   context.restore();
 }
 
-byId("tracks").onchange = ({ target }) => history.replaceState(null, "", `?${new URLSearchParams({ track: target.value })}`);
+onPick(byId("start"));
 onStrike(byId("jump"), jump);
 onStrike(byId("view"), jump);
 onKeys({ " ": jump, arrowup: jump });

@@ -1,21 +1,29 @@
-/** What both games share: starting clean, pausing, and leaving nothing playing. */
+/** What both games share: starting clean, pausing, and ending the sound that is still theirs. */
 
 import { Client } from "../client/beatwell.js";
-import { byId, eachFrame, onKeys, show, showLink } from "../page.js";
+import { Feed } from "../feed.js";
+import { byId, CLIENT_OPTIONS, eachFrame, onKeys, show, showLink } from "../page.js";
+import { takeTurn } from "./turn.js";
+
+/** @import { State } from "../console/state.js" */
 
 const OPEN_HZ = 20000;
+const DOUBLE_CLICK_MS = 500;
 
 /**
  * @typedef {object} Rules
  * @property {() => Promise<void> | void} begin Sets up a new run.
  * @property {() => void} play Has a silent server play the run, from wherever that stands.
  * @property {() => void} hold Pauses the server's sound.
+ * @property {() => void} silence Ends the game's own sound, and no other.
+ * @property {(state: State) => unknown} sign A value that changes when another client may have taken the sound.
+ * @property {(status: any) => string | false} loss What another client has done, if the sound is no longer the game's.
  * @property {() => void} frame
  * @property {(seconds: number) => void} [forgive] Takes back the last seconds, which had no server.
- * @property {() => Promise<void>} [meet] For each time that the server is found.
+ * @property {(state: State) => void} [follow] For each change in the feed, even while the tab is hidden.
  */
 
-export const client = new Client({ url: location.origin });
+export const client = new Client(CLIENT_OPTIONS);
 
 /** @param {string} id */
 export const button = (id) => /** @type {HTMLButtonElement} */ (byId(id));
@@ -25,7 +33,12 @@ export class Session {
   phase = "idle";
   news = "Press Start.";
   #rules;
-  #hasSound = false;
+  #feed = new Feed(() => this.#follow());
+  /** @type {unknown} */
+  #sign;
+  /** @type {(() => void) | undefined} Set while the server's sound is this page's. */
+  #giveUpTurn;
+  #clickedAt = -Infinity;
   #wasCutOff = false;
   #pausedAt = 0;
   #pausedSeconds = 0;
@@ -38,7 +51,7 @@ export class Session {
   constructor(rules, main) {
     this.#rules = rules;
     this.main = main;
-    button("start").onclick = () => (this.phase === "idle" ? this.start() : this.end("Stopped."));
+    button("start").onclick = (event) => this.#startOrStop(event);
     button("pause").onclick = () => this.#toggle();
     onKeys({ n: () => this.start(), p: () => this.#toggle(), escape: () => this.pause("Paused.") });
     for (const each of document.querySelectorAll("button")) {
@@ -47,7 +60,18 @@ export class Session {
     }
     document.addEventListener("visibilitychange", () => document.hidden && this.#leave(this.phase === "idle"));
     addEventListener("pagehide", () => this.#leave(true));
+    this.#feed.follow(["project", "transport", "packs"]);
     eachFrame(() => this.#frame());
+  }
+
+  /** The packs that the project has. */
+  get packs() {
+    return this.#feed.state?.packs ?? {};
+  }
+
+  /** Whether the server's sound is this page's. */
+  get hasSound() {
+    return Boolean(this.#giveUpTurn);
   }
 
   get isPlaying() {
@@ -60,7 +84,7 @@ export class Session {
   }
 
   async start() {
-    if (!client.connected || this.phase === "starting") return;
+    if (!this.#isReady || this.phase === "starting") return;
     this.end("Get ready.");
     this.phase = "starting";
     try {
@@ -92,9 +116,14 @@ export class Session {
     this.#wasCutOff = false;
   }
 
-  /** Another client has taken the server over, so its sound is not this game's to end. */
-  letGo() {
-    this.#hasSound = false;
+  /** Asks the server whether the sound is still this game's, and lets go of it if not. */
+  async keepsSound() {
+    const turn = this.#giveUpTurn;
+    const status = await client.status();
+    if (!turn || turn !== this.#giveUpTurn) return false;
+    const loss = this.phase !== "idle" && this.#rules.loss(status);
+    if (loss) this.#giveWay(loss);
+    return !loss;
   }
 
   /**
@@ -106,7 +135,20 @@ export class Session {
     this.phase = "idle";
     this.news = news;
     this.#ringingUntil = client.now() + ringSeconds;
-    if (!ringSeconds && this.#hasSound) this.#silence();
+    if (!ringSeconds) this.#silence();
+  }
+
+  get #isReady() {
+    return client.connected && Boolean(this.#feed.isLive);
+  }
+
+  /** @param {MouseEvent} click The second of a double click or tap is ignored. Not every phone counts taps. */
+  #startOrStop({ detail, timeStamp }) {
+    const mayBeSecond = detail > (matchMedia("(pointer: coarse)").matches ? 0 : 1);
+    if (mayBeSecond && timeStamp - this.#clickedAt < DOUBLE_CLICK_MS) return;
+    this.#clickedAt = timeStamp;
+    if (this.phase === "idle") this.start();
+    else this.end("Stopped.");
   }
 
   #toggle() {
@@ -115,26 +157,52 @@ export class Session {
   }
 
   #play() {
-    this.#silence();
+    this.#letGo();
+    this.#giveUpTurn = takeTurn(() => this.#giveWay("Another game has taken the sound."));
+    this.#clear();
     this.#rules.play();
-    this.#hasSound = true;
     this.goOn();
     this.main.focus();
   }
 
   /** Ends whatever either game, or any other client, left behind. Unlike a reset, it keeps the volumes. */
-  #silence() {
+  #clear() {
     client.panic();
-    client.stopAmbience();
+    if (this.packs.cave) client.stopAmbience();
+    if (this.packs.runner) client.setFever(false);
     client.muffle(OPEN_HZ, 0);
-    client.setFever(false);
-    this.#hasSound = false;
+  }
+
+  #silence() {
+    if (this.hasSound) this.#rules.silence();
+    this.#letGo();
+  }
+
+  #letGo() {
+    this.#giveUpTurn?.();
+    this.#giveUpTurn = undefined;
+  }
+
+  /** @param {string} news Of who has the sound now, which is then not this game's to end. */
+  #giveWay(news) {
+    this.#letGo();
+    this.pause(news, true);
+    if (this.phase === "paused") this.news = `${news} Resume goes on from here.`;
+  }
+
+  #follow() {
+    const { state, isLive } = this.#feed;
+    if (!state || !isLive) return;
+    const before = this.#sign;
+    this.#sign = this.#rules.sign(state);
+    if (this.hasSound && this.#sign !== before) this.keepsSound().catch(() => {}); // a lost server is told of anyway
+    this.#rules.follow?.(state);
   }
 
   /** @param {boolean} isForGood */
   #leave(isForGood) {
     this.pause("Paused while you were away.");
-    if (isForGood && this.#hasSound) this.#silence();
+    if (isForGood) this.#silence();
   }
 
   #lose() {
@@ -146,13 +214,10 @@ export class Session {
 
   /** @param {boolean} hasRestarted */
   #meet(hasRestarted) {
-    if (hasRestarted) this.letGo();
+    if (hasRestarted) this.#letGo();
     if (hasRestarted && this.phase !== "idle") this.end("The server restarted, so that run is over.");
     if (this.#wasCutOff) this.#silence(); // the pause may never have reached it
     this.#wasCutOff = false;
-    this.#rules.meet?.().catch((error) => {
-      this.news = error.message;
-    });
   }
 
   #frame() {
@@ -161,13 +226,13 @@ export class Session {
       if (event.type === "connected") this.#meet(event.restarted);
     }
     const isIdle = this.phase === "idle";
-    if (isIdle && this.#hasSound && client.connected && client.now() >= this.#ringingUntil) this.#silence();
+    if (isIdle && client.connected && client.now() >= this.#ringingUntil) this.#silence();
     this.#rules.frame();
     showLink(client);
     show("news", client.connected ? this.news : "No server. Waiting for `beatwell serve`.");
     show("start", isIdle ? "Start" : "Stop");
     show("pause", this.phase === "paused" ? "Resume" : "Pause");
-    button("start").disabled = isIdle && !client.connected;
+    button("start").disabled = isIdle && !this.#isReady;
     button("pause").disabled = isIdle || !client.connected;
   }
 }

@@ -1,6 +1,6 @@
 /** Follows the server's feed of state, and finds it again after it was lost. */
 
-/** @import { State } from "./state.js" */
+/** @import { State } from "./console/state.js" */
 
 const RETRY_MS = 500;
 
