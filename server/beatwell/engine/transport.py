@@ -114,6 +114,11 @@ class Transport:
         return self.segment.is_playing and position > self._run_tick and self.score.form.is_end(position)
 
     @property
+    def is_paused(self) -> bool:
+        """By /beat/pause, and not by a paused bus."""
+        return self._is_paused
+
+    @property
     def is_preparing(self) -> bool:
         return bool(self.awaited_speed or self.resumes_when_ready or self._scheduler.lead.stems.is_outdated)
 

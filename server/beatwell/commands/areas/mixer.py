@@ -4,6 +4,7 @@ from typing import Annotated
 
 from beatwell.commands.arguments import Argument, Gain, Named, Number, On
 from beatwell.commands.command import Change
+from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
 
 Fader = Annotated[str, Named(kind="volumes")]
@@ -20,6 +21,7 @@ class Set(Change, address="/set", method="set_setting"):
 
     ordering = "fader"
     status_key = "settings"
+    kept = Kept("setting {setting}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.set(self.setting, self.value, self.seconds)
@@ -30,6 +32,8 @@ class Unset(Change, address="/unset", method="unset_setting"):
 
     setting: Annotated[str, Named(kind="settings")]
     seconds: Seconds = None
+
+    kept = Kept("setting {setting}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.unset(self.setting, self.seconds)
@@ -44,6 +48,7 @@ class SetSnapshot(Change, address="/snapshot", method="set_snapshot"):
 
     ordering = "fader"
     status_key = "snapshots"
+    kept = Kept("snapshot {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.snapshot(self.name, self.amount, self.seconds)
@@ -58,6 +63,7 @@ class SetVolume(Change, address="/volume", method="set_volume"):
 
     ordering = "fader"
     status_key = "volumes"
+    kept = Kept("volume {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.faders.set_volume(self.name, self.gain, self.seconds)
@@ -70,6 +76,7 @@ class Mute(Change, address="/mute", method="mute"):
     on: On
 
     status_key = "mutes"
+    kept = Kept("mute {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.mute(self.name, self.on)
@@ -83,6 +90,7 @@ class Solo(Change, address="/solo", method="solo"):
 
     budget = "music"
     status_key = "solos"
+    kept = Kept("solo {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.solo(self.name, self.on)
@@ -92,6 +100,7 @@ class Unsolo(Change, address="/unsolo", method="unsolo"):
     """Takes every solo off."""
 
     budget = "music"
+    kept = Kept("unsolo", forgets=("solo",))
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.unsolo()
@@ -106,6 +115,7 @@ class PauseBus(Change, address="/bus/pause", method="pause_bus"):
 
     budget = "music"
     status_key = "paused_buses"
+    kept = Kept("pause {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.pause(self.name, self.on)
@@ -118,6 +128,7 @@ class StopBus(Change, address="/bus/stop", method="stop_bus"):
     seconds: Annotated[float, Argument(0, 600)] = 0.02
 
     budget = "music"
+    kept = Kept("silence {name}")
 
     def run(self, conductor: Conductor) -> None:
         conductor.mixer.stop(self.name, self.seconds)
@@ -128,6 +139,7 @@ class Panic(Change, address="/panic", method="panic"):
 
     budget = "music"
     ordering = "reset"
+    kept = Kept("panic", forgets=("music", "loop", "play", "sound"), traits=("jumps",))
 
     def run(self, conductor: Conductor) -> None:
         conductor.panic()
@@ -141,6 +153,7 @@ class Muffle(Change, address="/muffle", method="muffle"):
 
     ordering = "fader"
     status_key = "muffle_hz"
+    kept = Kept("muffle")
 
     def run(self, conductor: Conductor) -> None:
         conductor.faders.set_muffle(self.hz, self.seconds)
