@@ -3,18 +3,22 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from math import ceil, inf
 from operator import attrgetter
+from typing import Any
 
 from .clock import State
 from .commands import Name
 from .emitters import Emitter, Locate
-from .events import Event
+from .errors import NoServerError
+from .events import EmitterEvent, Event
 from .listener import Listener
+from .outbox import Outbox
 from .remote import Remote
 from .replies import Judgement, Position
+from .wire import Argument, Message, Wire
 
-MOVES_IN_A_PACKET = 16  # so that one fits a network's frame
 TICKS_PER_BEAT = 24
 TICK_SLACK = 1e-4  # a float32 fraction can fall a hair short of its tick
 
@@ -22,12 +26,16 @@ TICK_SLACK = 1e-4  # a float32 fraction can fall a hair short of its tick
 class Client(Remote):
     """Commands and queries, with a beat clock and events that a background thread keeps fresh.
 
-    It may be made before the server is up, and outlives a restart.
+    It may be made before the server is up, and outlives a restart. Either way it gives the server the game's
+    state, such as volumes, loops and the track at its beat, unless `restores` is false.
     """
 
-    def __init__(self, port: int = 9000, host: str = "127.0.0.1", *, timeout_seconds: float = 2) -> None:
+    def __init__(
+        self, port: int = 9000, host: str = "127.0.0.1", *, timeout_seconds: float = 2, restores: bool = True
+    ) -> None:
         super().__init__(port, host, timeout_seconds=timeout_seconds)
-        self._listener = Listener(self._server, timeout_seconds, self.now)
+        self._outbox = Outbox(self._wire, self.now, restores)
+        self._listener = Listener(self._server, timeout_seconds, self.now, self._outbox)
         self._ticking_run: tuple[int, int] | None = None
         self._next_tick = 0
         self._emitters: dict[Emitter, None] = {}
@@ -40,10 +48,20 @@ class Client(Remote):
         return self._listener.connected.is_set()
 
     def wait_for_server(self, timeout_seconds: float | None = None) -> None:
-        """Returns once connected, or raises NoServerError. Commands sent with no server there are lost."""
+        """Returns once connected, or raises NoServerError."""
         patience = self.timeout_seconds if timeout_seconds is None else timeout_seconds
         if not self._listener.connected.wait(patience):
             raise self._server.silent()
+
+    def send(self, address: str, *args: Argument) -> None:
+        self._outbox.send(address, args)
+
+    @contextmanager
+    def game_frame(self) -> Iterator[None]:
+        """Put it around each frame of the game. Its commands go as one bundle, with the emitters' places."""
+        with self._outbox.frame():
+            yield
+            self.update_emitters()
 
     def now(self) -> float:
         """The time in seconds, on the clock of each event's `heard_at`."""
@@ -97,7 +115,15 @@ class Client(Remote):
     def events(self, ahead_seconds: float = 0) -> list[Event]:
         """The events heard since the last call, in order, and those due within `ahead_seconds`."""
         with self._listener.lock:
-            return self._listener.agenda.take(self.now() + ahead_seconds)
+            events = self._listener.agenda.take(self.now() + ahead_seconds)
+        with self._outbox.lock:
+            state = self._outbox.state
+            for event in events:
+                if isinstance(event, EmitterEvent):
+                    state.on_finished(event.id)
+            if self._listener.is_lost and not self._outbox.is_starting:
+                events += (EmitterEvent(id, heard_at=self.now()) for id in state.give_up())
+        return events
 
     def sync(self) -> None:
         """Waits until every command so far is applied, and shows in `position()` and `events()` if heard."""
@@ -118,30 +144,39 @@ class Client(Remote):
     def emitter(
         self, owner: object = None, locate: Locate | None = None, *, id: str | None = None
     ) -> Emitter:
-        """A thing that makes sounds. It follows its owner in `update_emitters`, and ends with it.
+        """A thing that makes sounds. It follows its owner in each `game_frame`, and is freed with it.
 
         `locate` gives the owner's (x, y) or (x, y, z), which are its `position` by default.
         """
-        emitter = Emitter(self, owner, locate or attrgetter("position"), id, self._emitters.pop)
+        locate = locate or attrgetter("position")
+        emitter = Emitter(self, self._outbox.frame, owner, locate, id, self._emitters.pop)
         self._emitters[emitter] = None
         return emitter
 
     def update_emitters(self) -> None:
-        """Call it in each frame. It sends the place of each owner that has moved, about 30 times a second."""
+        """Sends the place of each owner that has moved, about 30 times a second. `game_frame` calls it."""
         now = self.now()
-        moves = [(each.id, place) for each in list(self._emitters) if (place := each.place_to_send(now))]
-        for first in range(0, len(moves), MOVES_IN_A_PACKET):
-            with self.bundle() as together:
-                for id, place in moves[first : first + MOVES_IN_A_PACKET]:
-                    together.move_emitter(id, *place)
+        with self._outbox.frame():
+            for emitter in list(self._emitters):
+                if place := emitter.place_to_send(now):
+                    self.move_emitter(emitter.id, *place)
 
     def close(self) -> None:
         for emitter in list(self._emitters):
             emitter.remove()
+        with suppress(NoServerError):
+            self._outbox.flush()
         self._listener.closing.set()
         self._thread.join()
         self._listener.close()
         super().close()
+
+    def _send_bundle(self, commands: list[tuple[str, tuple[Argument, ...]]], unix_time: float | None) -> None:
+        self._outbox.send_bundle(commands, unix_time)
+
+    def _replies(self, wire: Wire, address: str, *args: Argument, **options: Any) -> Iterator[Message]:
+        self._outbox.flush()  # a query sees the commands before it, even in the middle of a frame
+        return super()._replies(wire, address, *args, **options)
 
     def _listen(self) -> None:
         self._listener.run()

@@ -94,7 +94,7 @@ class ErrorEvent(Event):
 
 @dataclass(frozen=True, slots=True)
 class ConnectedEvent(Event):
-    """The server answers. If it has restarted, it has forgotten what it was told."""
+    """The server answers. One that came late or has restarted has just been given the game's state."""
 
     restarted: bool
 

@@ -23,7 +23,7 @@ def launch(
 
     `server` is a folder from `beatwell package`; without it, the Beatwell of this Python is run. `flags` are
     those of `beatwell serve`. It has no console unless they hold `--http`. The server is started again if it
-    dies, and ends when the client is closed or this process ends.
+    dies, and given the game's state. It ends when the client is closed or this process ends.
     """
     return LaunchedClient(server, ["--no-http", *flags], timeout_seconds)
 
@@ -53,10 +53,12 @@ class LaunchedClient(Client):
             if not reason:
                 reason = f"the server ended: {self.process.last_words()}"
                 restarts = 0 if time.monotonic() - started_at > SOUND_SECONDS else restarts
+                self._outbox.is_starting = True
                 self.process.close()
             if restarts == MOST_RESTARTS:
                 log.error("%s", reason)
                 with self._listener.lock:
+                    self._outbox.is_starting, self._listener.is_lost = False, True
                     self._listener.agenda.add(ServerFailedEvent(reason, heard_at=self.now()), 0)
                 return
             restarts += 1

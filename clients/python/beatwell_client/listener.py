@@ -7,9 +7,10 @@ from contextlib import suppress
 from math import inf
 
 from .agenda import Agenda
-from .clock import POLL_SECONDS, BeatClock
+from .clock import POLL_SECONDS, BeatClock, State
 from .errors import NoServerError
 from .events import ConnectedEvent, DisconnectedEvent, TransportEvent, read_event
+from .outbox import Outbox
 from .remote import TOKENS
 from .wire import Endpoint, Message, Wire
 
@@ -24,7 +25,9 @@ log = logging.getLogger("beatwell_client")
 class Listener:
     """Hold `lock` to touch `clock`, `agenda`, `run_start` or `turned_runs`."""
 
-    def __init__(self, server: Endpoint, timeout_seconds: float, now: Callable[[], float]) -> None:
+    def __init__(
+        self, server: Endpoint, timeout_seconds: float, now: Callable[[], float], outbox: Outbox
+    ) -> None:
         self.lock = threading.Condition()
         self.clock = BeatClock()
         self.agenda = Agenda()
@@ -33,10 +36,13 @@ class Listener:
         """The first beat, if known, and the last of each run that ends by itself, as a loop's does."""
         self.restarts = 0
         self.connected = threading.Event()
+        self.is_lost = False
+        """The server has not answered within the timeout. It is false until the first one has passed."""
         self.closing = threading.Event()
         self.wire = Wire(server)
         self.now = now
         self.on_error: Callable[[str], None] = log.warning
+        self._outbox = outbox
         self._timeout_seconds = timeout_seconds
         self._instance: int | None = None
         self._token = 0
@@ -64,7 +70,9 @@ class Listener:
                 case "/beat", [token, whole, fraction, bpm, state, run] if token in self._sent_at:
                     sent = self._sent_at.pop(token)
                     self.clock.on_poll(sent, received, whole + fraction, bpm, state, run)
-                    self._answered(sent, received)
+                    self._answered(token, sent, received)
+                    with self._outbox.lock:
+                        self._outbox.state.on_poll(sent, whole + fraction if state else -inf)
                 case "/event/turn", [whole, fraction, run, _]:
                     start = self.run_start
                     self.turned_runs[run] = (
@@ -77,6 +85,9 @@ class Listener:
                     self._note(message, received)
         if message.address == "/error":
             self.on_error(message.args[0])
+            self._outbox.on_refusal(message.args[0])
+        elif message.address == "/event/track":
+            self._outbox.state.track = message.args[1]
 
     def catch_up(self) -> None:
         """Waits until all that the server has sent so far is taken in. Call it from any other thread."""
@@ -108,24 +119,35 @@ class Listener:
     def _meet(self, instance: int, now: float) -> None:
         if self._instance not in (None, instance):
             self.restarts += 1
+            beat: float | None = self.clock.beat(now)
+            if self.clock.state == State.STOPPED:
+                beat = None
             self.clock.reset()
             self.run_start, self.turned_runs = None, {}
             self.agenda.forget_after(now)
             self._subscribe()
-            self.agenda.add(ConnectedEvent(restarted=True, heard_at=now), 0)
-            self.connected.set()
+            self._outbox.restore(True, beat)
+            self._connect(True, now)
         self._instance = instance
 
-    def _answered(self, sent: float, now: float) -> None:
+    def _answered(self, token: int, sent: float, now: float) -> None:
         self._unanswered, self._fresh_at = 0, max(sent, self._fresh_at)
         self.lock.notify_all()
         if not self.connected.is_set():
-            self.agenda.add(ConnectedEvent(restarted=False, heard_at=now), 0)
-            self.connected.set()
+            # A server that answers the very first poll has been there for every command.
+            if token != 1 or self._outbox.is_starting:
+                self._outbox.restore(False, None)
+            self._connect(False, now)
+
+    def _connect(self, restarted: bool, now: float) -> None:
+        self.agenda.add(ConnectedEvent(restarted=restarted, heard_at=now), 0)
+        self.is_lost, self._unanswered = False, 0
+        self.connected.set()
 
     def _lose(self) -> None:
         with self.lock:
             self.connected.clear()
+            self.is_lost = True
             self.agenda.add(DisconnectedEvent(heard_at=self.now()), 0)
         log.warning("%s", self.wire.server.silent())
 

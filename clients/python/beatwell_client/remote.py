@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any, Self
 
-from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
-
 from .clock import State
 from .commands import Commands, Name, Routed
 from .errors import ServerError
 from .replies import Identity, Judgement, Note, Position, Track, TrackMap
-from .wire import Argument, Endpoint, Message, Wire, encode
+from .wire import Argument, Endpoint, Message, Wire, encode_bundle
 
 RESEND_SECONDS = 0.5
 CHART_BEATS = 16  # the most that the server gives at once
@@ -39,9 +37,9 @@ class Remote(Commands):
     @contextmanager
     def bundle(self, unix_time: float | None = None) -> Iterator[Commands]:
         """Collects commands that act together: now, or so as to be heard at a time like `time.time()`."""
-        builder = OscBundleBuilder(IMMEDIATELY if unix_time is None else unix_time)  # type: ignore[arg-type]
-        yield Routed(lambda address, *args: builder.add_content(encode(address, args)))
-        self._wire.send_packet(builder.build().dgram)
+        collected: list[tuple[str, tuple[Argument, ...]]] = []
+        yield Routed(lambda address, *args: collected.append((address, args)))
+        self._send_bundle(collected, unix_time)
 
     def sync(self) -> None:
         """Waits until every command so far is applied. Raises ServerError for any refused since last time."""
@@ -134,6 +132,9 @@ class Remote(Commands):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _send_bundle(self, commands: list[tuple[str, tuple[Argument, ...]]], unix_time: float | None) -> None:
+        self._wire.send_packet(encode_bundle(commands, unix_time))
 
     def _replies(
         self, wire: Wire, address: str, *args: Argument, resend: bool = True, extra_seconds: float = 0

@@ -87,6 +87,7 @@ class SteppedClient(Client):
 
     def _exchange(self, frames: int = 0) -> None:
         """Takes in what the commands so far have caused, then steps."""
+        self._outbox.flush()
         wire = self._listener.wire
         self._token = (self._token + 1) % TOKENS
         wire.send("/sync", self._token)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.osc_message_builder import OscMessageBuilder
 
@@ -32,6 +33,13 @@ def encode(address: str, args: Iterable[Argument]) -> OscMessage:
         else:
             raise TypeError(f"{address}: expected numbers and strings, not {arg!r}")
     return builder.build()
+
+
+def encode_bundle(commands: Iterable[tuple[str, Iterable[Argument]]], unix_time: float | None) -> bytes:
+    builder = OscBundleBuilder(IMMEDIATELY if unix_time is None else unix_time)  # type: ignore[arg-type]
+    for address, args in commands:
+        builder.add_content(encode(address, args))
+    return builder.build().dgram
 
 
 class Endpoint(NamedTuple):
