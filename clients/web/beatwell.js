@@ -3,9 +3,11 @@
 import { POLL_SECONDS, State } from "./clock.js";
 import { Commands } from "./commands.js";
 import { Connection } from "./connection.js";
+import { Emitter } from "./emitters.js";
 import { ServerError } from "./errors.js";
 import { Listener } from "./listener.js";
-import { encode, encodeBundle } from "./osc.js";
+import { encode } from "./osc.js";
+import { Outbox } from "./outbox.js";
 import { Queries } from "./queries.js";
 
 export { BeatClock, State } from "./clock.js";
@@ -19,19 +21,27 @@ const CHART_BEATS = 16; // the most that the server gives at once
 const argsOf = (replies, address) => replies.filter((each) => each.address === address).map(({ args }) => args);
 
 /**
- * It may be made before the server is up, and outlives a restart. Commands sent with no server are lost.
+ * It may be made before the server is up, and outlives a restart. Either way it gives the server the game's
+ * state, unless `restores` is false. The commands of one frame or handler go as one bundle.
  * A query is a promise, which rejects with ServerError if refused, and NoServerError if unanswered.
  */
 export class Client extends Commands {
   #connection;
   #listener;
   #queries;
+  #outbox;
+  #emitters = new Set();
   #polling;
   #ticking = { run: undefined, next: 0 };
 
-  /** @param {{port?: number, host?: string, url?: string, timeoutSeconds?: number}} options */
-  constructor({ port = 9000, host = "127.0.0.1", url, timeoutSeconds = 2 } = {}) {
-    super((address, args) => this.#connection.talk(encode(address, args)));
+  /** @param {{port?: number, host?: string, url?: string, timeoutSeconds?: number, restores?: boolean}} options */
+  constructor({ port = 9000, host = "127.0.0.1", url, timeoutSeconds = 2, restores = true } = {}) {
+    super((address, args) => this.#outbox.send(address, args));
+    this.#outbox = new Outbox(
+      (packet) => this.#connection.talk(packet),
+      () => this.now(),
+      () => this.#emitters.forEach((emitter) => emitter.placePlays()),
+    );
     this.timeoutSeconds = timeoutSeconds;
     const authority = `${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${port}`;
     this.#connection = new Connection(String(url ?? `ws://${authority}/`).replace(/^http/, "ws"), {
@@ -43,7 +53,7 @@ export class Client extends Commands {
         this.#queries.abandon();
       },
     });
-    this.#listener = new Listener(this.#connection, timeoutSeconds);
+    this.#listener = new Listener(this.#connection, timeoutSeconds, this.#outbox, restores);
     this.#queries = new Queries(this.#connection);
     this.#polling = setInterval(() => this.#listener.poll(this.now()), POLL_SECONDS * 1000);
   }
@@ -99,23 +109,42 @@ export class Client extends Commands {
 
   /** The events heard since the last call, in order, and those due within `aheadSeconds`. */
   events(aheadSeconds = 0) {
-    return this.#listener.agenda.take(this.now() + aheadSeconds);
+    const events = this.#listener.agenda.take(this.now() + aheadSeconds);
+    const { state } = this.#outbox;
+    for (const event of events) if (event.type === "emitter") state.onFinished(event.id);
+    if (this.#listener.connected !== false) return events;
+    return [...events, ...state.giveUp().map((id) => ({ type: "emitter", id, heardAt: this.now() }))];
+  }
+
+  /** A thing that makes sounds. `locate` gives its owner's [x, y] or [x, y, z], which are its `position` by default. */
+  emitter(owner, locate = (thing) => thing.position, id = undefined) {
+    const emitter = new Emitter(this, owner, locate, id, (ended) => this.#emitters.delete(ended));
+    this.#emitters.add(emitter);
+    return emitter;
+  }
+
+  /** Call it in each frame. It sends the place of each owner that has moved, about 30 times a second. */
+  updateEmitters() {
+    const now = this.now();
+    for (const emitter of this.#emitters) emitter.follow(now);
   }
 
   /** The commands that `fill` gives act together: now, or so as to be heard at a time like `Date.now() / 1000`. */
   bundle(fill, unixSeconds) {
-    const packets = [];
-    fill(new Commands((address, args) => packets.push(encode(address, args))));
-    this.#connection.talk(encodeBundle(packets, unixSeconds));
+    const commands = [];
+    fill(new Commands((address, args) => commands.push([address, args])));
+    this.#outbox.sendBundle(commands, unixSeconds);
   }
 
   /** A tap to a calibration click. After enough of them comes a `calibrated` or an `error` event. */
   tap(ageSeconds = 0) {
+    this.#outbox.flush();
     this.#connection.listen(encode("/calibrate/tap", [ageSeconds + this.#listener.clock.oneWaySeconds]));
   }
 
   /** Sends any message, and resolves with what the server answers at once, as `{address, args}` each. */
   ask(address, ...args) {
+    this.#outbox.flush(); // a query sees the commands before it
     return this.#queries.ask(address, args, this.timeoutSeconds);
   }
 
@@ -132,6 +161,7 @@ export class Client extends Commands {
 
   /** Moves time on, in a server with `--output stepped`. */
   async step(seconds) {
+    this.#outbox.flush();
     await this.#queries.ask("/step", [seconds], this.timeoutSeconds + Math.max(0, seconds));
   }
 
@@ -206,6 +236,8 @@ export class Client extends Commands {
   }
 
   close() {
+    for (const emitter of this.#emitters) emitter.remove();
+    this.#outbox.flush();
     this.#polling = clearInterval(this.#polling);
     this.#connection.close();
     this.#listener.stop();

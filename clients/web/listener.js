@@ -1,5 +1,5 @@
 import { Agenda } from "./agenda.js";
-import { BeatClock, POLL_SECONDS } from "./clock.js";
+import { BeatClock, POLL_SECONDS, State } from "./clock.js";
 import { encode } from "./osc.js";
 
 const POLLS_PER_SUBSCRIBE = 20;
@@ -37,6 +37,9 @@ export class Listener {
   runEnd;
   restarts = 0;
   #connection;
+  #outbox;
+  #restores;
+  #lastBeat = null; // that of the server before a restart, or null if its music had stopped
   #patiencePolls;
   #instance;
   #restarted = false;
@@ -45,8 +48,10 @@ export class Listener {
   #unanswered = 0;
   #catchingUp = [];
 
-  constructor(connection, timeoutSeconds) {
+  constructor(connection, timeoutSeconds, outbox, restores) {
     this.#connection = connection;
+    this.#outbox = outbox;
+    this.#restores = restores;
     this.#patiencePolls = Math.max(2, Math.round(timeoutSeconds / POLL_SECONDS));
   }
 
@@ -79,6 +84,7 @@ export class Listener {
   take({ address, args }, now) {
     if (address === "/identity") this.#meet(args[0], now);
     else if (address === "/event/turn") this.runEnd = { run: args[2], beat: args[0] + args[1] };
+    else if (address === "/event/track") this.#outbox.state.track = args[1];
     else if (address === "/beat") this.#takePoll(now, ...args);
     else if (address in EVENTS) this.#takeEvent(now, ...EVENTS[address](...args));
   }
@@ -105,6 +111,8 @@ export class Listener {
     if (this.#instance !== undefined && this.#instance !== instance) {
       this.restarts += 1;
       this.#restarted = true;
+      const beat = this.clock.beat(now);
+      this.#lastBeat = this.clock.state === State.STOPPED ? null : beat;
       this.clock.reset();
       this.runStart = this.runEnd = undefined;
       this.agenda.forgetAfter(now);
@@ -117,7 +125,17 @@ export class Listener {
     this.clock.onPoll(this.#sentAt.get(token), now, whole + fraction, bpm, state, run);
     this.#unanswered = 0;
     this.#caughtUpTo(this.#sentAt.get(token));
-    if (this.connected || !this.#connection.isOpen) return;
+    if (!this.#connection.isOpen) return;
+    if (!this.connected) this.#connect(now);
+    this.#outbox.state.onPoll(this.#sentAt.get(token), state ? whole + fraction : -Infinity);
+  }
+
+  #connect(now) {
+    // Until it is first lost, the connection holds every command for the server.
+    if (this.connected === false && this.#restores) {
+      this.#outbox.tell(this.#outbox.state.restoring(now, this.#restarted, this.#lastBeat));
+      this.#outbox.flush();
+    }
     this.agenda.add({ type: "connected", restarted: this.#restarted, heardAt: now });
     this.connected = true;
     this.#restarted = false;
@@ -130,7 +148,10 @@ export class Listener {
       if (event.run > this.clock.run) this.runStart = event;
       this.clock.onTransport(now, event.beat, event.bpm, event.state, event.run, delaySeconds);
     }
-    if (event.type === "error") console.warn(`Beatwell: ${event.text}`);
+    if (event.type === "error") {
+      console.warn(`Beatwell: ${event.text}`);
+      this.#outbox.tell(this.#outbox.state.onRefusal(event.text, now));
+    }
     this.agenda.add(event, FRAME_DOUBT_SECONDS + 2 * oneWaySeconds);
   }
 }

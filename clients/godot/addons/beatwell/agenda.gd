@@ -4,12 +4,12 @@
 ## Times are only as good as the network, and a cancel often falls on the very frame of an event.
 ## So an event too close to call is kept, and its second copy, if the server sends one, is dropped.
 
-const MAX_EVENTS = 4096
-const TAKEN_REMEMBERED = 16
-const SOUNDS_REMEMBERED = 64
-const NUMBERED_SIGNALS = ["beat_heard", "bar_heard"]
+const MAX_EVENTS := 4096
+const TAKEN_REMEMBERED := 16
+const SOUNDS_REMEMBERED := 64
+const NUMBERED_SIGNALS := ["beat_heard", "bar_heard"]
 # A cancel voids these. A sound is voided by a message of its own.
-const MUSIC_SIGNALS = [
+const MUSIC_SIGNALS := [
 	"beat_heard", "bar_heard", "section_started", "terrain_changed", "track_ended"
 ]
 
@@ -35,13 +35,13 @@ func add(emission: Array, heard_at: float, doubt_seconds: float = 0.0) -> void:
 		_begin_run(emission[4])
 		_run_at = heard_at
 	var numbered: bool = emission[0] in NUMBERED_SIGNALS
-	var first = _find_doubted(emission)
+	var first: Variant = _find_doubted(emission)
 	if first != null:
 		_doubted.erase(first)
 		if numbered or abs(first.heard_at - heard_at) <= 4.0 * doubt_seconds:
 			return
 	if numbered:  # a second copy replaces the first, even if the cancel was lost
-		for event in _waiting.duplicate():
+		for event: Dictionary in _waiting.duplicate():
 			if event.heard_at >= _run_at and event.emission == emission:
 				_waiting.erase(event)
 	var place := _waiting.size()
@@ -88,10 +88,10 @@ func _cancel(heard_at: float, doubt_seconds: float) -> void:
 	_void(heard_at + doubt_seconds, heard_at)
 	var doubted := []
 	var standing := _taken.duplicate()
-	for event in _waiting:
+	for event: Dictionary in _waiting:
 		if _is_music(event):
 			standing.append(event)
-	for event in standing:
+	for event: Dictionary in standing:
 		if event.heard_at >= heard_at - doubt_seconds or _find_doubted(event.emission) != null:
 			doubted.append(event)
 	_doubted = doubted
@@ -99,8 +99,8 @@ func _cancel(heard_at: float, doubt_seconds: float) -> void:
 
 # One that the game has had is counted as the music's, for the cancel that follows to deal with.
 func _void_sound(emission: Array, heard_at: float) -> void:
-	var sound = null
-	for event in _waiting + _taken + _taken_sounds:
+	var sound: Variant = null
+	for event: Dictionary in _waiting + _taken + _taken_sounds:
 		if event.emission == emission:
 			if sound == null or abs(event.heard_at - heard_at) < abs(sound.heard_at - heard_at):
 				sound = event
@@ -114,18 +114,18 @@ func _void_sound(emission: Array, heard_at: float) -> void:
 
 
 func _void(after: float, cancelled_at: float) -> void:
-	for event in _waiting.duplicate():
+	for event: Dictionary in _waiting.duplicate():
 		if _is_music(event) and event.heard_at > after:
 			_waiting.erase(event)
-	for event in _taken.duplicate():
+	for event: Dictionary in _taken.duplicate():
 		if event.heard_at > after:
 			_taken.erase(event)
 			if cancelled_at < _cancelled_at:
 				_cancelled_at = cancelled_at
 
 
-func _find_doubted(emission: Array):
-	for event in _doubted:
+func _find_doubted(emission: Array) -> Variant:
+	for event: Dictionary in _doubted:
 		if event.emission == emission:
 			return event
 	return null

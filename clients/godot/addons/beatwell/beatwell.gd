@@ -1,49 +1,57 @@
 # gdlint: disable=max-public-methods
+@icon("icons/player.svg")
+class_name BeatwellClient
 extends "commands.gd"
 ## The node that a game holds: commands and queries, the heard beat, and events as signals.
 ##
-## Call [method launch] to bring a packaged server, or [method open] to follow one that runs apart.
+## As the autoload it launches a server by itself, unless the game calls [method launch] or
+## [method open] before its first frame. One frame's commands act together. It keeps the game's state,
+## such as volumes, loops and the track, and gives that to a server that comes late or restarts.
 
-signal beat_heard(beat)
+signal beat_heard(beat: int)
 ## A bar line. Bars count from 0, and [code]beats[/code] is the length of this one.
-signal bar_heard(bar, beats)
-signal section_started(section)
+signal bar_heard(bar: int, beats: float)
+signal section_started(section: String)
 ## The last sound of this emitter ends.
-signal emitter_finished(id)
+signal emitter_finished(id: String)
 ## A start, stop, pause, resume, seek or change of speed.
-signal transport_changed(beat, bpm, state, run)
-signal terrain_changed(terrain)
+signal transport_changed(beat: float, bpm: float, state: State, run: int)
+signal terrain_changed(terrain: String)
 ## Any sound but the music's notes.
-signal sound_played(sound, pan, gain)
+signal sound_played(sound: String, pan: float, gain: float)
 ## The track's last bar line.
 signal track_ended
 ## Music signals that came ahead of time, and are due from [member heard_at] on, are void.
 signal cancelled
-signal calibrated(latency_ms, spread_ms)
+signal calibrated(latency_ms: float, spread_ms: float)
 ## The server refused a message, from this client or another.
-signal refused(text)
-## The server answers. If it has restarted, it has forgotten what it was told.
-signal server_found(restarted)
+signal refused(text: String)
+## The server answers. One that came late or has restarted has just been given the game's state.
+signal server_found(restarted: bool)
 ## The server has stopped answering, or never did.
 signal server_lost
 ## A launched server did not start, or keeps dying. The text says why, and can be shown.
-signal server_failed(text)
+signal server_failed(text: String)
 
 enum State { STOPPED, PLAYING, PAUSED }
 
-const Answer = preload("answer.gd")
-const Bundle = preload("bundle.gd")
-const Launcher = preload("launcher.gd")
-const Listener = preload("listener.gd")
-const Osc = preload("osc.gd")
-const Query = preload("query.gd")
-const Versions = preload("versions.gd")
-const Wire = preload("wire.gd")
+const Answer := preload("answer.gd")
+const Axes := preload("nodes/axes.gd")
+const Bundle := preload("bundle.gd")
+const Clock := preload("clock.gd")
+const Launcher := preload("launcher.gd")
+const Listener := preload("listener.gd")
+const Osc := preload("osc.gd")
+const Outbox := preload("outbox.gd")
+const Query := preload("query.gd")
+const Settings := preload("settings.gd")
+const Space := preload("nodes/space.gd")
+const Wire := preload("wire.gd")
 
-const TICKS_PER_BEAT = 24.0
-const TICK_SLACK = 0.0001  # a float32 fraction can fall a hair short of its tick
-const MAX_QUERIES = 64
-const NOT_OPEN = "call open() first, or launch() and wait for the server"
+const TICKS_PER_BEAT := 24.0
+const TICK_SLACK := 0.0001  # a float32 fraction can fall a hair short of its tick
+const MAX_QUERIES := 64
+const NOT_OPEN := "call open() first, or launch() and wait for the server"
 
 ## Signals come this long before they are heard.
 var ahead_seconds := 0.0
@@ -51,67 +59,93 @@ var ahead_seconds := 0.0
 var heard_at := 0.0
 ## Whether the server has answered within the timeout.
 var connected := false
+## Whether a server that comes late or restarts is given the game's state.
+var restores := true
+## For the add-on's nodes.
+var space: Space
 
-var _listener = Listener.new()
-var _launcher = null
-var _launching = null  # the answer that launch() gave, until it is settled
+var _outbox := Outbox.new()
+var _listener := Listener.new()
+var _launcher: Launcher
+var _launching: Answer  # the one that launch() gave, until it is settled
+var _is_chosen := false  # launch() or open() has been called
+var _is_wanted := false  # a node needs a server
+var _is_starting := false  # commands are only remembered, or a new server would get them twice
+var _is_lost := false
+var _has_warned := false
 var _ip := ""
 var _port := 0
 var _timeout_seconds := 2.0
-var _queries := []
-var _failures := []  # [answer, error], settled in the next frame
-var _waits := []  # {answer, gate, since, patience}: for a poll sent after the gate is done
+var _queries: Array[Query] = []
+var _failures: Array[Array] = []  # [answer, error], settled in the next frame
+var _waits: Array[Dictionary] = []  # {answer, gate, since, patience}: for a poll after the gate
 var _ticking_run := []
 var _next_tick := 0
 
 
-func _init():
-	Versions.run_while_paused(self)  # a pause menu has sounds, and a server to resume
+func _init() -> void:
+	process_mode = PROCESS_MODE_ALWAYS  # a pause menu has sounds, and a server to resume
+	space = Space.new(_outbox)
 
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE:
-		close()
+		_disconnect()
+
+
+func _physics_process(_delta: float) -> void:
+	if space.rooms.is_used and Space.Rooms.is_threaded():
+		space.survey()
 
 
 func _process(_delta: float) -> void:
-	if _launcher != null:
-		var launcher = _launcher  # a handler may close it
+	# A deferred call from a timer comes after the frame's scripts, timers, tweens and frees.
+	get_tree().create_timer(0.0, true, false, true).timeout.connect(_end_frame, CONNECT_DEFERRED)
+	if not _is_chosen and get_node_or_null("/root/Beatwell") == self:
+		if _is_wanted or Settings.value(Settings.PROJECT_FOLDER):
+			launch_project()
+	if _launcher:
+		var launcher := _launcher  # a handler may close it
 		launcher.advance()
-	_listener.mutex.lock()
-	var events: Array = _listener.agenda.take(now() + ahead_seconds)
-	var fresh_at: float = _listener.fresh_at
-	_listener.mutex.unlock()
-	for event in events:
-		_announce(event)
+	var fresh_at := _announce_events()
+	if not _is_starting and (_is_lost or not is_open()):
+		for id: String in _outbox.state.give_up():
+			heard_at = now()
+			space.on_finished(id, false)
+			emitter_finished.emit(id)
 	var failures := _failures
 	_failures = []  # a handler may ask, and fail, again
 	for failure in failures:
 		failure[0].settle(null, failure[1])
-	for query in _queries.duplicate():
+	for query: Query in _queries.duplicate():
 		query.advance(_silence())
 		if query.answer.done:
 			_queries.erase(query)
-	for wait in _waits.duplicate():
+	for wait: Dictionary in _waits.duplicate():
 		_advance_wait(wait, fresh_at)
 
 
 ## Starts the server in a folder from [code]beatwell package[/code], on a free port, and follows it.
 ## Answers true once it is ready. It is started again if it dies, and ends with the game.
-## The flags are those of [code]beatwell serve[/code]. Needs Godot 4.4 or later.
-func launch(server: String = "beatwell", flags: Array = []):
-	close()
-	_launching = Answer.new()
-	_launcher = Launcher.new()
-	Versions.join(_launcher, "started", self, "_on_started")
-	Versions.join(_launcher, "failed", self, "_on_failed")
-	_launcher.start(server, flags)
-	return _launching
+## The flags are those of [code]beatwell serve[/code].
+func launch(server: String = Settings.PACKAGE, flags: Array = []) -> Answer:
+	return _launch(Settings.program_in(server), flags)
+
+
+## As [method launch], with the server that Project Settings describe: the package beside an exported
+## game, or else your own Beatwell on the project's folder, with its console.
+func launch_project(flags: Array = []) -> Answer:
+	if not Engine.is_editor_hint():  # the editor's own server would take the game's port or files
+		flags = Array(Settings.value(Settings.SERVER_FLAGS)) + flags
+	if Settings.is_exported():
+		return launch(Settings.PACKAGE, flags)
+	var folder := Settings.project_folder()
+	return _launch(Settings.command(), ["--http"] + (["--project", folder] if folder else []) + flags)
 
 
 ## Starts following a server. Returns OK, or an error for a bad port or an unknown host.
 func open(port: int = 9000, host: String = "127.0.0.1", timeout_seconds: float = 2.0) -> int:
-	close()
+	_disconnect()
 	if port < 1 or port > 65535:
 		push_error("Beatwell: port must be from 1 to 65535, not %d" % port)
 		return ERR_INVALID_PARAMETER
@@ -123,58 +157,99 @@ func open(port: int = 9000, host: String = "127.0.0.1", timeout_seconds: float =
 	return OK
 
 
-## Stops following it, and ends it if it was launched. Freeing the node does the same.
+## Stops following the server, ends it if it was launched, and forgets the game's state.
+## Freeing the node does the same.
 func close() -> void:
-	if _listener.wire != null:
-		_listener.stop()
-	if _launcher != null:
-		_launcher.stop()
-	if _launching != null:
-		_failures.append([_launching, "it was closed before the server was ready"])
-	_launcher = null
-	_launching = null
-	_listener = Listener.new()
-	_ticking_run = []
-	connected = false
+	_disconnect()
+	var awaited := _outbox.state.give_up()
+	_outbox.state = Outbox.GameState.new()
+	for id: String in awaited:
+		space.on_finished.call_deferred(id, false)
 
 
-## Whether commands can be sent: after [method open], or once a launched server is ready.
+## Whether commands reach a server: after [method open], or once a launched one is ready.
 func is_open() -> bool:
 	return _listener.wire != null
 
 
+## The address of the server's console, if it was started with one. Empty with no server.
+func console_url() -> String:
+	return "http://%s:%d/" % ["[%s]" % _ip if ":" in _ip else _ip, _port] if is_open() else ""
+
+
 func send(address: String, args: Array = []) -> void:
-	send_packet(Osc.encode(address, args))
+	if address.begins_with("/listener"):
+		space.hearing.is_moved_by_game = true
+	_outbox.send(address, args)
 
 
-## Sends bytes that are already OSC.
-func send_packet(packet) -> void:
-	if _listener.wire == null:
-		if _launcher == null:  # a game whose server is starting, or has failed, runs on in silence
-			push_error("Beatwell: " + NOT_OPEN)
-		return
-	_listener.mutex.lock()
-	_listener.wire.send_packet(packet)
-	_listener.mutex.unlock()
+## Sends bytes that are already OSC, at once and after this frame's commands so far.
+func send_packet(packet: PackedByteArray) -> void:
+	flush()
+	_transmit(packet)
 
 
 ## The same commands, collected until [code]commit()[/code] sends them to act together.
-func bundle():
-	var collected = Bundle.new()
+func bundle() -> Bundle:
+	var collected := Bundle.new()
 	collected._target = self
 	collected.queue_free()
 	return collected
 
 
+## Takes an [address, arguments] for each command. With a Unix time of 0 they join this frame's.
+func send_bundle(commands: Array[Array], unix_time: float) -> void:
+	var packets: Array[PackedByteArray] = []
+	for command in commands:
+		if unix_time > 0.0:
+			packets.append(Osc.encode(command[0], command[1]))
+			_outbox.state.remember(command[0], command[1], now())
+		else:
+			send(command[0], command[1])
+	if packets:
+		send_packet(Osc.encode_bundle(packets, unix_time))
+
+
+## Sends this frame's commands so far, without waiting for its end, as before a long load.
+func flush() -> void:
+	space.settle()
+	for packet in _outbox.frame.take():
+		_transmit(packet)
+
+
+## Plays a sound at a global position, a Vector2 or a Vector3, with no node to keep.
+func play_at(sound: Variant, at_position: Variant, gain: float = 1.0) -> void:
+	var is_2d := at_position is Vector2
+	if not is_instance_valid(space.hearing.viewport):
+		space.hearing.viewport = get_viewport()
+		space.hearing.is_2d = is_2d
+	space.hearing.follow(_outbox)
+	var units: float = 1.0 / Settings.value(Settings.PIXELS_PER_UNIT) if is_2d else 1.0
+	send("/oneshot", [sound] + Axes.place(at_position, units) + [gain])
+
+
+## Call it in the frame in which the camera cuts or is teleported, so that nothing bends in pitch.
+func jump_camera() -> void:
+	space.hearing.jump()
+
+
+## For the add-on's nodes. One has entered the tree, so it needs a server and perhaps a listener.
+func serve_node(node: Node) -> void:
+	_is_wanted = true
+	if node is Node2D or node is Node3D:
+		space.hearing.viewport = node.get_viewport()
+		space.hearing.is_2d = node is Node2D
+
+
 ## The time in seconds, on the clock of [member heard_at].
 func now() -> float:
-	return Versions.now()
+	return Clock.now()
 
 
 ## The heard {beat, bpm, state, run}. Never waits for the network.
 func position() -> Dictionary:
 	_listener.mutex.lock()
-	var clock = _listener.clock
+	var clock := _listener.clock
 	var heard := {"beat": clock.beat(now()), "bpm": clock.bpm, "state": clock.state}
 	heard["run"] = clock.run
 	_listener.mutex.unlock()
@@ -192,8 +267,8 @@ func ticks() -> Array:
 	_listener.mutex.lock()
 	var heard := position()
 	var run := [_listener.restarts, heard.run]
-	var run_start = _listener.run_start
-	var run_end = _listener.run_end
+	var run_start: Variant = _listener.run_start
+	var run_end: Variant = _listener.run_end
 	_listener.mutex.unlock()
 	var due := []
 	if run != _ticking_run:
@@ -201,7 +276,7 @@ func ticks() -> Array:
 			due = _ticks_before(_end_tick(run[0], run_end))
 		if heard.state == State.STOPPED:
 			return due
-		var first = run_start if run_start != null and run_start.run == heard.run else heard
+		var first: Dictionary = run_start if run_start != null and run_start.run == heard.run else heard
 		_ticking_run = run
 		_next_tick = int(ceil(first.beat * TICKS_PER_BEAT - TICK_SLACK))
 	return (
@@ -210,7 +285,7 @@ func ticks() -> Array:
 	)
 
 
-func _end_tick(restarts: int, run_end) -> float:
+func _end_tick(restarts: int, run_end: Variant) -> float:
 	if run_end == null or _ticking_run != [restarts, run_end.run]:
 		return INF
 	return run_end.beat * TICKS_PER_BEAT - TICK_SLACK
@@ -229,106 +304,167 @@ func tap(age_seconds: float = 0.0) -> void:
 	send("/calibrate/tap", [age_seconds + _one_way_seconds()])
 
 
-## Answers true once connected. Commands sent with no server there are lost.
-func wait_for_server(timeout_seconds = null):
+## Answers true once connected.
+func wait_for_server(timeout_seconds: Variant = null) -> Answer:
 	return _wait(null, _timeout_seconds if timeout_seconds == null else timeout_seconds)
 
 
 ## Answers true once every command so far is applied, and shows in the position and the signals.
-func synchronize():
+func synchronize() -> Answer:
 	return _wait(_ask("/sync", []), _timeout_seconds)
 
 
 ## Answers {beat, bpm, state, run}, straight from the server.
-func poll():
+func poll() -> Answer:
 	return _ask("/beat/poll", [])
 
 
 ## Judges a press against the nearest multiple of the grid, or with 0 the nearest lead note.
 ## Answers {beat, error_ms, grade}; late is positive.
-func hit(age_seconds: float = 0.0, grid_beats: float = 1.0):
+func hit(age_seconds: float = 0.0, grid_beats: float = 1.0) -> Answer:
 	return _ask("/hit", [0, age_seconds + _one_way_seconds(), grid_beats])
 
 
 ## As [method hit], against the nearest note of that part and pitch, or with -1 of any pitch.
-func hit_note(part, midi: int = -1, age_seconds: float = 0.0):
+func hit_note(part: Variant, midi: int = -1, age_seconds: float = 0.0) -> Answer:
 	return _ask("/hit/note", [part, midi, 0, age_seconds + _one_way_seconds()])
 
 
-func status():
+func status() -> Answer:
 	return _ask("/status", [])
 
 
 ## Answers {instance, version}.
-func identify():
+func identify() -> Answer:
 	return _ask("/identify", [])
 
 
 ## Answers each name with its id, for a kind that /list takes, such as "sounds" or "buses".
-func names(kind: String):
+func names(kind: String) -> Answer:
 	return _ask("/list/page", [kind, 0])
 
 
 ## Answers {id, bpm, bars, root_midi, easiest, hardest, name, zones}.
-func track(song):
+func track(song: Variant) -> Answer:
 	return _ask("/track", [song])
 
 
 ## Answers {tempos, meters, sections, end_beat}: each bpm and each [upper, lower] by its beat,
 ## and each section's beat by its name.
-func track_map(song):
+func track_map(song: Variant) -> Answer:
 	return _ask("/track/map", [song])
 
 
 ## Answers a {beat, midi, length_beats, part} for each note up to but not including the last beat.
 ## With no track, they are the notes about to be played.
-func chart(from_beat: float, to_beat: float, song = 0):
+func chart(from_beat: float, to_beat: float, song: Variant = 0) -> Answer:
 	return _ask("/chart", [from_beat, to_beat, song])
 
 
 ## Moves time on, in a server with [code]--output stepped[/code]. Answers true.
-func step(seconds: float):
+func step(seconds: float) -> Answer:
 	return _ask("/step", [seconds], max(0.0, seconds))
+
+
+func _end_frame() -> void:
+	space.end_frame()
+	flush()
+
+
+func _transmit(packet: PackedByteArray) -> void:
+	if not (_is_chosen or _has_warned):
+		_has_warned = true
+		push_warning("Beatwell: there is no server yet: " + NOT_OPEN)
+	if is_open() and not _is_starting:
+		_listener.mutex.lock()
+		_listener.wire.send_packet(packet)
+		_listener.mutex.unlock()
+
+
+func _launch(program: String, flags: Array) -> Answer:
+	_disconnect()
+	_is_starting = true
+	_launching = Answer.new()
+	_launcher = Launcher.new()
+	_launcher.started.connect(_on_started)
+	_launcher.restarting.connect(set.bind("_is_starting", true))
+	_launcher.failed.connect(_on_failed)
+	_launcher.start(program, flags)
+	return _launching
+
+
+# The game's state is kept, for the next server.
+func _disconnect() -> void:
+	_is_chosen = true
+	flush()
+	if is_open():
+		_listener.stop()
+	if _launcher:
+		_launcher.stop()
+	if _launching:
+		_failures.append([_launching, "it was closed before the server was ready"])
+	_launcher = null
+	_launching = null
+	_listener = Listener.new()
+	_outbox.state.forget_server()
+	_ticking_run = []
+	_is_starting = false
+	_is_lost = false
+	connected = false
 
 
 func _follow(port: int, timeout_seconds: float) -> void:
 	_port = port
 	_timeout_seconds = timeout_seconds
 	_listener.start(Wire.new(_ip, _port), timeout_seconds)
+	_restore(false, null)
+
+
+func _restore(restarted: bool, heard_beat: Variant) -> void:
+	_is_starting = false
+	if restores:
+		_outbox.frame.take()  # the state has what lasts of it
+		_outbox.restore(restarted, heard_beat)
+	space.place_all()
 
 
 func _on_started(port: int) -> void:
-	if _launching != null:
+	if _launching:
 		_ip = "127.0.0.1"
 		_follow(port, _timeout_seconds)
+		if EngineDebugger.is_active():
+			EngineDebugger.send_message("beatwell:console", [console_url()])
 		_settle_launch(true, "")
 
 
 func _on_failed(text: String) -> void:
 	push_warning("Beatwell: " + text)
-	if _launching != null:
+	_is_starting = false
+	_is_lost = true
+	if _launching:
 		_settle_launch(null, text)
-	emit_signal("server_failed", text)
+	server_failed.emit(text)
 
 
-func _settle_launch(result, error: String) -> void:
-	var answer = _launching
+func _settle_launch(result: Variant, error: String) -> void:
+	var answer := _launching
 	_launching = null
 	answer.settle(result, error)
 
 
-func _ask(address: String, args: Array, extra_seconds: float = 0.0):
+func _ask(address: String, args: Array, extra_seconds: float = 0.0) -> Answer:
 	if _listener.wire == null or _queries.size() >= MAX_QUERIES:
 		var crowded := "%s: %d queries are already waiting" % [address, MAX_QUERIES]
 		_failures.append([Answer.new(), NOT_OPEN if _listener.wire == null else crowded])
 		return _failures.back()[0]
-	var query = Query.new(Wire.new(_ip, _port), address, args, _timeout_seconds + extra_seconds)
+	flush()  # a query sees the commands before it
+	var query := Query.new(Wire.new(_ip, _port), address, args, _timeout_seconds + extra_seconds)
 	_queries.append(query)
 	return query.answer
 
 
-func _wait(gate, patience_seconds: float):
-	var answer = Answer.new()
+func _wait(gate: Answer, patience_seconds: float) -> Answer:
+	var answer := Answer.new()
 	_waits.append({"answer": answer, "gate": gate, "since": now(), "patience": patience_seconds})
 	return answer
 
@@ -348,17 +484,47 @@ func _advance_wait(wait: Dictionary, fresh_at: float) -> void:
 		_waits.erase(wait)
 
 
+# Gives the time up to which all that the server has sent is taken in.
+func _announce_events() -> float:
+	var listener := _listener  # a handler may close it
+	listener.mutex.lock()
+	var events := listener.agenda.take(now() + ahead_seconds)
+	var fresh_at := listener.fresh_at
+	var fresh_beat := listener.fresh_beat
+	var named_track := listener.track
+	listener.track = ""
+	listener.mutex.unlock()
+	if named_track:
+		_outbox.state.track = named_track
+	for event: Dictionary in events:
+		_announce(event)
+	if listener == _listener:
+		_outbox.state.on_poll(fresh_at, fresh_beat)
+	return fresh_at
+
+
 func _announce(event: Dictionary) -> void:
 	heard_at = event.heard_at
-	match event.emission[0]:
+	var emission: Array = event.emission
+	match emission[0]:
+		"restoring":
+			_restore(emission[1], emission[2])
+			return
 		"server_found":
 			connected = true
+			_is_lost = false
 		"server_lost":
 			connected = false
-			push_warning("Beatwell: " + _silence())
+			_is_lost = true
+			if not _launcher:
+				push_warning("Beatwell: " + _silence())
 		"refused":
-			push_warning("Beatwell: " + event.emission[1])
-	callv("emit_signal", event.emission)
+			push_warning("Beatwell: " + emission[1])
+			_outbox.tell(_outbox.state.on_refusal(emission[1], now()))
+		"emitter_finished":
+			_outbox.state.on_finished(emission[1])
+			space.on_finished(emission[1], true)
+	callv("emit_signal", emission)
 
 
 func _one_way_seconds() -> float:

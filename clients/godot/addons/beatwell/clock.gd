@@ -3,14 +3,14 @@
 ## The server read its beat between a poll's sending and the reply's arrival, so each reply bounds
 ## the time at which beat 0 was heard. The quickest trips out and back pin it from either side.
 
-const STOPPED = 0
-const PLAYING = 1
-const WINDOW_POLLS = 128  # short enough that a crystal 100 ppm off costs a third of a millisecond
-const SLEW = 0.1  # while it catches up, the beat runs this much fast or slow
-const SNAP_SECONDS = 0.05  # further off than this it skips ahead, or waits
-const DOUBT_SECONDS = 0.25  # under a stream of tempo changes, a poll is believed this often
-const MAX_PENDING = 256
-const TRIPS_REMEMBERED = 15
+const STOPPED := 0
+const PLAYING := 1
+const WINDOW_POLLS := 128  # short enough that a crystal 100 ppm off costs a third of a millisecond
+const SLEW := 0.1  # while it catches up, the beat runs this much fast or slow
+const SNAP_SECONDS := 0.05  # further off than this it skips ahead, or waits
+const DOUBT_SECONDS := 0.25  # under a stream of tempo changes, a poll is believed this often
+const MAX_PENDING := 256
+const TRIPS_REMEMBERED := 15
 
 var bpm: float
 var state: int
@@ -29,8 +29,13 @@ var _shown: float
 var _shown_at: float
 
 
-func _init():
+func _init() -> void:
 	reset()
+
+
+## Seconds on a monotonic clock.
+static func now() -> float:
+	return Time.get_ticks_usec() / 1000000.0
 
 
 ## Forgets everything, for when the server has restarted.
@@ -48,12 +53,12 @@ func reset() -> void:
 
 
 ## The beat being heard. Within one run it never goes backwards.
-func beat(now: float) -> float:
-	while _pending.size() > 0 and _due(_pending[0]) <= now:
+func beat(time: float) -> float:
+	while _pending.size() > 0 and _due(_pending[0]) <= time:
 		var due := _due(_pending[0])
 		_glide(due)
 		_apply(_pending.pop_front(), due)
-	_glide(now)
+	_glide(time)
 	return _shown
 
 
@@ -88,7 +93,7 @@ func on_transport(received: float, told: Dictionary, delay_seconds: float) -> vo
 		_begin_run(told.run, received)
 	elif told.run == run and due >= _polled_at and _pending.size() < MAX_PENDING:
 		var place := 0
-		for other in _pending:
+		for other: Dictionary in _pending:
 			if other.beat < told.beat or (other.beat == told.beat and other.due <= due):
 				place += 1
 		var change := {"beat": told.beat, "due": due, "bpm": told.bpm, "state": told.state}
@@ -104,8 +109,8 @@ func _note_trip(seconds: float) -> void:
 	one_way_seconds = ordered[ordered.size() >> 1] / 2.0
 
 
-func _line(now: float) -> float:
-	return (now - _origin) * bpm / 60.0 if state == PLAYING else _resting_beat
+func _line(time: float) -> float:
+	return (time - _origin) * bpm / 60.0 if state == PLAYING else _resting_beat
 
 
 func _set_line(on_beat: float, heard_at: float, new_bpm: float, new_state: int) -> void:
@@ -117,21 +122,21 @@ func _set_line(on_beat: float, heard_at: float, new_bpm: float, new_state: int) 
 		_origin = heard_at - on_beat * 60.0 / bpm
 
 
-func _begin_run(new_run: int, now: float) -> void:
+func _begin_run(new_run: int, time: float) -> void:
 	run = new_run
 	_pending = []
-	_shown = _line(now)
-	_shown_at = now
-	_changed_at = now
+	_shown = _line(time)
+	_shown_at = time
+	_changed_at = time
 
 
 func _narrow(earliest: float, latest: float) -> void:
 	var kept := [[earliest, latest]]
-	for bound in _bounds:
+	for bound: Array in _bounds:
 		if kept.size() == WINDOW_POLLS or bound[0] > latest or bound[1] < earliest:
 			break  # too old, or the server's clock has moved since
-		earliest = _greater(earliest, bound[0])
-		latest = _lesser(latest, bound[1])
+		earliest = maxf(earliest, bound[0])
+		latest = minf(latest, bound[1])
 		kept.append(bound)
 	_bounds = kept
 	_origin = (earliest + latest) / 2.0
@@ -147,30 +152,21 @@ func _apply(change: Dictionary, due: float) -> void:
 	var carried := _bounds if change.state == PLAYING else []
 	var before := _origin
 	_set_line(change.beat, due, change.bpm, change.state)
-	for bound in carried:
+	for bound: Array in carried:
 		_bounds.append([bound[0] + _origin - before, bound[1] + _origin - before])
-	_changed_at = _greater(_changed_at, due)
+	_changed_at = maxf(_changed_at, due)
 
 
-func _glide(now: float) -> void:
-	if now < _shown_at:
+func _glide(time: float) -> void:
+	if time < _shown_at:
 		return
-	var target := _line(now)
+	var target := _line(time)
 	if state == PLAYING:
-		var step := (now - _shown_at) * bpm / 60.0
-		if abs(target - _shown - step) <= SNAP_SECONDS * bpm / 60.0:
-			target = _greater(target, _shown + step * (1.0 - SLEW))
-			target = _lesser(target, _shown + step * (1.0 + SLEW))
+		var step := (time - _shown_at) * bpm / 60.0
+		if absf(target - _shown - step) <= SNAP_SECONDS * bpm / 60.0:
+			target = maxf(target, _shown + step * (1.0 - SLEW))
+			target = minf(target, _shown + step * (1.0 + SLEW))
 		if _pending.size() > 0 and _pending[0].state != PLAYING:
-			target = _lesser(target, _pending[0].beat)
-	_shown = _greater(_shown, target)
-	_shown_at = now
-
-
-# Godot 3's min(), max() and clamp() round to float32.
-func _lesser(a: float, b: float) -> float:
-	return a if a < b else b
-
-
-func _greater(a: float, b: float) -> float:
-	return a if a > b else b
+			target = minf(target, _pending[0].beat)
+	_shown = maxf(_shown, target)
+	_shown_at = time

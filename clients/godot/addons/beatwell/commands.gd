@@ -5,7 +5,9 @@ extends Node
 ## A track, terrain, sound or other name is a string, or the id that the project gives it.
 ## Some chain: [code]at(64).set_terrain("sea")[/code]. What those return lasts to the frame's end.
 
-var _target = null
+const Commands := preload("commands.gd")
+
+var _target: Node
 var _leading_args := []
 var _prefix := ""
 
@@ -21,7 +23,7 @@ func send(address: String, args: Array = []) -> void:
 ## Replaces the boundaries, each of which is played into: [code]{16: "burrow", 32: "sea"}[/code].
 func set_zones(terrain_by_beat: Dictionary) -> void:
 	var args := []
-	for boundary in terrain_by_beat:
+	for boundary: Variant in terrain_by_beat:
 		args += [boundary, terrain_by_beat[boundary]]
 	send("/zones", args)
 
@@ -34,9 +36,18 @@ func ping(distances: Array = []) -> void:
 ## A ping whose echoes come from each wall's side. A wall is a Vector2, in tiles from the player.
 func ping_walls(walls: Array) -> void:
 	var args := []
-	for wall in walls:
+	for wall: Variant in walls:
 		args += [wall[0], wall[1]]
 	send("/ping/walls", args)
+
+
+## Places many emitters at once: [code]{"guard": Vector3(3, 4, 0)}[/code], on the server's axes.
+func move_emitters(place_by_id: Dictionary) -> void:
+	var args := []
+	for id: Variant in place_by_id:
+		var place: Vector3 = place_by_id[id]
+		args += [id, place.x, place.y, place.z]
+	send("/emitters/move", args)
 
 
 # generated: methods, by `make references`
@@ -369,9 +380,8 @@ func next_section():
 # generated: end
 
 
-func _held(prefix: String, leading_args: Array):
-	# A node, since the client inherits these methods. Godot 3.2 cannot preload a script's own file.
-	var routed = load("res://addons/beatwell/commands.gd").new()
+func _held(prefix: String, leading_args: Array) -> Commands:
+	var routed := Commands.new()  # a node, since the client inherits these methods
 	routed._target = self
 	routed._prefix = prefix
 	routed._leading_args = leading_args

@@ -1,18 +1,25 @@
-extends "follower.gd"
-## The listener. Add one under the player or the camera. Ahead is -z in 3D, and up the screen in 2D.
+extends Node
+## A listener that follows its parent. Ahead is -z in 3D, and up the screen in 2D.
 
+const Client := preload("beatwell.gd")
+const Ear := preload("nodes/ear.gd")
+
+## The Beatwell node. Set it before this enters the tree, unless it is the autoload of that name.
+var client: Client
+## How many of the project's units of distance one of Godot's is: 0.02 for 50 pixels to a metre.
+var units := 1.0
 ## With false it always faces ahead, as suits a player whose sprite is flipped or turned.
 var turns := true
 
-
-func _pose() -> Array:
-	var pose := _place()
-	if pose.size() == 0 or not turns:
-		return pose
-	var place = get_parent().get("global_transform")
-	var right = place.x if place is Transform2D else Vector2(place.basis.x.x, place.basis.x.z)
-	return pose + [right.angle() * 180.0 / PI]
+var _ear := Ear.new(self)
 
 
-func _send_pose(pose: Array) -> void:
-	client.send("/listener", pose)
+## Call it in the frame of a teleport, so that the move has no glide and no Doppler.
+func jump() -> void:
+	_ear.jump()
+
+
+## For the client: where and how it hears, or nothing if its parent has no place.
+func hear() -> Dictionary:
+	var parent := get_parent()
+	return Ear.pose(parent, units, turns) if parent is Node2D or parent is Node3D else {}

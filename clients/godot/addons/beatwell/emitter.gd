@@ -1,83 +1,88 @@
-extends "follower.gd"
-## A thing that makes sounds. It follows its parent, is paused with the tree, and ends as it leaves.
+extends Node
+## An emitter that follows its parent, and plays any sound by name. It is paused with the tree.
+##
+## When it leaves the tree its one-shots ring out, and its loops end.
 
 ## Its last sound has ended.
 signal finished
 
-## Its name on the server.
+const Client := preload("beatwell.gd")
+const Source := preload("nodes/source.gd")
+
+## The Beatwell node. Set it before this enters the tree, unless it is the autoload of that name.
+var client: Client
+## How many of the project's units of distance one of Godot's is: 0.02 for 50 pixels to a metre.
+var units := 1.0:
+	set(value):
+		units = value
+		_source.units = value
+## Its name on the server. Set it before this enters the tree.
 var id := "%d-%d" % [OS.get_process_id(), get_instance_id()]
-## A sound to play as it enters the tree, and whenever a server is found. It suits a loop.
-var autoplay = null
+## A sound to play as it enters the tree.
+var autoplay: Variant = null
+## Whether the cones of its sounds point where its parent does: along -z in 3D, and +x in 2D.
+var directional := false:
+	set(value):
+		directional = value
+		_source.faces = value
 
-var _values := {}
-var _is_paused := false
-var _is_tree_paused := false
-var _is_joined := false
-
-
-func _enter_tree() -> void:
-	if _client() == null:
-		push_error("Beatwell: an emitter needs its `client`, or the autoload named Beatwell")
-		return
-	if not _is_joined:
-		_is_joined = true
-		Versions.join(client, "emitter_finished", self, "_on_emitter_finished")
-		Versions.join(client, "server_found", self, "_on_server_found")
-	_is_tree_paused = not can_process()
-	if client.connected:
-		_on_server_found(false)
+var _source := Source.new()
 
 
-func _exit_tree() -> void:
-	_tell("/emitter/remove", [])
+func _init() -> void:
+	_source.tells_stops = true
+	_source.is_always_followed = true
+	_source.finished.connect(finished.emit)
 
 
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_PAUSED or what == NOTIFICATION_UNPAUSED:
-		_is_tree_paused = what == NOTIFICATION_PAUSED
-		pause(_is_paused)
+	match what:
+		NOTIFICATION_ENTER_TREE:
+			client = client if is_instance_valid(client) else Source.client_of(self)
+			_source.client = client
+			_source.id = id
+			_source.enter(self, get_parent())
+			if autoplay != null:
+				play(autoplay)
+		NOTIFICATION_EXIT_TREE:
+			_source.leave()
+		NOTIFICATION_PAUSED, NOTIFICATION_UNPAUSED:
+			_source.follow_pause(self)
 
 
-## Plays a sound where the parent is now. A loop that it already plays goes on.
-func play(sound, gain: float = 1.0, semitones: float = 0.0) -> void:
-	_follow()  # even if it was sent before, as a /reset forgets it
-	_tell("/emitter/play", [sound, gain, semitones])
+## Plays a sound where the parent is as the frame ends. A loop that it already plays goes on.
+func play(sound: Variant, gain: float = 1.0, semitones: float = 0.0, from_seconds: float = 0.0) -> void:
+	_source.play(sound, gain, semitones, from_seconds)
 
 
 ## Moves its "gain", "semitones", "pan", or "occlusion" from 0 to 1.
 func set_value(key: String, value: float, seconds: float = 0.0) -> void:
-	_values[key] = value
-	_tell("/emitter/set", [key, value, seconds])
+	_source.set_value(key, value, seconds)
+
+
+## Its own value or label for a parameter, in place of the global one.
+func set_param(param: Variant, value: Variant) -> void:
+	_source.set_param(param, value)
+
+
+## The room that its sounds are sent to outside any area. With no name, each goes to its own again.
+func set_reverb(reverb: String = "", send: Variant = null) -> void:
+	_source.set_reverb(reverb, send)
 
 
 func pause(on: bool = true) -> void:
-	_is_paused = on
-	_tell("/emitter/pause", [on or _is_tree_paused])
+	_source.pause(on)
 
 
 func stop(seconds: float = 0.0) -> void:
-	_tell("/emitter/stop", [seconds])
+	_source.stop(seconds)
 
 
-func _send_pose(pose: Array) -> void:
-	_tell("/emitter/move", pose)
+## Lets go: loops go on to their endings or fade, and one-shots ring out.
+func release() -> void:
+	_source.release()
 
 
-func _tell(address: String, args: Array) -> void:
-	if is_inside_tree() and _is_heard():
-		client.send(address, [id] + args)
-
-
-func _on_server_found(_restarted: bool) -> void:
-	_follow()
-	for key in _values:
-		set_value(key, _values[key])
-	if _is_paused or _is_tree_paused:
-		pause(_is_paused)
-	if autoplay != null:
-		play(autoplay)
-
-
-func _on_emitter_finished(finished_id: String) -> void:
-	if finished_id == id:
-		emit_signal("finished")
+## Call it in the frame of a teleport, so that the move has no glide and no Doppler.
+func jump() -> void:
+	_source.jump()

@@ -3,42 +3,45 @@
 ## It has a thread, since a reply that waited for the next frame would put the beat half a frame
 ## out. Hold [member mutex] to touch any other member.
 
-const Agenda = preload("agenda.gd")
-const Clock = preload("clock.gd")
-const Versions = preload("versions.gd")
+const Agenda := preload("agenda.gd")
+const Clock := preload("clock.gd")
+const Wire := preload("wire.gd")
 
-const POLL_SECONDS = 0.05
-const POLLS_PER_SUBSCRIBE = 20
-const POLLS_REMEMBERED = 64
-const TOKENS = 16777216
-const SCHEDULING_DOUBT_SECONDS = 0.01  # a busy game can keep the thread waiting about so long
-const EAGER_SECONDS = 0.002  # just after a poll, the socket is watched closely
+const POLL_SECONDS := 0.05
+const POLLS_PER_SUBSCRIBE := 20
+const POLLS_REMEMBERED := 64
+const TOKENS := 16777216
+const SCHEDULING_DOUBT_SECONDS := 0.01  # a busy game can keep the thread waiting about so long
+const EAGER_SECONDS := 0.002  # just after a poll, the socket is watched closely
 
 var mutex := Mutex.new()
-var clock = Clock.new()
-var agenda = Agenda.new()
-var wire = null
-var run_start = null
+var clock := Clock.new()
+var agenda := Agenda.new()
+var wire: Wire
+var run_start: Variant = null
 ## The run that ends by itself, as at the end of a loop, and its last beat.
-var run_end = null
+var run_end: Variant = null
 var restarts := 0
 var fresh_at := -INF  # all that the server had sent by then has been taken in
+var fresh_beat := -INF  # the beat of that poll, or -INF if the music had stopped
+## The track that the server last named, until the client takes it.
+var track := ""
 
 var _thread := Thread.new()
 var _closing := false
 var _connected := false
-var _instance = null
+var _instance: Variant = null
 var _token := 0
 var _sent_at := {}
 var _unanswered := 0
 var _patience_polls := 0
 
 
-func start(server_wire, timeout_seconds: float) -> void:
+func start(server_wire: Wire, timeout_seconds: float) -> void:
 	wire = server_wire
 	_patience_polls = int(max(2.0, round(timeout_seconds / POLL_SECONDS)))
 	wire.send("/subscribe")  # here and not on the thread, to be ahead of the first command
-	Versions.start_thread(_thread, self, "_listen")
+	_thread.start(_listen)
 
 
 func stop() -> void:
@@ -49,13 +52,13 @@ func stop() -> void:
 	wire.send("/unsubscribe")
 
 
-func _listen(_unused = null) -> void:
+func _listen() -> void:
 	var polled_at := -INF
 	mutex.lock()
 	while not _closing:
-		var message = wire.receive()
-		var now: float = Versions.now()
-		if message != null:
+		var message := wire.receive()
+		var now: float = Clock.now()
+		if message:
 			_handle(message, now)
 		if now >= polled_at + POLL_SECONDS:
 			polled_at = now
@@ -63,7 +66,7 @@ func _listen(_unused = null) -> void:
 		var eager: bool = _sent_at.has(_token) and now < polled_at + EAGER_SECONDS
 		mutex.unlock()
 		# Windows sleeps for a millisecond at least, which would be taken for the reply's trip.
-		if message == null and not (eager and OS.get_name() == "Windows"):
+		if message.is_empty() and not (eager and OS.get_name() == "Windows"):
 			OS.delay_usec(100 if eager else 2000)
 		mutex.lock()
 	mutex.unlock()
@@ -80,7 +83,7 @@ func _poll(now: float) -> void:
 		wire.send("/subscribe")
 	_sent_at.erase((_token + TOKENS - POLLS_REMEMBERED) % TOKENS)
 	wire.send("/identify")  # first, so that a new server's beat never meets the old clock
-	_sent_at[_token] = Versions.now()
+	_sent_at[_token] = Clock.now()
 	wire.send("/beat/poll", [_token])
 
 
@@ -99,6 +102,8 @@ func _handle(message: Dictionary, received: float) -> void:
 			_note(["transport_changed"] + told.values(), received + args[5])
 		"/event/turn,ifif":
 			run_end = {"run": args[2], "beat": args[0] + args[1]}
+		"/event/track,fs":
+			track = args[1]
 		"/event/beat,if":
 			_note(["beat_heard", args[0]], received + args[1])
 		"/event/terrain,fs":
@@ -140,10 +145,12 @@ func _note(emission: Array, due_if_instant: float) -> void:
 func _meet(instance: int, now: float) -> void:
 	if _instance != null and _instance != instance:
 		restarts += 1
+		var beat := clock.beat(now)
+		agenda.forget_after(now)
+		agenda.add(["restoring", true, null if clock.state == Clock.STOPPED else beat], now)
 		clock.reset()
 		run_start = null
 		run_end = null
-		agenda.forget_after(now)
 		wire.send("/subscribe")
 		agenda.add(["server_found", true], now)
 		_connected = true
@@ -155,8 +162,11 @@ func _answered(args: Array, now: float) -> void:
 		return
 	clock.on_poll(_sent_at[args[0]], now, _position(args, 1))
 	fresh_at = _sent_at[args[0]]
+	fresh_beat = -INF if args[4] == Clock.STOPPED else args[1] + args[2]
 	_sent_at.erase(args[0])
 	_unanswered = 0
 	if not _connected:
+		if args[0] != 1:  # a server that answers the very first poll has been there for every command
+			agenda.add(["restoring", false, null], now)
 		agenda.add(["server_found", false], now)
 		_connected = true

@@ -1,12 +1,12 @@
 ## OSC packets: what a client sends, and the ints, floats and strings that the server sends back.
 
-const SECONDS_1900_TO_1970 = 2208988800
+const SECONDS_1900_TO_1970 := 2208988800
 
 
-static func encode(address: String, args: Array):
+static func encode(address: String, args: Array) -> PackedByteArray:
 	var tags := ","
-	var values := _stream()
-	for arg in args:
+	var values := stream()
+	for arg: Variant in args:
 		if arg is bool:
 			tags += "T" if arg else "F"
 		elif arg is int:
@@ -17,18 +17,14 @@ static func encode(address: String, args: Array):
 			values.put_double(arg)
 		else:
 			tags += "s"
-			_put_text(values, str(arg))
-	var packet := _stream()
-	_put_text(packet, address)
-	_put_text(packet, tags)
-	packet.put_data(values.data_array)
-	return packet.data_array
+			values.put_data(text(str(arg)))
+	return text(address) + text(tags) + values.data_array
 
 
 ## A Unix time of 0 means now.
-static func encode_bundle(packets: Array, unix_time: float):
-	var bundle := _stream()
-	_put_text(bundle, "#bundle")
+static func encode_bundle(packets: Array[PackedByteArray], unix_time: float) -> PackedByteArray:
+	var bundle := stream()
+	bundle.put_data(text("#bundle"))
 	if unix_time > 0:
 		bundle.put_u32(int(unix_time) + SECONDS_1900_TO_1970)
 		bundle.put_u32(int((unix_time - int(unix_time)) * 4294967296.0))
@@ -40,55 +36,48 @@ static func encode_bundle(packets: Array, unix_time: float):
 	return bundle.data_array
 
 
-## Gives {address, tags, args}, or null for anything that the server would not send.
-static func decode(packet):
-	var stream := _stream()
-	stream.data_array = packet
-	var address = _get_text(stream, packet)
-	var tags = _get_text(stream, packet)
+## Gives {address, tags, args}, or nothing for what the server would not send.
+static func decode(packet: PackedByteArray) -> Dictionary:
+	var source := stream()
+	source.data_array = packet
+	var address: Variant = _get_text(source, packet)
+	var tags: Variant = _get_text(source, packet)
 	if address == null or tags == null or not tags.begins_with(","):
-		return null
+		return {}
 	var args := []
-	for index in range(1, tags.length()):
-		var value = null
-		if tags[index] == "s":
-			value = _get_text(stream, packet)
-		elif tags[index] == "i" and stream.get_available_bytes() >= 4:
-			value = stream.get_32()
-		elif tags[index] == "f" and stream.get_available_bytes() >= 4:
-			value = stream.get_float()
+	for tag: String in tags.substr(1):
+		var value: Variant = null
+		if tag == "s":
+			value = _get_text(source, packet)
+		elif tag == "i" and source.get_available_bytes() >= 4:
+			value = source.get_32()
+		elif tag == "f" and source.get_available_bytes() >= 4:
+			value = source.get_float()
 		if value == null:
-			return null
+			return {}
 		args.append(value)
 	return {"address": address, "tags": tags, "args": args}
 
 
-static func _stream() -> StreamPeerBuffer:
-	var stream := StreamPeerBuffer.new()
-	stream.big_endian = true
-	return stream
+## An empty buffer in OSC's byte order.
+static func stream() -> StreamPeerBuffer:
+	var buffer := StreamPeerBuffer.new()
+	buffer.big_endian = true
+	return buffer
 
 
-static func _put_text(stream: StreamPeerBuffer, text: String) -> void:
-	# The one way to UTF-8 that both versions have puts a length first.
-	var counted := _stream()
-	counted.put_utf8_string(text)
-	counted.seek(4)
-	var length := counted.get_available_bytes()
-	if length > 0:
-		stream.put_data(counted.get_data(length)[1])
-	for _padding in range(4 - length % 4):
-		stream.put_u8(0)
+## A string with its terminator and padding.
+static func text(words: String) -> PackedByteArray:
+	var bytes := words.to_utf8_buffer()
+	bytes.append_array(PackedByteArray([0, 0, 0, 0]).slice(bytes.size() % 4))
+	return bytes
 
 
-static func _get_text(stream: StreamPeerBuffer, packet):
-	var first := stream.get_position()
-	var end := first
-	while end < packet.size() and packet[end] != 0:
-		end += 1
+static func _get_text(source: StreamPeerBuffer, packet: PackedByteArray) -> Variant:
+	var first := source.get_position()
+	var end := packet.find(0, first) if first < packet.size() else -1
 	var following := end + 4 - end % 4
-	if following > packet.size():
+	if end < 0 or following > packet.size():
 		return null
-	var text := stream.get_utf8_string(end - first) if end > first else ""
-	stream.seek(following)
-	return text
+	source.seek(following)
+	return packet.slice(first, end).get_string_from_utf8()

@@ -2,14 +2,15 @@
 ##
 ## It has a socket of its own: most replies carry no token, and a late one must not answer another.
 
-const Answer = preload("answer.gd")
-const Versions = preload("versions.gd")
+const Answer := preload("answer.gd")
+const Clock := preload("clock.gd")
+const Wire := preload("wire.gd")
 
-const RESEND_SECONDS = 0.5
-const CHART_BEATS = 16.0  # the most that the server gives at once
-const PAGE_ITEMS = 128
-const SENT_ONCE = ["/hit", "/hit/note", "/step"]
-const FIELDS = {
+const RESEND_SECONDS := 0.5
+const CHART_BEATS := 16.0  # the most that the server gives at once
+const PAGE_ITEMS := 128
+const SENT_ONCE := ["/hit", "/hit/note", "/step"]
+const FIELDS := {
 	"/beat,iiffii": ["token", "whole", "fraction", "bpm", "state", "run"],
 	"/judged,iiffs": ["token", "whole", "fraction", "error_ms", "grade"],
 	"/identity,is": ["instance", "version"],
@@ -19,9 +20,9 @@ const FIELDS = {
 	"/listed/item,is": ["id", "name"],
 }
 
-var answer = Answer.new()
+var answer := Answer.new()
 
-var _wire
+var _wire: Wire
 var _address: String
 var _args: Array
 var _patience_seconds: float
@@ -33,7 +34,7 @@ var _names := {}
 var _map := {"tempos": {}, "meters": {}, "sections": {}}
 
 
-func _init(wire, address: String, args: Array, patience_seconds: float):
+func _init(wire: Wire, address: String, args: Array, patience_seconds: float) -> void:
 	_wire = wire
 	_address = address
 	_args = args
@@ -44,26 +45,26 @@ func _init(wire, address: String, args: Array, patience_seconds: float):
 ## Reads what has come, and settles the answer if it can.
 func advance(silence: String) -> void:
 	while not answer.done:
-		var message = _wire.receive()
-		if message != null and message.address.begins_with("/map/"):
+		var message := _wire.receive()
+		if message and message.address.begins_with("/map/"):
 			_handle_map(message.address, message.args)
-		elif message != null:
+		elif message:
 			_handle(message.address + message.tags, message.args)
-		elif Versions.now() >= _deadline:
+		elif Clock.now() >= _deadline:
 			answer.settle(null, silence)
 		else:
-			if Versions.now() >= _resend_at and not (_address in SENT_ONCE):
+			if Clock.now() >= _resend_at and not (_address in SENT_ONCE):
 				_ask()
 			return
 
 
 func _begin() -> void:
-	_deadline = Versions.now() + _patience_seconds
+	_deadline = Clock.now() + _patience_seconds
 	_ask()
 
 
 func _ask() -> void:
-	_resend_at = Versions.now() + RESEND_SECONDS
+	_resend_at = Clock.now() + RESEND_SECONDS
 	if _address == "/chart" and _args[1] > _args[0] + CHART_BEATS:
 		_wire.send(_address, [_args[0], _args[0] + CHART_BEATS, _args[2]])
 	else:
@@ -77,7 +78,7 @@ func _handle(shape: String, args: Array) -> void:
 		"/synced,i", "/stepped,i":
 			answer.settle(true)
 		"/status/json,s":
-			answer.settle(Versions.read_json(args[0]))
+			answer.settle(JSON.parse_string(args[0]))
 		"/beat,iiffii", "/judged,iiffs", "/identity,is":
 			answer.settle(_record(shape, args))
 		"/chart/note,ififs", "/track/info,ifiiffs", "/track/zone,ifs", "/listed/item,is":
@@ -130,7 +131,7 @@ func _gathered(items: Array) -> void:
 			answer.settle(_notes)
 		return
 	if _address == "/list/page":
-		for item in items:
+		for item: Dictionary in items:
 			_names[item["name"]] = null if item.id < 0 else item.id
 		if items.size() == PAGE_ITEMS:
 			_args[1] += PAGE_ITEMS
@@ -140,7 +141,7 @@ func _gathered(items: Array) -> void:
 		return
 	var gathered := {}
 	var zones := {}
-	for item in items:
+	for item: Dictionary in items:
 		if item.has("terrain"):
 			zones[item.beat] = item.terrain
 		else:

@@ -1,11 +1,12 @@
 extends Node
 ## Plays a track, flashes and counts its beats, and clicks on the space bar.
 
-const PORT = 9000
+const PORT := 9000
 
 
 func _ready() -> void:
 	$Beatwell.open(PORT)
+	$Beatwell.start("sunrise hop")
 
 
 func _process(_delta: float) -> void:
@@ -18,12 +19,6 @@ func _unhandled_input(event: InputEvent) -> void:
 		print("pressed on beat ", $Beatwell.beat())
 
 
-# The scene connects the signals. This one comes again if the server restarts.
-func _on_server_found(restarted: bool) -> void:
-	if restarted or $Beatwell.position().state == $Beatwell.State.STOPPED:
-		$Beatwell.start("sunrise hop")
-		$Beatwell.set_zones({8: "sea"})
-
-
+# The scene connects the signal.
 func _on_beat_heard(beat: int) -> void:
 	print("beat ", beat)

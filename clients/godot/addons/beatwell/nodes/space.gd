@@ -1,0 +1,177 @@
+## Follows the emitters and the listener, and adds their places to each frame as it ends.
+##
+## One loop reads every node, since a [code]_process[/code] in each would cost several times as much.
+
+const Axes := preload("axes.gd")
+const Clock := preload("../clock.gd")
+const Frame := preload("../frame.gd")
+const Hearing := preload("hearing.gd")
+const Osc := preload("../osc.gd")
+const Outbox := preload("../outbox.gd")
+const Rooms := preload("rooms.gd")
+const Spot := preload("spot.gd")
+
+const SHORTEST_GAP_SECONDS := 0.03
+## A place that has not changed is sent this often, in case it was lost.
+const RESEND_SECONDS := 1.0
+## So many emitters are looked up among the areas in one frame, by turns.
+const SURVEYED_A_FRAME := 16
+
+var hearing := Hearing.new()
+var rooms := Rooms.new()
+
+var _outbox: Outbox
+var _by_id := {}
+var _followed := {}  # these three are sets of spots
+var _leaving := {}
+var _unsurveyed := {}
+var _urgent := {}  # the spots whose place goes with this frame, and whether it is a jump
+var _moves := Osc.stream()
+var _swept_at := -INF
+var _resent_at := -INF
+var _turn := 0
+
+
+func _init(outbox: Outbox) -> void:
+	_outbox = outbox
+
+
+## A spot that left earlier in this frame, as when its node is given another parent, goes on.
+func enter(spot: Spot) -> void:
+	_by_id[spot.id] = spot
+	spot.id_bytes = Osc.text(spot.id)
+	if _leaving.erase(spot):
+		follow(spot)
+
+
+## It is freed as the frame ends.
+func leave(spot: Spot) -> void:
+	if _urgent.has(spot):
+		_place(spot, _urgent[spot])
+	rest(spot)
+	_by_id.erase(spot.id)
+	if spot.exists:
+		_leaving[spot] = true
+
+
+## Its place at the end of this frame goes ahead of the frame's plays, and it is followed from then.
+func follow(spot: Spot, jumps: bool = false) -> void:
+	spot.exists = true
+	if spot.node():
+		_urgent[spot] = jumps or _urgent.get(spot, false) or not _followed.has(spot)
+		_followed[spot] = true
+
+
+## It is silent, so nobody needs its place.
+func rest(spot: Spot) -> void:
+	_followed.erase(spot)
+	_urgent.erase(spot)
+	_unsurveyed.erase(spot)
+
+
+func on_finished(id: String, is_told: bool) -> void:
+	if _by_id.has(id):
+		_by_id[id].ended.emit(is_told)
+
+
+## For a server that knows no places.
+func place_all() -> void:
+	for spot: Spot in _followed:
+		_urgent[spot] = true
+		spot.sent_facing = []
+	hearing.jump()
+	_swept_at = -INF
+
+
+func end_frame() -> void:
+	var now := Clock.now()
+	var is_sweep := now - _swept_at >= SHORTEST_GAP_SECONDS
+	if is_sweep and now - _resent_at >= RESEND_SECONDS:
+		_resent_at = now
+		hearing.send_again()
+		for spot: Spot in _followed:
+			spot.sent = Vector3.INF
+	if is_sweep or _urgent:
+		hearing.follow(_outbox)
+	settle()
+	if is_sweep:
+		_swept_at = now
+		_sweep()
+	if rooms.is_used and not Rooms.is_threaded():
+		survey()
+
+
+## Adds what this frame's commands depend on, and no more.
+func settle() -> void:
+	for spot: Spot in _urgent:
+		_place(spot, _urgent[spot])
+		if rooms.is_used:
+			_unsurveyed[spot] = true
+	_urgent.clear()
+	for spot: Spot in _leaving:
+		spot.exists = false
+		spot.area_room = []
+		_outbox.send("/emitter/free", [spot.id])
+	_leaving.clear()
+
+
+## Looks up the listener, the emitters that have just played, and a few others.
+func survey() -> void:
+	if hearing.position == null or not is_instance_valid(hearing.node):
+		rooms.place_listener(null, null, _outbox)
+	elif hearing.node.is_inside_tree():
+		rooms.place_listener(hearing.node, hearing.position, _outbox)
+	var spots := _followed.keys()
+	for _count in mini(SURVEYED_A_FRAME, spots.size()):
+		_turn = (_turn + 1) % spots.size()
+		_unsurveyed[spots[_turn]] = true
+	for spot: Spot in _unsurveyed:
+		rooms.place_emitter(spot, _outbox)
+	_unsurveyed.clear()
+
+
+func _place(spot: Spot, jumps: bool) -> void:
+	spot.sent = spot.position()
+	var place := Axes.place(spot.node().global_position, spot.units)
+	_outbox.frame.add("/emitter/jump" if jumps else "/emitter/move", [spot.id] + place)
+	if spot.faces:
+		spot.sent_facing = []
+		_face(spot)
+
+
+func _face(spot: Spot) -> void:
+	var facing := Axes.angles(spot.node().global_transform).slice(0, 2)
+	if spot.node_2d:
+		facing[0] += 90.0  # a 2D node looks along its +x
+	if facing != spot.sent_facing:
+		spot.sent_facing = facing
+		_outbox.frame.add("/emitter/face", [spot.id] + facing)
+
+
+# This runs for every node that sounds, so it calls no script, and writes the axes out.
+func _sweep() -> void:
+	var moves := _moves
+	var count := 0
+	for spot: Spot in _followed:
+		if spot.faces:
+			_face(spot)
+		var node := spot.node_3d
+		var position := node.global_position if node else spot.position()
+		if position == spot.sent:
+			continue
+		spot.sent = position
+		position *= spot.units
+		if not position.length() <= Frame.FURTHEST:  # or the server would refuse all of these moves
+			continue
+		moves.put_data(spot.id_bytes)
+		moves.put_float(position.x)
+		moves.put_float(-position.z if node else -position.y)
+		moves.put_float(position.y if node else 0.0)
+		count += 1
+		if count % 32 == 0 and not _outbox.frame.has_room(count + 31, moves.get_position() + 2560):
+			_outbox.frame.add_moves(count, moves.data_array)
+			moves.clear()
+			count = 0
+	if count:
+		_outbox.frame.add_moves(count, moves.data_array)
+		moves.clear()

@@ -1,0 +1,6 @@
+version: 2
+packs: [runner]  # for its tracks
+reverbs:
+  hall: {seconds: 2.5}
+snapshots:
+  indoors: {music.gain: 0.5}
