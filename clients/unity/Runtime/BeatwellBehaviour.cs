@@ -1,18 +1,25 @@
 using System;
-using System.IO;
-using System.Threading.Tasks;
 using UnityEngine;
 using UnityEngine.Events;
 
 namespace Beatwell
 {
-    /// <summary>Holds a client while it is enabled, and raises its events on the main thread.</summary>
+    /// <summary>
+    /// Says which server the game uses, and raises its events on the main thread. The server and its sound outlast
+    /// the scene, and the first of these components to be enabled chooses it.
+    /// </summary>
     [AddComponentMenu("Audio/Beatwell")]
     [DefaultExecutionOrder(-100)] // so that Client is there in other scripts' OnEnable and Start
     public sealed class BeatwellBehaviour : MonoBehaviour
     {
         [Tooltip("A folder from `beatwell package`, in StreamingAssets, to launch. Leave it empty to use the host and port.")]
         public string serverFolder = "";
+
+        [Tooltip("In the editor, your own Beatwell plays the project in this folder, so that a saved sound is heard at once.")]
+        public string projectFolder = "";
+
+        [Tooltip("More flags of `beatwell serve`, for a server that is launched.")]
+        public string[] serverFlags = new string[0];
 
         public string host = "127.0.0.1";
         public int port = 9000;
@@ -26,7 +33,10 @@ namespace Beatwell
         [Tooltip("How many of the project's units of distance one of Unity's is.")]
         public float units = 1;
 
-        [Tooltip("The server answers. True if it has restarted, and so forgotten what it was told.")]
+        [Tooltip("All sound and the beat wait while the game is paused, in the background, or has AudioListener.pause on.")]
+        public bool pausesWithGame = true;
+
+        [Tooltip("The server answers. True if it has restarted. It has been given the game's state.")]
         public UnityEvent<bool> onConnected = new UnityEvent<bool>();
         public UnityEvent onDisconnected = new UnityEvent();
 
@@ -40,75 +50,80 @@ namespace Beatwell
         public UnityEvent<string> onSound = new UnityEvent<string>();
         public UnityEvent onEnd = new UnityEvent();
 
+        BeatwellHost shared;
+        bool hasConnected;
+
         /// <summary>Every event, with all its values.</summary>
         public event Action<BeatwellEvent> Heard;
-
-        /// <summary>Null while disabled, and until a launched server is ready.</summary>
-        public BeatwellClient Client { get; private set; }
 
         /// <summary>The client is about to be disposed of, so this is the last chance to send anything.</summary>
         public event Action Closing;
 
-        Task<BeatwellClient> launching;
+        /// <summary>The game's one client. It takes commands at once, even while its server is starting.</summary>
+        public BeatwellClient Client => shared != null ? shared.Client : null;
+
+        Axes Axes => new Axes { Is2D = is2D, Units = units };
 
         /// <summary>Where a thing is on the server's axes, of which y is ahead and z is up.</summary>
-        public Vector3 PlaceOf(Transform thing)
+        public Vector3 PlaceOf(Transform thing) => Axes.PlaceOf(thing.position);
+
+        /// <summary>Opens the console of a server that has one, as the editor's does.</summary>
+        [ContextMenu("Open the console")]
+        public void OpenConsole()
         {
-            var place = thing.position;
-            return (is2D ? new Vector3(place.x, place.y, 0) : new Vector3(place.x, place.z, place.y)) * units;
+            if (Client != null && Client.Port > 0) Application.OpenURL($"http://{host}:{Client.Port}/");
+            else Debug.LogWarning("Beatwell: the console opens while the game plays", this);
         }
 
         void OnEnable()
         {
-            if (string.IsNullOrEmpty(serverFolder)) Client = new BeatwellClient(port, host);
-            else launching = BeatwellClient.LaunchAsync(Path.Combine(Application.streamingAssetsPath, serverFolder));
+            shared = BeatwellHost.For(this);
+            shared.Heard += Raise;
+            shared.Closing += OnClosing;
+            hasConnected = false;
+            ShareSettings();
         }
 
         void OnDisable()
         {
-            launching?.ContinueWith(done => done.Result.Dispose(), TaskContinuationOptions.OnlyOnRanToCompletion);
-            launching = null;
-            Closing?.Invoke();
-            Client?.Dispose();
-            Client = null;
+            shared.Heard -= Raise;
+            shared.Closing -= OnClosing;
         }
 
         void Update()
         {
-            if (launching != null && launching.IsCompleted)
-            {
-                var done = launching;
-                launching = null;
-                if (done.IsFaulted) Fail(done.Exception.GetBaseException().Message);
-                else Client = done.Result;
-            }
-            if (Client == null) return;
-            foreach (var news in Client.Events(aheadSeconds))
-            {
-                if (news is BeatEvent beat) onBeat.Invoke(beat.Beat);
-                else if (news is BarEvent bar) onBar.Invoke(bar.Bar);
-                else if (news is SectionEvent section) onSection.Invoke(section.Name);
-                else if (news is EmitterEvent emitter) onEmitterFinished.Invoke(emitter.Id);
-                else if (news is TerrainEvent terrain) onTerrain.Invoke(terrain.Name);
-                else if (news is SoundEvent sound) onSound.Invoke(sound.Name);
-                else if (news is EndEvent) onEnd.Invoke();
-                else if (news is ConnectedEvent found) onConnected.Invoke(found.Restarted);
-                else if (news is ServerFailedEvent failed) Fail(failed.Text);
-                else if (news is ErrorEvent error) Debug.LogWarning($"Beatwell: {error.Text}", this);
-                else if (news is DisconnectedEvent)
-                {
-                    if (string.IsNullOrEmpty(serverFolder))
-                        Debug.LogWarning($"Beatwell: no answer at {host} port {port}: is `beatwell serve` running?", this);
-                    onDisconnected.Invoke();
-                }
-                Heard?.Invoke(news);
-            }
+            if (shared == null) return;
+            ShareSettings();
+            var wasConnected = Client.Connected;
+            shared.RaiseEvents();
+            if (hasConnected || !wasConnected) return;
+            hasConnected = true;
+            onConnected.Invoke(false); // the server was found in an earlier scene
         }
 
-        void Fail(string text)
+        void ShareSettings()
         {
-            Debug.LogWarning($"Beatwell: {text}", this);
-            onServerFailed.Invoke(text);
+            shared.Axes = Axes;
+            shared.AheadSeconds = aheadSeconds;
+            shared.PausesWithGame = pausesWithGame;
+        }
+
+        void OnClosing() => Closing?.Invoke();
+
+        void Raise(BeatwellEvent news)
+        {
+            hasConnected |= news is ConnectedEvent;
+            if (news is BeatEvent beat) onBeat.Invoke(beat.Beat);
+            else if (news is BarEvent bar) onBar.Invoke(bar.Bar);
+            else if (news is SectionEvent section) onSection.Invoke(section.Name);
+            else if (news is EmitterEvent emitter) onEmitterFinished.Invoke(emitter.Id);
+            else if (news is TerrainEvent terrain) onTerrain.Invoke(terrain.Name);
+            else if (news is SoundEvent sound) onSound.Invoke(sound.Name);
+            else if (news is EndEvent) onEnd.Invoke();
+            else if (news is ConnectedEvent found) onConnected.Invoke(found.Restarted);
+            else if (news is ServerFailedEvent failed) onServerFailed.Invoke(failed.Text);
+            else if (news is DisconnectedEvent) onDisconnected.Invoke();
+            Heard?.Invoke(news);
         }
     }
 }

@@ -1,28 +1,34 @@
-using System;
 using UnityEngine;
 
 namespace Beatwell
 {
-    /// <summary>The listener. Add one to the player or the camera.</summary>
+    /// <summary>The listener, in place of the main camera. Of several, the last to be enabled is the one.</summary>
     [AddComponentMenu("Audio/Beatwell Ears")]
     public sealed class BeatwellEars : MonoBehaviour
     {
+        [Tooltip("The scene's Beatwell component, for your own scripts. It may be left empty.")]
         public BeatwellBehaviour beatwell;
 
         [Tooltip("Off, it always faces ahead, as suits a player whose sprite is flipped or turned.")]
         public bool turns = true;
 
-        BeatwellClient client;
-        Ears ears;
+        BeatwellHost host;
 
-        void LateUpdate()
+        /// <summary>Call it in the frame of a teleport, so that the move has no glide and no Doppler.</summary>
+        public void Jump()
         {
-            if (beatwell == null) beatwell = FindAnyObjectByType<BeatwellBehaviour>();
-            if (beatwell == null || beatwell.Client == null || !beatwell.Client.Connected) return;
-            if (client != beatwell.Client) ears = new Ears(client = beatwell.Client);
-            Vector3 place = beatwell.PlaceOf(transform), right = transform.right;
-            var heading = turns ? Math.Atan2(-(beatwell.is2D ? right.y : right.z), right.x) * 180 / Math.PI : 0;
-            ears.Follow(place.x, place.y, place.z, heading);
+            if (host != null) host.ListenerJumps = true;
+        }
+
+        void OnEnable()
+        {
+            host = BeatwellHost.Instance;
+            host.Listeners.Add(this);
+        }
+
+        void OnDisable()
+        {
+            if (host != null) host.Listeners.Remove(this);
         }
     }
 }

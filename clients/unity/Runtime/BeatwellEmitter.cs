@@ -1,105 +1,194 @@
+using System;
 using System.Collections.Generic;
 using UnityEngine;
 using UnityEngine.Events;
 
 namespace Beatwell
 {
-    /// <summary>Makes sounds from where its object is. They end when it is disabled or destroyed.</summary>
+    /// <summary>
+    /// Makes sounds from where its object is, as an AudioSource does. When it is disabled or destroyed, its
+    /// one-shots ring out and its loops end.
+    /// </summary>
     [AddComponentMenu("Audio/Beatwell Emitter")]
     public sealed class BeatwellEmitter : MonoBehaviour
     {
+        const double DoubtSeconds = 0.15; // an end that is heard this soon after a play may be that of the one before
+
+        [Tooltip("The scene's Beatwell component, for your own scripts. It may be left empty.")]
         public BeatwellBehaviour beatwell;
 
-        [Tooltip("Played when it is enabled, and whenever a server is found. It suits a loop.")]
+        [Tooltip("The name of the sound that Play() plays.")]
+        public string sound = "";
+
+        [Tooltip("The name of a sound to play when it is enabled.")]
         public string playOnEnable = "";
 
-        [Tooltip("Its last sound has ended.")]
+        [Range(0, 4)]
+        public float volume = 1;
+
+        [Tooltip("Multiplies its pitch and its speed."), Range(0.0625f, 4)]
+        public float pitch = 1;
+
+        [Tooltip("Off, it has no place, and plays flat. It is read when the emitter is enabled.")]
+        public bool spatial = true;
+
+        [Tooltip("The cones of its sounds point forward, or in a 2D game up.")]
+        public bool directional;
+
+        [Tooltip("Its last sound has ended. It comes even if there is no server.")]
         public UnityEvent onFinished = new UnityEvent();
 
-        readonly Dictionary<string, double> values = new Dictionary<string, double>();
-        BeatwellClient client;
+        // What the game has set, for each new emitter on the server.
+        readonly Dictionary<string, Action<Emitter>> values = new Dictionary<string, Action<Emitter>>();
+        BeatwellHost host;
         Emitter emitter;
-        bool paused, listening, begun;
+        Transform place;
+        BeatwellArea room;
+        string ownReverb = "";
+        double? ownSend;
+        Vector3 sentAngles;
+        float sentVolume, sentPitch;
+        double playedAt;
+        bool jumps, needsRoom, hasRoom, hasFaced;
 
-        /// <summary>Plays a sound where the object is now. A loop that it already plays goes on.</summary>
+        /// <summary>True from a play until <see cref="onFinished"/>.</summary>
+        public bool IsPlaying { get; private set; }
+
+        public void Play() => Play(sound);
+
+        /// <summary>Plays a sound where the object is as the frame ends. A loop that it already plays goes on.</summary>
         public void Play(string sound) => Play(sound, 1);
 
-        public void Play(Name sound, double gain, double semitones = 0) => Follow()?.Play(sound, gain, semitones);
+        public void Play(Name sound, double gain, double semitones = 0, double fromSeconds = 0)
+        {
+            if (Enter() == null || $"{sound}" == "") return;
+            if (!IsPlaying) SendValues(); // a /reset may have come since they were sent
+            IsPlaying = true;
+            playedAt = host.Client.Now;
+            Follow();
+            emitter.Play(sound, gain, semitones, fromSeconds);
+            needsRoom = true;
+        }
 
         /// <summary>Moves its gain, semitones, pan, or occlusion from 0 to 1.</summary>
         public void Set(string key, double value, double seconds = 0)
         {
-            Follow()?.Set(key, value, seconds);
-            values[key] = value;
+            Enter()?.Set(key, value, seconds);
+            values[key] = each => each.Set(key, value);
         }
 
-        public void Pause(bool on = true)
+        /// <summary>Its own value or label for a parameter, in place of the global one.</summary>
+        public void SetParam(string name, Mark value) => Keep("param " + name, each => each.SetParam(name, value));
+
+        /// <summary>The room that its sounds are sent to outside any area. With no name, each goes to its own.</summary>
+        public void SetReverb(string name = "", double? send = null)
         {
-            Follow()?.Pause(on);
-            paused = on;
+            ownReverb = name;
+            ownSend = send;
+            if (Enter() != null) SendRoom();
         }
 
-        public void Stop(float seconds = 0) => Follow()?.Stop(seconds);
+        public void Pause(bool on = true) => Keep("pause", each => each.Pause(on));
 
-        void OnEnable() => Follow();
+        public void Stop(float seconds = 0) => Enter()?.Stop(seconds);
 
-        void LateUpdate() => Follow();
+        /// <summary>Lets go: loops go on to their endings or fade, and one-shots ring out.</summary>
+        public void Release() => Enter()?.Release();
 
-        void OnDisable()
+        /// <summary>Call it in the frame of a teleport, so that the move has no glide and no Doppler.</summary>
+        public void Jump() => jumps = true;
+
+        internal void Follow()
         {
-            End();
-            if (!listening) return;
-            beatwell.Heard -= Hear;
-            beatwell.Closing -= End;
-            listening = false;
+            if (volume != sentVolume) Set("gain", sentVolume = volume);
+            if (pitch != sentPitch) Set("semitones", 12 * Math.Log(Math.Max(sentPitch = pitch, 0.0625), 2));
+            if (ReferenceEquals(place, null)) return;
+            var here = host.Axes.PlaceOf(place.position);
+            if (jumps) emitter.Jump(here.x, here.y, here.z);
+            else emitter.Follow(here.x, here.y, here.z);
+            if (directional) Face(host.Axes.AnglesOf(place));
+            if (needsRoom && host.Rooms.IsUsed) FindRoom();
+            jumps = needsRoom = false;
         }
 
-        void End()
+        internal void FindRoom()
         {
-            emitter?.Dispose();
+            var found = ReferenceEquals(place, null) ? null : host.Rooms.RoomAt(place.position);
+            if (ReferenceEquals(found, room)) return;
+            room = found;
+            SendRoom();
+        }
+
+        internal void End(EmitterEvent news)
+        {
+            var isInDoubt = host.Client.Connected && news.HeardAt < playedAt + DoubtSeconds;
+            playedAt = double.NegativeInfinity;
+            if (isInDoubt) host.Client.AwaitEmitter(emitter.Id);
+            if (isInDoubt || !IsPlaying) return;
+            IsPlaying = false;
+            onFinished.Invoke();
+        }
+
+        internal void Leave()
+        {
+            if (emitter == null) return;
+            Follow();
+            host.Emitters.Remove(this);
+            host.EmittersById.Remove(emitter.Id);
+            emitter.Dispose();
             emitter = null;
-            client = null;
+            IsPlaying = false;
         }
 
-        /// <summary>Gives null while there is no client, as when a server is still being launched.</summary>
-        Emitter Follow()
+        void OnEnable()
         {
-            if (!isActiveAndEnabled) return null;
-            if (beatwell == null) beatwell = FindAnyObjectByType<BeatwellBehaviour>();
-            if (beatwell == null) return null;
-            if (!listening)
-            {
-                beatwell.Heard += Hear;
-                beatwell.Closing += End;
-                listening = true;
-            }
-            var isNew = client != beatwell.Client;
-            if (isNew)
-            {
-                client = beatwell.Client;
-                begun = false;
-                emitter = client == null ? null : new Emitter(client);
-            }
-            var place = beatwell.PlaceOf(transform);
-            emitter?.Follow(place.x, place.y, place.z);
-            if (isNew && client != null && client.Connected) Begin();
+            if (Enter() != null && !string.IsNullOrEmpty(playOnEnable)) Play(playOnEnable);
+        }
+
+        void OnDisable() => Leave();
+
+        // Another script's OnEnable may use it before its own. Null while it is disabled.
+        Emitter Enter()
+        {
+            if (emitter != null || !(enabled && gameObject.activeInHierarchy)) return emitter;
+            host = BeatwellHost.Instance;
+            emitter = new Emitter(host.Client);
+            host.Emitters.Add(this);
+            host.EmittersById[emitter.Id] = this;
+            place = spatial ? transform : null;
+            room = null;
+            hasRoom = false;
+            if (values.Count == 0) sentVolume = sentPitch = 1;
             return emitter;
         }
 
-        void Begin()
+        void Keep(string key, Action<Emitter> set)
         {
-            begun = true;
-            emitter.SendPlaceAgain();
-            foreach (var value in values) emitter.Set(value.Key, value.Value);
-            if (paused) emitter.Pause();
-            if (!string.IsNullOrEmpty(playOnEnable)) emitter.Play(playOnEnable);
+            values[key] = set;
+            if (Enter() != null) set(emitter);
         }
 
-        void Hear(BeatwellEvent news)
+        void SendValues()
         {
-            if (emitter == null) return;
-            if (news is EmitterEvent ended && ended.Id == emitter.Id) onFinished.Invoke();
-            else if (news is ConnectedEvent found && (found.Restarted || !begun)) Begin();
+            foreach (var set in values.Values) set(emitter);
+            if (hasRoom || ownReverb != "") SendRoom();
+            hasFaced = false;
+        }
+
+        void SendRoom()
+        {
+            hasRoom = room != null || ownReverb != "";
+            if (room != null) emitter.SetReverb(room.reverb, room.send);
+            else if (hasRoom) emitter.SetReverb(ownReverb, ownSend);
+            else emitter.SetReverb();
+        }
+
+        void Face(Vector3 angles)
+        {
+            if (hasFaced && Math.Abs(angles.x - sentAngles.x) + Math.Abs(angles.y - sentAngles.y) < 1) return;
+            emitter.Face(angles.x, angles.y);
+            sentAngles = angles;
+            hasFaced = true;
         }
     }
 }

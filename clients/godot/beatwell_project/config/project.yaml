@@ -3,4 +3,4 @@ packs: [runner]  # for its tracks
 reverbs:
   hall: {seconds: 2.5}
 snapshots:
-  indoors: {music.gain: 0.5}
+  indoors: {set: {music.gain: 0.5}}

@@ -8,7 +8,8 @@ namespace Beatwell
 {
     /// <summary>
     /// Commands and queries, with a beat clock and events that a background thread keeps fresh. It may be made
-    /// before the server is up, and outlives a restart. A query's task fails with a
+    /// before the server is up, and outlives a restart. Either way it gives the server the game's state, such
+    /// as volumes, loops and the track at its beat. A query's task fails with a
     /// <see cref="ServerException"/> if it is refused, and a <see cref="NoServerException"/> after the timeout.
     /// </summary>
     public sealed class BeatwellClient : Commands, IDisposable
@@ -17,18 +18,28 @@ namespace Beatwell
         const double TickSlack = 1e-4; // a float32 fraction can fall a hair short of its tick
         const double ChartBeats = 16; // the most that the server gives at once
 
-        readonly IPEndPoint server;
         readonly double timeoutSeconds;
         readonly Listener listener;
-        Launcher launcher;
+        readonly Launcher launcher;
+        // Where the server listens, which for a launched one is known once it is ready.
+        readonly TaskCompletionSource<IPEndPoint> server =
+            new TaskCompletionSource<IPEndPoint>(TaskCreationOptions.RunContinuationsAsynchronously);
         int tickingRestarts = -1, tickingRun;
         long nextTick;
 
         public BeatwellClient(int port = 9000, string host = "127.0.0.1", double timeoutSeconds = 2)
         {
             this.timeoutSeconds = timeoutSeconds;
-            server = Wire.Resolve(host, port);
-            listener = new Listener(server, timeoutSeconds);
+            listener = new Listener(timeoutSeconds);
+            Follow(Wire.Resolve(host, port));
+        }
+
+        BeatwellClient(string program, string[] flags)
+        {
+            timeoutSeconds = 2;
+            listener = new Listener(timeoutSeconds) { Outbox = { IsStarting = true } };
+            Action died = () => { lock (Outbox) Outbox.IsStarting = true; };
+            launcher = new Launcher(program, flags, port => Follow(new IPEndPoint(IPAddress.Loopback, port)), died, Fail);
         }
 
         /// <summary>
@@ -36,20 +47,56 @@ namespace Beatwell
         /// ready. Throws a <see cref="NoServerException"/> that says why, if it fails. The flags are those of
         /// <c>beatwell serve</c>. It is started again if it dies, and ends with the client or the game.
         /// </summary>
-        public static BeatwellClient Launch(string server, params string[] flags)
+        public static BeatwellClient Launch(string server, params string[] flags) =>
+            LaunchAsync(server, flags).GetAwaiter().GetResult();
+
+        /// <summary>As <see cref="Launch"/>, without holding up the caller.</summary>
+        public static async Task<BeatwellClient> LaunchAsync(string server, params string[] flags)
         {
-            var launcher = new Launcher(server, flags);
-            var client = new BeatwellClient(launcher.Port) { launcher = launcher };
-            launcher.KeepRunning(text =>
-            {
-                lock (client.listener) client.listener.Agenda.Add(new ServerFailedEvent { Text = text, HeardAt = Wire.Now });
-            });
+            var client = LaunchInBackground(server, flags);
+            await client.server.Task.ConfigureAwait(false);
             return client;
         }
 
-        /// <summary>As <see cref="Launch"/>, without holding up the caller.</summary>
-        public static Task<BeatwellClient> LaunchAsync(string server, params string[] flags) =>
-            Task.Run(() => Launch(server, flags));
+        /// <summary>
+        /// As <see cref="Launch"/>, but gives the client at once. The server gets the game's state when it is ready,
+        /// and queries wait until then. A failure comes as a <see cref="ServerFailedEvent"/>.
+        /// </summary>
+        public static BeatwellClient LaunchInBackground(string server, params string[] flags) =>
+            new BeatwellClient(ServerProcess.ProgramIn(server), flags);
+
+        /// <summary>
+        /// As <see cref="LaunchInBackground"/>, for a developer: it runs the installed <c>beatwell</c> command, or
+        /// the one that the variable BEATWELL_COMMAND names, on a project's own folder and with the console.
+        /// </summary>
+        public static BeatwellClient LaunchProject(string folder, params string[] flags)
+        {
+            var command = Environment.GetEnvironmentVariable("BEATWELL_COMMAND");
+            flags = new[] { "--http", "--project", folder }.Concat(flags).ToArray();
+            return new BeatwellClient(string.IsNullOrEmpty(command) ? "beatwell" : command, flags);
+        }
+
+        /// <summary>The server's port, or 0 until a launched one is ready.</summary>
+        public int Port => server.Task.Status == TaskStatus.RanToCompletion ? server.Task.Result.Port : 0;
+
+        /// <summary>Whether a server that comes late or restarts is given the game's state.</summary>
+        public bool Restores
+        {
+            get { lock (Outbox) return Outbox.Restores; }
+            set { lock (Outbox) Outbox.Restores = value; }
+        }
+
+        /// <summary>Holds all sound and the beat, as while the game is in the background. Its own pauses stay.</summary>
+        public bool Suspended
+        {
+            get { lock (Outbox) return Outbox.IsSuspended; }
+            set { Outbox.Suspend(value); }
+        }
+
+        /// <summary>Whether the game has placed the listener with <see cref="Commands.MoveListener"/>.</summary>
+        public bool HasMovedListener { get; private set; }
+
+        internal Outbox Outbox => listener.Outbox;
 
         /// <summary>Whether the server has answered within the timeout.</summary>
         public bool Connected => listener.Connected;
@@ -75,14 +122,26 @@ namespace Beatwell
             get { lock (listener) return listener.Clock.OneWaySeconds; }
         }
 
-        public override void Send(string address, params object[] args) => listener.Wire.Send(address, args);
+        public override void Send(string address, params object[] args)
+        {
+            HasMovedListener |= address == "/listener";
+            Outbox.Send(address, args);
+        }
+
+        /// <summary>The commands from here to <see cref="EndFrame"/> go as one bundle, with places before plays.</summary>
+        public void BeginFrame() => Outbox.BeginFrame();
+
+        public void EndFrame() => Outbox.EndFrame();
+
+        /// <summary>Sends the frame's commands so far, without waiting for its end, as before a long load.</summary>
+        public void Flush() => Outbox.Flush();
 
         /// <summary>Collects commands that act together: now, or so as to be heard at a time.</summary>
         public void Bundle(Action<Commands> collect, DateTimeOffset? heardAt = null)
         {
-            var packets = new List<byte[]>();
-            collect(new Routed((address, args) => packets.Add(Osc.Encode(address, args))));
-            listener.Wire.SendPacket(Osc.EncodeBundle(packets, heardAt));
+            var commands = new List<KeyValuePair<string, object[]>>();
+            collect(new Routed((address, args) => commands.Add(new KeyValuePair<string, object[]>(address, args))));
+            Outbox.SendBundle(commands, heardAt);
         }
 
         /// <summary>
@@ -120,15 +179,28 @@ namespace Beatwell
         /// <summary>The events heard since the last call, in order, and those due within the given time.</summary>
         public BeatwellEvent[] Events(double aheadSeconds = 0)
         {
-            lock (listener) return listener.Agenda.Take(Now + aheadSeconds);
+            BeatwellEvent[] events;
+            lock (listener) events = listener.Agenda.Take(Now + aheadSeconds);
+            lock (Outbox)
+            {
+                foreach (var news in events)
+                    if (news is EmitterEvent) Outbox.State.OnFinished(((EmitterEvent)news).Id);
+                if (!listener.IsLost || Outbox.IsStarting) return events;
+                var ids = Outbox.State.GiveUp();
+                if (ids.Length == 0) return events;
+                return events.Concat(ids.Select(id => new EmitterEvent { Id = id, HeardAt = Wire.Now })).ToArray();
+            }
         }
 
         /// <summary>A tap to a calibration click. After enough comes a CalibratedEvent or an ErrorEvent.</summary>
         public void Tap(double ageSeconds = 0) => Send("/calibrate/tap", ageSeconds + OneWaySeconds);
 
-        /// <summary>Ends once connected. Commands sent with no server there are lost.</summary>
-        public Task WaitForServerAsync(double? timeoutSeconds = null) =>
-            Task.Run(() => listener.CatchUp(timeoutSeconds ?? this.timeoutSeconds));
+        /// <summary>Ends once connected.</summary>
+        public async Task WaitForServerAsync(double? timeoutSeconds = null)
+        {
+            await server.Task.ConfigureAwait(false);
+            await Task.Run(() => listener.CatchUp(timeoutSeconds ?? this.timeoutSeconds)).ConfigureAwait(false);
+        }
 
         /// <summary>Ends once every command so far is applied, and shows in Position and Events.</summary>
         public async Task SyncAsync()
@@ -219,12 +291,27 @@ namespace Beatwell
 
         /// <summary>Moves time on, in a server with <c>--output stepped</c>.</summary>
         public Task StepAsync(double seconds) =>
-            Query.Ask(server, timeoutSeconds + Math.Max(0, seconds), "/stepped,i", "/step", seconds);
+            Ask(timeoutSeconds + Math.Max(0, seconds), "/stepped,i", "/step", seconds);
 
         public void Dispose()
         {
-            listener.Dispose();
+            Flush();
             launcher?.Dispose();
+            listener.Dispose();
+        }
+
+        void Follow(IPEndPoint where)
+        {
+            listener.Follow(where);
+            server.SetResult(where);
+        }
+
+        void Fail(string text)
+        {
+            lock (Outbox) Outbox.IsStarting = false;
+            listener.IsLost = true;
+            lock (listener) listener.Agenda.Add(new ServerFailedEvent { Text = text, HeardAt = Wire.Now });
+            server.TrySetException(new NoServerException(text));
         }
 
         async Task<Judgement> Judge(string address, params object[] args)
@@ -234,6 +321,13 @@ namespace Beatwell
         }
 
         Task<List<Message>> Ask(string shape, string address, params object[] args) =>
-            Query.Ask(server, timeoutSeconds, shape, address, args);
+            Ask(timeoutSeconds, shape, address, args);
+
+        async Task<List<Message>> Ask(double patienceSeconds, string shape, string address, params object[] args)
+        {
+            var where = await server.Task.ConfigureAwait(false);
+            Flush(); // a query sees the commands before it, even in the middle of a frame
+            return await Query.Ask(where, patienceSeconds, shape, address, args).ConfigureAwait(false);
+        }
     }
 }

@@ -24,6 +24,10 @@ namespace Beatwell
         public void PingWalls(IEnumerable<Wall> walls) =>
             Send("/ping/walls", walls.SelectMany(wall => new object[] { wall.Dx, wall.Dy }).ToArray());
 
+        /// <summary>Places many emitters at once. Each place is x, y and z.</summary>
+        public void MoveEmitters(IEnumerable<KeyValuePair<string, double[]>> placeById) => Send("/emitters/move", placeById
+            .SelectMany(each => new object[] { each.Key, each.Value[0], each.Value[1], each.Value[2] }).ToArray());
+
         // generated: methods, by `make references`
 
         /// <summary>Runs a list of commands from the project, in order and on one frame.</summary>

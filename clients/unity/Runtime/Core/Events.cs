@@ -139,13 +139,13 @@ namespace Beatwell
         public string Text { get; internal set; }
     }
 
-    /// <summary>The server answers. If it has restarted, it has forgotten what it was told.</summary>
+    /// <summary>The server answers. One that came late or has restarted has just been given the game's state.</summary>
     public sealed class ConnectedEvent : BeatwellEvent
     {
         public bool Restarted { get; internal set; }
     }
 
-    /// <summary>A launched server keeps dying, and is not started again. The text says why, and can be shown.</summary>
+    /// <summary>A launched server did not start, or keeps dying. The text says why, and can be shown.</summary>
     public sealed class ServerFailedEvent : BeatwellEvent
     {
         public string Text { get; internal set; }

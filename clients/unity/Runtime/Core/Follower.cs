@@ -1,22 +1,35 @@
-using System.Linq;
-
 namespace Beatwell
 {
-    /// <summary>Says when a place that a game reports in each frame is worth sending.</summary>
+    /// <summary>Holds the place that a game reports in each frame, and says when it is worth sending.</summary>
     internal sealed class Follower
     {
         const double ShortestGapSeconds = 0.03;
         const double ResendSeconds = 1; // in case the last was lost
 
-        double[] sent = new double[0];
+        public readonly double[] Pose;
+        public bool IsPlaced;
+
+        bool hasChanged;
         double sentAt = double.NegativeInfinity;
 
-        public bool IsDue(bool urgent, params double[] pose)
+        public Follower(int size) => Pose = new double[size];
+
+        public void Set(int first, double a, double b, double c)
         {
-            var waited = Wire.Now - sentAt;
-            if (!urgent && waited < (pose.SequenceEqual(sent) ? ResendSeconds : ShortestGapSeconds)) return false;
-            sent = pose;
-            sentAt = Wire.Now;
+            hasChanged |= Pose[first] != a || Pose[first + 1] != b || Pose[first + 2] != c;
+            Pose[first] = a;
+            Pose[first + 1] = b;
+            Pose[first + 2] = c;
+            IsPlaced = true;
+        }
+
+        /// <summary>If it is, it counts as sent.</summary>
+        public bool IsDue(bool isUrgent)
+        {
+            var now = Wire.Now;
+            if (now - sentAt < (!hasChanged ? ResendSeconds : isUrgent ? 0 : ShortestGapSeconds)) return false;
+            hasChanged = false;
+            sentAt = now;
             return true;
         }
     }

@@ -4,74 +4,59 @@ using System.Threading;
 
 namespace Beatwell
 {
-    /// <summary>Starts a server, and starts it again on the same port if it dies.</summary>
+    /// <summary>Starts a server on a thread, and starts it again on the same port if it dies.</summary>
     internal sealed class Launcher : IDisposable
     {
         const int MostRestarts = 3; // in a row
         const double SoundSeconds = 30; // a server that has run so long begins the count again
         const int WatchMilliseconds = 50;
 
-        public readonly int Port;
-
-        readonly string server;
-        readonly string[] flags;
         readonly ManualResetEventSlim closing = new ManualResetEventSlim();
-        ServerProcess process;
-        Thread keeper;
+        readonly Thread keeper;
 
-        public Launcher(string server, string[] flags)
+        /// <summary>It calls back on its thread: when the first server is ready, when one dies, and if it gives up.</summary>
+        public Launcher(string program, string[] flags, Action<int> ready, Action died, Action<string> failed)
         {
-            this.server = server;
-            this.flags = new[] { "--no-http" }.Concat(flags).ToArray();
-            process = new ServerProcess(server, this.flags);
-            Port = process.Port;
-        }
-
-        /// <summary>Calls back, on a thread of its own, if it gives up.</summary>
-        public void KeepRunning(Action<string> failed)
-        {
-            keeper = new Thread(() => Watch(failed)) { Name = "Beatwell server", IsBackground = true };
+            flags = new[] { "--no-http" }.Concat(flags).ToArray();
+            keeper = new Thread(() => failed(Keep(program, flags, ready, died))) { Name = "Beatwell server", IsBackground = true };
             keeper.Start();
         }
 
+        /// <summary>Ends the server.</summary>
         public void Dispose()
         {
             closing.Set();
-            keeper?.Join();
-            process?.Dispose();
-            process = null;
+            keeper.Join();
         }
 
-        void Watch(Action<string> failed)
+        // Gives the reason why there is no server any longer.
+        string Keep(string program, string[] flags, Action<int> ready, Action died)
         {
-            var restarts = 0;
-            var startedAt = Wire.Now;
+            var port = 0;
             var reason = "";
-            while (!closing.Wait(WatchMilliseconds))
+            for (var restarts = 0; restarts <= MostRestarts && !closing.IsSet; restarts++)
             {
-                if (process != null)
-                {
-                    if (process.Running) continue;
-                    reason = $"the server ended: {process.LastWords()}";
-                    if (Wire.Now > startedAt + SoundSeconds) restarts = 0;
-                    process.Dispose();
-                    process = null;
-                }
-                if (restarts++ == MostRestarts)
-                {
-                    failed(reason);
-                    return;
-                }
+                var again = port == 0 ? new string[0] : new[] { "--port", $"{port}", "--numbered" };
                 try
                 {
-                    process = new ServerProcess(server, flags.Concat(new[] { "--port", $"{Port}" }));
-                    startedAt = Wire.Now;
+                    using (var server = new ServerProcess(program, flags.Concat(again), closing))
+                    {
+                        var startedAt = Wire.Now;
+                        if (port == 0) ready(port = server.Port);
+                        while (server.Running && !closing.Wait(WatchMilliseconds)) { }
+                        if (closing.IsSet) break;
+                        died();
+                        reason = $"the server ended: {server.LastWords()}";
+                        if (Wire.Now > startedAt + SoundSeconds) restarts = 0;
+                    }
                 }
                 catch (NoServerException error)
                 {
                     reason = error.Message;
+                    if (port == 0) break;
                 }
             }
+            return closing.IsSet ? "the client was disposed of" : reason;
         }
     }
 }

@@ -19,8 +19,12 @@ namespace Beatwell
 
         public readonly BeatClock Clock = new BeatClock();
         public readonly Agenda Agenda = new Agenda();
-        public readonly Wire Wire;
+        public readonly Outbox Outbox;
+        /// <summary>Null until there is a server to follow.</summary>
+        public volatile Wire Wire;
         public volatile bool Connected;
+        /// <summary>The server has not answered within the timeout, or its launch has failed.</summary>
+        public volatile bool IsLost;
         public Position? RunStart;
         /// <summary>The run that ends by itself, as at the end of a loop, on EndBeat.</summary>
         public int? EndingRun;
@@ -35,12 +39,18 @@ namespace Beatwell
         int? instance;
         int token, unanswered;
 
-        public Listener(IPEndPoint server, double timeoutSeconds)
+        public Listener(double timeoutSeconds)
+        {
+            patiencePolls = (int)Math.Max(2, Math.Round(timeoutSeconds / PollSeconds));
+            thread = new Thread(Listen) { Name = "Beatwell", IsBackground = true };
+            Outbox = new Outbox((buffer, first, count) => Wire?.SendPacket(buffer, first, count));
+        }
+
+        public void Follow(IPEndPoint server)
         {
             Wire = new Wire(server);
-            patiencePolls = (int)Math.Max(2, Math.Round(timeoutSeconds / PollSeconds));
             Wire.Send("/subscribe"); // here and not on the thread, to be ahead of the first command
-            thread = new Thread(Listen) { Name = "Beatwell", IsBackground = true };
+            Outbox.Restore(false, null);
             thread.Start();
         }
 
@@ -62,6 +72,7 @@ namespace Beatwell
         {
             if (closing) return;
             closing = true;
+            if (Wire == null) return;
             thread.Join();
             Wire.Send("/unsubscribe");
             Wire.Dispose();
@@ -83,6 +94,7 @@ namespace Beatwell
                 // Counted in polls, so that a game stopped in a debugger does not blame the server.
                 if (++unanswered != patiencePolls) continue;
                 Connected = false;
+                IsLost = true;
                 lock (this) Agenda.Add(new DisconnectedEvent { HeardAt = Wire.Now });
             }
         }
@@ -101,6 +113,7 @@ namespace Beatwell
         {
             if (message.Shape == "/identity,is") Meet(message.Int(0), received);
             else if (message.Shape == "/beat,iiffii") Answered(message, received);
+            else if (message.Shape == "/event/track,fs") lock (Outbox) Outbox.State.Track = message.Text(1);
             else if (message.Shape == "/event/turn,ifif")
             {
                 EndBeat = message.Beat(0);
@@ -114,13 +127,15 @@ namespace Beatwell
             if (instance != null && instance != newInstance)
             {
                 Restarts++;
+                var beat = Clock.Beat(now);
+                var hadStopped = Clock.State == TransportState.Stopped;
                 Clock.Reset();
                 RunStart = null;
                 EndingRun = null;
                 Agenda.ForgetAfter(now);
                 Wire.Send("/subscribe");
-                Agenda.Add(new ConnectedEvent { Restarted = true, HeardAt = now });
-                Connected = true;
+                Outbox.Restore(true, hadStopped ? (double?)null : beat);
+                Connect(true, now);
             }
             instance = newInstance;
         }
@@ -130,12 +145,24 @@ namespace Beatwell
             double sent;
             if (!sentAt.TryGetValue(message.Int(0), out sent)) return;
             sentAt.Remove(message.Int(0));
-            Clock.OnPoll(sent, now, message.Position(1));
+            var told = message.Position(1);
+            Clock.OnPoll(sent, now, told);
             unanswered = 0;
             freshAt = Math.Max(freshAt, sent);
             Monitor.PulseAll(this);
-            if (Connected) return;
-            Agenda.Add(new ConnectedEvent { HeardAt = now });
+            if (!Connected)
+            {
+                // A server that answers the very first poll has been there for every command.
+                if (message.Int(0) != 1) Outbox.Restore(false, null);
+                Connect(false, now);
+            }
+            lock (Outbox) Outbox.State.OnPoll(sent, told.State == TransportState.Stopped ? double.NegativeInfinity : told.Beat);
+        }
+
+        void Connect(bool restarted, double now)
+        {
+            Agenda.Add(new ConnectedEvent { Restarted = restarted, HeardAt = now });
+            IsLost = false;
             Connected = true;
         }
 
@@ -148,6 +175,7 @@ namespace Beatwell
                 if (transport.Position.Run > Clock.Run) RunStart = transport.Position;
                 Clock.OnTransport(received, transport.Position, message.Number(5));
             }
+            if (news is ErrorEvent error) Outbox.OnRefusal(error.Text);
             if (news != null) Agenda.Add(news, SchedulingDoubtSeconds + 2 * oneWay);
         }
     }

@@ -1,6 +1,6 @@
 using System;
 using System.Collections.Generic;
-using System.IO;
+using System.Linq;
 using System.Net;
 using System.Text;
 
@@ -30,34 +30,20 @@ namespace Beatwell
         public static byte[] Encode(string address, params object[] args)
         {
             var tags = new StringBuilder(",");
-            var values = new BinaryWriter(new MemoryStream());
-            foreach (var given in args)
+            Bytes values = new Bytes(), packet = new Bytes();
+            foreach (var arg in Plain(args))
             {
-                var arg = given is Name ? ((Name)given).Value : given is Mark ? ((Mark)given).Value : given;
-                if (arg is string)
-                {
-                    tags.Append('s');
-                    WriteText(values, (string)arg);
-                }
-                else if (arg is bool)
-                {
-                    tags.Append((bool)arg ? 'T' : 'F');
-                }
-                else if (arg is IConvertible)
-                {
-                    tags.Append('d'); // a float32 is too coarse for a late beat, or for an instance id
-                    values.Write(IPAddress.HostToNetworkOrder(BitConverter.DoubleToInt64Bits(Convert.ToDouble(arg))));
-                }
-                else
-                {
+                if (!(arg is IConvertible))
                     throw new ArgumentException($"{address}: expected numbers and strings, not {arg ?? "null"}");
-                }
+                // A float32 is too coarse for a late beat, or for an instance id.
+                tags.Append(arg is string ? 's' : arg is bool ? ((bool)arg ? 'T' : 'F') : 'd');
+                if (arg is string) values.Add(Bytes.Padded((string)arg));
+                else if (!(arg is bool)) values.Add(Convert.ToDouble(arg));
             }
-            var packet = new BinaryWriter(new MemoryStream());
-            WriteText(packet, address);
-            WriteText(packet, tags.ToString());
-            packet.Write(Bytes(values));
-            return Bytes(packet);
+            packet.Add(Bytes.Padded(address));
+            packet.Add(Bytes.Padded(tags.ToString()));
+            packet.Add(values.Data, 0, values.Length);
+            return packet.ToArray();
         }
 
         public static byte[] EncodeBundle(IEnumerable<byte[]> packets, DateTimeOffset? heardAt)
@@ -69,16 +55,20 @@ namespace Beatwell
                 var ticks = (heardAt.Value.UtcDateTime - Epoch).Ticks;
                 timetag = ((ticks / Second) << 32) | (((ticks % Second) << 32) / Second);
             }
-            var bundle = new BinaryWriter(new MemoryStream());
-            WriteText(bundle, "#bundle");
-            bundle.Write(IPAddress.HostToNetworkOrder(timetag));
+            var bundle = new Bytes();
+            bundle.Add(Bytes.Padded("#bundle"));
+            bundle.Add(timetag, 8);
             foreach (var packet in packets)
             {
-                bundle.Write(IPAddress.HostToNetworkOrder(packet.Length));
-                bundle.Write(packet);
+                bundle.Add(packet.Length, 4);
+                bundle.Add(packet);
             }
-            return Bytes(bundle);
+            return bundle.ToArray();
         }
+
+        /// <summary>The values of names and marks, in an array that the caller cannot change afterwards.</summary>
+        public static object[] Plain(object[] args) =>
+            args.Select(arg => arg is Name ? ((Name)arg).Value : arg is Mark ? ((Mark)arg).Value : arg).ToArray();
 
         /// <summary>Null for anything that the server would not send.</summary>
         public static Message Decode(byte[] packet, int length)
@@ -103,15 +93,6 @@ namespace Beatwell
                 message.Args.Add(tag == 'i' ? (object)bits : BitConverter.ToSingle(BitConverter.GetBytes(bits), 0));
             }
             return message;
-        }
-
-        static byte[] Bytes(BinaryWriter writer) => ((MemoryStream)writer.BaseStream).ToArray();
-
-        static void WriteText(BinaryWriter writer, string text)
-        {
-            var bytes = Encoding.UTF8.GetBytes(text);
-            writer.Write(bytes);
-            writer.Write(new byte[4 - bytes.Length % 4]);
         }
 
         static string ReadText(byte[] packet, int length, ref int offset)

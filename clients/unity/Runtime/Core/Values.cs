@@ -14,7 +14,7 @@ namespace Beatwell
         public override string ToString() => $"{Value}";
     }
 
-    /// <summary>A place in the music: a beat, or the name of a section.</summary>
+    /// <summary>A number or a word: a beat or the name of a section, or a parameter's value or label.</summary>
     public struct Mark
     {
         internal object Value;

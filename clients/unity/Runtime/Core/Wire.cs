@@ -8,12 +8,13 @@ using System.Threading;
 namespace Beatwell
 {
     /// <summary>
-    /// A UDP socket that talks to one server. Left unconnected, so that nothing breaks while it is away.
+    /// A UDP socket that talks to one server. Nothing breaks while that is away.
     /// </summary>
     internal sealed class Wire : IDisposable
     {
         readonly IPEndPoint server;
         readonly Socket socket;
+        readonly bool isConnected;
         readonly byte[] buffer = new byte[65536];
 
         public Wire(IPEndPoint server)
@@ -26,6 +27,9 @@ namespace Beatwell
             socket.ReceiveBufferSize = 1 << 20;
             socket.SendBufferSize = 1 << 20; // or macOS refuses a large bundle
             socket.Bind(new IPEndPoint(IPAddress.IsLoopback(server.Address) ? loopback : any, 0));
+            // Only a connected socket sends with no garbage. A remote server may answer from another address.
+            isConnected = IPAddress.IsLoopback(server.Address);
+            if (isConnected) socket.Connect(server);
         }
 
         /// <summary>Seconds on a monotonic clock.</summary>
@@ -51,15 +55,23 @@ namespace Beatwell
 
         public void Send(string address, params object[] args) => SendPacket(Osc.Encode(address, args));
 
-        public void SendPacket(byte[] packet)
+        public void SendPacket(byte[] packet) => SendPacket(packet, 0, packet.Length);
+
+        public void SendPacket(byte[] buffer, int first, int count)
         {
-            try
+            // A connected socket fails once, and sends nothing, if an earlier packet found no server.
+            for (var tries = 0; tries < 2; tries++)
             {
-                socket.SendTo(packet, server);
-            }
-            catch (SocketException error) when (error.SocketErrorCode != SocketError.MessageSize)
-            {
-                // A network that is down is a server that is away, and the polls will say so.
+                try
+                {
+                    if (isConnected) socket.Send(buffer, first, count, SocketFlags.None);
+                    else socket.SendTo(buffer, first, count, SocketFlags.None, server);
+                    return;
+                }
+                catch (SocketException error) when (error.SocketErrorCode != SocketError.MessageSize)
+                {
+                    // A network that is down is a server that is away, and the polls will say so.
+                }
             }
         }
 

@@ -11,21 +11,18 @@ public sealed class BeatLight : MonoBehaviour
     void Awake()
     {
         beatwell = GetComponent<BeatwellBehaviour>();
-        beatwell.onConnected.AddListener(OnConnected);
         beatwell.onBeat.AddListener(beat => Debug.Log($"beat {beat}"));
     }
 
-    // Comes again if the server restarts.
-    void OnConnected(bool restarted)
+    // The client keeps these for a server that is still starting, and for one that restarts.
+    void Start()
     {
-        if (!restarted && beatwell.Client.Position.State != TransportState.Stopped) return;
         beatwell.Client.Start("sunrise hop");
         beatwell.Client.At(8).SetTerrain("sea");
     }
 
     void Update()
     {
-        if (beatwell.Client == null) return; // a launched server is still starting
         // Take the fraction as a double: a float is too coarse for a late beat.
         var beat = beatwell.Client.Beat;
         transform.localScale = Vector3.one * (1.5f - 0.5f * (float)(beat - Math.Floor(beat)));
