@@ -44,6 +44,15 @@ export class Commands {
     this.send("/ping/walls", ...[...walls].flat());
   }
 
+  /**
+   * Places many emitters at once. Takes `{guard: [3, 4]}`, a Map, or [id, place] pairs.
+   * @param {Record<string, number[]> | Iterable<[Name, number[]]>} placeById
+   */
+  moveEmitters(placeById) {
+    const moves = Symbol.iterator in placeById ? [...placeById] : Object.entries(placeById);
+    this.send("/emitters/move", ...moves.flatMap(([id, [x, y, z = 0]]) => [id, x, y, z]));
+  }
+
   // generated: methods, by `make references`
 
   /**

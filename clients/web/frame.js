@@ -1,7 +1,7 @@
 /** Collects the commands of one game frame into one bundle, with places before plays. */
 
 import { encode, encodeBundle } from "./osc.js";
-import { keyOf, ruleOf } from "./rules.js";
+import { isSlow, keyOf, ruleOf } from "./rules.js";
 
 /** @typedef {import("./commands.js").Argument} Argument */
 /** @typedef {{data: Uint8Array, isSlow: boolean}} Encoded */
@@ -48,7 +48,7 @@ export class Frame {
     const data = encode(address, args);
     if (data.length > MOST_BYTES) throw new RangeError(`A command may have ${MOST_BYTES} bytes`);
     if (goesFirst && address === "/emitter/jump") this.#moves.delete(id);
-    (goesFirst ? this.#places : this.#others).push({ data, isSlow: traits.includes("slow") });
+    (goesFirst ? this.#places : this.#others).push({ data, isSlow: isSlow(address, args) });
     if (!traits.includes("fence")) return;
     if (id) this.#ended.add(id);
     else this.#settle();

@@ -35,6 +35,17 @@ export function ruleOf(address, args) {
 }
 
 /**
+ * Whether it, or the command that it holds, is one of which a packet may have only a few.
+ * @param {string} address
+ * @param {Argument[]} args
+ * @returns {boolean}
+ */
+export function isSlow(address, args) {
+  const [{ traits = [], inner = Infinity }, words] = ruleOf(address, args);
+  return inner < words.length ? isSlow(String(words[inner]), words.slice(inner + 1)) : traits.includes("slow");
+}
+
+/**
  * The same for each way of writing a name or an id.
  * @param {Argument} name
  */

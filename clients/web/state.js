@@ -23,6 +23,7 @@ export class GameState {
   /** @type {Map<string, number>} the emitters whose end is yet to be told, with the time of their last play */
   #awaited = new Map();
   #heardUntil = -Infinity;
+  #polledBeat = -Infinity;
   #serial = 0;
 
   /**
@@ -58,10 +59,10 @@ export class GameState {
   /**
    * A poll was answered, so the server has had all that was sent before it.
    * @param {number} sent
-   * @param {number} beat
+   * @param {number} beat -Infinity if the music has stopped
    */
   onPoll(sent, beat) {
-    this.#heardUntil = Math.max(this.#heardUntil, sent);
+    if (sent > this.#heardUntil) [this.#heardUntil, this.#polledBeat] = [sent, beat];
     for (;;) {
       const due = this.#waiting.filter((each) => each.beat <= beat && each.sentAt < sent);
       const [first] = due.sort((a, b) => a.beat - b.beat);
@@ -89,7 +90,8 @@ export class GameState {
       list.push(isPlace ? [address, ...args] : ["/restore", now - sentAt, address, ...args]);
     }
     if (this.#kinds.get("music")?.size || this.#kinds.get("action")?.size) {
-      heard.push(beat === null ? ["/beat/stop"] : ["/beat/rejoin", beat, ...(this.track ? [this.track] : [])]);
+      const [polled, track] = [this.#polledBeat, this.track ? [this.track] : []];
+      heard.push(beat === null ? ["/beat/stop"] : ["/beat/rejoin", polled > -Infinity ? polled : beat, beat, ...track]);
     }
     for (const each of this.#waiting) {
       if (restarted || each.sentAt > this.#heardUntil) unheard.push(["/at", each.beat, each.address, ...each.args]);

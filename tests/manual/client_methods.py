@@ -1,4 +1,4 @@
-"""Writes the clients' thin command methods from the command table. Run it with `make references`.
+"""Writes the clients' thin command methods, and their other generated parts. Run it with `make references`.
 
 A command that repeats its arguments takes a list in the manner of each language, so it is written by hand.
 """
@@ -11,9 +11,10 @@ from gdtoolkit.formatter import format_code
 
 from beatwell import DEFAULTS
 from beatwell.commands.arguments import Choice, Switch
+from manual import client_rules
 from support.commands import COMMANDS
 
-_REGION = re.compile(r"(generated: methods[^\n]*\n).*?(^[^\n]*generated: end)", re.DOTALL | re.MULTILINE)
+_ADD_ON = DEFAULTS / "clients/godot/addons/beatwell"
 _WIDTH = 110
 
 # What the first release's clients offered, where that differs from what the table would give.
@@ -122,11 +123,11 @@ def godot(command):
     for each in args:
         hint = types.get(kind_of(each)) if each.default is not None else None
         default = "" if each.required else f" = {literal(each.default, 'null', 'false', 'true', False)}"
-        declared.append(godot_name(command, each) + (f": {hint}" if hint else "") + default)
+        declared.append(godot_name(command, each) + f": {hint or 'Variant'}" + default)
     values = f"[{', '.join(godot_name(command, each) for each in args)}]"
     values = f"_given({values})" if may_be_left_out(args) else values
     if command.wraps:
-        ending, call = ":", f'return _held("{command.address}", {values})'
+        ending, call = " -> Commands:", f'return _held("{command.address}", {values})'
     else:
         ending, call = " -> void:", f'send("{command.address}", {values})'.replace(", [])", ")")
     doc = comment(about(command), "", "## ", "## ", width=100)
@@ -190,20 +191,34 @@ def web(command):
 
 WRITERS = {
     DEFAULTS / "clients/python/beatwell_client/commands.py": python,
-    DEFAULTS / "clients/godot/addons/beatwell/commands.gd": godot,
+    _ADD_ON / "commands.gd": godot,
     DEFAULTS / "clients/unity/Runtime/Core/Commands.cs": csharp,
     DEFAULTS / "clients/web/commands.js": web,
 }
 
 
-def with_fresh_methods(path):
-    commands = [command for command in COMMANDS.values() if command.method and not command.repeats]
-    methods = "".join(map(WRITERS[path], commands))
-    text, count = _REGION.subn(lambda found: f"{found[1]}\n{methods}{found[2]}", path.read_text("utf-8"))
+SHARED_PARTS = {"player_2d": "player", "player_3d": "player", "area_2d": "area_3d"}
+"""GDScript has no mixins, so a node takes the members that it shares from the script of another."""
+
+
+def filled(path, body):
+    """The file's text, with its generated region replaced."""
+    region = re.compile(r"(generated: \w+, by[^\n]*\n).*?(^[^\n]*generated: end)", re.DOTALL | re.MULTILINE)
+    text, count = region.subn(lambda found: found[1] + body + found[2], path.read_text("utf-8"))
     assert count == 1, f"{path} has no generated region"
     return format_code(text, 100) if path.suffix == ".gd" else text
 
 
+def fresh_files():
+    commands = [command for command in COMMANDS.values() if command.method and not command.repeats]
+    bodies = {path: "\n" + "".join(map(write, commands)) for path, write in WRITERS.items()}
+    bodies |= client_rules.tables()
+    for name, source in SHARED_PARTS.items():
+        text = (_ADD_ON / f"nodes/{source}.gd").read_text("utf-8")
+        bodies[_ADD_ON / f"nodes/{name}.gd"] = re.search(r"shared: begin.*?\n(.*)# shared: end", text, re.DOTALL)[1]
+    return {path: filled(path, body) for path, body in bodies.items()}
+
+
 if __name__ == "__main__":
-    for path in WRITERS:
-        path.write_text(with_fresh_methods(path), "utf-8")
+    for path, text in fresh_files().items():
+        path.write_text(text, "utf-8")

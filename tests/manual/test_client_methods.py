@@ -6,7 +6,7 @@ import pytest
 
 from beatwell_client import Commands
 from beatwell_client.commands import Routed
-from manual.client_methods import WRITERS, with_fresh_methods
+from manual.client_methods import fresh_files
 from support.commands import COMMANDS
 
 RELEASED = """
@@ -20,9 +20,9 @@ RELEASED = """
 """
 
 
-@pytest.mark.parametrize("path", WRITERS, ids=lambda path: path.name)
-def test_the_generated_methods_are_in_step_with_the_table(path):
-    assert path.read_text("utf-8") == with_fresh_methods(path), "run `make references`"
+def test_the_generated_parts_are_in_step_with_the_table():
+    stale = [path.name for path, text in fresh_files().items() if path.read_text("utf-8") != text]
+    assert stale == [], "run `make references`"
 
 
 def test_every_command_that_changes_the_sound_has_a_method():

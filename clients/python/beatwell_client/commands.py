@@ -1,7 +1,7 @@
 """Every command of the protocol as a method. A name is a string, or the id that the project gives it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 from .wire import Argument
@@ -27,6 +27,11 @@ class Commands(ABC):
     def ping_walls(self, walls: Iterable[tuple[float, float]]) -> None:
         """A ping whose echoes come from each wall's side. A wall is (dx, dy)."""
         self.send("/ping/walls", *chain.from_iterable(walls))
+
+    def move_emitters(self, place_by_id: Mapping[Name, Sequence[float]]) -> None:
+        """Places many emitters at once, each at (x, y) or (x, y, z)."""
+        rows = ((id, *place, 0)[:4] for id, place in place_by_id.items())
+        self.send("/emitters/move", *chain.from_iterable(rows))
 
     # generated: methods, by `make references`
 

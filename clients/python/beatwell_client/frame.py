@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from numbers import Real
 
-from .rules import key_of, rule_of
+from .rules import is_slow, key_of, rule_of
 from .wire import Argument, encode
 
 # What a server takes in one packet, and in one message.
@@ -36,7 +36,7 @@ class Frame:
         if goes_first and id and address == "/emitter/move" and _is_in_range(args[1:]):
             self._moves[id] = args
             return
-        message = (encode(address, args).dgram, "slow" in rule.traits)
+        message = (encode(address, args).dgram, is_slow(address, args))
         if goes_first and id and address == "/emitter/jump":
             self._moves.pop(id, None)
         (self._places if goes_first else self._others).append(message)
@@ -49,13 +49,13 @@ class Frame:
         messages, self._settled = self._settled, []
         packet: list[bytes] = []
         size, slow = len(_BUNDLE), 0
-        for data, is_slow in messages:
-            is_full = size + 4 + len(data) > MOST_BYTES or slow + is_slow > MOST_SLOW
+        for data, cost in messages:
+            is_full = size + 4 + len(data) > MOST_BYTES or slow + cost > MOST_SLOW
             if packet and (is_full or len(packet) == MOST_MESSAGES):
                 yield _packed(packet)
                 packet, size, slow = [], len(_BUNDLE), 0
             packet.append(data)
-            size, slow = size + 4 + len(data), slow + is_slow
+            size, slow = size + 4 + len(data), slow + cost
         if packet:
             yield _packed(packet)
 

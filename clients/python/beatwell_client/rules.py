@@ -40,6 +40,14 @@ def rule_of(address: str, args: Sequence[Argument]) -> tuple[Rule, Sequence[Argu
     return _NO_RULE, args
 
 
+def is_slow(address: str, args: Sequence[Argument]) -> bool:
+    """Whether it, or the command that it holds, is one of which a packet may have only a few."""
+    rule, words = rule_of(address, args)
+    if 0 <= rule.inner < len(words):
+        return is_slow(str(words[rule.inner]), words[rule.inner + 1 :])
+    return "slow" in rule.traits
+
+
 def key_of(name: Argument) -> str:
     """The same for each way of writing a name or an id."""
     if isinstance(name, str):

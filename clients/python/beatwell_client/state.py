@@ -37,7 +37,7 @@ class GameState:
         """Commands under /at, each after its beat and the time of its sending."""
         self._awaited: dict[str, float] = {}
         """The emitters whose end is yet to be told, with the time of their last play."""
-        self._heard_until = -inf
+        self._heard_until = self._polled_beat = -inf
         self._serials = count()
 
     def remember(self, address: str, args: Sequence[Argument], now: float) -> None:
@@ -72,8 +72,9 @@ class GameState:
             _bound(self._awaited)
 
     def on_poll(self, sent: float, beat: float) -> None:
-        """A poll was answered, so the server has had all that was sent before it."""
-        self._heard_until = max(self._heard_until, sent)
+        """A poll was answered, so the server has had all that was sent before it. No beat is -inf."""
+        if sent > self._heard_until:
+            self._heard_until, self._polled_beat = sent, beat
         while due := [each for each in self._waiting if each[0] <= beat and each[1] < sent]:
             self._waiting.remove(first := min(due, key=lambda each: each[0]))
             self.remember(first[2], first[3], sent)
@@ -97,7 +98,11 @@ class GameState:
                 words = ["/restore", now - entry.sent_at, *words]
             (heard if entry.sent_at <= self._heard_until else unheard).append(words)
         if self._kinds.get("music") or self._kinds.get("action"):
-            heard.append(["/beat/stop"] if beat is None else ["/beat/rejoin", beat, *filter(None, [self.track])])
+            if beat is None:
+                heard.append(["/beat/stop"])
+            else:
+                polled = self._polled_beat if isfinite(self._polled_beat) else beat
+                heard.append(["/beat/rejoin", polled, beat, *filter(None, [self.track])])
         waiting: list[Words] = [
             ["/at", due, address, *args]
             for due, sent_at, address, args in self._waiting

@@ -30,7 +30,8 @@ func add(address: String, args: Array) -> void:
 		return
 	if goes_first and address == "/emitter/jump":
 		_moves.erase(id)
-	(_places if goes_first else _others).append([Osc.encode(address, args), "slow" in traits])
+	var message := [Osc.encode(address, args), Rules.is_slow(address, args)]
+	(_places if goes_first else _others).append(message)
 	if "fence" in traits:
 		if id:
 			_ended[id] = true

@@ -25,6 +25,15 @@ static func rule_of(address: String, args: Array) -> Array:
 	return [{}, args]
 
 
+## Whether it, or the command that it holds, is one of which a packet may have only a few.
+static func is_slow(address: String, args: Array) -> bool:
+	var found := rule_of(address, args)
+	var inner: int = found[0].get("inner", -1)
+	if inner >= 0 and inner < found[1].size():
+		return is_slow(str(found[1][inner]), found[1].slice(inner + 1))
+	return "slow" in found[0].get("traits", [])
+
+
 ## The same for each way of writing a name or an id.
 static func key_of(name: Variant) -> String:
 	if name is int or name is float or name is bool:

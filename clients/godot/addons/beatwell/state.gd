@@ -15,6 +15,7 @@ var _kinds := {}  # by kind, key and item: [serial, time of sending, address and
 var _waiting: Array[Dictionary] = []  # commands under /at: {beat, sent_at, address, args}
 var _awaited := {}  # the emitters whose end is yet to be told, with the time of their last play
 var _heard_until := -INF
+var _polled_beat := -INF
 var _serial := 0
 
 
@@ -51,9 +52,11 @@ func remember(address: String, args: Array, now: float) -> void:
 		_bound(_awaited)
 
 
-## A poll was answered, so the server has had all that was sent before it.
+## A poll was answered, so the server has had all that was sent before it. No beat is -INF.
 func on_poll(sent: float, beat: float) -> void:
-	_heard_until = maxf(_heard_until, sent)
+	if sent > _heard_until:
+		_heard_until = sent
+		_polled_beat = beat
 	while not _waiting.is_empty():
 		var first := -1
 		for index in _waiting.size():
@@ -86,7 +89,8 @@ func restoring(now: float, restarted: bool, beat: Variant) -> Array[Array]:
 		var words: Array = entry[2] if entry[3] else ["/restore", now - entry[1]] + entry[2]
 		(heard if entry[1] <= _heard_until else unheard).append(words)
 	if _kinds.get("music") or _kinds.get("action"):
-		var rejoining := ["/beat/rejoin", beat] + ([track] if track else [])
+		var polled: Variant = _polled_beat if is_finite(_polled_beat) else beat
+		var rejoining := ["/beat/rejoin", polled, beat] + ([track] if track else [])
 		heard.append(["/beat/stop"] if beat == null else rejoining)
 	for each in _waiting:
 		if restarted or each.sent_at > _heard_until:

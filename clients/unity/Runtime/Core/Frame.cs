@@ -46,7 +46,7 @@ namespace Beatwell
             }
             var goesFirst = rule.Is("place") && !ended.Contains(id);
             if (goesFirst && address == "/emitter/jump") moves.Remove(id);
-            Record(goesFirst ? places : others, message, message.Length, rule.Is("slow"));
+            Record(goesFirst ? places : others, message, message.Length, Rule.IsSlow(address, args));
             if (!rule.Is("fence")) return;
             if (id != "") ended.Add(id);
             else Settle();

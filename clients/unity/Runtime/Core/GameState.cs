@@ -38,7 +38,7 @@ namespace Beatwell
         readonly List<Entry> waiting = new List<Entry>(); // commands under /at
         // The emitters whose end is yet to be told, with their last play.
         readonly Dictionary<string, Entry> awaited = new Dictionary<string, Entry>();
-        double heardUntil = double.NegativeInfinity;
+        double heardUntil = double.NegativeInfinity, polledBeat = double.NegativeInfinity;
         long serial;
 
         public void Remember(string address, object[] args, double now)
@@ -69,6 +69,7 @@ namespace Beatwell
         /// <summary>A poll was answered, so the server has had all that was sent before it.</summary>
         public void OnPoll(double sent, double beat)
         {
+            if (sent > heardUntil) polledBeat = beat;
             heardUntil = Math.Max(heardUntil, sent);
             while (waiting.Count > 0)
             {
@@ -94,8 +95,9 @@ namespace Beatwell
             }
             if (new[] { "music", "action" }.Any(kind => kinds.ContainsKey(kind) && kinds[kind].Count > 0))
             {
+                var polled = double.IsInfinity(polledBeat) ? beat : polledBeat;
                 if (beat == null) heard.Add(new object[] { "/beat/stop" });
-                else heard.Add(new object[] { "/beat/rejoin", beat, Track }.Take(Track == "" ? 2 : 3).ToArray());
+                else heard.Add(new object[] { "/beat/rejoin", polled, beat, Track }.Take(Track == "" ? 3 : 4).ToArray());
             }
             if (!restarted) heard.Clear();
             unheard.AddRange(waiting.Where(e => restarted || e.SentAt > heardUntil).Select(e => e.After("/at", e.Beat)));

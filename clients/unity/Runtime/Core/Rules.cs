@@ -56,6 +56,14 @@ namespace Beatwell
             return None;
         }
 
+        /// <summary>Whether it, or the command that it holds, is one of which a packet may have only a few.</summary>
+        public static bool IsSlow(string address, object[] args)
+        {
+            var rule = Of(address, ref args);
+            if (rule.Inner < 0 || rule.Inner >= args.Length) return rule.Is("slow");
+            return IsSlow($"{args[rule.Inner]}", args.Skip(rule.Inner + 1).ToArray());
+        }
+
         /// <summary>An id as the server's events write it.</summary>
         public static string TextOf(object name) =>
             name as string ?? Convert.ToDouble(name).ToString("F0", CultureInfo.InvariantCulture);
