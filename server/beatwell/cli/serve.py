@@ -68,6 +68,9 @@ def _network(text: str) -> IPv4Network | IPv6Network:
     "--exit-on-eof", is_flag=True, help="Stop when standard input closes, as it does when the game ends."
 )
 @click.option(
+    "--parent", type=click.IntRange(1, 2**31 - 1), metavar="PID", help="Stop when this process ends."
+)
+@click.option(
     "--seed", type=SEEDS, metavar="N", help="For random choices.  [default: random; 0 when stepped]"
 )
 @project_option

@@ -81,6 +81,7 @@ class Project(Entry):
     lists: ClassVar[tuple[str, ...]] = (
         "tracks", "sounds", "beds", "params", "volumes", "parts", "buses", "snapshots", "settings", "actions",
         "languages",
+        "reverbs",
     )  # fmt: skip
     """The kinds that this class adds to /list. Their entries may have an `id`."""
     origin: ClassVar[Origin] = Origin()

@@ -27,6 +27,7 @@ class Options(NamedTuple):
     force: bool
     numbered: bool
     exit_on_eof: bool
+    parent: int | None
     seed: int
     folder: Path | None
     sample_rate: int | None

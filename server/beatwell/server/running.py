@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, closing, suppress
 
 from beatwell.commands.peer import Peer
 from beatwell.gc_tuning import few_collections, finish_start_up
-from beatwell.parent_watch import on_end_of_input
+from beatwell.parent_watch import on_end_of_input, on_end_of_process
 from beatwell.project.model import Project
 from beatwell.server.editing import follow_edits
 from beatwell.server.fair_queue import FairQueue
@@ -48,7 +48,7 @@ def run(
 
     async def serve() -> None:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
-        _stop_when_told(stop, options.exit_on_eof)
+        _stop_when_told(stop, options)
         async with AsyncExitStack() as stack:
             server = _open_server(options, project, supervisor, stack)
             read = _reading(server, sockets, access, stack)
@@ -132,7 +132,7 @@ def _reading(server: Server, sockets: Sockets, access: Access, stack: AsyncExitS
     return lambda sock: receive(reader.packets(sock))
 
 
-def _stop_when_told(stop: asyncio.Event, exit_on_eof: bool) -> None:
+def _stop_when_told(stop: asyncio.Event, options: Options) -> None:
     loop = asyncio.get_running_loop()
 
     def from_outside(*_: object) -> None:
@@ -144,5 +144,7 @@ def _stop_when_told(stop: asyncio.Event, exit_on_eof: bool) -> None:
             signal.signal(number, from_outside)
         else:
             loop.add_signal_handler(number, stop.set)
-    if exit_on_eof:
+    if options.exit_on_eof:
         on_end_of_input(from_outside)
+    if options.parent:
+        on_end_of_process(options.parent, from_outside)
