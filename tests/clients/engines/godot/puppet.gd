@@ -1,36 +1,34 @@
 extends SceneTree
 ## A 30 fps game that obeys the lines added to orders.txt, and prints what happens as JSON.
-## Written for Godot 3.2. conftest.py rewrites it for Godot 4.
 
-const Beatwell = preload("res://addons/beatwell/beatwell.gd")
-const Versions = preload("res://addons/beatwell/versions.gd")
+const Client = preload("res://addons/beatwell/beatwell.gd")
 
 const ATTENTIVE_SECONDS = 0.005  # an order that follows at once does not wait for the next frame
 
-var client = Beatwell.new()
-var orders := File.new()
+var client = Client.new()
+var orders: FileAccess
 var taken_bytes := 0
 
 
 func _initialize():
-	Engine.target_fps = 30
+	Engine.max_fps = 30
 	paused = true
 	root.add_child(client)
 	for declared in client.get_script().get_script_signal_list():
-		client.connect(declared.name, self, "_on_signal", [declared.name])
+		client.connect(declared.name, _on_signal.bind(declared.name))
 
 
-func _idle(_delta):
-	var until = Versions.now()
+func _process(_delta):
+	var until = client.now()
 	while true:
-		orders.open("res://orders.txt", File.READ)
+		orders = FileAccess.open("res://orders.txt", FileAccess.READ)
 		orders.seek(taken_bytes)
 		var line = orders.get_line()
 		if not orders.eof_reached():  # or the rest of the line is still being written
 			taken_bytes = orders.get_position()
 			_obey(line)
-			until = Versions.now() + ATTENTIVE_SECONDS
-		elif Versions.now() >= until:
+			until = client.now() + ATTENTIVE_SECONDS
+		elif client.now() >= until:
 			return false
 		OS.delay_usec(50)
 
@@ -41,10 +39,10 @@ func _obey(line):
 		var args = []
 		for word in link.split("\t"):
 			args.append(word)
-			if word.is_valid_integer():
+			if word.is_valid_int():
 				args[-1] = word.to_int()
 			elif word.is_valid_float():
-				args[-1] = parse_json(word)
+				args[-1] = JSON.parse_string(word)
 			elif word in ["True", "False"]:
 				args[-1] = word == "True"
 		var method = args.pop_front()
@@ -53,7 +51,7 @@ func _obey(line):
 			return
 		target = client.connected if method == "connected" else _call(target, method, args)
 	if target is Object:
-		target.connect("finished", self, "_on_answer", [target])
+		target.connect("finished", _on_answer.bind(target))
 	else:
 		_say(["result", target])
 
@@ -73,6 +71,10 @@ func _call(target, method, args):
 			return bundle.callv("commit", args)
 		"send", "launch":
 			args = [args.pop_front(), args]
+		"move_emitters":
+			args = [{args[0]: Vector3(args[1], args[2], args[3])}]
+		"start_sleeper":
+			return OS.create_process("/bin/sleep", ["60"])
 		"ping":
 			args = [args]
 		"set_zones":
@@ -94,4 +96,4 @@ func _on_signal(a = null, b = null, c = null, d = null, e = null):
 
 
 func _say(line):
-	print(to_json(line))
+	print(JSON.stringify(line, "", false, true))

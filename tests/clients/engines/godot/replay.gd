@@ -1,6 +1,5 @@
 extends SceneTree
 ## Gives the lines of steps.txt to a clock and an agenda, and prints what they say.
-## Written for Godot 3.2. conftest.py rewrites it for Godot 4.
 
 const Agenda = preload("res://addons/beatwell/agenda.gd")
 const Clock = preload("res://addons/beatwell/clock.gd")
@@ -9,12 +8,11 @@ const Clock = preload("res://addons/beatwell/clock.gd")
 func _initialize():
 	var clock = Clock.new()
 	var agenda = Agenda.new()
-	var steps := File.new()
-	steps.open("res://steps.txt", File.READ)
+	var steps := FileAccess.open("res://steps.txt", FileAccess.READ)
 	for line in steps.get_as_text().split("\n", false):
 		var words = Array(line.split(" "))
 		var kind = words.pop_front()
-		var numbers = parse_json("[%s]" % PoolStringArray(words).join(","))
+		var numbers = JSON.parse_string("[%s]" % ",".join(words))
 		var now = numbers[0]
 		match kind:
 			"poll":
@@ -29,7 +27,7 @@ func _initialize():
 				var times = []
 				for event in agenda.take(now):
 					times.append(event.heard_at)
-				print(to_json(times))
+				print(JSON.stringify(times, "", false, true))
 			_:
 				agenda.add(_emission(kind, int(numbers[1])), now, 0.01)
 	quit()
