@@ -1,5 +1,4 @@
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -20,17 +19,12 @@ HERE = Path(__file__).parent
 CSPROJ = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 <OutputType>Exe</OutputType><TargetFramework>net8.0</TargetFramework><UseAppHost>false</UseAppHost>
 </PropertyGroup></Project>"""
-TO_GODOT_4 = {
-    r"var (\w+) := File.new\(\)": r"var \1",
-    r"(\w+)\.open\((\S+), File.READ\)": r"\1 = FileAccess.open(\2, FileAccess.READ)",
-    r'connect\((\S+), self, "(\w+)", \[(\S+)\]\)': r"connect(\1, \2.bind(\3))",
-    r"\bto_json\((\w+)\)": r'JSON.stringify(\1, "", false, true)',
-    r'PoolStringArray\(words\).join\(","\)': '",".join(words)',
-    "parse_json": "JSON.parse_string",
-    "is_valid_integer": "is_valid_int",
-    "target_fps": "max_fps",
-    "_idle": "_process",
-}
+STRICT_PROJECT = """config_version=5
+[debug]
+gdscript/warnings/directory_rules={"res://": 0, "res://addons": 1}
+gdscript/warnings/untyped_declaration=2
+"""
+"""With this, a declaration in the add-on that has no type is an error."""
 
 
 @pytest.fixture
@@ -51,18 +45,13 @@ def launch(tmp_path):
 def godot(tmp_path, launch):
     """Runs Godot on a project that has the add-on. It exits 0 whatever happens, so its output is checked."""
     shutil.copytree(CLIENTS / "godot", tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".godot"))
+    shutil.copytree(HERE / "godot", tmp_path / "tests")
     started = []
 
-    def start(version, *flags):
-        for script in (HERE / "godot").glob("*.gd"):
-            source = script.read_text()
-            for old, new in TO_GODOT_4.items() if version == 4 else ():
-                source = re.sub(old, new, source)
-            (tmp_path / script.name).write_text(source)
-        if "--script" in flags or version == 3:
-            (tmp_path / "project.godot").write_text(f"config_version={version + 1}\n")
-        program = [need("godot4"), "--headless"] if version == 4 else [need("godot3-server")]
-        started.append(launch(*program, "--path", tmp_path, *flags))
+    def start(*flags):
+        if "--script" in flags:
+            (tmp_path / "project.godot").write_text(STRICT_PROJECT)
+        started.append(launch(need("godot4"), "--headless", "--path", tmp_path, *flags))
         return started[-1]
 
     yield start
@@ -77,7 +66,8 @@ def build(tmp_path_factory):
 
     @cache
     def compiled(main, *sources):
-        program = folder / f"{main}.exe"
+        """A source may be a flag of the compiler."""
+        program = folder / f"{main}-{compiled.cache_info().currsize}.exe"
         sources = [HERE / "unity" / f"{main}.cs", *sources, *(CLIENTS / "unity/Runtime/Core").glob("*.cs")]
         subprocess.run([need("mcs"), "-warnaserror", f"-out:{program}", *sources], check=True)
         return need("mono"), program
@@ -104,11 +94,16 @@ def build_for_dotnet(tmp_path_factory):
     return compiled
 
 
-@pytest.fixture(params=["godot4", "godot3", "csharp"])
+@pytest.fixture(params=["godot4", "csharp"])
 def run_script(request, launch):
-    """Starts the script of this name in each engine in turn. `csharp` is Mono; `dotnet` may be asked for."""
-    if request.param.startswith("godot"):
-        return lambda name: request.getfixturevalue("godot")(int(request.param[-1]), "--script", f"{name}.gd")
+    """Starts the script of this name in each engine in turn. `csharp` is Mono.
+
+    `dotnet` may be asked for, and `il2cpp`, which is Mono with the code that Unity compiles for IL2CPP.
+    """
+    if request.param == "godot4":
+        return lambda name: request.getfixturevalue("godot")("--script", f"tests/{name}.gd")
+    if request.param == "il2cpp":
+        return lambda name: launch(*request.getfixturevalue("build")(name.title(), "-define:ENABLE_IL2CPP"))
     if request.param == "dotnet":
         return lambda name: launch(*request.getfixturevalue("build_for_dotnet")(name.title()))
     return lambda name: launch(*request.getfixturevalue("build")(name.title()))
@@ -116,7 +111,7 @@ def run_script(request, launch):
 
 @pytest.fixture
 def game(run_script, tmp_path):
-    with (tmp_path / "orders.txt").open("w", encoding="utf-8") as orders:  # Godot 3.2 cannot read its input
+    with (tmp_path / "orders.txt").open("w", encoding="utf-8") as orders:  # Godot would block on its input
         program = run_script("puppet")
         yield Puppet(program, orders if "--script" in program.process.args else program.process.stdin)
 
@@ -129,10 +124,17 @@ def mock():
 
 
 @pytest.fixture
-def unpackaged(tmp_path):
-    """A folder that is laid out as a package is, but whose program runs this checkout, with no device."""
+def unpackaged(tmp_path, monkeypatch):
+    """A folder that is laid out as a package is, but whose program runs this checkout, with no device.
+
+    That program is also the developer's own command, which an editor runs.
+    """
     program = tmp_path / "the server é" / "beatwell"
     program.parent.mkdir()
-    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m beatwell "$@" --output null\n')
+    beatwell = f"exec {shlex.quote(sys.executable)} -m beatwell"
+    program.write_text(
+        f'#!/bin/sh\n[ "$1" = serve ] || {beatwell} "$@"\nshift\n{beatwell} serve --output null "$@"\n'
+    )
+    monkeypatch.setenv("BEATWELL_COMMAND", str(program))
     program.chmod(0o755)
     return program.parent

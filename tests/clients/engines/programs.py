@@ -68,6 +68,10 @@ class Puppet:
         self.order(*words)
         return self.answer()
 
+    def status(self):
+        status = self.call("status")
+        return json.loads(status) if isinstance(status, str) else status
+
     def answer(self):
         for kind, *values in self._said():
             if kind == "failed":

@@ -17,32 +17,27 @@ def test_the_add_on_is_godot_4_syntax(tool, tmp_path, monkeypatch):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("version", [4, 3])
-def test_the_example_scene_plays_and_counts(godot, serve, tmp_path, version):
+def test_the_example_scene_plays_and_counts(godot, serve, tmp_path):
     server = serve("--output", "null", "--no-http")
     script = tmp_path / "addons/beatwell/example/example.gd"
     source, count = re.subn("PORT = 9000", f"PORT = {server.server_port}", script.read_text())
     assert count == 1
     script.write_text(source)
-    example = godot(version, "res://addons/beatwell/example/example.tscn")
+    (tmp_path / "project.godot").write_text("config_version=5\n")
+    example = godot("res://addons/beatwell/example/example.tscn")
     example.expect("beat 0")
     example.expect("beat 1")
     assert server.beat() > 0.99
 
 
-def test_the_editor_opens_the_example_project_with_no_complaint(godot):
-    editor = godot(4, "--editor", "--quit")
-    assert [line for line in editor.lines() if "WARNING" in line] == []
-
-
-def test_the_example_project_launches_its_server_and_counts(godot, unpackaged, tmp_path):
-    (tmp_path / "beatwell").symlink_to(unpackaged)
-    example = godot(4)
+def test_the_example_project_launches_its_server_and_counts(godot, unpackaged):
+    list(godot("--import").lines())
+    example = godot()
     example.expect("beat 0")
     example.expect("beat 1")
 
 
-@pytest.mark.parametrize("run_script", ["godot4", "godot3"], indirect=True)
+@pytest.mark.parametrize("run_script", ["godot4"], indirect=True)
 def test_misuse_is_refused_with_its_reason(game, mock):
     assert game.call("open", 70000) != 0
     with pytest.raises(RefusedError, match=r"call open\(\) first"):

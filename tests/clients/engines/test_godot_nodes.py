@@ -1,28 +1,13 @@
 """The add-on's nodes in small games, heard in the recording of a stepped server that launches by itself."""
 
-import json
-import shlex
 import textwrap
-from types import SimpleNamespace
 
 import pytest
-import soundfile
 
+from clients.engines.takes import SOUNDS, Take
 from support.listening import pan_of, peak, pitch_hz, rms
 from support.rendering import write_project
 
-SOUNDS = """
-params: {rpm: {range: [0, 1]}}
-sounds:
-  hum: {loop: true, layers: [{tone: sine, hz: 400, level: 0.2, seconds: 0.5, attack: 0.002, sustain: 1}]}
-  boom: {layers: [{tone: sine, hz: 1000, level: 0.2, seconds: 0.6, attack: 0.002, sustain: 1}]}
-  horn:
-    loop: true
-    cone: {inner: 60, outer: 120, db: -20}
-    layers: [{tone: sine, hz: 400, level: 0.2, seconds: 0.5, sustain: 1}]
-reverbs: {hall: {seconds: 2}}
-snapshots: {indoors: {fade_seconds: 0.02, set: {music.gain: 0.5}}}
-"""
 PROJECT = """config_version=5
 [application]
 run/main_scene="res://game.tscn"
@@ -59,7 +44,7 @@ func advance(seconds):
     await frames()
 
 func say(value):
-    print("> ", JSON.stringify(value))
+    print("> ", value)
 
 func _ready():
     process_mode = PROCESS_MODE_PAUSABLE
@@ -80,20 +65,11 @@ def run(godot, unpackaged, tmp_path):
         files = {"project.godot": PROJECT, "game.tscn": SCENE, "game.gd": GAME + textwrap.indent(lines, "    ")}
         for name, text in files.items():
             (tmp_path / name).write_text(text + "\n")
-        printed = list(godot().lines())
-        take = SimpleNamespace(printed=printed, said=[json.loads(n[2:]) for n in printed if n.startswith("> ")])
-        if (tmp_path / "take.cues").exists():
-            assert [line for line in printed if "WARNING" in line and "mtoor" not in line] == []
-            take.audio = soundfile.read(tmp_path / "take.wav")[0]
-            cues = (shlex.split(n, comments=True) for n in (tmp_path / "take.cues").read_text().splitlines())
-            take.cues = [words[1:] for words in cues if words]
+        take = Take(tmp_path, list(godot().lines()))
+        assert early or [line for line in take.printed if "WARNING" in line] == []
         return take
 
     return run
-
-
-def last(take, address):
-    return [float(word) for word in next(cue for cue in reversed(take.cues) if cue[0] == address)[1:]]
 
 
 def test_a_player_has_the_habits_of_godots_own(run):
@@ -118,7 +94,7 @@ def test_a_player_has_the_habits_of_godots_own(run):
         player.play(0.4)
         await advance(0.5)
     """)
-    assert take.said == [True, "finished", False, False, "finished"]
+    assert take.said == ["true", "finished", "false", "false", "finished"]
     assert pitch_hz(take.audio, 0, 0.3) == pytest.approx(1000, abs=5)
     assert pitch_hz(take.audio, 1, 1.3) == pytest.approx(1500, abs=5)
     for start in (1.01, 1.15):  # the second play took the place of the first
@@ -146,7 +122,7 @@ def test_a_spawned_sound_starts_where_it_is_put_and_rings_out_when_it_is_freed(r
     assert peak(take.audio, 0.4, 0.5) == pytest.approx(level / 4, rel=0.02)
     assert pan_of(take.audio, 0, 0.02) > 0.95
     assert rms(take.audio, 1.2, 1.5) == pytest.approx(rms(take.audio, 1.05, 1.2), rel=0.01)
-    assert (peak(take.audio, 2.5), take.said) == (0, [0])
+    assert (peak(take.audio, 2.5), take.said) == (0, ["0.0"])
 
 
 def test_what_is_sent_during_the_launch_arrives_and_each_play_ends(run):
@@ -200,7 +176,7 @@ def test_a_pause_and_its_end_in_one_frame_leave_no_dip_and_a_paused_tree_holds_a
     """)
     level = rms(take.audio, 0.1, 0.2)
     assert rms(take.audio, 0.2, 0.22) == rms(take.audio, 0.7, 0.8) == pytest.approx(level, rel=0.01)
-    assert (peak(take.audio, 0.45, 0.6), take.said) == (0, [1])
+    assert (peak(take.audio, 0.45, 0.6), take.said) == (0, ["1"])
 
 
 def test_the_camera_is_the_listener_unless_there_is_another(run):
@@ -214,7 +190,7 @@ def test_the_camera_is_the_listener_unless_there_is_another(run):
         await advance(0.2)
     """)
     assert [round(pan_of(take.audio, at, at + 0.1)) for at in (0.1, 0.3, 0.5)] == [1, -1, 1]
-    assert last(take, "/listener") == pytest.approx([1, 3, 2, 90, 20, 10], abs=1e-3)
+    assert take.listener == pytest.approx([1, 3, 2, 90, 20, 10], abs=1e-3)
 
 
 def test_in_2d_the_middle_of_the_screen_hears_and_pixels_become_units(run):
@@ -234,7 +210,7 @@ def test_in_2d_the_middle_of_the_screen_hears_and_pixels_become_units(run):
     assert rms(take.audio, 0.3, 0.4) == pytest.approx(rms(take.audio, 0.1, 0.2) / 4, rel=0.02)
     assert rms(take.audio, 0.5, 0.6) == pytest.approx(rms(take.audio, 0.1, 0.2) / 2, rel=0.02)
     assert pan_of(take.audio, 0.3, 0.4) < -0.95 and pan_of(take.audio, 0.5, 0.6) > 0.95
-    assert last(take, "/listener")[:2] == pytest.approx([1000 / 64, -10])
+    assert take.listener[:2] == pytest.approx([1000 / 64, -10])
 
 
 def test_a_cone_points_where_the_node_does_and_many_move_in_one_message(run):
@@ -256,8 +232,8 @@ def test_a_cone_points_where_the_node_does_and_many_move_in_one_message(run):
         say((await Beatwell.status().finished).sounds.voices)
     """)
     assert rms(take.audio, 0.3, 0.4) == pytest.approx(rms(take.audio, 0.1, 0.2) / 10, rel=0.05)
-    assert (peak(take.audio, 1.2, 1.4), take.said) == (0, [0])
-    assert {(len(cue) - 1) // 4 for cue in take.cues if cue[0] == "/emitters/move"} >= {256}
+    assert (peak(take.audio, 1.2, 1.4), take.said) == (0, ["0.0"])
+    assert {len(args) // 4 for args in take.sent("/emitters/move")} >= {256}
 
 
 @pytest.mark.parametrize("space", ["2D", "3D"])
@@ -276,7 +252,7 @@ def test_an_area_gives_emitters_its_room_and_the_listener_its_snapshot(run, spac
             await advance(4)
             say((await Beatwell.status().finished).snapshots.indoors)
     """)
-    assert take.said == [1, 0]
+    assert take.said == ["1.0", "0.0"]
     assert rms(take.audio, 0.7, 0.9) > 1e-4 > 100 * rms(take.audio, 4.7, 4.9)
 
 

@@ -41,7 +41,7 @@ def test_the_csharp_compiles_against_the_public_types(tmp_path, request):
     core, runtime = tmp_path / "Core.dll", CLIENTS / "unity/Runtime"
     subprocess.run([*library, f"-out:{core}", *runtime.glob("Core/*.cs")], check=True)
     (tmp_path / "Runner.cs").write_text(snippet("csharp"))
-    sources = ["Runner.cs", runtime / "BeatwellBehaviour.cs", request.path.parent / "unity/UnityEngine.cs"]
+    sources = ["Runner.cs", *runtime.glob("*.cs"), request.path.parent / "unity/UnityEngine.cs"]
     done = subprocess.run([*library, f"-r:{core}", *sources], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

@@ -1,14 +1,15 @@
 """The Godot and C# clients against a real server."""
 
-import json
 from dataclasses import asdict
 
 import pytest
 
 from beatwell_client import Remote
 from clients.engines.programs import RefusedError, assert_follows
+from support.rendering import write_project
 
 LIVE = ("--output", "null", "--no-http")
+HUM = "sounds: {hum: {loop: true, layers: [{tone: sine, seconds: 0.5, sustain: 1}]}}"
 
 
 def join(game, server, host="127.0.0.1"):
@@ -60,11 +61,30 @@ def test_survives_a_late_server_and_a_restart(game, serve, mock):
     for restarted, first_beat in ((False, 400), (True, 4)):
         with serve(*LIVE, "--port", mock.port) as server:
             game.wait("server_found", restarted)
-            game.call("start", 1, first_beat)
+            game.call("start", 1, first_beat)  # as a game does that sends its state again by itself
             game.wait("beat_heard", first_beat)
             assert_follows(server, lambda: game.call("beat"), 112)
             assert game.call("ticks")[0] == first_beat
         game.wait("server_lost")
+
+
+def test_a_late_server_gets_the_state_and_every_play_ends(game, serve, mock, tmp_path):
+    game.call("open", mock.port, "127.0.0.1", 0.5)
+    game.call("set_volume", "music", 0.25, 10)
+    game.call("move_emitter", "car", 0, 4)
+    game.call("play_emitter", "car", "hum")
+    game.wait("emitter_finished", "car")
+    game.call("start", 1, 16)
+    mock.close()
+    project = write_project(tmp_path / "sound", HUM)
+    server = serve(*LIVE, "--port", mock.port, "--project", project)
+    game.wait("server_found", False)
+    assert game.wait("beat_heard") == (16,)
+    status = server.until(lambda status: status["sounding"])
+    assert (status["volumes"]["music"], status["sounding"][0]["gain"]) == (0.25, 0.25)
+    game.call("play_emitter", "typo", "hmu")
+    game.wait("refused")
+    game.wait("emitter_finished", "typo")
 
 
 def test_queries_answer_as_pythons_do(game, serve):
@@ -85,8 +105,7 @@ def test_queries_answer_as_pythons_do(game, serve):
     }
     assert (len(zones), track) == (len(plan), pytest.approx(expected, abs=1e-5))
 
-    status = game.call("status")
-    assert (json.loads(status) if isinstance(status, str) else status)["output"] == "stepped"
+    assert game.status()["output"] == "stepped"
     verdict = game.call("hit", 0.05)
     assert verdict["beat"] == 4
     assert 0 < verdict["error_ms"] < 50.1, "less its age, and the trip"

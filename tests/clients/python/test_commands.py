@@ -30,6 +30,7 @@ ARGUMENTS = {
     "set_fever": (True,),
     "set_tension": (0.5,),
     "set_hunter": (0, "eye", 1, 2, True),
+    "move_emitters": ({"guard": (1, 2, 3)},),
     "ping_walls": ([(1, 2), (-3, 4)],),
     "set_flashlight": (False,),
     "play": ("drip", 0.5, -1, 12),

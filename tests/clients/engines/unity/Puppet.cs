@@ -102,6 +102,9 @@ static class Puppet
             case "Send":
                 args = new[] { args[0], args.Skip(1).ToArray() };
                 break;
+            case "MoveEmitters":
+                args = new object[] { new Dictionary<string, double[]> { [words[1]] = args.Skip(1).Cast<double>().ToArray() } };
+                break;
             case "Ping":
                 args = new object[] { args.Cast<double>().ToArray() };
                 break;
