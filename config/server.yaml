@@ -4,7 +4,6 @@ server:
   voices: 128
   sound_cache_seconds: 70
   music_cache_seconds: 180
-  file_cache_megabytes: 4096
   grades_ms: {perfect: 30, good: 70, ok: 120}
   calibration_click: click
   metronome_click: click

@@ -18,6 +18,9 @@ T = TypeVar("T")
 IDLE_SECONDS = 30.0
 _NICENESS = 5
 
+_replies: list[BinaryIO] = []
+"""In a worker's process, the stream to its parent."""
+
 
 def start_module(name: str, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
     """Runs a module with a pipe to its stdin. A process group of its own spares it the server's Ctrl-C."""
@@ -46,6 +49,12 @@ class Worker:
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Waits for the result, so call it from a thread. All of it must pickle. Refusals pass through."""
+        return self.follow(lambda _news: None, function, *args, **kwargs)
+
+    def follow(
+        self, on_news: Callable[[Any], None], function: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """As `call`, and meanwhile hands on each value that the function gives to `report`."""
         request = pickle.dumps((function, args, kwargs))
         with self._turn:
             if self._idle_timer:
@@ -56,7 +65,9 @@ class Worker:
                 process.stdin.write(request)
                 process.stdin.flush()
                 result: T
-                result, error = pickle.load(process.stdout)
+                while len(reply := pickle.load(process.stdout)) == 1:
+                    on_news(reply[0])
+                result, error = reply
             except (OSError, EOFError, pickle.UnpicklingError) as cause:
                 self._end()
                 raise WorkerLost(f"its worker process ended ({cause})") from None
@@ -99,6 +110,17 @@ class Worker:
                 process.kill()
 
 
+def report(news: object) -> None:
+    """Tells the parent of a call's progress. Outside a worker it does nothing."""
+    _reply(news)
+
+
+def _reply(*values: object) -> None:
+    for stream in _replies:
+        pickle.dump(values, stream)
+        stream.flush()
+
+
 def _exit_when_orphaned(parent: int) -> None:
     """An idle worker sees its input close. This ends a busy one."""
     while os.getppid() == parent:
@@ -106,7 +128,7 @@ def _exit_when_orphaned(parent: int) -> None:
     os._exit(0)
 
 
-def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
+def _serve(requests: BinaryIO) -> None:
     while True:
         function, args, kwargs = pickle.load(requests)
         reply: tuple[Any, Exception | None]
@@ -116,19 +138,19 @@ def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
             reply = (None, refusal)
         except Exception:
             reply = (None, RuntimeError(f"in a worker process: {traceback.format_exc()}"))
-        pickle.dump(reply, replies)
-        replies.flush()
+        _reply(*reply)
 
 
 def main() -> None:
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    _replies.append(os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that a library's print cannot spoil a reply
     if sys.platform != "win32":
         os.nice(_NICENESS)
         threading.Thread(target=_exit_when_orphaned, args=(os.getppid(),), daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
-        _serve(sys.stdin.buffer, replies)
+        _serve(sys.stdin.buffer)
 
 
 if __name__ == "__main__":
+    sys.modules["beatwell.worker"] = sys.modules[__name__]  # so that the work imports this very module
     main()

@@ -18,6 +18,7 @@ NAMES = [
     "recovery",
     "files",
     "languages",
+    "cold_start",
     "fixture",
     "package",
     "console",

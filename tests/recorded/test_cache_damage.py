@@ -102,7 +102,7 @@ def test_a_live_server_goes_on(serve, folder, cache, tmp_path, how, restarts):
         next(child for child in children if "beatwell.renderer" in child.cmdline()).kill()
     server.send("/beat/seek", 20)
     server.until(lambda now: now["restarts"] == restarts and now["output_ok"])
-    server.until(lambda _: any(entry.stat().st_size == 4 * 60 * RATE for entry in cache.glob("*.f32")))
+    server.until(lambda _: any(entry.stat().st_size >= 4 * 60 * RATE for entry in cache.glob("*.f32")))
     assert play_for(server, 1.5)["restarts"] == restarts and server.stop() == 0
     ending = soundfile.read(tmp_path / "take.wav")[0][-RATE // 4 :]
     assert pitch_hz(ending) == pytest.approx(500, abs=1) and ending.max() > 0.17

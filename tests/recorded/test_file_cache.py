@@ -76,7 +76,7 @@ def test_the_least_recently_used_give_way_but_not_those_in_use_or_other_files(st
             os.utime(file, (1e9, 1e9))
     for path in (paths[0], paths[3]):
         os.utime(path, (time.time() + 100, os.stat(path).st_mtime))
-    start(most_bytes=480_000).warm(every[4:]).result()  # each takes 96,000 bytes
+    start(most_bytes=560_000).warm(every[4:]).result()  # each takes 96,000 bytes
     assert [os.path.exists(path) for path in paths] == [True, False, False, True]
     assert sum(file.stat().st_size for file in cache.iterdir()) < 420_000
     assert (cache / "notes.txt").exists()

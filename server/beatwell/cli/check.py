@@ -64,7 +64,7 @@ def _all_decodings(project: model.Project) -> Iterator[Decoding]:
 def checked_project(folder: Path | None, sample_rate: int = DEFAULT_SAMPLE_RATE) -> model.Project:
     """Loads a project and decodes its files. A bad file, which a server would only report, is refused."""
     project = load_project(folder)
-    with closing(Recordings(sample_rate, project.server.file_cache_megabytes << 20)) as recordings:
+    with closing(Recordings(sample_rate, project.server.file_cache_bytes)) as recordings:
         every = _all_decodings(project)
         recordings.warm(every, partial(show_progress, "Decoding"), past_the_bound=True).result()
         if problems := [*project.origin.problems, *recordings.problems()]:

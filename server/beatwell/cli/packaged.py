@@ -1,6 +1,7 @@
 """The entry point of a package. It is the `beatwell` command, and also the Python of the server's workers."""
 
 import ctypes.util
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -23,6 +24,7 @@ def _find_libraries_in(runtime: Path) -> None:
 
 
 def main() -> None:
+    os.environ["BEATWELL_PACKAGED"] = "1"
     home = Path(sys.executable).resolve().parent
     _find_libraries_in(home / RUNTIME)
     if sys.argv[1:3] == _AS_PYTHON:

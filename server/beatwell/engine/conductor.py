@@ -78,7 +78,7 @@ class Conductor:
         self.events = Events(self.faders.heard_gain, self.instances)
         self._seed = seed
         self._step_frames = self.clock.frames(LOOK_AHEAD_SECONDS)
-        self.recordings = Recordings(sample_rate, project.server.file_cache_megabytes << 20)
+        self.recordings = Recordings(sample_rate, project.server.file_cache_bytes)
         self.files = FileClips(self.recordings, sink, self.instances.recount, waits=not threaded)
         self.stem_files = StemFiles(self.files, self.clock, waits=not threaded)
         split = round(project.server.music_cache_seconds * sample_rate)

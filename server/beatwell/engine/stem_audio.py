@@ -34,6 +34,8 @@ class StemAudio(NamedTuple):
     """The speed that the samples already have. The voice's rate gives the rest."""
     read: Callable[[int, int], Samples]
     """Copies a short span of the clip's frames."""
+    has_frame: Callable[[float], bool]
+    """Whether the clip is decoded up to a frame. A live server starts a long one before all of it is."""
     clock: FrameClock
 
     @property

@@ -1,5 +1,6 @@
 """The audio of recorded tracks at each speed, and whether it is ready to be played."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,8 @@ from beatwell.time.frames import FrameClock
 
 _REST_SECONDS = 0.3
 """A live server stretches a recording only to a speed that has been wanted for this long."""
+_HEAD_START_SECONDS = 3
+"""A file that is still being decoded may start once it is this far past the place that it starts from."""
 _MOST_KNOWN = 256
 _MOST_EXPECTED = 4
 
@@ -45,22 +48,31 @@ class StemFiles:
         """What the renderer is known to have mapped."""
         self._expected: deque[tuple[Score, float]] = deque(maxlen=_MOST_EXPECTED)
 
-    def is_ready(self, score: Score, speed: float) -> bool:
+    def is_ready(self, score: Score, speed: float, tick: float = math.inf) -> bool:
         """The one answer that the music's course depends on. Refuses if a stem cannot be decoded."""
         if not (score.stems and score.track):
             return True
         asked = Unready(self._clock.frame, score.track.number, speed)
         if asked in self.unready:
             return False
-        if self.prepare(score, speed):
+        if self.prepare(score, speed, tick):
             return True
         self.unready = {asked, *(other for other in self.unready if other.frame >= asked.frame)}
         self.on_unready(asked)
         return False
 
-    def prepare(self, score: Score, speed: float) -> bool:
-        """Takes the work a step further, and says whether it is done."""
-        return None not in [self.get(score, stem, speed) for stem in self._offered(score, speed)]
+    def prepare(self, score: Score, speed: float, tick: float = math.inf) -> bool:
+        """Takes the work a step further, and says whether the score can be played from that tick on."""
+        audios = [self.get(score, stem, speed) for stem in self._offered(score, speed)]
+        if not (score.track and audios):
+            return True
+        seconds = score.track.offset_seconds + score.form.tempo.seconds_at(min(tick, score.form.end_tick))
+        frames = self._clock.frames(seconds + _HEAD_START_SECONDS)
+        return all(audio and audio.has_frame(frames) for audio in audios)
+
+    def when_whole(self, callback: Callable[[], None]) -> None:
+        """If a file plays while it is still being decoded, calls back once that is done."""
+        self._files.when_whole(callback)
 
     def get(self, score: Score, stem: Stem, speed: float) -> StemAudio | None:
         """None until it is ready."""
@@ -74,7 +86,8 @@ class StemFiles:
             if self.is_mapping():
                 return None
             self._files.get(wanted)
-            audio = StemAudio(clip, stretch, partial(self._files.read, wanted), self._clock)
+            read, has_frame = partial(self._files.read, wanted), partial(self._files.has_frame, wanted)
+            audio = StemAudio(clip, stretch, read, has_frame, self._clock)
         self._audio[wanted] = audio
         if len(self._audio) > _MOST_KNOWN:
             del self._audio[next(iter(self._audio))]

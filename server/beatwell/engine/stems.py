@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from beatwell.engine.clip_instance import ClipInstance
@@ -181,7 +182,16 @@ class Stems:
             fade_frames,
         )
         self._played.append(played := _Played(stem, reading, audio, instance, until))
+        self._files.when_whole(partial(self._work_out_release, played))
+        if not audio.has_frame(reading.position_at(start)):  # it is silent until the decoder gets there
+            self._instances.voices.leave_out()
         return played
+
+    def _work_out_release(self, played: _Played) -> None:
+        """Again, since the samples at its end were not yet decoded when it began."""
+        is_ahead = played.until > self._clock.frame and not (played.is_spliced or played.instance.is_stopping)
+        if is_ahead and played in self._played:
+            played.instance.set_release(_release(played.reading, played.audio, played.until))
 
     def _end(self, played: _Played, until: int) -> None:
         if until != played.until:

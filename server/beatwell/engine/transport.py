@@ -146,7 +146,7 @@ class Transport:
     def opening(self, track_name: str, place: SongPosition, speed: float) -> Opening:
         score = self.score_of(track_name)
         tick, speed = score.form.tick_of(place), _allowed(score, speed)
-        return Opening(track_name, score, tick, speed, self._files.is_ready(score, speed))
+        return Opening(track_name, score, tick, speed, self._files.is_ready(score, speed, tick))
 
     def start(self, opening: Opening) -> None:
         self.track_name, score, tick, self.speed, is_ready = opening
@@ -175,7 +175,7 @@ class Transport:
             if self.state == State.PLAYING:
                 self._go_on("pause", State.PAUSED, self.score)
         elif self.state == State.PAUSED:
-            if self._files.is_ready(self.score, self.speed):
+            if self._files.is_ready(self.score, self.speed, self.now.tick):
                 self._go_on("resume", State.PLAYING, self.score)
             else:
                 self.resumes_when_ready = True
@@ -185,7 +185,7 @@ class Transport:
         speed, self.awaited_speed = _allowed(self.score, speed), None
         if self.state == State.STOPPED or speed == self.speed:
             return
-        if self.state == State.PLAYING and not self._files.is_ready(self.score, speed):
+        if self.state == State.PLAYING and not self._files.is_ready(self.score, speed, self.now.tick):
             self.awaited_speed = speed
             return
         self._files.forget(self.score, self.speed)

@@ -27,6 +27,8 @@ AUDIO_SUFFIXES = frozenset(
 )
 """It has formats that cannot be read too, so that such a file is reported and not passed over."""
 
+_LONG_PCM_BYTES = 5_000_000
+_LONG_BYTES = {".flac": 2_500_000} | dict.fromkeys((".ogg", ".oga", ".opus", ".mp3"), 400_000)
 _CLOCK_TICK_NS = 20_000_000
 """A file's time may lag the clock by this much."""
 _WILDCARD = re.compile(r"[*?\[]")
@@ -45,6 +47,12 @@ class ProjectFile(NamedTuple):
 
     def __str__(self) -> str:
         return escaped_path(self.name)
+
+    @property
+    def seems_long(self) -> bool:
+        """Whether its size suggests half a minute or more. This opens no file."""
+        least_bytes = _LONG_BYTES.get(os.path.splitext(self.name)[1].lower(), _LONG_PCM_BYTES)
+        return bool(self.stamp and self.stamp[0] >= least_bytes)
 
     def seconds(self) -> float:
         """As its header says. It is 0 for a file that cannot be read, whose decoding tells why."""

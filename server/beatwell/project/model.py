@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from inspect import get_annotations
 from typing import Any, ClassVar, NamedTuple, Self
 
+from beatwell import is_packaged
 from beatwell.errors import Refusal, escaped, quoted
 from beatwell.project.buses import MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
 from beatwell.project.containers import EMITTER_PARAMS
@@ -39,7 +40,12 @@ class Settings(Entry):
         "Mono audio kept ready for sounds; read at start-up only", ge=30, le=3600
     )
     music_cache_seconds: float = key("The same for the music", ge=120, le=3600)
-    file_cache_megabytes: int = key("Decoded files kept on disk; read at start-up only", ge=1, le=1_000_000)
+    file_cache_megabytes: int | None = key(
+        "Decoded files kept on disk: 4096 if left out, or 512 in a package. Read at start-up only",
+        default=None,
+        ge=1,
+        le=1_000_000,
+    )
     grades_ms: dict[Name, float] = key("The grade of a /hit whose error is within each window; else miss")
     calibration_click: Name = key("Sound to tap along to", names="sounds")
     metronome_click: Name = key("Sound of /metronome", names="sounds")
@@ -47,6 +53,10 @@ class Settings(Entry):
     ceiling_db: float | None = key(
         "A true-peak ceiling. Without it the limiter acts only past full scale", default=None, ge=-24, le=0
     )
+
+    @property
+    def file_cache_bytes(self) -> int:
+        return 1_000_000 * (self.file_cache_megabytes or (512 if is_packaged() else 4096))
 
     def cache_frames(self, sample_rate: int) -> int:
         return round((self.music_cache_seconds + self.sound_cache_seconds) * sample_rate)

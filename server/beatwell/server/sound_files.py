@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
+from beatwell import is_packaged
 from beatwell.engine.conductor import Conductor
 from beatwell.server.outbox import Outbox
 from beatwell.sources.file_cache import Decoding, Recording
@@ -49,7 +50,8 @@ class SoundFiles:
     def _warm(self) -> None:
         """Decodes the files of the language in use, and of no other."""
         self._language = self._conductor.language
-        self._recordings.warm(decodings(self._conductor.project.in_language(self._language)), self.progress)
+        project = self._conductor.project.in_language(self._language)
+        self._recordings.warm(decodings(project, with_long=not is_packaged()), self.progress)
 
     def tend(self) -> None:
         if self._language != self._conductor.language:

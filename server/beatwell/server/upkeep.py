@@ -68,6 +68,6 @@ class Upkeep:
             return False
         with suppress(Refusal):  # the command is then refused, which ends the wait and gives the cause
             return self._conductor.stem_files.prepare(
-                transport.score, transport.awaited_speed or transport.speed
+                transport.score, transport.awaited_speed or transport.speed, transport.now.tick
             )
         return True

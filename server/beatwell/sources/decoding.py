@@ -59,7 +59,7 @@ class Decoder:
         self.frames: int | None = None if self._sound.frames == _UNKNOWN_LENGTH else self._sound.frames
         self._is_mp3 = self._sound.format == "MP3"
         if self._is_mp3 and (mended := file_headers.with_mp3_header(stream)):
-            self._sound, self._lead_in, self.frames = _opened(io.BytesIO(mended[0])), mended[1], None
+            self._sound, self._lead_in, self.frames = _opened(io.BytesIO(mended[0])), *mended[1:]
         elif self._is_mp3:
             self._sound = _opened(stream)  # looking for the header moved the stream under it
         self.sample_rate: int = self._sound.samplerate

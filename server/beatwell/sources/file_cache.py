@@ -28,6 +28,9 @@ from beatwell.renderer.samples import Samples
 LARGE_BYTES = 4 << 20
 """An entry of this size is a song or an ambience. These give way first, so that short sounds stay ready."""
 
+LONG_SECONDS = 30
+"""A live server starts to play a file of this length while the rest of it is being decoded."""
+
 _LAYOUT = 3
 """Raise this when the same file would decode to other samples."""
 _OURS = re.compile(r"[0-9a-f]{32}\.(f32|json|hash|draft)")
@@ -87,6 +90,8 @@ class Recording:
     """A frame near its peak. If that is silent, the disk has lost the samples."""
     written_at: int = 0
     """The time that its file was given, in seconds. Any later write changes the file's time."""
+    missing_frames: int = 0
+    """How many at its end are still silence, while a worker writes it."""
 
     @property
     def size_bytes(self) -> int:

@@ -54,6 +54,8 @@ class FileClips:
         self._free = deque(range(1, lib.BW_REGIONS))
         self._awaited: dict[Decoding, tuple[Clip, Future[Recording]]] = {}
         self._repairs: dict[Decoding, Future[Recording]] = {}
+        """The work on each mapped file whose entry is damaged, or is still being written."""
+        self._when_whole: list[Callable[[], None]] = []
         self._unchecked: list[Decoding] = []
         self._check_at = self._trim_at = 0.0
         self._has_made_room = False
@@ -65,6 +67,8 @@ class FileClips:
         if mapped := self._mapped.get(wanted):
             self._mapped.move_to_end(wanted)
             mapped.wanted_at = time.monotonic()
+            if mapped.recording.missing_frames and (decoding := self.recordings.request(wanted)).done():
+                decoding.result()  # refuses if the rest of it could not be decoded
             return mapped.clip
         if self._waits:
             return self._map(wanted, self.recordings.wait(wanted))
@@ -89,28 +93,48 @@ class FileClips:
         mapped = self._mapped.get(wanted)
         return mapped.recording.read(first, end) if mapped else np.zeros((0, 1), np.float32)
 
+    def has_frame(self, wanted: Decoding, frame: float) -> bool:
+        """Whether a mapped file is decoded up to that frame. Only a long one on a live server may not be."""
+        if not ((mapped := self._mapped.get(wanted)) and mapped.recording.missing_frames):
+            return True
+        if (decoding := self._repairs.get(wanted)) and decoding.done() and not decoding.exception():
+            return True
+        written = self.recordings.in_progress.get(wanted, mapped.recording)
+        return frame < written.frames - written.missing_frames
+
     def check(self, wanted: Decoding) -> None:
         """If a mapped file's entry has been damaged or removed, decodes it again. Its voices then go on."""
-        if (mapped := self._mapped.get(wanted)) and not mapped.recording.is_intact():
+        mapped = self._mapped.get(wanted)
+        if mapped and wanted not in self._repairs and not mapped.recording.is_intact():
             self._repairs[wanted] = self.recordings.request(wanted)
             if self._waits:
                 self._repairs[wanted].exception()
                 self.tend()
 
     def tend(self) -> None:
-        """Maps the files that have been decoded since they were asked for, and ends the wait for them."""
+        """Maps the files that have been decoded, or begun if they are long, and ends the wait for them."""
         for wanted, (stand_in, decoding) in list(self._awaited.items()):
-            if decoding.done():
+            if (begun := self.recordings.in_progress.get(wanted)) or decoding.done():
                 del self._awaited[wanted]
                 stand_in.job = None
                 with suppress(Refusal):  # the command that waited asks again, and is told the cause
-                    self._map(wanted, decoding.result())
+                    self._map(wanted, begun or decoding.result())
+                    self._repairs |= {wanted: decoding} if begun else {}
         for wanted, decoding in list(self._repairs.items()):
             if decoding.done():
                 del self._repairs[wanted]
                 with suppress(KeyError, Refusal, OSError, ValueError):  # the next check tries again
-                    self._sink.map_file(self._mapped[wanted].region, Path(decoding.result().path))
-                    self._mapped[wanted].recording = decoding.result()
+                    mapped, whole = self._mapped[wanted], decoding.result()
+                    if whole.path != mapped.recording.path:
+                        self._sink.map_file(mapped.region, Path(whole.path))
+                    mapped.recording = whole
+        while self._when_whole and not self._repairs:
+            self._when_whole.pop()()
+
+    def when_whole(self, callback: Callable[[], None]) -> None:
+        """If a mapped file is still being written, calls back once none is."""
+        if self._repairs:
+            self._when_whole.append(callback)
 
     def check_some(self) -> None:
         """Checks the next few of the mapped files."""
@@ -143,7 +167,9 @@ class FileClips:
             raise Refusal(f"{wanted.file}: its decoded copy could not be opened") from None
         loop = recording.loop
         layer = ClipLayer(ops.source(region, recording.channels, 0, recording.frames), loop=loop and loop[:2])
-        clip = Clip(ENDLESS_FRAMES if loop else recording.frames, [layer], peaks=recording.peaks)
+        # A long file may start before its peaks are known, and a replay must rank its voice the same way.
+        peaks = (1.0,) if recording.frames >= self.recordings.long_frames else recording.peaks
+        clip = Clip(ENDLESS_FRAMES if loop else recording.frames, [layer], peaks=peaks)
         if loop:
             clip.turn, clip.has_tail = (loop.turn_first, loop.turn_end), loop.has_tail
         self._mapped[wanted] = _Mapped(clip, self._free.popleft(), recording, time.monotonic())

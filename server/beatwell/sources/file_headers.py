@@ -31,9 +31,11 @@ _OGG_FIRST_PAGE = 2
 _FLAC_START = re.compile(rb"fLaC[\0\x80]\0\0\x22")
 _MP3_IN_A_WAV = b"\x55\0"
 _MP3_RATES = {3: (44_100, 48_000, 32_000), 2: (22_050, 24_000, 16_000), 0: (11_025, 12_000, 8_000)}
+_MP3_KBITS = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0)
+_MP3_LOW_RATE_KBITS = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0)
 _MP3_SEARCH_BYTES = 1 << 16
 _SMALLEST_MP3_FRAME, _LARGEST_MP3_FRAME = 24, 1441
-_MP3_ENCODER_DELAY = 576
+_MP3_ENCODER_DELAY, _MP3_DECODER_DELAY = 576, 529
 
 
 class Headers(NamedTuple):
@@ -182,8 +184,8 @@ def _check_one_mp3(stream: BinaryIO, start: int, xing: bytes) -> None:
             raise Refusal(_JOINED)
 
 
-def with_mp3_header(stream: BinaryIO) -> tuple[bytes, int] | None:
-    """For an MP3 with no Xing or Info header: its frames behind one, and the lead-in that then remains.
+def with_mp3_header(stream: BinaryIO) -> tuple[bytes, int, int | None] | None:
+    """For an MP3 with no Xing or Info header: its frames behind one, the lead-in left, and its length.
 
     Without that header libsndfile guesses the length from the first frame, and stops there, which may be
     in the middle. This one claims more frames than the file can hold.
@@ -205,4 +207,19 @@ def with_mp3_header(stream: BinaryIO) -> tuple[bytes, int] | None:
     frame_bytes = (144 * 320_000 if version == 3 else 72 * 160_000) // _MP3_RATES[version][rate_index]
     first = bytes([0xFF, header[1] | 1, 0xE0 | rate_index << 2, header[3]]) + bytes(side_bytes)
     first += b"Xing" + struct.pack(">II", 1, len(frames) // _SMALLEST_MP3_FRAME + 1)
-    return first.ljust(frame_bytes, b"\0") + frames, _MP3_ENCODER_DELAY
+    length = _mp3_length(frames, version, _MP3_RATES[version][rate_index])
+    return first.ljust(frame_bytes, b"\0") + frames, _MP3_ENCODER_DELAY, length
+
+
+def _mp3_length(data: bytes, version: int, sample_rate: int) -> int | None:
+    """In frames of audio, without the lead-in. None if other bytes lie among the MP3's frames."""
+    samples, kbits = (1152, _MP3_KBITS) if version == 3 else (576, _MP3_LOW_RATE_KBITS)
+    at = count = 0
+    while at + 4 <= len(data) and data[at] == 0xFF and data[at + 1] | 1 == data[1] | 1:
+        if not (size := samples * 125 * kbits[data[at + 2] >> 4] // sample_rate):
+            return None
+        at += size + (data[at + 2] >> 1 & 1)
+        count += at <= len(data)
+    is_at_end = len(data) - at <= 128 or data.startswith((b"APETAGEX", b"LYRICSBEGIN"), at)
+    length = count * samples - _MP3_ENCODER_DELAY - _MP3_DECODER_DELAY
+    return length if is_at_end and length > 0 else None

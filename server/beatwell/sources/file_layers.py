@@ -52,11 +52,14 @@ def decoding_of(patch: Patch, layer: Layer, file: ProjectFile, is_music: bool = 
     return Decoding(file, loop, None if is_plain else shaping)
 
 
-def decodings(project: Project) -> Iterator[Decoding]:
+def decodings(project: Project, with_long: bool = True) -> Iterator[Decoding]:
+    """Without `with_long` it leaves out songs and ambiences, but not instruments, whose notes cannot wait."""
     instruments = {part.sound for track in project.tracks.values() for part in track.parts.values()}
     for name, patch in project.sounds.items():
         for layer in patch.recorded:
             for is_music in {False, name in instruments}:
-                yield from (decoding_of(patch, layer, file, is_music) for file in layer.file)
+                files = (file for file in layer.file if with_long or is_music or not file.seems_long)
+                yield from (decoding_of(patch, layer, file, is_music) for file in files)
     yield from (Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file)
-    yield from (Decoding(file, margins=True) for file in project.recorded_files())
+    files = (file for file in project.recorded_files() if with_long or not file.seems_long)
+    yield from (Decoding(file, margins=True) for file in files)

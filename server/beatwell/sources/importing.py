@@ -3,7 +3,9 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from io import FileIO
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +14,23 @@ from beatwell.project.files import ProjectFile, stamp_of
 from beatwell.renderer.samples import Samples
 from beatwell.sources.clips import SHORTEST_TAIL_SECONDS
 from beatwell.sources.decoding import Decoder, open_file, resampled
-from beatwell.sources.file_cache import Decoding, FileCache, Loop, PassingFailure, Recording
+from beatwell.sources.file_cache import LONG_SECONDS, Decoding, FileCache, Loop, PassingFailure, Recording
 from beatwell.sources.looping import looped
-from beatwell.sources.margins import with_margins
+from beatwell.sources.margins import margin_frames, with_margins
+from beatwell.worker import report
 
 _PEAKS = 64
 _PEAK_FRAMES = 256
+_REPORT_SECONDS = 4
+
+
+class _Audio(NamedTuple):
+    """What an entry will hold."""
+
+    blocks: Iterator[Samples]
+    loop: Loop | None = None
+    frames: int = 0
+    """Its length, if that is known before the work."""
 
 
 def import_file(wanted: Decoding, cache: FileCache) -> Recording:
@@ -53,41 +66,45 @@ def _check_unchanged(file: ProjectFile) -> None:
         raise Refusal("it changed while it was being read")
 
 
-def _made(wanted: Decoding, content_hash: str, stream: FileIO, cache: FileCache) -> Recording:
+def _made(
+    wanted: Decoding, content_hash: str, stream: FileIO, cache: FileCache, reports: bool = True
+) -> Recording:
     if found := cache.find_content(content_hash, wanted):
         return found
     if wanted.process:
-        plain = _made(Decoding(wanted.file, margins=wanted.margins), content_hash, stream, cache)
-        blocks, loop = _processed(wanted, plain, Decoder(stream), cache.sample_rate)
+        plain = _made(Decoding(wanted.file, margins=wanted.margins), content_hash, stream, cache, False)
+        audio = _processed(wanted, plain, Decoder(stream), cache.sample_rate)
     else:
-        blocks, loop = _decoded(wanted, stream, cache.sample_rate)
-    return _store(cache, content_hash, wanted, blocks, loop)
+        audio = _decoded(wanted, stream, cache.sample_rate)
+    return _store(cache, content_hash, wanted, audio, reports)
 
 
-Laid = tuple[Iterator[Samples], Loop | None]
-
-
-def _decoded(wanted: Decoding, stream: FileIO, rate: int) -> Laid:
+def _decoded(wanted: Decoding, stream: FileIO, rate: int) -> _Audio:
     decoder = Decoder(stream)
     if not wanted.loop:
         convert = with_margins if wanted.margins else resampled
-        return convert(decoder.blocks(), decoder.channels, decoder.sample_rate, rate), None
+        before, after = (margin_frames(each) * wanted.margins for each in (rate, decoder.sample_rate))
+        length = (
+            before + int((decoder.frames + after) * rate / decoder.sample_rate + 0.5) if decoder.frames else 0
+        )
+        return _Audio(convert(decoder.blocks(), decoder.channels, decoder.sample_rate, rate), None, length)
     if (frames := decoder.frames) is None:
         frames, decoder = sum(map(len, decoder.blocks())), Decoder(stream)
     first, end = _loop_frames(wanted, decoder, decoder.sample_rate, frames)
     blocks, loop = looped(decoder.blocks(), decoder.channels, decoder.sample_rate, rate, first, end)
-    return blocks, loop._replace(has_tail=frames - end >= SHORTEST_TAIL_SECONDS * decoder.sample_rate)
+    has_tail = frames - end >= SHORTEST_TAIL_SECONDS * decoder.sample_rate
+    return _Audio(blocks, loop._replace(has_tail=has_tail), loop[1])
 
 
-def _processed(wanted: Decoding, plain: Recording, decoder: Decoder, rate: int) -> Laid:
+def _processed(wanted: Decoding, plain: Recording, decoder: Decoder, rate: int) -> _Audio:
     assert wanted.process
     blocks = wanted.process(plain.samples(), rate)
     if not wanted.loop:
-        return blocks, None
+        return _Audio(blocks)
     whole = np.concatenate(list(blocks))
     first, end = _loop_frames(wanted, decoder, rate, len(whole))
     blocks, loop = looped([whole], whole.shape[1], rate, rate, first, end)
-    return blocks, loop._replace(has_tail=len(whole) - end >= SHORTEST_TAIL_SECONDS * rate)
+    return _Audio(blocks, loop._replace(has_tail=len(whole) - end >= SHORTEST_TAIL_SECONDS * rate))
 
 
 def _loop_frames(wanted: Decoding, decoder: Decoder, rate: int, frames: int) -> tuple[int, int]:
@@ -99,17 +116,21 @@ def _loop_frames(wanted: Decoding, decoder: Decoder, rate: int, frames: int) -> 
     return first, min(end, frames)
 
 
-def _store(
-    cache: FileCache,
-    content_hash: str,
-    wanted: Decoding,
-    blocks: Iterator[Samples],
-    loop: Loop | None,
-) -> Recording:
+def _fitted(blocks: Iterator[Samples], frames: int) -> Iterator[Samples]:
+    """Exactly that many frames, in case the resampler rounds the length the other way."""
+    for block in blocks:
+        yield block[: max(0, frames)]
+        frames -= len(block)
+    yield np.zeros((max(0, frames), block.shape[1]), np.float32)
+
+
+def _store(cache: FileCache, content_hash: str, wanted: Decoding, audio: _Audio, reports: bool) -> Recording:
+    """A long entry has its whole size from the start, so that it can be mapped while it is written."""
     frames, channels, starts, peaks = 0, 1, [], []
-    loudest, loud_frame = 0.0, 0
+    loudest, loud_frame, reported = 0.0, 0, 0
+    is_long = audio.frames >= LONG_SECONDS * cache.sample_rate
     with cache.new_file(".f32") as entry:
-        for block in filter(len, blocks):
+        for block in filter(len, _fitted(audio.blocks, audio.frames) if is_long else audio.blocks):
             entry.write(np.ascontiguousarray(block, "<f4").data)
             edges, channels = np.arange(0, len(block), _PEAK_FRAMES), block.shape[1]
             levels = np.abs(block).ravel()
@@ -118,6 +139,12 @@ def _store(
                 loudest, loud_frame = peak, frames + int(levels.argmax()) // channels
             starts.append(frames + edges)
             frames += len(block)
+            if is_long and reports and frames >= reported + _REPORT_SECONDS * cache.sample_rate:
+                if not reported:
+                    entry.truncate(4 * channels * audio.frames)
+                    early = Recording(entry.name, content_hash, audio.frames, channels, audio.loop, (), 0)
+                entry.flush()
+                report(replace(early, missing_frames=audio.frames - (reported := frames)))
         if not frames:
             raise Refusal("it is empty")
         _check_unchanged(wanted.file)
@@ -126,4 +153,6 @@ def _store(
     from_here_on = np.maximum.accumulate(np.concatenate(peaks)[::-1])[::-1]
     stretches = np.searchsorted(np.concatenate(starts), np.arange(_PEAKS) * frames // _PEAKS, "right") - 1
     coarse = tuple(float(f"{peak:.3g}") for peak in from_here_on[stretches])
-    return cache.add(wanted, Recording(entry.name, content_hash, frames, channels, loop, coarse, loud_frame))
+    return cache.add(
+        wanted, Recording(entry.name, content_hash, frames, channels, audio.loop, coarse, loud_frame)
+    )

@@ -8,19 +8,29 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from tempfile import TemporaryDirectory
 
 from beatwell.errors import Refusal
 from beatwell.project.files import ProjectFile
-from beatwell.sources.file_cache import Decoding, FileCache, PassingFailure, Recording, default_folder
+from beatwell.sources.file_cache import (
+    LONG_SECONDS,
+    Decoding,
+    FileCache,
+    PassingFailure,
+    Recording,
+    default_folder,
+)
 from beatwell.worker import Worker, WorkerLost
 
 Progress = Callable[[int, int], None]
 """A callback that takes the number of files that are done, and the total."""
 
-_TRIM_SHARE = 8
-"""The cache is trimmed to this part under its bound, each time that it has grown by as much."""
+_TRIMMED_SHARE, _GROWTH_SHARE = 3 / 4, 1 / 32
+"""The cache is trimmed to the first share of its bound each time that it has grown by the second. That leaves
+room for the next song."""
+_LONG_WORKERS = 4
 _RETRY_SECONDS = 0.5
 """A passing failure stands for this long, so that the commands which waited for the file are told of it."""
 _SPARED_SECONDS = 3.0
@@ -39,7 +49,7 @@ def _import_file(wanted: Decoding, cache: FileCache) -> Recording:
 class Recordings:
     """Use it from one thread. It starts no process until a file is not in the cache.
 
-    Requests, warming and slow work each have their own threads and workers, so none waits behind another.
+    Short files, long files, warming and slow work each have their own workers, so none waits behind another.
     """
 
     def __init__(self, sample_rate: int, most_bytes: int) -> None:
@@ -48,7 +58,10 @@ class Recordings:
         """Each problem is added once, for the owner to take and report."""
         self.excess_bytes = 0
         """How far the files in use kept the cache above its bound, when it was last trimmed."""
-        self._most_bytes, self._trimmed_bytes = most_bytes, most_bytes - most_bytes // _TRIM_SHARE
+        self.in_progress: dict[Decoding, Recording] = {}
+        """The long files that are being written, each as far as its worker has got."""
+        self.long_frames = LONG_SECONDS * sample_rate
+        self._most_bytes, self._trimmed_bytes = most_bytes, int(most_bytes * _TRIMMED_SHARE)
         folder = default_folder()
         nearest = next(filter(os.path.exists, (folder, *folder.parents)), folder)
         is_writable = nearest.is_dir() and os.access(nearest, os.W_OK)
@@ -62,7 +75,8 @@ class Recordings:
         self._spared_until: dict[str, float] = {}
         self._used: set[tuple[str, str]] = set()
         self._lock = threading.Lock()
-        self._urgent, self._ahead, self._slow = map(ThreadPoolExecutor, (1, 1, _SLOW_WORKERS))
+        self._pools = list(map(ThreadPoolExecutor, (1, _LONG_WORKERS, 1, _SLOW_WORKERS)))
+        self._urgent, self._long, self._ahead, self._slow = self._pools
         self._worker_of_thread: defaultdict[int, Worker] = defaultdict(Worker)
         self._slow_work: list[Future[Recording]] = []
         self._files_left = [0]
@@ -80,7 +94,7 @@ class Recordings:
         """Never waits. The future fails with a Refusal that names the file and the cause."""
         future = self._future(wanted)
         if not (future.done() or future.running()):
-            self._urgent.submit(self._make, wanted, future)
+            (self._long if wanted.file.seems_long else self._urgent).submit(self._make, wanted, future)
         return future
 
     def offer(self, wanted: Decoding, rest_seconds: float = 0.0) -> bool:
@@ -140,7 +154,7 @@ class Recordings:
             self._files_left, self._is_closed = [0], True
         for worker in self._worker_of_thread.values():
             worker.close()
-        for threads in (self._urgent, self._ahead, self._slow):
+        for threads in self._pools:
             threads.shutdown(cancel_futures=True)
         if self._untrimmed_bytes or self.excess_bytes:
             self._cache.trim(self._trimmed_bytes)
@@ -169,8 +183,8 @@ class Recordings:
     ) -> None:
         every = dict.fromkeys(sorted(listed, key=lambda wanted: wanted.file.stamp or ()))
         self._files = files = {wanted.file for wanted in every}
-        for wanted in self._futures.copy():
-            if wanted.file not in files or wanted in self._problems:
+        for wanted, future in self._futures.copy().items():
+            if (wanted.file not in files and future.done()) or wanted in self._problems:
                 self._futures.pop(wanted, None)
         for wanted in self._problems.copy().keys() - every.keys():
             self._problems.pop(wanted, None)
@@ -200,13 +214,14 @@ class Recordings:
             future.set_running_or_notify_cancel()
             worker = None if self._is_closed else self._worker_of_thread[threading.get_ident()]
         self._retry_at.pop(wanted, None)
+        on_progress = partial(self._note_progress, wanted)
         try:
             if not (worker and wanted.file.stamp):
                 raise Refusal("there is no such file" if worker else "the server is closing")
             try:
-                recording = worker.call(_import_file, wanted, self._cache)
+                recording = worker.follow(on_progress, _import_file, wanted, self._cache)
             except WorkerLost:  # the system may have ended it for its memory, through no fault of this file
-                recording = worker.call(_import_file, wanted, self._cache)
+                recording = worker.follow(on_progress, _import_file, wanted, self._cache)
         except (Refusal, WorkerLost, RuntimeError) as error:
             if is_fault := isinstance(error, RuntimeError):
                 _log.exception("a fault in Beatwell while decoding %s", wanted.file)
@@ -217,12 +232,22 @@ class Recordings:
             if isinstance(error, PassingFailure | WorkerLost):
                 self._retry_at[wanted] = time.monotonic() + _RETRY_SECONDS
             future.set_exception(Refusal(problem))
+            self.in_progress.pop(wanted, None)
             return
         self._problems.pop(wanted, None)
         self._spared_until[recording.path] = time.monotonic() + spared_seconds
         future.set_result(recording)
-        self._untrimmed_bytes += recording.size_bytes
-        if self._untrimmed_bytes > self._most_bytes // _TRIM_SHARE:
+        if not self.in_progress.pop(wanted, None):
+            self._grow(recording.size_bytes)
+
+    def _note_progress(self, wanted: Decoding, recording: Recording) -> None:
+        is_new, self.in_progress[wanted] = wanted not in self.in_progress, recording
+        if is_new:
+            self._grow(recording.size_bytes)
+
+    def _grow(self, size_bytes: int) -> None:
+        self._untrimmed_bytes += size_bytes
+        if self._untrimmed_bytes > self._most_bytes * _GROWTH_SHARE:
             self._trim()
 
     def _trim(self) -> None:
