@@ -134,7 +134,7 @@ def test_the_peaks_are_those_of_what_is_left(tmp_path):
 
 
 def three_rounds(recording):
-    (first, end), audio = recording.loop, recording.samples()[:, 0]
+    (first, end), audio = recording.loop[:2], recording.samples()[:, 0]
     assert end == len(audio)
     return np.concatenate([audio, audio[first:], audio[first:]])
 

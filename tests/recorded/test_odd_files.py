@@ -41,6 +41,20 @@ def test_an_mp3_that_lacks_its_last_bytes_keeps_its_length(tmp_path):
     assert error_db(decoded[: 7 * RATE // 4], chirp(2)[: 7 * RATE // 4]) < -20
 
 
+def test_an_ogg_whose_last_page_counts_a_few_frames_too_many_plays(tmp_path):
+    data = write(tmp_path / "a.ogg", chirp(20)).read_bytes()
+    page, crc = bytearray(data[(at := data.rindex(b"OggS")) :]), 0
+    page[6:14], page[22:26] = (20 * RATE + 2000).to_bytes(8, "little"), bytes(4)
+    for byte in page:
+        crc ^= byte << 24
+        for _ in range(8):
+            crc = crc << 1 ^ (0x1_04C1_1DB7 if crc >> 31 else 0)
+    page[22:26] = crc.to_bytes(4, "little")
+    (tmp_path / "a.ogg").write_bytes(data[:at] + page)
+    decoded = imported(tmp_path / "a.ogg").samples()[:, 0]
+    assert len(decoded) == 20 * RATE + 2000 and error_db(decoded[: 20 * RATE], chirp(20)) < -20
+
+
 def test_an_mp3_inside_a_wav_is_on_time_and_whole(tmp_path):
     mp3 = write(tmp_path / "a.mp3", chirp(2)).read_bytes()
     frames = mp3[mp3.index(mp3[:2], 50) :]
@@ -101,7 +115,7 @@ def intro_and_loop():
 def assert_loops(path, first, frames):
     """After the intro it is the loop over and over."""
     recording, source = imported(path, loop=True), np.array(imported(path).samples()[:, 0])
-    (start, end), played = recording.loop, recording.samples()[:, 0]
+    (start, end), played = recording.loop[:2], recording.samples()[:, 0]
     assert end - start == frames and first <= start < first + RATE // 50
     assert np.array_equal(played[: first + frames], source[: first + frames])
     assert np.array_equal(played[-100:], source[start - 100 : start])

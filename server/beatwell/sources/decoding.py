@@ -23,8 +23,9 @@ _BLOCK_FRAMES = 1 << 14
 _LOUDEST = 16.0
 """Float files may pass full scale. This keeps a damaged one from overflowing a filter."""
 _UNKNOWN_LENGTH = (1 << 63) - 1
-_MP3_SHORTFALL_SECONDS = 0.25
-"""Taggers and downloads often clip an MP3's last frames. This much is made up with silence."""
+_DAMAGED = "it is damaged, cut off, or still being copied"
+_SHORTFALL_SECONDS = {"MP3": 0.25, "OGG": 0.05}
+"""What is made up with silence. Taggers often clip an MP3, and ffmpeg may count an Ogg's frames too high."""
 
 
 class _Unseeking(soundfile.SoundFile):  # type: ignore[misc]
@@ -57,10 +58,10 @@ class Decoder:
         self._stream = stream = io.BytesIO(self._headers.mp3) if self._headers.mp3 else stream
         self._sound, self._lead_in = _opened(stream), 0
         self.frames: int | None = None if self._sound.frames == _UNKNOWN_LENGTH else self._sound.frames
-        self._is_mp3 = self._sound.format == "MP3"
-        if self._is_mp3 and (mended := file_headers.with_mp3_header(stream)):
+        is_mp3 = self._sound.format == "MP3"
+        if is_mp3 and (mended := file_headers.with_mp3_header(stream)):
             self._sound, self._lead_in, self.frames = _opened(io.BytesIO(mended[0])), *mended[1:]
-        elif self._is_mp3:
+        elif is_mp3:
             self._sound = _opened(stream)  # looking for the header moved the stream under it
         self.sample_rate: int = self._sound.samplerate
         self.channels: int = self._sound.channels
@@ -88,10 +89,10 @@ class Decoder:
                 block[~np.isfinite(block)] = 0
                 yield np.clip(block, -_LOUDEST, _LOUDEST, out=block)
         except soundfile.SoundFileError:
-            raise Refusal("it is damaged, cut off, or still being copied") from None
+            raise Refusal(_DAMAGED) from None
         if (missing := (self.frames or 0) - frames) > 0:
-            if not self._is_mp3 or missing > min(frames, _MP3_SHORTFALL_SECONDS * self.sample_rate):
-                raise Refusal(file_headers.CUT_OFF)
+            if missing > min(frames, _SHORTFALL_SECONDS.get(self._sound.format, 0) * self.sample_rate):
+                raise Refusal(_DAMAGED)
             yield np.zeros((missing, self.channels), np.float32)
         if not frames:
             raise Refusal("it is empty")
