@@ -5,10 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import soundfile
 
-from support.containers import FILES, TONES, hear, laid, level
+from beatwell.packs import load_project
+from support.containers import CENTRE, FILES, TONES, hear, laid, level, write
 from support.listening import cut, pan_of, peak, pitch_hz
-from support.rendering import RATE
+from support.rendering import RATE, render
 from support.tones import LEVEL, assert_no_click, sine
 
 
@@ -46,12 +48,20 @@ def test_a_looping_sequence_begins_again_on_the_frame():
     same(heard.left, np.tile(laid(0.3, (0, "a"), (0.1, "b")), 3))
 
 
-@pytest.mark.parametrize("semitones", [-5, 0.37, 7])
-def test_a_transposed_sequence_keeps_its_time_and_joins_with_no_click(semitones):
-    """Each child is whole cycles of one tone, so the sequence is that tone."""
-    heard = hear("x: {sequence: [a, a], loop: true}", f"0 /play x 1 0 {semitones}", 2)
-    hz = 500 * 2 ** (semitones / 12)
-    assert np.abs(cut(heard.left - sine(hz, 2), 0.01)).max() < 2e-2 * LEVEL
+@pytest.mark.parametrize("semitones", [0, -5, 0.37, 7])
+@pytest.mark.parametrize("file_rate", [48_000, 44_100, 22_050])
+def test_a_tone_that_is_cut_into_a_sequence_stays_whole(tmp_path, file_rate, semitones):
+    """The cuts fall anywhere in its cycle. The loop is whole cycles, and a tail follows it in its file."""
+    tone = LEVEL * np.cos(2 * np.pi * 450 * np.arange(2 * file_rate) / file_rate)
+    write(tmp_path, "x: {sequence: [one, two, three, four]}\nthree: {loop: [0.1, 0.3]}")
+    for name, piece in zip(
+        ("one", "two", "three", "four"), np.split(tone, [3001, 5555, 5555 + file_rate // 2]), strict=True
+    ):
+        soundfile.write(tmp_path / "samples" / f"{name}.wav", piece, file_rate, "FLOAT")
+    cues = [f"0 /emitter/play e x 1 {semitones}", "0.9 /emitter/release e"]
+    audio = render(cues, 1.8, project=load_project(tmp_path)).master[:, 0] / CENTRE
+    expected = LEVEL * np.cos(2 * np.pi * 450 * 2 ** (semitones / 12) * np.arange(len(audio)) / RATE)
+    assert np.abs(audio - expected).max() < 1e-3 * LEVEL
 
 
 def test_a_random_never_draws_the_same_twice_running():

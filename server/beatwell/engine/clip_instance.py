@@ -96,14 +96,14 @@ class ClipInstance(Instance):
         if frame < self.start_frame:
             frame = self.start_frame
         position, rate, ramp_frames = cursor.state_at(frame)
-        release = self.release
         if self.fade:
             self._level, self._faded = self._level * self._faded, 1.0
-            release = min(self.fade, release or self.fade, key=sum)
         self.voice_group = group = VoiceGroup(
             self._voices, self.clip, self.route, frame, self.end, position, self.params, self._level, rate,
-            self._send, release, fade_in_frames if position or even_at_zero else 0,
+            self._send, self.fade or self.release, fade_in_frames if position or even_at_zero else 0,
         )  # fmt: skip
+        if self.fade and self.release and self.release[0] > frame:
+            group.cut_later(self.release)
         if ramp_frames:
             group.move(self.params, self._level, cursor.rate, ramp_frames)
 

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from itertools import count
@@ -51,6 +51,8 @@ class Events:
 
     def __init__(self, heard_gain: Callable[[Route, int], float], instances: Instances) -> None:
         self.on_scheduled: Callable[[Event], None] | None = None
+        self.audience: Sized = [self]
+        """Those whom `on_scheduled` tells. While there are none, a sound needs no event."""
         self.on_sounded: Callable[[Event], None] | None = None
         self.on_bar: Callable[[Event], None] | None = None
         """The log has no bar lines. This hears of each as it is scheduled, so it may yet become void."""
@@ -71,6 +73,10 @@ class Events:
         """For each route: whether it was open when last looked at, and its sounds that have yet to begin."""
         self._silenced: dict[Route, dict[Instance, Event]] = {}
         """The plays that began behind a closed fader, and have not been heard yet."""
+
+    def is_followed(self, frame: int) -> bool:
+        """Whether anything would come of a sound's event on that frame."""
+        return bool(self.on_sounded or (self.on_scheduled and self.audience) or frame < self.too_late_before)
 
     def add(self, event: Event) -> None:
         self.log(event)

@@ -156,7 +156,11 @@ class SoundInstance(ClipInstance, Playable, kind=""):
             return 0
         if self.pauses or not self.loops or self.is_stopping:
             return 0 if self.pauses else self.end
-        turns = (round(layer.loop[1] / layer.rate) for layer in self.clip.layers if layer.loop)
+        turns = (
+            round((layer.loop[1] - self.clip.lead_in) / layer.rate)
+            for layer in self.clip.layers
+            if layer.loop
+        )
         return self.start_frame + max(turns)
 
     def heard_gain(self) -> float:
@@ -273,15 +277,17 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         """Finds its end again, and the release that leads to it."""
         end = voices_end = self._cursor.frame_at(self.length)
         release, release_frames, group = None, self.definition.release_frames, self.voice_group
-        if self._last_turn_end:  # a file is cut where it ends, as what follows may go on from there
+        # A file is cut where it ends, as what follows may go on from there.
+        if self._last_turn_end or (self.clip.own_frames and not release_frames):
             release = (end - 1, 1) if self.definition.has_files else (end, self._voices.join_frames)
             voices_end = sum(release)
-        elif release_frames and not self.context.is_key:  # a held sound fades over the end of its length
+        elif release_frames and (self.clip.own_frames or not self.context.is_key):
+            # A held sound fades over the end of its length.
             begins = self._cursor.frame_at(max(0, self.length - release_frames))
             release = (begins, end - begins)
         if release:
             self.release = release
-            if group and release[0] >= self._voices.clock.frame:
+            if group and release[0] >= self._voices.clock.frame and not self.fade:
                 group.set_release(release, self.clip)
         self.end_at(min(end, sum(self.fade)) if self.fade else end)
         if group:
@@ -408,7 +414,7 @@ class SoundInstance(ClipInstance, Playable, kind=""):
             stage.variations.heard(name, self._draw.variation)
         if not stage.faders.heard_gain(self.route, frame):
             stage.leave_out(self, "muted")
-        if stage.events.on_scheduled or stage.events.on_sounded:
+        if stage.events.is_followed(frame):
             pan, context = self.params.pan, self.context
             details = {
                 "gain": self.gain * self.params.gain,

@@ -130,8 +130,8 @@ class VoiceGroup:
                     ops.START, id, frame, fade_in_frames, source, release_frame, release_frames,
                     whole_rate if whole_rate < FASTEST_RATE else FASTEST_RATE, level * gain * own_level,
                     pan + own_pan, cutoff_hz, send if own_send is None else own_send, width, right, ahead, up,
-                    own_position * own_rate, loop_from, loop_to, route.ducked if ducked else route.plain,
-                    route.part is not None,
+                    clip.lead_in + own_position * own_rate, loop_from, loop_to,
+                    route.ducked if ducked else route.plain, route.part is not None,
                 )
             )  # fmt: skip
 
@@ -169,6 +169,10 @@ class VoiceGroup:
             return
         self.end = min(self.end, now + frames)
         self._send_plain(ops.CUT, frames)
+
+    def cut_later(self, fade: Fade) -> None:
+        for id in self._ids:
+            self._voices.send(ops.plain(ops.CUT, id, *fade))
 
     def uncut(self) -> None:
         self._send_plain(ops.UNCUT, 0)

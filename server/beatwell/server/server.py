@@ -48,6 +48,7 @@ class Server:
         self._reloads = 0
         self._marked_inexact: set[str] = set()
         self.conductor.events.on_scheduled = self._publish
+        self.conductor.events.audience = self.outbox.subscribers
         self.latency.follow_device()
         self._warn_of_unheard_buses()
 

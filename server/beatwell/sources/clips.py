@@ -45,6 +45,10 @@ class Clip:
     """Its sound's reverb send."""
     overhang: float = 0.0
     """The share of its last frame that is past its end: a file at another pitch ends between frames."""
+    lead_in: float = 0.0
+    """Frames of the source that lie before the sound's start, for a clip of one file with margins."""
+    own_frames: float = 0.0
+    """If its source goes on past the sound's end too: the frames between. Its voice must be cut there."""
     turn: tuple[float, float] = (0, 1)
     """Where its loop was asked to begin and end. Its layers loop a little later, past their seams."""
     has_tail: bool = False

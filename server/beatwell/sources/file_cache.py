@@ -31,7 +31,7 @@ LARGE_BYTES = 4 << 20
 LONG_SECONDS = 30
 """A live server starts to play a file of this length while the rest of it is being decoded."""
 
-_LAYOUT = 3
+_LAYOUT = 4
 """Raise this when the same file would decode to other samples."""
 _OURS = re.compile(r"[0-9a-f]{32}\.(f32|json|hash|draft)")
 _DISK_BLOCK_BYTES = 4096
@@ -59,7 +59,7 @@ class Decoding(NamedTuple):
     """True is the file's own loop, or else the whole file. Or from and to, in seconds."""
     process: Process | None = None
     margins: bool = False
-    """It is continued past both of its ends, as `sources/margins.py` says. Not for a loop."""
+    """It is continued past its ends, as `sources/margins.py` says. A loop has only the first margin."""
 
 
 class Loop(NamedTuple):
@@ -88,6 +88,10 @@ class Recording:
     """For each of some equal stretches: the largest sample from the start of that stretch to the end."""
     loud_frame: int
     """A frame near its peak. If that is silent, the disk has lost the samples."""
+    lead_in: float = 0
+    """The frames of its first margin."""
+    own_frames: float = 0
+    """The exact length between its margins, or 0 if it has not both."""
     written_at: int = 0
     """The time that its file was given, in seconds. Any later write changes the file's time."""
     missing_frames: int = 0

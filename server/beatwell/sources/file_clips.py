@@ -170,8 +170,10 @@ class FileClips:
         # A long file may start before its peaks are known, and a replay must rank its voice the same way.
         peaks = (1.0,) if recording.frames >= self.recordings.long_frames else recording.peaks
         clip = Clip(ENDLESS_FRAMES if loop else recording.frames, [layer], peaks=peaks)
+        clip.lead_in, clip.own_frames = recording.lead_in, recording.own_frames
         if loop:
-            clip.turn, clip.has_tail = (loop.turn_first, loop.turn_end), loop.has_tail
+            clip.turn = loop.turn_first - clip.lead_in, loop.turn_end - clip.lead_in
+            clip.has_tail = loop.has_tail
         self._mapped[wanted] = _Mapped(clip, self._free.popleft(), recording, time.monotonic())
         return clip
 

@@ -1,6 +1,6 @@
 """What must be decoded for a project: its layers' files, with their envelopes, filters and loops."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,22 +44,37 @@ class Shaping:
             synthesizer.close()
 
 
-def decoding_of(patch: Patch, layer: Layer, file: ProjectFile, is_music: bool = False) -> Decoding:
+def decoding_of(patch: Patch, layer: Layer, file: ProjectFile, is_music: bool, is_joined: bool) -> Decoding:
     """As music, a file loops only if its sound is held, since only then does its note end it."""
     is_plain = not (layer.seconds or layer.attack or layer.filter) and layer.sustain == 1
     shaping = Shaping(layer.seconds, layer.attack, layer.decay, layer.sustain, layer.filter)
     loop = False if is_music and patch.length == "fixed" else patch.loop
-    return Decoding(file, loop, None if is_plain else shaping)
+    return Decoding(
+        file, loop, None if is_plain else shaping, is_joined and is_plain and len(patch.layers) == 1
+    )
+
+
+def joined_sounds(patches: Mapping[str, Patch]) -> set[str]:
+    """The sounds that a container may play straight after another. Their files are decoded with margins."""
+    joined: set[str] = set()
+    above = [each for each in patches.values() if each.kind == "sequence" or (each.kind and each.loop)]
+    while above:
+        names = {child.sound for child in above.pop().children} - joined
+        joined |= names
+        above += (patches[name] for name in names)
+    return joined
 
 
 def decodings(project: Project, with_long: bool = True) -> Iterator[Decoding]:
     """Without `with_long` it leaves out songs and ambiences, but not instruments, whose notes cannot wait."""
     instruments = {part.sound for track in project.tracks.values() for part in track.parts.values()}
+    joined = joined_sounds(project.sounds)
     for name, patch in project.sounds.items():
         for layer in patch.recorded:
             for is_music in {False, name in instruments}:
                 files = (file for file in layer.file if with_long or is_music or not file.seems_long)
-                yield from (decoding_of(patch, layer, file, is_music) for file in files)
+                is_joined = name in joined and not is_music
+                yield from (decoding_of(patch, layer, file, is_music, is_joined) for file in files)
     yield from (Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file)
     files = (file for file in project.recorded_files() if with_long or not file.seems_long)
     yield from (Decoding(file, margins=True) for file in files)

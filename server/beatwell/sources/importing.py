@@ -16,7 +16,7 @@ from beatwell.sources.clips import SHORTEST_TAIL_SECONDS
 from beatwell.sources.decoding import Decoder, open_file, resampled
 from beatwell.sources.file_cache import LONG_SECONDS, Decoding, FileCache, Loop, PassingFailure, Recording
 from beatwell.sources.looping import looped
-from beatwell.sources.margins import margin_frames, with_margins
+from beatwell.sources.margins import continued, margin_frames, with_margins
 from beatwell.worker import report
 
 _PEAKS = 64
@@ -31,6 +31,8 @@ class _Audio(NamedTuple):
     loop: Loop | None = None
     frames: int = 0
     """Its length, if that is known before the work."""
+    lead_in: float = 0
+    own_frames: float = 0
 
 
 def import_file(wanted: Decoding, cache: FileCache) -> Recording:
@@ -81,19 +83,22 @@ def _made(
 
 def _decoded(wanted: Decoding, stream: FileIO, rate: int) -> _Audio:
     decoder = Decoder(stream)
-    if not wanted.loop:
-        convert = with_margins if wanted.margins else resampled
-        before, after = (margin_frames(each) * wanted.margins for each in (rate, decoder.sample_rate))
-        length = (
-            before + int((decoder.frames + after) * rate / decoder.sample_rate + 0.5) if decoder.frames else 0
-        )
-        return _Audio(convert(decoder.blocks(), decoder.channels, decoder.sample_rate, rate), None, length)
-    if (frames := decoder.frames) is None:
+    channels, own_rate, frames = decoder.channels, decoder.sample_rate, decoder.frames
+    if not (wanted.loop or wanted.margins):
+        length = int((frames or 0) * rate / own_rate + 0.5)
+        return _Audio(resampled(decoder.blocks(), channels, own_rate, rate), None, length)
+    if frames is None:
         frames, decoder = sum(map(len, decoder.blocks())), Decoder(stream)
-    first, end = _loop_frames(wanted, decoder, decoder.sample_rate, frames)
-    blocks, loop = looped(decoder.blocks(), decoder.channels, decoder.sample_rate, rate, first, end)
-    has_tail = frames - end >= SHORTEST_TAIL_SECONDS * decoder.sample_rate
-    return _Audio(blocks, loop._replace(has_tail=has_tail), loop[1])
+    margin = margin_frames(own_rate) if wanted.margins else 0
+    if not wanted.loop:
+        length = margin_frames(rate) + int((frames + margin) * rate / own_rate + 0.5)
+        blocks = with_margins(decoder.blocks(), channels, own_rate, rate)
+        return _Audio(blocks, None, length, margin_frames(rate), frames * rate / own_rate)
+    first, end = _loop_frames(wanted, decoder, own_rate, frames)
+    source = continued(decoder.blocks(), margin, margin) if margin else decoder.blocks()
+    blocks, loop = looped(source, channels, own_rate, rate, first + margin, end + margin)
+    loop = loop._replace(has_tail=frames - end >= SHORTEST_TAIL_SECONDS * own_rate)
+    return _Audio(blocks, loop, loop[1], margin * loop.turn_end / (end + margin))
 
 
 def _processed(wanted: Decoding, plain: Recording, decoder: Decoder, rate: int) -> _Audio:
@@ -130,6 +135,7 @@ def _store(cache: FileCache, content_hash: str, wanted: Decoding, audio: _Audio,
     loudest, loud_frame, reported = 0.0, 0, 0
     is_long = audio.frames >= LONG_SECONDS * cache.sample_rate
     with cache.new_file(".f32") as entry:
+        known = Recording(entry.name, content_hash, audio.frames, 1, audio.loop, (), 0, *audio[-2:])
         for block in filter(len, _fitted(audio.blocks, audio.frames) if is_long else audio.blocks):
             entry.write(np.ascontiguousarray(block, "<f4").data)
             edges, channels = np.arange(0, len(block), _PEAK_FRAMES), block.shape[1]
@@ -142,9 +148,8 @@ def _store(cache: FileCache, content_hash: str, wanted: Decoding, audio: _Audio,
             if is_long and reports and frames >= reported + _REPORT_SECONDS * cache.sample_rate:
                 if not reported:
                     entry.truncate(4 * channels * audio.frames)
-                    early = Recording(entry.name, content_hash, audio.frames, channels, audio.loop, (), 0)
                 entry.flush()
-                report(replace(early, missing_frames=audio.frames - (reported := frames)))
+                report(replace(known, channels=channels, missing_frames=audio.frames - (reported := frames)))
         if not frames:
             raise Refusal("it is empty")
         _check_unchanged(wanted.file)
@@ -153,6 +158,4 @@ def _store(cache: FileCache, content_hash: str, wanted: Decoding, audio: _Audio,
     from_here_on = np.maximum.accumulate(np.concatenate(peaks)[::-1])[::-1]
     stretches = np.searchsorted(np.concatenate(starts), np.arange(_PEAKS) * frames // _PEAKS, "right") - 1
     coarse = tuple(float(f"{peak:.3g}") for peak in from_here_on[stretches])
-    return cache.add(
-        wanted, Recording(entry.name, content_hash, frames, channels, audio.loop, coarse, loud_frame)
-    )
+    return cache.add(wanted, replace(known, frames=frames, channels=channels, peaks=coarse, loud_frame=loud_frame))

@@ -10,7 +10,7 @@ from beatwell.project.patches import Layer, Patch
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
 from beatwell.sources.file_cache import Decoding
 from beatwell.sources.file_clips import FileClips, NotDecoded
-from beatwell.sources.file_layers import decoding_of
+from beatwell.sources.file_layers import decoding_of, joined_sounds
 
 _MOST_PREPARED = 256
 """How many of one layer's variations are mapped ahead. Any others are mapped as they are drawn."""
@@ -31,6 +31,7 @@ class Layering:
         self._rendered = rendered
         self._is_music = is_music
         self._patches: Mapping[str, Patch] = {}
+        self._joined: set[str] = set()
         self._choices: dict[str, Choices] = {}
         self._clips: dict[object, Clip] = {}
         self._parts: dict[Clip, list[Clip]] = {}
@@ -39,12 +40,19 @@ class Layering:
 
     def use(self, patches: Mapping[str, Patch]) -> None:
         self._patches, self._choices, self._clips = patches, {}, {}
+        self._joined = set() if self._is_music else joined_sounds(patches)
 
     def choices(self, name: str) -> Choices:
         if (choices := self._choices.get(name)) is None:
             patch = self._patches[name]
             choices = self._choices[name] = [
-                (layer, [decoding_of(patch, layer, file, self._is_music) for file in layer.file])
+                (
+                    layer,
+                    [
+                        decoding_of(patch, layer, file, self._is_music, name in self._joined)
+                        for file in layer.file
+                    ],
+                )
                 for layer in patch.recorded
             ]
         return choices
@@ -90,7 +98,7 @@ class Layering:
             _release(parts)
             raise
         clip = _joined(parts, layers, synthesized.frames if synthesized else 0)
-        clip.send = patch.send
+        clip.send, clip.lead_in, clip.own_frames = patch.send, parts[0].lead_in, parts[0].own_frames
         if synthesized:
             parts.append(synthesized)
             synthesized.users += 1
@@ -142,12 +150,16 @@ def _joined(parts: list[Clip], layers: list[ClipLayer], least_frames: int) -> Cl
             for part, each in pairs
         )
         return Clip(ENDLESS_FRAMES, layers, peaks=(peak,), turn=(first, end), has_tail=has_tail)
-    length = max(least_frames, *(each.delay_frames + part.frames / each.rate for part, each in pairs))
+    length = max(
+        least_frames,
+        *(each.delay_frames + (part.own_frames or part.frames) / each.rate for part, each in pairs),
+    )
     frames = math.ceil(length)
     peaks = [0.0] * len(parts[0].peaks)
     for part, clip_layer in pairs:
         for stretch in range(len(peaks)):
             position = max(0, frames * stretch / len(peaks) - clip_layer.delay_frames) * clip_layer.rate
+            position += part.lead_in
             if position < part.frames:
                 peaks[stretch] += clip_layer.level * part.peaks[int(position / part.frames * len(part.peaks))]
     return Clip(frames, layers, peaks=tuple(peaks), overhang=frames - length)

@@ -34,13 +34,13 @@ def with_margins(blocks: Iterable[Samples], channels: int, from_hz: int, to_hz: 
     margin, step = margin_frames(from_hz), from_hz // math.gcd(from_hz, to_hz)
     lead_in = math.ceil((margin + 1) / step) * step  # so that the first frame falls on a whole new one
     skip = lead_in * to_hz // from_hz - margin_frames(to_hz)
-    source = _continued(iter(blocks), lead_in, margin)
+    source = continued(iter(blocks), lead_in, margin)
     for block in resampled(source, channels, from_hz, to_hz):
         yield block[max(0, skip) :]
         skip -= len(block)
 
 
-def _continued(blocks: Iterator[Samples], lead_in: int, margin: int) -> Iterator[Samples]:
+def continued(blocks: Iterator[Samples], lead_in: int, margin: int) -> Iterator[Samples]:
     known = next(blocks)
     before = _predicted(known[:_KNOWN_FRAMES][::-1], margin)[::-1]
     yield np.pad(before, ((lead_in - margin, 0), (0, 0)))
