@@ -158,4 +158,6 @@ def _store(cache: FileCache, content_hash: str, wanted: Decoding, audio: _Audio,
     from_here_on = np.maximum.accumulate(np.concatenate(peaks)[::-1])[::-1]
     stretches = np.searchsorted(np.concatenate(starts), np.arange(_PEAKS) * frames // _PEAKS, "right") - 1
     coarse = tuple(float(f"{peak:.3g}") for peak in from_here_on[stretches])
-    return cache.add(wanted, replace(known, frames=frames, channels=channels, peaks=coarse, loud_frame=loud_frame))
+    return cache.add(
+        wanted, replace(known, frames=frames, channels=channels, peaks=coarse, loud_frame=loud_frame)
+    )
