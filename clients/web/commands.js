@@ -424,6 +424,33 @@ export class Commands {
   }
 
   /**
+   * Makes placed sounds binaural, with a short crossfade. Music and sounds with no place are untouched.
+   * @param {boolean} on
+   */
+  setHeadphones(on) {
+    this.send("/headphones", Boolean(on));
+  }
+
+  /**
+   * Goes to where the music would be, had it run on from one beat to the other: round its loop, or to its
+   * end. Starts the track first if another is playing. What waits for a beat goes on waiting.
+   * @param {number} from
+   * @param {number} to
+   * @param {Name | null} [track]
+   */
+  rejoin(from, to, track) {
+    this.send("/beat/rejoin", ...given(from, to, track));
+  }
+
+  /**
+   * Asks for /event/emitter: when the emitter's last sound ends, or at once if it has none.
+   * @param {Name} id
+   */
+  awaitEmitter(id) {
+    this.send("/emitter/await", id);
+  }
+
+  /**
    * Changes terrain now, and drops the track's own plan.
    * @param {Name} name
    */

@@ -222,6 +222,20 @@ class Commands(ABC):
         """Moves the low-pass over everything."""
         self.send("/muffle", *_given(hz, seconds))
 
+    def set_headphones(self, on: bool) -> None:
+        """Makes placed sounds binaural, with a short crossfade. Music and sounds with no place are
+        untouched."""
+        self.send("/headphones", bool(on))
+
+    def rejoin(self, from_: float, to: float, track: Name | None = None) -> None:
+        """Goes to where the music would be, had it run on from one beat to the other: round its loop, or
+        to its end. Starts the track first if another is playing. What waits for a beat goes on waiting."""
+        self.send("/beat/rejoin", *_given(from_, to, track))
+
+    def await_emitter(self, id: Name) -> None:
+        """Asks for /event/emitter: when the emitter's last sound ends, or at once if it has none."""
+        self.send("/emitter/await", id)
+
     def set_terrain(self, name: Name) -> None:
         """Changes terrain now, and drops the track's own plan."""
         self.send("/terrain", name)

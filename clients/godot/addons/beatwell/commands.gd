@@ -54,7 +54,7 @@ func move_emitters(place_by_id: Dictionary) -> void:
 
 
 ## Runs a list of commands from the project, in order and on one frame.
-func run_action(action) -> void:
+func run_action(action: Variant) -> void:
 	send("/action", [action])
 
 
@@ -75,7 +75,7 @@ func stop_calibration() -> void:
 
 ## A new run: beds and scares on, muffle open, tension 0, no hunters, flashlight on. With no name,
 ## the project's default ambience.
-func start_ambience(ambience = null) -> void:
+func start_ambience(ambience: Variant = null) -> void:
 	send("/ambience/start", _given([ambience]))
 
 
@@ -100,17 +100,17 @@ func set_tension(target: float) -> void:
 
 
 ## Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.
-func set_hunter(id, kind, dx: float, dy: float, alert: bool = false) -> void:
+func set_hunter(id: Variant, kind: Variant, dx: float, dy: float, alert: bool = false) -> void:
 	send("/hunter", [id, kind, dx, dy, alert])
 
 
 ## Removes one hunter, or all.
-func remove_hunter(id = null) -> void:
+func remove_hunter(id: Variant = null) -> void:
 	send("/hunter/remove", _given([id]))
 
 
 ## Plays a sound, panned and attenuated by position.
-func place(sound, dx: float, dy: float) -> void:
+func place(sound: Variant, dx: float, dy: float) -> void:
 	send("/place", [sound, dx, dy])
 
 
@@ -127,55 +127,59 @@ func death() -> void:
 ## Plays a sound on an emitter, which exists from its first mention, from a time in the sound. A
 ## loop that it already plays goes on.
 func play_emitter(
-	id, sound, gain: float = 1.0, semitones: float = 0.0, from_seconds: float = 0.0
+	id: Variant,
+	sound: Variant,
+	gain: float = 1.0,
+	semitones: float = 0.0,
+	from_seconds: float = 0.0
 ) -> void:
 	send("/emitter/play", [id, sound, gain, semitones, from_seconds])
 
 
 ## Plays a sound at a place, with no emitter to keep.
-func play_oneshot(sound, x: float, y: float, z: float = 0.0, gain: float = 1.0) -> void:
+func play_oneshot(sound: Variant, x: float, y: float, z: float = 0.0, gain: float = 1.0) -> void:
 	send("/oneshot", [sound, x, y, z, gain])
 
 
 ## Places an emitter. Fine at frame rate. Until its first move it plays flat.
-func move_emitter(id, x: float, y: float, z: float = 0.0) -> void:
+func move_emitter(id: Variant, x: float, y: float, z: float = 0.0) -> void:
 	send("/emitter/move", [id, x, y, z])
 
 
 ## Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1). The
 ## value is clamped.
-func set_emitter(id, key: String, value: float, seconds: float = 0.0) -> void:
+func set_emitter(id: Variant, key: String, value: float, seconds: float = 0.0) -> void:
 	send("/emitter/set", [id, key, value, seconds])
 
 
 ## Gives an emitter its own value of a parameter, in place of the global one. Fine at frame rate.
-func set_emitter_param(id, param, value) -> void:
+func set_emitter_param(id: Variant, param: Variant, value: Variant) -> void:
 	send("/emitter/param", [id, param, value])
 
 
 ## Holds an emitter's sounds, which later go on from where they were.
-func pause_emitter(id, on: bool) -> void:
+func pause_emitter(id: Variant, on: bool) -> void:
 	send("/emitter/pause", [id, on])
 
 
 ## Fades out all of an emitter's sounds.
-func stop_emitter(id, seconds: float = 0.0) -> void:
+func stop_emitter(id: Variant, seconds: float = 0.0) -> void:
 	send("/emitter/stop", [id, seconds])
 
 
 ## Lets go of an emitter's sounds. A loop with something after it ends its turn and goes on to that.
 ## Other loops fade over their `release`, a scatter stops, and one-shots ring out.
-func release_emitter(id) -> void:
+func release_emitter(id: Variant) -> void:
 	send("/emitter/release", [id])
 
 
 ## Releases an emitter, and forgets it once it is silent. Send it when the emitter's owner goes.
-func free_emitter(id) -> void:
+func free_emitter(id: Variant) -> void:
 	send("/emitter/free", [id])
 
 
 ## Stops and forgets one emitter, or all.
-func remove_emitter(id = null) -> void:
+func remove_emitter(id: Variant = null) -> void:
 	send("/emitter/remove", _given([id]))
 
 
@@ -186,12 +190,12 @@ func move_listener(x: float, y: float, z: float = 0.0, heading: float = 0.0) -> 
 
 
 ## The folder of localized/ whose files stand in, from the next play on. With no name, none does.
-func set_language(language = null) -> void:
+func set_language(language: Variant = null) -> void:
 	send("/language", _given([language]))
 
 
 ## Plays an instrument until the same note comes with velocity 0.
-func play_note(sound, midi: float, velocity: float) -> void:
+func play_note(sound: Variant, midi: float, velocity: float) -> void:
 	send("/note", [sound, midi, velocity])
 
 
@@ -222,33 +226,33 @@ func set_link(on: bool) -> void:
 
 
 ## Moves a setting, such as world.gain, clamped to its range. Snapshots are laid over it.
-func set_setting(setting, value: float, seconds = null) -> void:
+func set_setting(setting: Variant, value: float, seconds: Variant = null) -> void:
 	send("/set", _given([setting, value, seconds]))
 
 
 ## Gives a setting the project's value again. The gain of a part then follows its tracks again.
-func unset_setting(setting, seconds = null) -> void:
+func unset_setting(setting: Variant, seconds: Variant = null) -> void:
 	send("/unset", _given([setting, seconds]))
 
 
 ## Fades a snapshot to an amount, in its own time unless told. 0 takes it off.
-func set_snapshot(snapshot, amount: float = 1.0, seconds = null) -> void:
+func set_snapshot(snapshot: Variant, amount: float = 1.0, seconds: Variant = null) -> void:
 	send("/snapshot", _given([snapshot, amount, seconds]))
 
 
 ## Sets the player's volume of a bus, or of a part of the music. No setting or snapshot overrides
 ## it.
-func set_volume(bus_or_part, gain: float, seconds = null) -> void:
+func set_volume(bus_or_part: Variant, gain: float, seconds: Variant = null) -> void:
 	send("/volume", _given([bus_or_part, gain, seconds]))
 
 
 ## Silences a bus or a part, and keeps its volume.
-func mute(volume, on: bool) -> void:
+func mute(volume: Variant, on: bool) -> void:
 	send("/mute", [volume, on])
 
 
 ## While any bus or part is soloed, only those are heard, with their reverb.
-func solo(volume, on: bool) -> void:
+func solo(volume: Variant, on: bool) -> void:
 	send("/solo", [volume, on])
 
 
@@ -259,12 +263,12 @@ func unsolo() -> void:
 
 ## Holds the sounds on a bus and below it, which later go on from where they were. So does the beat,
 ## if the music is there.
-func pause_bus(bus, on: bool) -> void:
+func pause_bus(bus: Variant, on: bool) -> void:
 	send("/bus/pause", [bus, on])
 
 
 ## Fades out the sounds, beds and music on a bus and below it, for good.
-func stop_bus(bus, seconds: float = 0.02) -> void:
+func stop_bus(bus: Variant, seconds: float = 0.02) -> void:
 	send("/bus/stop", [bus, seconds])
 
 
@@ -274,12 +278,29 @@ func panic() -> void:
 
 
 ## Moves the low-pass over everything.
-func muffle(hz: float, seconds = null) -> void:
+func muffle(hz: float, seconds: Variant = null) -> void:
 	send("/muffle", _given([hz, seconds]))
 
 
+## Makes placed sounds binaural, with a short crossfade. Music and sounds with no place are
+## untouched.
+func set_headphones(on: bool) -> void:
+	send("/headphones", [on])
+
+
+## Goes to where the music would be, had it run on from one beat to the other: round its loop, or to
+## its end. Starts the track first if another is playing. What waits for a beat goes on waiting.
+func rejoin(from: float, to: float, song: Variant = null) -> void:
+	send("/beat/rejoin", _given([from, to, song]))
+
+
+## Asks for /event/emitter: when the emitter's last sound ends, or at once if it has none.
+func await_emitter(id: Variant) -> void:
+	send("/emitter/await", [id])
+
+
 ## Changes terrain now, and drops the track's own plan.
-func set_terrain(terrain) -> void:
+func set_terrain(terrain: Variant) -> void:
 	send("/terrain", [terrain])
 
 
@@ -294,28 +315,28 @@ func reset() -> void:
 
 
 ## Plays a sound. Gain 0 plays nothing.
-func play(sound, gain: float = 1.0, pan: float = 0.0, semitones: float = 0.0) -> void:
+func play(sound: Variant, gain: float = 1.0, pan: float = 0.0, semitones: float = 0.0) -> void:
 	send("/play", [sound, gain, pan, semitones])
 
 
 ## Fades out every play of a sound: on emitters and in containers too.
-func stop_sound(sound, seconds: float = 0.0) -> void:
+func stop_sound(sound: Variant, seconds: float = 0.0) -> void:
 	send("/stop", [sound, seconds])
 
 
 ## Sets a parameter that sounds and beds follow: to a label, or to a number, clamped to its range.
-func set_param(param, value) -> void:
+func set_param(param: Variant, value: Variant) -> void:
 	send("/param", [param, value])
 
 
 ## Fades a continuous sound in or out.
-func set_bed(bed, gain: float) -> void:
+func set_bed(bed: Variant, gain: float) -> void:
 	send("/bed", [bed, gain])
 
 
 ## Starts a track from that beat, with its own loop and plan of terrains. Negative beats are a
 ## count-in. Ends fever and drops pending /at.
-func start(song = 1, from_beat = 0.0, speed: float = 1.0) -> void:
+func start(song: Variant = 1, from_beat: Variant = 0.0, speed: float = 1.0) -> void:
 	send("/beat/start", [song, from_beat, speed])
 
 
@@ -335,13 +356,13 @@ func resume() -> void:
 
 
 ## Jumps. Keeps the loop, zones, speed, fever and a pause; drops pending /at.
-func seek(to_beat) -> void:
+func seek(to_beat: Variant) -> void:
 	send("/beat/seek", [to_beat])
 
 
 ## At `to` the beat goes to `from`, as a new run, with no gap. What waits for a beat goes on
 ## waiting. None clears it.
-func set_loop(from = null, to = null) -> void:
+func set_loop(from: Variant = null, to: Variant = null) -> void:
 	send("/beat/loop", _given([from, to]))
 
 
@@ -357,23 +378,23 @@ func set_bpm(bpm: float) -> void:
 
 
 ## The same commands, held back. Runs any command on that beat, or now if it has passed.
-func at(on_beat):
+func at(on_beat: Variant) -> Commands:
 	return _held("/at", [on_beat])
 
 
 ## The same commands, held back. Runs a command on the next beat: /next/beat/play/drip.
-func next_beat():
+func next_beat() -> Commands:
 	return _held("/next/beat", [])
 
 
 ## The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea.
-func next_bar():
+func next_bar() -> Commands:
 	return _held("/next/bar", [])
 
 
 ## The same commands, held back. Runs a command where the next section starts, or the track ends:
 ## /next/section/beat/seek/chorus.
-func next_section():
+func next_section() -> Commands:
 	return _held("/next/section", [])
 
 

@@ -181,6 +181,19 @@ namespace Beatwell
         /// <summary>Moves the low-pass over everything.</summary>
         public void Muffle(double hz, double? seconds = null) => Send("/muffle", Given(hz, seconds));
 
+        /// <summary>Makes placed sounds binaural, with a short crossfade. Music and sounds with no place are
+        /// untouched.</summary>
+        public void SetHeadphones(bool on) => Send("/headphones", on);
+
+        /// <summary>Goes to where the music would be, had it run on from one beat to the other: round its
+        /// loop, or to its end. Starts the track first if another is playing. What waits for a beat goes on
+        /// waiting.</summary>
+        public void Rejoin(double from, double to, Name track = default(Name)) =>
+            Send("/beat/rejoin", Given(from, to, track.Value));
+
+        /// <summary>Asks for /event/emitter: when the emitter's last sound ends, or at once if it has none.</summary>
+        public void AwaitEmitter(Name id) => Send("/emitter/await", id);
+
         /// <summary>Changes terrain now, and drops the track's own plan.</summary>
         public void SetTerrain(Name name) => Send("/terrain", name);
 
