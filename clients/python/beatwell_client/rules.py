@@ -66,6 +66,7 @@ RULES = {
     "/bus/stop": Rule(slot=("silence", 0), traits=("slow",)),
     "/panic": Rule(slot=("panic",), forgets=(("music",), ("loop",), ("play",), ("sound",)), traits=("jumps", "slow")),  # noqa: E501
     "/muffle": Rule(slot=("muffle",)),
+    "/headphones": Rule(slot=("headphones",)),
     "/restore": Rule(inner=1),
     "/beat/rejoin": Rule(traits=("slow",)),
     "/emitter/await": Rule(traits=("emitter",)),
@@ -73,7 +74,7 @@ RULES = {
     "/zones": Rule(slot=("music", "zones"), traits=("slow",)),
     "/fever": Rule(slot=("music", "fever"), traits=("slow",)),
     "/scene": Rule(traits=("slow",)),
-    "/reset": Rule(forgets=(("action",), ("bed",), ("cave",), ("emitter",), ("hold",), ("hunter",), ("language",), ("listener",), ("metronome",), ("muffle",), ("music",), ("mute",), ("panic",), ("param",), ("pause",), ("play",), ("setting",), ("silence",), ("snapshot",), ("solo",), ("sound",), ("stop",), ("unsolo",), ("volume",)), traits=("fence", "jumps", "slow")),  # noqa: E501
+    "/reset": Rule(forgets=(("action",), ("bed",), ("cave",), ("emitter",), ("headphones",), ("hold",), ("hunter",), ("language",), ("listener",), ("metronome",), ("muffle",), ("music",), ("mute",), ("panic",), ("param",), ("pause",), ("play",), ("setting",), ("silence",), ("snapshot",), ("solo",), ("sound",), ("stop",), ("unsolo",), ("volume",)), traits=("fence", "jumps", "slow")),  # noqa: E501
     "/list": Rule(traits=("slow",)),
     "/list/page": Rule(traits=("slow",)),
     "/status": Rule(traits=("slow",)),

@@ -42,12 +42,12 @@ class Head(NamedTuple):
 def head_at(sample_rate: int) -> Head:
     lefts, rights = pyo.lib.hrtf.ImpulseResponseTables().getTables()
     ears = np.array([[each for ring in side for each in ring] for side in (lefts, rights)], np.float32)
-    spectra = np.fft.rfft(ears, _FFT_FRAMES)
+    measured = np.abs(np.fft.rfft(ears, _FFT_FRAMES)) ** 2
     frames = _FFT_FRAMES * math.ceil(sample_rate / 48_000)
     hz = np.fft.rfftfreq(frames, 1 / sample_rate)
-    powers = _wanted_powers(np.abs(spectra) ** 2) @ _interpolation(_HZ, np.minimum(hz, _TOP_HZ))
+    powers = _wanted_powers(measured) @ _interpolation(_HZ, np.minimum(hz, _TOP_HZ))
     responses = _short_filters(powers, hz, taps=8 * math.ceil(_FILTER_SECONDS * sample_rate / 8))
-    lag = (_lag_seconds(spectra, _HZ) - _lag_seconds(np.fft.rfft(responses, frames), hz)) * sample_rate
+    lag = (_lag_seconds(ears, _MEASURED_RATE) - _lag_seconds(responses, sample_rate)) * sample_rate
     delays = lib.BW_EAR_LEAST_DELAY + (np.abs(lag).max() + np.stack([lag, -lag])) / 2
     grid = _on_grid(np.concatenate([responses, delays[..., None]], axis=-1), list(map(len, lefts)))
     return Head(np.ascontiguousarray(grid[..., :-1]), np.ascontiguousarray(grid[..., -1]))
@@ -64,7 +64,7 @@ def _wanted_powers(measured: Any) -> Any:
     bands = np.abs(pitches[:, None] - octaves) < 0.5
     lost = np.log((powers @ bands) / (_equalized(powers) @ bands))
     spread = _interpolation([octaves[0] - 1, *octaves, octaves[-1] + 1], pitches)[1:-1]
-    return _equalized(powers * np.exp(0.55 * (lost - lost[::-1]) @ spread))
+    return _equalized(powers * np.exp([0.5, 0.9, 0.5] * (lost - lost[::-1]) @ spread))
 
 
 def _equalized(powers: Any) -> Any:
@@ -88,11 +88,11 @@ def _short_filters(powers: Any, hz: Any, taps: int) -> Any:
     return np.linalg.solve(products, wanted[..., :taps, None])[..., 0]
 
 
-def _lag_seconds(spectra: Any, hz: Any) -> Any:
+def _lag_seconds(responses: Any, sample_rate: int) -> Any:
     """How much later the left ear hears than the right: the peak of their cross-correlation."""
-    lags, low = np.linspace(-0.0003, 0.0009, 601), hz < _TIMING_BELOW_HZ
-    cross = (spectra[0] * np.conj(spectra[1]))[:, low]
-    return lags[(cross @ np.exp(2j * np.pi * np.outer(hz[low], lags))).real.argmax(axis=-1)]
+    lags, hz = np.linspace(-0.0003, 0.0009, 601), np.arange(325, _TIMING_BELOW_HZ, 50)
+    left, right = responses @ np.exp(-2j * np.pi * np.outer(range(responses.shape[-1]), hz) / sample_rate)
+    return lags[(left * right.conj() @ np.exp(2j * np.pi * np.outer(hz, lags))).real.argmax(axis=-1)]
 
 
 def _interpolation(known: Any, wanted: Any) -> Any:

@@ -55,6 +55,7 @@ const RULES: Dictionary = {
 		"traits": ["jumps", "slow"]
 	},
 	"/muffle": {"slot": ["muffle"]},
+	"/headphones": {"slot": ["headphones"]},
 	"/restore": {"inner": 1},
 	"/beat/rejoin": {"traits": ["slow"]},
 	"/emitter/await": {"traits": ["emitter"]},
@@ -70,6 +71,7 @@ const RULES: Dictionary = {
 			["bed"],
 			["cave"],
 			["emitter"],
+			["headphones"],
 			["hold"],
 			["hunter"],
 			["language"],

@@ -166,6 +166,7 @@ class Headphones(Change, address="/headphones", method="set_headphones"):
 
     ordering = "fader"
     status_key = "headphones"
+    kept = Kept("headphones")
 
     def run(self, conductor: Conductor) -> None:
         conductor.faders.set_headphones(self.on)
