@@ -56,12 +56,27 @@ def test_a_fader_that_opens_by_itself_gives_the_same_frame_however_time_is_cut()
     assert heard(f"0 /play alarm; 0.1 /param near 1; {cut}").frames("alarm") == [frame]
 
 
-def test_a_subscriber_hears_of_it_then_too():
+def test_a_note_whose_own_gain_is_0_has_none():
+    project = project_of("""
+        packs: [runner]
+        terrains: {vacuum: {parts: {hat: {gain: 0}}}}
+        tracks:
+          orbit: {id: 100, bpm: 126, root: 57, mode: minor, prog: [0], style: drive, bars: 4, plan: [vacuum]}
+    """)
+    take = render(["0 /beat/start orbit", "0 /terrain vacuum"], 2, project=project)
+    assert take.events("kick") and not take.events("hat")
+
+
+@pytest.mark.parametrize("subscribes_first", [True, False])
+def test_a_subscriber_hears_of_it_then_too(subscribes_first):
     server = stepped_dispatcher(project_of(PROJECT))
     server.conductor.events.on_sounded = None
+    server.conductor.events.audience = audience = []
     game = Caller(server)
-    game("/subscribe")
+    if subscribes_first:
+        audience.append(game("/subscribe"))
     assert not sent(game("/play", "alarm") + game.step(1), "/event/sound")
+    audience.append(game("/subscribe"))
     game("/set", "side.gain", 0.5)
     assert [args[2:] for args in sent(game.step(0.1) + game.step(1), "/event/sound")] == [[0.5, "alarm"]]
     server.finish()

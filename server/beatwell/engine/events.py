@@ -149,7 +149,10 @@ class Events:
         """Gives each silenced play on the route that is now heard an event, on its first audible frame."""
         silenced, opens = self._silenced[route], self.first_open_frame(route, first, self._frame)
         for instance, event in list(silenced.items()):
-            frame = max(opens, event.frame, instance.start_frame)
+            frame = opens
+            if opens < (begins := max(event.frame, instance.start_frame)) < self._frame:
+                frame = self.first_open_frame(route, begins, self._frame)
+            frame = max(frame, begins)
             if frame < min(instance.end, self._frame) and not (instance.pauses or instance.why_voiceless()):
                 late = Event(
                     int(frame), event.kind, event.name, event.details | {"unmuted": True}, route=route
@@ -213,7 +216,8 @@ class Events:
                         self._announce_if_heard(event)
 
     def _note_muted(self, event: Event, route: Route) -> None:
-        if instance := event.instance or self._instance_of(event, route):
+        """One whose own gain is 0 is not waited for, since no fader can make it heard."""
+        if event.details["gain"] and (instance := event.instance or self._instance_of(event, route)):
             self._silenced.setdefault(route, {})[instance] = event
             if self._heard_gain(route, self._frame - 1):
                 self._tell_of_opened(route, event.frame)

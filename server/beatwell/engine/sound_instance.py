@@ -412,9 +412,9 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         self._announced_frame = stage.last_heard[name] = frame = group.start
         if self._draw is not PLAIN:
             stage.variations.heard(name, self._draw.variation)
-        if not stage.faders.heard_gain(self.route, frame):
+        if is_muted := not stage.faders.heard_gain(self.route, frame):
             stage.leave_out(self, "muted")
-        if stage.events.is_followed(frame):
+        if is_muted or stage.events.is_followed(frame):  # someone may subscribe before the fader opens
             pan, context = self.params.pan, self.context
             details = {
                 "gain": self.gain * self.params.gain,
