@@ -39,7 +39,7 @@ def random_mix(draw):
                 "effects": {
                     key: random_effect(draw, [*names, "music"]) for key in "pq" if draw.random() < 0.4
                 },
-                "sends": {room: 0.5 for room in rooms if draw.random() < 0.3},
+                "sends": {each: 0.5 for each in (*rooms, *names[:index]) if draw.random() < 0.3},
             }
             for index, name in enumerate(names)
         }

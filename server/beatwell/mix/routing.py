@@ -9,7 +9,7 @@ Controls have names. A setting's is the setting's own, such as `world.gain`. The
 | `open/BUS`, `open/BUS/PART` | 0 while a bus's own sounds, or a part on it, are silenced, as by a solo |
 | `joins/BUS` | 0 while a solo cuts a bus off from the next |
 | `snapshot/NAME` | A snapshot's amount |
-| `send/BUS/REVERB`, `sends/BUS/REVERB` | The gain of its sounds' own sends, and of the bus's send |
+| `send/BUS/REVERB`, `sends/BUS/TARGET` | The gain of its sounds' own sends, and of the bus's send |
 | `return/REVERB` | A reverb's return gain |
 | `bed/NAME`, `bed-send/NAME`, `gate/NAME` | A bed's gain and send, and whether it can be heard |
 | `param/NAME` | How far up its range a parameter is, from 0 to 1 |
@@ -130,8 +130,9 @@ class Routing:
                 seconds += replace(effect, **values).tail_seconds
             return seconds
 
-        def through(name: str, seconds: float) -> None:
-            reach(project.return_bus(name), seconds + project.reverbs[name].seconds)
+        def through(target: str, seconds: float) -> None:
+            room = project.reverbs.get(target)
+            reach(project.return_bus(target), seconds + (room.seconds if room else 0))
 
         def reach(name: str, seconds: float) -> None:
             if name in project.buses:
@@ -155,9 +156,9 @@ class Routing:
         self.formulas[name] = tuple(NamedTerm("times", factor) for factor in factors)
         return name
 
-    def _faders_before(self, bus: str, reverb: str) -> list[str]:
-        """The faders of a bus and its parents that the reverb's return skips, and so that scale the send."""
-        shared = self.project.lineage(self.project.return_bus(reverb))
+    def _faders_before(self, bus: str, target: str) -> list[str]:
+        """The faders of a bus and its parents that a send's return skips, and so that scale the send."""
+        shared = self.project.lineage(self.project.return_bus(target))
         return [f"fader/{name}" for name in self.project.lineage(bus) if name not in shared]
 
     def _add_bus(self, name: str) -> None:
@@ -177,11 +178,10 @@ class Routing:
         for reverb, node in self._reverbs.items():
             gain = self._product(f"send/{name}/{reverb}", [own_sends, *self._faders_before(name, reverb)])
             self._connect(self._send_node(name, reverb), node, gain)
-        for reverb in bus.sends:
-            factors = [f"{name}.sends.{reverb}", *self._faders_before(bus.to, reverb)]
-            self._connect(
-                self._outputs[name], self._reverbs[reverb], self._product(f"sends/{name}/{reverb}", factors)
-            )
+        for target in bus.sends:
+            factors = [f"{name}.sends.{target}", *self._faders_before(bus.to, target)]
+            node = self._reverbs.get(target) or self._inputs[target]
+            self._connect(self._outputs[name], node, self._product(f"sends/{name}/{target}", factors))
 
     def _send_node(self, bus: str, reverb: str) -> Node:
         return Node(f"send/{bus}/{reverb}", bus=self.send_bus(bus, reverb))

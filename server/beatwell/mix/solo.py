@@ -9,7 +9,7 @@ from beatwell.project.model import Project
 class Solo:
     """The sounds, beds and parts that do not pass a soloed name are silenced where they start.
 
-    So the others are heard as they were, with their reverb. A bus that holds nothing but returns of reverbs
+    So the others are heard as they were, with their reverb. A bus that holds nothing but returns of sends
     would be silent that way. While only such buses are soloed, the dry buses are cut off in their place.
     """
 
@@ -40,8 +40,9 @@ class Solo:
 
 
 def _return_buses(project: Project) -> set[str]:
-    """Those that a reverb's return passes, and nothing else does."""
+    """Those that the return of a reverb or a send passes, and nothing else does."""
     played = {entry.bus for section in (project.sounds, project.beds) for entry in section.values()}
     played.update(*(project.buses_of(track) for track in (None, *project.tracks.values())))
-    returns = {bus for reverb in project.reverbs for bus in project.lineage(project.return_bus(reverb))}
+    targets = set(project.reverbs).union(*(bus.sends for bus in project.buses.values()))
+    returns = {bus for target in targets for bus in project.lineage(project.return_bus(target))}
     return returns.difference(*map(project.lineage, played))

@@ -17,7 +17,7 @@ CUE = "cue"
 MAX_CHANNELS = 64
 MUFFLE = "master.muffle.hz"
 """The setting that /muffle moves."""
-MAX_BUSES, MAX_EFFECTS = 80, 8
+MAX_BUSES, MAX_EFFECTS, MAX_SENDS = 80, 8, 16
 MAX_GAUGES = 160
 """Effects that show how far they turn their bus down. Each takes one of the core's meters, as a bus does."""
 MOST_SEND = 4
@@ -142,7 +142,10 @@ class Bus(Adjustable):
     send: float = key("Multiplies the reverb sends of the sounds that play on it", default=1.0, ge=0, le=8)
     effects: dict[Name, AnyEffect] = key("In order", default_factory=dict, max_length=MAX_EFFECTS)
     sends: dict[Name, float] = key(
-        "To reverbs, after its effects and gain", names="reverbs", default_factory=dict
+        "To reverbs or buses, after its effects and gain. A name that is both means the reverb",
+        names="send_targets",
+        default_factory=dict,
+        max_length=MAX_SENDS,
     )
     queue: BusQueue | None = key("For dialogue: its sounds play one at a time", default=None)
 

@@ -56,9 +56,9 @@ def _circle_of_buses(project: Project) -> Iterator[Mistake]:
             for path, kind, other in effect.uses(("buses", name, "effects", key)):
                 if kind == "buses" and other in feeds:
                     feeds[other].setdefault(name, (path, _IS_KEY))
-        for reverb in bus.sends.keys() & project.reverbs.keys():
-            path = ("buses", name, "sends", reverb)
-            feeds[name][project.return_bus(reverb)] = (path, f"sends through {escaped(reverb)} to")
+        for target in filter(project.send_targets.__contains__, bus.sends):
+            how = f"sends through {escaped(target)} to" if target in project.reverbs else "sends to"
+            feeds[name][project.return_bus(target)] = (("buses", name, "sends", target), how)
         feeds[name][bus.to] = (("buses", name, "to"), _JOINS)
     if circle := circle_in(feeds):
         steps = [(name, *feeds[name][other], other) for name, other in pairwise(circle)]

@@ -168,6 +168,10 @@ class Project(Entry):
         return dict(list(self.buses.items())[:_MAIN_BUSES]) | self.parts | self.buses
 
     @cached_property
+    def send_targets(self) -> dict[str, None]:
+        return dict.fromkeys([*self.reverbs, *self.buses])
+
+    @cached_property
     def settings(self) -> dict[str, Setting]:
         return settings_of(self.buses, {part: self.part_gain(None, part) for part in self.parts})
 
@@ -199,8 +203,11 @@ class Project(Entry):
     def buses_of(self, track: Track | None) -> set[str]:
         return {self.part_bus(track, part) for part in self.parts_of(track)}
 
-    def return_bus(self, reverb: str) -> str:
-        return self.reverbs[reverb].to or (MUSIC_REVERB if reverb == self.music.reverb else REVERB)
+    def return_bus(self, target: str) -> str:
+        """The bus in which a send arrives: that of a reverb's return, or else the bus of that name."""
+        if target not in self.reverbs:
+            return target
+        return self.reverbs[target].to or (MUSIC_REVERB if target == self.music.reverb else REVERB)
 
     @classmethod
     def list_kinds(cls) -> tuple[str, ...]:
@@ -265,9 +272,9 @@ class Project(Entry):
             return Refusal(f"unknown {_singular(kind)} {quoted(wanted)}: {add_pack(pack)}")
         others = [other for other in self.list_kinds() if other != kind and name in getattr(self, other)]
         hint = f" (that is one of the {others[0]})" if others else self._index(kind).suggestion(name)
-        bus, is_send, reverb = name.partition(f".{SENDS}.")
-        if kind == "settings" and is_send and bus in self.buses and reverb in self.reverbs:
-            hint = f" (give the bus `{SENDS}: {{{reverb}: 0}}` first)"
+        bus, is_send, target = name.partition(f".{SENDS}.")
+        if kind == "settings" and is_send and bus in self.buses and target in self.send_targets:
+            hint = f" (give the bus `{SENDS}: {{{target}: 0}}` first)"
         known = ", ".join(map(escaped, names[:_NAMES_IN_A_MESSAGE])) + ", ..." * (
             len(names) > _NAMES_IN_A_MESSAGE
         )
@@ -300,4 +307,5 @@ def add_pack(name: str) -> str:
 
 
 def _singular(kind: str) -> str:
-    return "bus" if kind == "buses" else kind.removeprefix("move_").removesuffix("s")
+    irregular = {"buses": "bus", "send_targets": "reverb or bus"}
+    return irregular.get(kind) or kind.removeprefix("move_").removesuffix("s")

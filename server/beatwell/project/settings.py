@@ -28,8 +28,8 @@ def settings_of(buses: Mapping[str, Bus], part_gains: Mapping[str, float]) -> di
     settings: dict[str, Setting] = {}
     for name, bus in buses.items():
         settings.update(_keys_of(bus, name, name))
-        for reverb, level in bus.sends.items():
-            settings[f"{name}.{SENDS}.{reverb}"] = Setting(level, 0, MOST_SEND, name)
+        for target, level in bus.sends.items():
+            settings[f"{name}.{SENDS}.{target}"] = Setting(level, 0, MOST_SEND, name)
         for effect_name, effect in bus.effects.items():
             settings.update(_keys_of(effect, f"{name}.{effect_name}", name))
     return settings | {part_gain(part): Setting(gain, 0, 4, part) for part, gain in part_gains.items()}
