@@ -58,7 +58,6 @@ def test_a_fader_that_opens_by_itself_gives_the_same_frame_however_time_is_cut()
 
 def test_a_note_whose_own_gain_is_0_has_none():
     project = project_of("""
-        packs: [runner]
         terrains: {vacuum: {parts: {hat: {gain: 0}}}}
         tracks:
           orbit: {id: 100, bpm: 126, root: 57, mode: minor, prog: [0], style: drive, bars: 4, plan: [vacuum]}
