@@ -20,6 +20,7 @@ const EVENTS = {
   "/event/bar": (bar, beats, delay) => [{ type: "bar", bar, beats }, delay],
   "/event/section": (delay, name) => [{ type: "section", name }, delay],
   "/event/emitter": (delay, id) => [{ type: "emitter", id }, delay],
+  "/event/line": (delay, seconds, name) => [{ type: "line", name, seconds }, delay],
   "/event/end": (delay) => [{ type: "end" }, delay],
   "/event/cancel": (delay) => [{ type: "cancel" }, delay],
   "/calibrated": (latencyMs, spreadMs) => [{ type: "calibrated", latencyMs, spreadMs }, 0],

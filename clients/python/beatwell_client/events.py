@@ -39,6 +39,14 @@ class EmitterEvent(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class LineEvent(Event):
+    """For subtitles: a sound starts on a bus with a queue. It comes again with 0 seconds if cut short."""
+
+    name: str
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
 class TransportEvent(Event):
     """A start, stop, pause, resume, seek or change of speed."""
 
@@ -129,6 +137,8 @@ def read_event(message: Message, sent_at: float) -> Event | None:
             return SectionEvent(name, heard_at=sent_at + delay)
         case "/event/emitter", [delay, id]:
             return EmitterEvent(id, heard_at=sent_at + delay)
+        case "/event/line", [delay, seconds, name]:
+            return LineEvent(name, seconds, heard_at=sent_at + delay)
         case "/event/end", [delay]:
             return EndEvent(heard_at=sent_at + delay)
         case "/event/cancel", [delay]:

@@ -144,7 +144,7 @@ def test_damaged_and_unknown_packets_are_passed_over(game, mock):
     assert len(game.late_seconds) == 2
 
 
-def test_bars_sections_and_emitters_are_told_and_a_void_sound_is_not(game, mock):
+def test_bars_sections_emitters_and_lines_are_told_and_a_void_sound_is_not(game, mock):
     game.call("open", mock.port, "127.0.0.1", 60)
     _, client = mock.socket.recvfrom(65536)
     for message in [
@@ -153,12 +153,14 @@ def test_bars_sections_and_emitters_are_told_and_a_void_sound_is_not(game, mock)
         ("/event/bar", 7, 3.0, 0.3),
         ("/event/section", 0.35, "verse"),
         ("/event/emitter", 0.4, "guard"),
+        ("/event/line", 0.45, 1.5, "vo/hello"),
     ]:
         mock.socket.sendto(packet(*message), client)
     assert game.wait("bar_heard") == (7, 3)
     assert game.wait("section_started") == ("verse",)
     assert game.wait("emitter_finished") == ("guard",)
-    assert len(game.late_seconds) == 3
+    assert game.wait("line_started") == ("vo/hello", 1.5)
+    assert len(game.late_seconds) == 4
 
 
 def test_a_listing_with_a_lost_reply_is_asked_for_again(game, mock):

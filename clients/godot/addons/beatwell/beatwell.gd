@@ -14,6 +14,8 @@ signal bar_heard(bar: int, beats: float)
 signal section_started(section: String)
 ## The last sound of this emitter ends.
 signal emitter_finished(id: String)
+## For subtitles: a sound starts on a bus with a queue. It comes again with 0 seconds if cut short.
+signal line_started(line: String, seconds: float)
 ## A start, stop, pause, resume, seek or change of speed.
 signal transport_changed(beat: float, bpm: float, state: State, run: int)
 signal terrain_changed(terrain: String)

@@ -118,6 +118,8 @@ func _handle(message: Dictionary, received: float) -> void:
 			_note(["section_started", args[1]], received + args[0])
 		"/event/emitter,fs":
 			_note(["emitter_finished", args[1]], received + args[0])
+		"/event/line,ffs":
+			_note(["line_started", args[2], args[1]], received + args[0])
 		"/event/end,f":
 			_note(["track_ended"], received + args[0])
 		"/event/cancel,f":

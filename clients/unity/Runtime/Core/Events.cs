@@ -45,6 +45,13 @@ namespace Beatwell
                     return new SectionEvent { Name = message.Text(1), HeardAt = sentAt + message.Number(0) };
                 case "/event/emitter,fs":
                     return new EmitterEvent { Id = message.Text(1), HeardAt = sentAt + message.Number(0) };
+                case "/event/line,ffs":
+                    return new LineEvent
+                    {
+                        Name = message.Text(2),
+                        Seconds = message.Number(1),
+                        HeardAt = sentAt + message.Number(0),
+                    };
                 case "/event/end,f":
                     return new EndEvent { HeardAt = sentAt + message.Number(0) };
                 case "/event/cancel,f":
@@ -88,6 +95,13 @@ namespace Beatwell
     public sealed class EmitterEvent : BeatwellEvent
     {
         public string Id { get; internal set; }
+    }
+
+    /// <summary>For subtitles: a sound starts on a bus with a queue. It comes again with 0 Seconds if cut short.</summary>
+    public sealed class LineEvent : BeatwellEvent
+    {
+        public string Name { get; internal set; }
+        public double Seconds { get; internal set; }
     }
 
     /// <summary>The server takes back a sound that it announced.</summary>
