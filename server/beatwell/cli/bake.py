@@ -15,6 +15,7 @@ from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.takes.baking import Write, bake_sound, bake_track
 from beatwell.takes.drafts import check_outputs, drafting, wav_path
+from beatwell.takes.renditions import renditions
 from beatwell.takes.wav import WavWriter, why_not_replaceable
 
 Baker = Callable[[int, Write], None]
@@ -30,26 +31,38 @@ def _find(project: Project, name: str) -> tuple[str, str]:
         raise Refusal(f"{project.unknown('sounds', name)}\n{no_track}") from None
 
 
-def _bakers(project: Project, kind: str, name: str) -> Iterator[tuple[str, Baker]]:
+def _bakers(project: Project, kind: str, name: str, seconds: float) -> Iterator[tuple[str, Baker]]:
     """Each with its file's name. A sound's variations get a folder, as they have in `samples/`."""
     if kind == "tracks":
         yield f"tracks/{name}", partial(bake_track, project, name)
         return
-    variations = project.sounds[name].variations
-    for variation in range(variations):
-        stem = f"{name}/{variation + 1}" if variations > 1 else name
-        yield f"sounds/{stem}", partial(bake_sound, project, name, variation)
+    for rendition in renditions(project, name):
+        yield f"sounds/{rendition.stem}", partial(bake_sound, project, rendition, seconds)
 
 
 @click.command()
 @click.argument("names", nargs=-1)
 @click.option("-o", "--out", type=FOLDER, default="baked", help="Gets a sounds and a tracks folder.")
+@click.option("--language", metavar="NAME", help="A folder of localized/, whose files stand in.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 3600),
+    default=10,
+    help="How long a container that repeats plays for.",
+)
 @force_option
 @project_option
 @sample_rate_option
 @bits_option
 def bake(
-    names: tuple[str, ...], out: Path, force: bool, folder: Path | None, sample_rate: int, bits: int
+    names: tuple[str, ...],
+    out: Path,
+    language: str | None,
+    seconds: float,
+    force: bool,
+    folder: Path | None,
+    sample_rate: int,
+    bits: int,
 ) -> None:
     """Write sounds and tracks as WAV files: those with these NAMES, or all.
 
@@ -57,11 +70,12 @@ def bake(
     """
     folder = folder or project_here()
     project = checked_project(folder, sample_rate)
+    project = project.in_language(language and project.find("languages", language))
     wanted = [_find(project, name) for name in names]
     everything = [(section, name) for section in ("sounds", "tracks") for name in project.names(section)]
     bakers: dict[Path, Baker] = {}
     for each in sorted(wanted or everything):
-        for name, baker in _bakers(project, *each):
+        for name, baker in _bakers(project, *each, seconds):
             bakers.setdefault(wav_path(out, name), baker)  # a variation, before a sound named `step/1`
     check_outputs(bakers, project, folder, why_kept=lambda path: None if force else why_not_replaceable(path))
     with drafting(bakers, {path.parent for path in bakers}) as drafts:

@@ -1,5 +1,6 @@
 """How things sound: one-shot patches, beds, their parameters, and reverbs."""
 
+import re
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -36,6 +37,7 @@ LEAST_GAP_SECONDS = 0.02
 INHERITED = frozenset({"bus", "send", "reverb", "distance", "doppler", "cone", "size"})
 """The keys that a container's children take from it, unless they give their own."""
 _MAX_NOISE_RESPONSE_SECONDS = 6
+_NUMBER = re.compile(r"[-+]?(\d*\.?\d*|[\d.]+e[-+]?\d+|nan|inf|infinity)", re.IGNORECASE)
 _TONES_ONLY = "should be left out, as noise has no pitch; give it a `filter` with that key"
 _VARIATIONS = "A pattern or a list gives variations, of which one is drawn each time"
 
@@ -312,10 +314,8 @@ class Param(Entry):
                 raise ValueError("range should be left out, as there are labels")
             object.__setattr__(self, "range", span)
         for place, label in enumerate(self.labels):
-            if not (label[:1].isalpha() and label.isprintable()) or label in self.labels[:place]:
-                raise ValueError(
-                    f"labels should be different names, each beginning with a letter; got {quoted(label)}"
-                )
+            if _NUMBER.fullmatch(label) or not label.isprintable() or label in self.labels[:place]:
+                raise ValueError(f"labels should be different names, and no numbers; got {quoted(label)}")
 
     def number(self, value: str | float) -> float:
         """A value as a number. A label stands for its place in the list."""
@@ -347,7 +347,7 @@ class Param(Entry):
 def _with_initial_number(param: Any) -> Any:
     """Turns an `initial` that is a label into its place in the list."""
     labels, initial = (param.get(key) if isinstance(param, dict) else None for key in ("labels", "initial"))
-    if not (isinstance(labels, list) and isinstance(initial, str) and initial[:1].isalpha()):
+    if not (isinstance(labels, list) and isinstance(initial, str) and not _NUMBER.fullmatch(initial)):
         return param
     if canonical(initial) not in (names := [canonical(str(label)) for label in labels]):
         raise ValueError(

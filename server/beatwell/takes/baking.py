@@ -6,17 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from beatwell.commands.areas.sounds import Play
+from beatwell.commands.areas.emitters import PlayOnEmitter, ReleaseEmitter
+from beatwell.commands.areas.sounds import Play, SetParam
 from beatwell.commands.areas.transport import SetLoop, Start
 from beatwell.commands.command import Command
 from beatwell.engine.engine import Engine
 from beatwell.project.buses import CUE
 from beatwell.project.model import Project
-from beatwell.project.playback import Vary
 from beatwell.renderer.samples import Samples
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip
 from beatwell.takes.cues import Cue
 from beatwell.takes.offline import play_cues
+from beatwell.takes.renditions import Rendition, sounds_of
 
 _INAUDIBLE = 10 ** (-80 / 20)
 
@@ -58,16 +59,6 @@ def _in_stereo(project: Project, but_for: str = "") -> Project:
     return folded
 
 
-def _with_one_variation(project: Project, name: str, variation: int) -> Project:
-    patch, chosen = project.sounds[name], _in_stereo(project)
-    layers = tuple(
-        replace(layer, file=(layer.file[variation % len(layer.file)],)) if layer.file else layer
-        for layer in patch.layers
-    )
-    vars(chosen)["sounds"] = project.sounds | {name: replace(patch, layers=layers, vary=Vary())}
-    return chosen
-
-
 def _second_pass(clip: Clip) -> range:
     """The second pass of the clip's longest loop, which holds the seam and the reverb of the first."""
     loops = (range(*clip_layer.loop) for clip_layer in clip.layers if clip_layer.loop)
@@ -76,10 +67,22 @@ def _second_pass(clip: Clip) -> range:
     return range(start, start + len(loop))
 
 
-def bake_sound(project: Project, name: str, variation: int, sample_rate: int, write: Write) -> None:
-    """Renders a sound until its reverb is inaudible. A loop is one pass, which repeats with no seam."""
-    patch, trimmer = project.sounds[name], _Trimmer(write)
-    engine = Engine(_with_one_variation(project, name, variation), sample_rate, 0, trimmer.add)
+def bake_sound(
+    project: Project, rendition: Rendition, repeat_seconds: float, sample_rate: int, write: Write
+) -> None:
+    """Renders a sound until its reverb is inaudible. A loop is one pass, which repeats with no seam.
+
+    A container that repeats is released after `repeat_seconds`, as its loops need not end together.
+    """
+    name, trimmer, sounds = rendition.name, _Trimmer(write), sounds_of(project, rendition)
+    if not (patch := sounds[name]).kind:
+        sounds[name] = patch.altered(moves=())
+    engine = Engine(_in_stereo(project).altered(sounds=sounds), sample_rate, 0, trimmer.add)
+    if patch.kind:
+        start = [*(SetParam(*each) for each in rendition.labels.items()), PlayOnEmitter("baked", name)]
+        cues = [*(Cue(0, 1, command) for command in start), Cue(repeat_seconds, 1, ReleaseEmitter("baked"))]
+        play_cues(engine, cues, None, lambda *_: None)
+        return
     clip = engine.conductor.sound_clips.get((name, 0, 0), ENDLESS_FRAMES if patch.loop else 0)
     if patch.loop:
         trimmer.span, trimmer.rings_out = _second_pass(clip), False
