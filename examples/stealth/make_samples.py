@@ -12,7 +12,7 @@ REST = 0
 
 # It is written with the files, so that the project names none that is missing.
 SOUNDS = """\
-version: 1
+version: 2
 
 # Written by make_samples.py, with the files that it names.
 sounds:
