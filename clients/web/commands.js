@@ -114,6 +114,14 @@ export class Commands {
   }
 
   /**
+   * As /tension, but it never starts a run. A scene uses it.
+   * @param {number} target
+   */
+  setAmbienceTension(target) {
+    this.send("/ambience/tension", target);
+  }
+
+  /**
    * Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.
    * @param {Name} id
    * @param {Name} kind

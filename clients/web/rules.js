@@ -20,6 +20,7 @@ const RULES = new Map([
   ["/ambience/pause", { slot: ["cave", "pause"] }],
   ["/ambience/resume", { slot: ["cave", "pause"] }],
   ["/tension", { slot: ["cave", "tension"] }],
+  ["/ambience/tension", { slot: ["cave", "tension"] }],
   ["/hunter", { slot: ["hunter", 0] }],
   ["/hunter/remove", { forgets: [["hunter", 0]] }],
   ["/flashlight", { slot: ["cave", "flashlight"] }],

@@ -75,14 +75,26 @@ def test_a_scene_of_silence_starts_no_ambience():
     assert not render("0 /action saved", 2, project=with_scene([])).master.any()
 
 
-@pytest.mark.parametrize(
-    "saved_while", [[], [("/beat/start", 1)], [("/beat/start", 1), ("/terrain", "burrow")]]
-)
-def test_a_scene_leaves_the_terrain_and_each_track_its_own_sound(saved_while):
-    project = with_scene(saved_while)
+def test_a_scene_with_no_music_leaves_the_terrain_and_each_track_its_own_sound():
+    project = with_scene([])
     songs = ["0 /beat/start 2", "0 /terrain sea", "1 /beat/start 3"]
     recalled = ["0 /set parts.hat.gain 0", *songs[:2], "0 /action saved", songs[2]]
     assert np.allclose(*(render(sheet, 2, project=project).master for sheet in (recalled, songs)), atol=1e-6)
+
+
+@pytest.mark.parametrize(("saved", "other"), [((0.7, 1), (0.2, 0)), ((0, 0), (0.9, 1))])
+def test_a_scene_holds_the_terrain_the_fever_and_the_tension(saved, other):
+    def zone(terrain, tension, fever):
+        return [("/beat/start", 1), ("/terrain", terrain), ("/tension", tension), ("/fever", fever)]
+
+    game = Caller(stepped_dispatcher(with_scene(zone("burrow", *saved))))
+    for command in (*zone("sea", *other), ("/next/bar/action/saved",)):
+        assert game(*command) == []
+    game.step(8)
+    status = game.status()
+    game.dispatcher.finish()
+    assert (status["terrain"], status["fever"]) == ("burrow", bool(saved[1]))
+    assert status["tension"] == pytest.approx(saved[0], abs=0.01)
 
 
 def test_a_scene_of_many_buses_loads_and_brings_back_just_its_solos():

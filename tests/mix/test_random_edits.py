@@ -63,7 +63,7 @@ def random_mix(draw):
 
 
 def play_all(call, project):
-    for name in project.origin.own_sounds:
+    for name in project.origin.own["sounds"]:
         assert call("/play", name) == []
     call.step(0.3)
 
@@ -75,7 +75,7 @@ def test_random_edits_are_all_applied_and_end_as_a_new_server_would_sound(seed):
     call = Caller(dispatcher := stepped_dispatcher(mixes[0]))
     for mix in draw.choices(mixes, k=60):
         dispatcher.reload(mix)
-        assert call("/play", draw.choice(sorted(mix.origin.own_sounds))) == []
+        assert call("/play", draw.choice(sorted(mix.origin.own["sounds"]))) == []
         for address, name in (("/snapshot", "s"), ("/bed", "hum"), ("/mute", "a"), ("/solo", "b")):
             call(address, name, draw.choice([0, 0, 1]))
         call.step(draw.choice([0, 0.002, 0.03]))

@@ -72,6 +72,10 @@ class Commands(ABC):
         """Tension follows the larger of this and the hunters' value."""
         self.send("/tension", target)
 
+    def set_ambience_tension(self, target: float) -> None:
+        """As /tension, but it never starts a run. A scene uses it."""
+        self.send("/ambience/tension", target)
+
     def set_hunter(self, id: Name, kind: Name, dx: float, dy: float, alert: bool = False) -> None:
         """Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate."""
         self.send("/hunter", id, kind, dx, dy, bool(alert))

@@ -30,6 +30,7 @@ RULES = {
     "/ambience/pause": Rule(slot=("cave", "pause")),
     "/ambience/resume": Rule(slot=("cave", "pause")),
     "/tension": Rule(slot=("cave", "tension")),
+    "/ambience/tension": Rule(slot=("cave", "tension")),
     "/hunter": Rule(slot=("hunter", 0)),
     "/hunter/remove": Rule(forgets=(("hunter", 0),)),
     "/flashlight": Rule(slot=("cave", "flashlight")),

@@ -1,5 +1,6 @@
 """What a pack is: a game's own YAML sections, state and timers, on top of what any game can use."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -41,7 +42,7 @@ class Pack(Generic[P]):
     sections: type[P]
     """A subclass of `Project` whose own keys are the sections that the pack adds."""
     params: tuple[str, ...] = ()
-    """The parameters that it moves itself. They are no part of a scene."""
+    """The parameters that it moves itself. A scene has them only through `scene`."""
 
     def __init__(self, project: P, host: Host) -> None:
         self.project = project
@@ -59,6 +60,10 @@ class Pack(Generic[P]):
     def status(self) -> dict[str, Any]:
         """Its keys in /status."""
         return {}
+
+    def scene(self) -> Iterator[tuple[bool, str]]:
+        """The commands that bring back its state, each with whether the game has moved that."""
+        yield from ()
 
     def feed(self) -> dict[str, Any]:
         """Its share of the feed of state, as plain JSON that it does not change afterwards."""

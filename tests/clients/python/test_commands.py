@@ -29,6 +29,7 @@ ARGUMENTS = {
     "set_zones": ({16: "burrow", 32.5: 2},),
     "set_fever": (True,),
     "set_tension": (0.5,),
+    "set_ambience_tension": (0.25,),
     "set_hunter": (0, "eye", 1, 2, True),
     "move_emitters": ({"guard": (1, 2, 3)},),
     "ping_walls": ([(1, 2), (-3, 4)],),

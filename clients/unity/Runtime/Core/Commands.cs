@@ -58,6 +58,9 @@ namespace Beatwell
         /// <summary>Tension follows the larger of this and the hunters' value.</summary>
         public void SetTension(double target) => Send("/tension", target);
 
+        /// <summary>As /tension, but it never starts a run. A scene uses it.</summary>
+        public void SetAmbienceTension(double target) => Send("/ambience/tension", target);
+
         /// <summary>Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.</summary>
         public void SetHunter(int id, Name kind, double dx, double dy, bool alert = false) =>
             Send("/hunter", id, kind, dx, dy, alert);

@@ -22,6 +22,7 @@ namespace Beatwell
             ["/ambience/pause"] = new Rule("cave pause", "", "", -1),
             ["/ambience/resume"] = new Rule("cave pause", "", "", -1),
             ["/tension"] = new Rule("cave tension", "", "", -1),
+            ["/ambience/tension"] = new Rule("cave tension", "", "", -1),
             ["/hunter"] = new Rule("hunter 0", "", "", -1),
             ["/hunter/remove"] = new Rule("", "hunter 0", "", -1),
             ["/flashlight"] = new Rule("cave flashlight", "", "", -1),

@@ -54,6 +54,8 @@ def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
         if not any(name in pack.params for pack in conductor.packs):
             initial = param.value(param.share(param.initial))
             yield _line("/param", name, param.value(faders.target(f"param/{name}")), initial)
+    for pack in conductor.packs:
+        yield from pack.scene()
 
 
 def _line(address: str, name: str, value: float, start: float | None) -> tuple[bool, str]:

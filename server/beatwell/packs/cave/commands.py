@@ -66,6 +66,13 @@ class SetTension(Change, address="/tension", method="set_tension"):
         conductor.pack(Cave).set_param(TENSION, self.target)
 
 
+class SetTensionAlone(SetTension, address="/ambience/tension", method="set_ambience_tension"):
+    """As /tension, but it never starts a run. A scene uses it."""
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.pack(Cave).set_tension(self.target)
+
+
 class SetHunter(Change, address="/hunter", method="set_hunter"):
     """Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate."""
 

@@ -1,6 +1,6 @@
 """The cave's state, and the commands that change it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -74,6 +74,9 @@ class Cave(Pack[CaveProject]):
             "flashlight": self.flashlight,
         }
 
+    def scene(self) -> Iterator[tuple[bool, str]]:
+        yield bool(self._asked_tension), f"/ambience/tension {self._asked_tension:.6g}"
+
     def feed(self) -> dict[str, Any]:
         sightings = self._active.hunters.sightings() if self._active else {}
         own = self.project.origin.own
@@ -134,8 +137,11 @@ class Cave(Pack[CaveProject]):
         self._sounds.play(rules.sound)
 
     def set_param(self, name: str, share: float) -> None:
-        self._asked_tension = share
         self._start_if_ready()
+        self.set_tension(share)
+
+    def set_tension(self, share: float) -> None:
+        self._asked_tension = share
         self._update_tension()
 
     def report_hunter(self, id: str, sighting: Sighting) -> None:

@@ -1,7 +1,8 @@
 """The runner's state, which is the course in the score that the transport is playing."""
 
 import math
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,12 @@ class Runner(Pack[RunnerProject]):
     def status(self) -> dict[str, Any]:
         course, tick = self._score().course, self._transport.now.sounding_tick
         return {"terrain": course.terrain_at(tick) or None, "fever": course.fever_at(tick)}
+
+    def scene(self) -> Iterator[tuple[bool, str]]:
+        status = self.status()
+        if status["terrain"] and self._transport.track_name:
+            yield not self._course().plan, f"/terrain {shlex.quote(status['terrain'])}"
+            yield status["fever"], f"/fever {status['fever']:d}"
 
     def feed(self) -> dict[str, Any]:
         status, own = self.status(), self.project.origin.own
