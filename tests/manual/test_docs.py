@@ -1,5 +1,7 @@
 import re
 import shlex
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -18,7 +20,7 @@ def text_of(name):
     return (DEFAULTS / "docs" / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(DEFAULTS).as_posix())
 def test_generated_parts_are_in_step_with_the_code_and_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     assert text == brought_up_to_date(text), "run `make references`"
@@ -36,7 +38,17 @@ def test_the_references_leave_nothing_out(game):
     protocol = text_of("protocol.md")
     assert all(f"| `{address}` |" in protocol for address in COMMANDS)
     assert [key for key in game.status() if f"`{key}`" not in protocol] == []
-    assert all(f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8") for page in PAGES[1:])
+    index = text_of("README.md")
+    assert [page.name for page in PAGES if page.name != "README.md" and f"({page.name})" not in index] == []
+
+
+@pytest.mark.realtime
+def test_the_game_on_the_first_screen_counts_four_beats():
+    game = re.search(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)[1]
+    ran = subprocess.run([sys.executable, "-c", game], capture_output=True, text=True, check=True, timeout=60)
+    beats = [float(line.removeprefix("beat ")) for line in ran.stdout.splitlines()]
+    assert {int(beat) for beat in beats} >= {0, 1, 2, 3} and max(beats) <= 4
+    assert "refused" not in ran.stderr and "unknown" not in ran.stderr
 
 
 def test_the_walk_from_init_to_a_new_sound_and_track(tmp_path, monkeypatch):
