@@ -215,7 +215,9 @@ def fresh_files():
     bodies |= client_rules.tables()
     for name, source in SHARED_PARTS.items():
         text = (_ADD_ON / f"nodes/{source}.gd").read_text("utf-8")
-        bodies[_ADD_ON / f"nodes/{name}.gd"] = re.search(r"shared: begin.*?\n(.*)# shared: end", text, re.DOTALL)[1]
+        bodies[_ADD_ON / f"nodes/{name}.gd"] = re.search(
+            r"shared: begin.*?\n(.*)# shared: end", text, re.DOTALL
+        )[1]
     return {path: filled(path, body) for path, body in bodies.items()}
 
 

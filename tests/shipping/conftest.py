@@ -2,12 +2,22 @@ import subprocess
 
 import pytest
 
-from beatwell import DEFAULTS
+from beatwell import DEFAULTS, __version__
 from clients.engines.conftest import build_for_dotnet, game, godot, launch, run_script  # noqa: F401
 from support.programs import need_module
 from support.servers import BEATWELL
 
 EXAMPLE = DEFAULTS / "examples/stealth"
+
+
+def foreign_package(folder, program):
+    """The outline of a package that was made on another platform."""
+    (folder / "runtime/beatwell").mkdir(parents=True)
+    (folder / "runtime/pyo/.dylibs").mkdir(parents=True)
+    (folder / "runtime/pyo/.dylibs/liblo.7.dylib").write_text("a library")
+    (folder / "NOTICES.txt").write_text(f"This folder holds Beatwell {__version__}, with")
+    (folder / program).write_text("not a program for Linux")
+    return folder
 
 
 @pytest.fixture(scope="session")

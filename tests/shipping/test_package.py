@@ -23,9 +23,10 @@ from beatwell.packaging.elf import compacted
 from beatwell.packaging.notices import notices
 from beatwell.packs import load_project
 from beatwell_client import launch
-from shipping.conftest import EXAMPLE
+from shipping.conftest import EXAMPLE, foreign_package
 from support import songs
 from support.processes import assert_all_end
+from support.rendering import write_project
 from support.servers import Wire
 from support.sound_servers import Pulse
 
@@ -94,7 +95,12 @@ def test_its_workers_decode_and_reload_and_its_console_is_served(package, tmp_pa
     assert spectrum.argmax() == 441
 
 
-def test_it_waits_for_a_device_and_plays_on_it_with_its_own_portaudio(package, tmp_path, monkeypatch):
+def test_among_unitys_files_it_waits_for_a_device_and_plays_with_its_own_portaudio(
+    package, tmp_path, monkeypatch
+):
+    package = shutil.copytree(package, tmp_path / "StreamingAssets", copy_function=os.link)
+    for path in list(package.rglob("*")):
+        path.with_name(path.name + ".meta").write_text("fileFormatVersion: 2\n")
     with Pulse(tmp_path) as pulse:
         for name, value in pulse.env.items():
             monkeypatch.setenv(name, value)
@@ -102,6 +108,8 @@ def test_it_waits_for_a_device_and_plays_on_it_with_its_own_portaudio(package, t
             assert client.process.output == "null"
             pulse.start()
             Wire(client.port).until(lambda status: status["output"] == "device" and status["output_ok"])
+            client.run_action("begin")
+            Wire(client.port).until(lambda status: status["voices"] and not status["file_errors"])
             family = psutil.Process(client.process.pid).children()
             mapped = {each.path for child in family for each in child.memory_maps()}
     assert str(package / "runtime/libportaudio.so.2") in mapped
@@ -131,6 +139,8 @@ def test_the_notices_name_all_that_it_holds_and_lgpl_code_is_in_files_of_its_own
     listing = text.split("====")[0]
     for name in ("Python", "numpy", "pyo", "zeroconf", "soundfile", "soxr", "aiohttp", "pydantic"):
         assert re.search(rf"^{name} \d", listing, re.MULTILINE) and f"==== {name} " in text
+    for name in ("Signalsmith Stretch", "nanobind", "libsoxr", r"pyo3 \d", r"jiter \d", r"notify \d"):
+        assert re.search(rf"^    with {name}", listing, re.MULTILINE)
     libraries = [file.name for file in package.rglob("lib*.so*")]
     assert len(libraries) > 10 and all(name in listing for name in libraries)
     assert "not known" not in listing and "GNU LESSER GENERAL PUBLIC LICENSE" in text
@@ -155,6 +165,37 @@ def test_a_replaced_lgpl_module_is_the_one_that_runs(package, tmp_path):
     (copy / "runtime/pyo/__init__.py").write_text("raise SystemExit('this is my own pyo')")
     command = [copy / "beatwell", "serve", "--port", "0", "--output", "stepped", "--exit-on-eof"]
     assert "this is my own pyo" in subprocess.run(command, input="", capture_output=True, text=True).stderr
+
+
+def test_the_server_of_an_earlier_package_takes_another_project(package, tmp_path, no_python):
+    project = write_project(tmp_path / "game", "sounds: {own: {layers: [{tone: sine, seconds: 0.1}]}}")
+    result = package_of(project, tmp_path / "out", "--server", package)
+    assert result.exit_code == 0 and "3/4 trying it" in result.output
+    no_python()
+    with launch(tmp_path / "out", ["--output", "stepped"], timeout_seconds=30) as client:
+        assert "own" in client.names("sounds") and "alarm" not in client.names("sounds")
+
+
+def test_a_server_for_another_platform_is_copied_untried_if_it_is_of_this_version(tmp_path):
+    project = write_project(tmp_path / "game", "")
+    windows = foreign_package(tmp_path / "windows", "beatwell.exe")
+    assert "not trying it" in package_of(project, tmp_path / "out", "--server", windows).output
+    names = {".gdignore", "NOTICES.txt", "beatwell.exe", "project", "runtime"}
+    assert {file.name for file in (tmp_path / "out").iterdir()} == names
+    assert "is not a folder that" in package_of(project, tmp_path / "new", "--server", project).output
+    (windows / "NOTICES.txt").write_text("This folder holds Beatwell 0.1.0, with")
+    assert "Make it again" in package_of(project, tmp_path / "new", "--server", windows).output
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "ignored"), [("game/a/sound", "game/a/sound"), ("game", "game/samples"), ("sound", None)]
+)
+def test_init_hides_its_samples_from_godot_and_nothing_of_the_game(tmp_path, folder, ignored):
+    (tmp_path / "game").mkdir()
+    (tmp_path / "game/project.godot").touch()
+    assert CliRunner().invoke(main, ["init", str(tmp_path / folder)]).exit_code == 0
+    assert [file.parent for file in tmp_path.rglob(".gdignore")] == ([tmp_path / ignored] if ignored else [])
 
 
 def test_a_python_package_under_the_gpl_is_refused(tmp_path, monkeypatch):

@@ -36,8 +36,10 @@ class Outbox:
             if not self._open_frames:
                 self.flush()
 
-    def send_bundle(self, commands: Sequence[tuple[str, Sequence[Argument]]], unix_time: float | None) -> None:
-        """With no time it joins the frame that is open. Otherwise it goes as it is, after what came before."""
+    def send_bundle(
+        self, commands: Sequence[tuple[str, Sequence[Argument]]], unix_time: float | None
+    ) -> None:
+        """With no time it joins the open frame. Otherwise it goes as it is, after what came before."""
         packet = encode_bundle(commands, unix_time)
         with self.lock:
             joins = self._open_frames and unix_time is None

@@ -16,10 +16,13 @@ _AS_PYTHON = ["-P", "-m"]
 
 
 def _find_libraries_in(runtime: Path) -> None:
-    """On Linux, sounddevice looks for PortAudio only among the system's libraries."""
+    """On Linux, sounddevice looks for PortAudio only among the system's libraries.
+
+    The whole name must match, since Unity puts a .meta file beside each library.
+    """
     find_on_system = ctypes.util.find_library
     ctypes.util.find_library = lambda name: (
-        str(next(runtime.glob(f"lib{name}.so*"), "")) or find_on_system(name)
+        str(next(runtime.glob(f"lib{name}.so.[0-9]"), "")) or find_on_system(name)
     )
 
 

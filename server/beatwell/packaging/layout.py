@@ -1,8 +1,7 @@
 """What is where in a package."""
 
-import os
-
-PROGRAM = "beatwell.exe" if os.name == "nt" else "beatwell"
+PROGRAMS = ("beatwell", "beatwell.exe")
+"""A package has one of them."""
 RUNTIME = "runtime"
 PROJECT = "project"
 NOTICES = "NOTICES.txt"
@@ -11,7 +10,7 @@ GODOT_IGNORE = ".gdignore"
 HASHES = f"{RUNTIME}/project-hashes.json"
 """Of the project's files as they were packaged. They show whether anyone has worked on that copy since."""
 
-ENTRIES = (PROGRAM, RUNTIME, PROJECT, NOTICES, GODOT_IGNORE)
+ENTRIES = (*PROGRAMS, RUNTIME, PROJECT, NOTICES, GODOT_IGNORE)
 
 BUILT = "package"
 """Its name while it is being built."""

@@ -1,5 +1,6 @@
 """The notices of all that a package holds, and the check that none of it is under the GPL."""
 
+import json
 import os
 import platform
 import re
@@ -48,15 +49,42 @@ _LIBRARIES = {
 }
 """Native libraries say nothing of themselves. Each is known by the start of its file's name, after `lib`."""
 
+_NANOBIND = [
+    ("nanobind", "BSD-3-Clause", "github.com/wjakob/nanobind"),
+    ("robin-map", "MIT", "github.com/Tessil/robin-map"),
+]
+_RUST = [("Rust's standard library", "MIT OR Apache-2.0", "github.com/rust-lang/rust")]
+_COMPILED_IN = {
+    "python_stretch": [
+        ("Signalsmith Stretch", "MIT", "github.com/Signalsmith-Audio/signalsmith-stretch"),
+        ("Signalsmith DSP", "MIT", "github.com/Signalsmith-Audio/dsp"),
+        *_NANOBIND,
+    ],
+    "soxr": [
+        ("libsoxr", "LGPL-2.1-or-later", "sourceforge.net/projects/soxr"),
+        ("PFFFT", "BSD-like", "bitbucket.org/jpommier/pffft"),
+        *_NANOBIND,
+    ],
+    "soundfile": [_LIBRARIES[key] for key in ("flac|ogg|vorbis|opus", "(mpg|out|syn)123", "mp3lame")],
+    "pyyaml": [("LibYAML", "MIT", "github.com/yaml/libyaml")],
+    "aiohttp": [("llhttp", "MIT", "github.com/nodejs/llhttp")],
+    "cffi": [_LIBRARIES["ffi"]],
+    "pydantic_core": _RUST,
+    "watchfiles": _RUST,
+}
+"""What a wheel's extension holds that its own metadata leaves out."""
+
 
 class Part(NamedTuple):
     name: str
     licence: str
     source: str
     texts: tuple[Path, ...] = ()
+    compiled_in: tuple["Part", ...] = ()
 
-    def line(self) -> str:
-        return "; ".join(filter(None, (self.name, self.licence, self.source)))
+    def lines(self) -> str:
+        own = "; ".join(filter(None, (self.name, self.licence, self.source)))
+        return "\n    with ".join([own, *(part.lines() for part in self.compiled_in)])
 
 
 def _licence_of(distribution: metadata.Distribution) -> str:
@@ -70,6 +98,21 @@ def lgpl_packages() -> list[str]:
     """The installed top-level packages that are under the LGPL."""
     lgpl = {each.name for each in metadata.distributions() if _LGPL.search(_licence_of(each))}
     return [package for package, names in metadata.packages_distributions().items() if lgpl & set(names)]
+
+
+def _crates(sbom: Path) -> Iterator[Part]:
+    """The Rust crates in a wheel's CycloneDX list, less those that only build it."""
+    for each in json.loads(sbom.read_bytes()).get("components", []):
+        if each.get("purl", "").startswith("pkg:cargo/") and each.get("scope") != "excluded":
+            licences = [entry["expression"] for entry in each.get("licenses", []) if "expression" in entry]
+            source = f"crates.io/crates/{each['name']}"
+            yield Part(f"{each['name']} {each['version']}", ", ".join(licences), source)
+
+
+def _compiled_in(name: str, files: list[str]) -> tuple[Part, ...]:
+    known = [Part(*each) for each in _COMPILED_IN.get(name.lower().replace("-", "_"), ())]
+    sboms = [file for file in map(Path, files) if file.parent.name == "sboms" and file.suffix == ".json"]
+    return (*known, *(crate for sbom in sboms for crate in _crates(sbom)))
 
 
 def _python_packages(paths: set[str]) -> Iterator[Part]:
@@ -86,7 +129,8 @@ def _python_packages(paths: set[str]) -> Iterator[Part]:
             for file in map(Path, files)
             if _LICENCE_FILE.search(file.name) and file.suffix not in (".py", ".pyc") and file.is_file()
         ]
-        yield Part(f"{each.name} {each.version}", _licence_of(each), source, tuple(texts))
+        inner = _compiled_in(each.name, files)
+        yield Part(f"{each.name} {each.version}", _licence_of(each), source, tuple(texts), inner)
 
 
 def _debian_copyright(path: str) -> tuple[Path, ...]:
@@ -114,7 +158,7 @@ def notices(files: Iterable[tuple[str, str]]) -> str:
     """Takes each file's name in the package and its path here. Refuses a package that holds GPL code."""
     files = sorted(files)
     packages = sorted(set(_python_packages({os.path.normcase(os.path.realpath(path)) for _, path in files})))
-    for part in packages:
+    for part in (each for package in packages for each in (package, *package.compiled_in)):
         if _GPL.search(part.licence) and not re.search(r"exception|\bOR\b", part.licence, re.IGNORECASE):
             raise Refusal(f"{part.name} is under the {part.licence}, so it cannot be shipped with a game")
     libraries = [
@@ -134,10 +178,10 @@ def notices(files: Iterable[tuple[str, str]]) -> str:
             "PyInstaller, whose licence lets it be shipped under any terms.",
             "",
             f"Whatever is under the LGPL is in separate files in {RUNTIME}/. You may replace those with",
-            "your own builds. Its source is at the address given. soundfile's copy of libsndfile includes",
-            "FLAC, Ogg, Vorbis, Opus, mpg123 and LAME, and soxr's extension includes libsoxr.",
+            "your own builds. Its source is at the address given. A line that begins with `with` names",
+            "code that is compiled into the package above it.",
             "",
-            *(part.line() for part in parts),
+            *(part.lines() for part in parts),
             *(f"\n\n==== {title} ====\n\n{text}" for text, title in reversed(texts.items())),
             "",
         ]

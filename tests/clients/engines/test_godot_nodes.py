@@ -26,7 +26,8 @@ script = ExtResource("1")
 GAME = """extends Node
 
 func make(kind, values = {}, parent = self):
-    var node = load("res://addons/beatwell/%s.gd" % kind).new() if kind[0] >= "a" else ClassDB.instantiate(kind)
+    var script = "res://addons/beatwell/%s.gd" % kind
+    var node = load(script).new() if kind[0] >= "a" else ClassDB.instantiate(kind)
     for key in values:
         node.set(key, values[key])
     parent.add_child(node)
@@ -62,7 +63,11 @@ def run(godot, unpackaged, tmp_path):
     def run(lines, early=False):
         write_project(tmp_path / "sound", SOUNDS)
         lines = ("" if early else "await advance(0)\n") + textwrap.dedent(lines).strip()
-        files = {"project.godot": PROJECT, "game.tscn": SCENE, "game.gd": GAME + textwrap.indent(lines, "    ")}
+        files = {
+            "project.godot": PROJECT,
+            "game.tscn": SCENE,
+            "game.gd": GAME + textwrap.indent(lines, "    "),
+        }
         for name, text in files.items():
             (tmp_path / name).write_text(text + "\n")
         take = Take(tmp_path, list(godot().lines()))
@@ -181,7 +186,8 @@ def test_a_pause_and_its_end_in_one_frame_leave_no_dip_and_a_paused_tree_holds_a
 
 def test_the_camera_is_the_listener_unless_there_is_another(run):
     take = run("""
-        var camera = make("Camera3D", {"position": Vector3(1, 2, -3), "rotation_degrees": Vector3(20, -90, -10)})
+        var camera = make("Camera3D", {"position": Vector3(1, 2, -3)})
+        camera.rotation_degrees = Vector3(20, -90, -10)
         make("nodes/player_3d", {"sound": "hum", "autoplay": true, "position": Vector3(1, 2, 1)})
         await advance(0.2)
         var ears = make("nodes/listener_3d", {"position": Vector3(5, 2, 1)})
@@ -216,7 +222,8 @@ def test_in_2d_the_middle_of_the_screen_hears_and_pixels_become_units(run):
 def test_a_cone_points_where_the_node_does_and_many_move_in_one_message(run):
     take = run("""
         make("Camera3D")
-        var horn = make("nodes/player_3d", {"sound": "horn", "directional": true, "position": Vector3(0, 0, 2)})
+        var horn = make("nodes/player_3d", {"sound": "horn", "directional": true})
+        horn.position.z = 2
         horn.play()
         await advance(0.2)
         horn.rotation.y = PI
@@ -224,7 +231,8 @@ def test_a_cone_points_where_the_node_does_and_many_move_in_one_message(run):
         horn.set_param("rpm", 1)
         horn.release()
         await advance(1)
-        var crowd = range(300).map(func(_n): return make("nodes/player_3d", {"sound": "hum", "autoplay": true}))
+        var humming = {"sound": "hum", "autoplay": true}
+        var crowd = range(300).map(func(_n): return make("nodes/player_3d", humming))
         await advance(0)
         for each in crowd:
             each.position.x = 50
@@ -238,9 +246,12 @@ def test_a_cone_points_where_the_node_does_and_many_move_in_one_message(run):
 
 @pytest.mark.parametrize("space", ["2D", "3D"])
 def test_an_area_gives_emitters_its_room_and_the_listener_its_snapshot(run, space):
-    inside, shape = ("Vector2(640, 0)", "CircleShape2D") if space == "2D" else ("Vector3(10, 0, 0)", "SphereShape3D")
+    inside, shape = (
+        ("Vector2(640, 0)", "CircleShape2D") if space == "2D" else ("Vector3(10, 0, 0)", "SphereShape3D")
+    )
     take = run(f"""
-        var hall = make("nodes/area_{space.lower()}", {{"reverb": "hall", "snapshot": "indoors", "position": {inside}}})
+        var hall = make("nodes/area_{space.lower()}", {{"reverb": "hall", "snapshot": "indoors"}})
+        hall.position = {inside}
         make("CollisionShape{space}", {{"shape": {shape}.new()}}, hall)
         var ears = make("nodes/listener_{space.lower()}")
         var gun = make("nodes/player_{space.lower()}", {{"sound": "boom"}})

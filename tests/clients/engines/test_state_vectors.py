@@ -137,4 +137,6 @@ def test_any_commands_are_kept_as_in_python(client, results):
         """The order in which emitters are asked about does not matter."""
         return sorted(commands, key=lambda each: each[0][1] if each[0][0] == "/emitter/await" else "")
 
-    assert list(map(sorted_asking, results(client, steps))) == list(map(sorted_asking, results("python", steps)))
+    assert list(map(sorted_asking, results(client, steps))) == list(
+        map(sorted_asking, results("python", steps))
+    )

@@ -38,7 +38,9 @@ def start(build, launch, unpackaged, tmp_path):
     write_project(tmp_path / "sound", SOUNDS)
     sources = [Path(__file__).parent / "unity/UnityEngine.cs", *sorted(PACKAGE.glob("Runtime/*.cs"))]
     sources.append(PACKAGE / "Samples~/BeatLight/BeatLight.cs")
-    return lambda name, *flags, server=unpackaged.name: launch(*build("Games", *sources, *flags), name, server)
+    return lambda name, *flags, server=unpackaged.name: launch(
+        *build("Games", *sources, *flags), name, server
+    )
 
 
 @pytest.fixture
