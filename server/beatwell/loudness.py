@@ -14,6 +14,7 @@ _HOPS_PER_SECOND = 10
 _MOMENTARY_HOPS, _SHORT_TERM_HOPS = 4, 30
 _OFFSET_LU = -0.691
 _ABSOLUTE_GATE_LUFS, _RELATIVE_GATE_LU = -70, -10
+_SILENT = 1e-4
 _CHUNK_FRAMES = 1 << 15
 """Long audio is measured in pieces that fit the processor's cache."""
 _ROW = 32
@@ -203,3 +204,39 @@ def true_peak_db(audio: Audio) -> float:
     meter = PeakMeter()
     meter.add(audio)
     return meter.peak_db
+
+
+def limited_db(audio: Audio, reductions: Audio) -> float:
+    """The most that the limiter turned down while this audio was not silent, as 0 or more.
+
+    `reductions` has 1 less the limiter's gain for each frame.
+    """
+    if not reductions.any():
+        return 0.0
+    most = float(reductions[(np.abs(audio) > _SILENT).any(axis=1)].max(initial=0))
+    return abs(decibels(1 - most))
+
+
+class MixMeter:
+    """The three figures of an output or a bus, from audio that comes in pieces."""
+
+    def __init__(self, sample_rate: int, most_seconds: int | None = None) -> None:
+        self.loudness, self._peak = LoudnessMeter(sample_rate, most_seconds), PeakMeter()
+        self._limited_db = 0.0
+
+    def add(self, audio: Audio, reductions: Audio) -> None:
+        self.loudness.add(audio)
+        self._peak.add(audio)
+        self._limited_db = max(self._limited_db, limited_db(audio, reductions))
+
+    def figures(self) -> dict[str, float]:
+        return {
+            "lufs": self.loudness.integrated,
+            "true_peak_db": self._peak.peak_db,
+            "limited_db": self._limited_db,
+        }
+
+
+def rounded(figures: dict[str, float], digits: int) -> dict[str, float | None]:
+    """For JSON, which has no infinity: a figure of silence is None."""
+    return {name: round(value, digits) if math.isfinite(value) else None for name, value in figures.items()}

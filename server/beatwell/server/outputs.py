@@ -16,6 +16,7 @@ from beatwell.errors import Refusal
 from beatwell.project.model import Project
 from beatwell.renderer.core import ffi
 from beatwell.renderer.device import OtherRate
+from beatwell.renderer.limiting import limiter_reductions
 from beatwell.renderer.messages import StreamNotice
 from beatwell.renderer.samples import Samples
 from beatwell.server.admission import Admission, LiveAdmission
@@ -115,6 +116,9 @@ class SteppedOutput:
         self._engine.flush()
         frames = min(self._rendered_frames - frame, most_frames, RECENT_FRAMES)
         return self.recent_audio(frames) if frames else self._recent[-1][:0], self._rendered_frames
+
+    def reductions(self, first_frame: int, frames: int) -> Samples:
+        return limiter_reductions(self._engine.counts, first_frame, frames)
 
     def meters(self) -> Samples:
         self._engine.flush()
@@ -258,6 +262,9 @@ class LiveOutput:
         self._supervisor.read_reports(self._take)
         end = self._taken_frames
         return self._history(max(frame, end - most_frames, self._gap_end), end)[:, :2], end
+
+    def reductions(self, first_frame: int, frames: int) -> Samples:
+        return limiter_reductions(self._supervisor.memory.core, first_frame, frames)
 
     def meters(self) -> Samples:
         return _meters(self._supervisor.memory.core)
