@@ -81,3 +81,17 @@ def test_a_stopped_line_gives_up_its_turn_and_its_place():
         "0 /emitter/play e one; 0 /emitter/play f one; 0 /play two; 0.05 /emitter/stop f; 0.1 /emitter/stop e"
     )
     assert lines(hear(SOUNDS, cues, 1, BUS)) == [(0, "one", 0.3), (0.1, "one", 0), (0.11, "two", 0.2)]
+
+
+@pytest.mark.parametrize("queue", ["", "true", "{}"])
+def test_the_buses_below_a_queue_share_it_and_a_container_across_them_takes_one_turn(queue):
+    sounds = f"{SOUNDS}    reply: {{file: samples/a.wav, bus: radio}}\n    chat: {{sequence: [one, reply]}}"
+    buses = f"buses: {{voice: {{queue: {queue} }}, radio: {{to: voice}}}}"
+    heard = hear(sounds, "0 /play chat; 0 /play two; 0 /play reply", 1, buses)
+    assert np.allclose(heard.left, laid(1, (0, "c"), (0.3, "a"), (0.4, "b"), (0.6, "a")), atol=1e-6)
+
+
+def test_a_scatter_holds_the_queue_only_while_a_child_plays():
+    sounds = f"{SOUNDS}    crowd: {{scatter: [two], gap_seconds: 0.5}}\n    square: {{all: [crowd]}}"
+    heard = hear(sounds, "0 /play square; 0.3 /play one", 0.9, BUS)
+    assert lines(heard) == [(0.3, "one", 0.3), (0.6, "two", 0.2)]

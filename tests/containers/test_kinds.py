@@ -123,7 +123,8 @@ def test_a_switch_plays_the_case_of_the_emitters_label_or_else_the_global_one(cu
 def test_a_switch_with_no_case_plays_nothing_and_ends_at_once():
     heard = hear("x: {switch: surface, cases: {grass: a}}", "0.1 /emitter/play e x", 0.5)
     assert peak(heard.left) == 0 and [(each["kind"], each["frame"]) for each in heard.log] == [
-        ("emitter", 4800)
+        ("left out", 4800),
+        ("emitter", 4800),
     ]
 
 

@@ -34,7 +34,10 @@ def moved(target, points, param="rpm", keys="file: samples/low.wav, loop: true")
 def test_a_play_starts_at_the_values_of_its_frame(cues, rpm, low_hz, low, high):
     heard = hear(ENGINE, cues.format(rpm), 0.2)
     assert [level(heard.left, hz, 0, 0.05) for hz in (low_hz, 700)] == pytest.approx([low, high], abs=0.005)
-    assert {event["name"] for event in heard.log} == {"engine", *["low"] * bool(low), *["high"] * bool(high)}
+    kind = {True: "sound", False: "left out"}
+    logged = {event["name"]: event["kind"] for event in heard.log}
+    assert logged == {"engine": "sound", "low": kind[bool(low)], "high": kind[bool(high)]}
+    assert len(heard.log) == 3
 
 
 def test_a_new_value_is_followed_at_the_parameters_rate():

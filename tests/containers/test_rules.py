@@ -150,13 +150,20 @@ def test_the_log_and_the_status_name_the_child(kind):
     [
         ("switch: surface, cases: {grass: a}", ("/play", "x"), {"name": "x", "reason": "no case"}),
         ("all: [a]", ("/oneshot", "x", 99, 0), {"name": "a", "parent": "x", "reason": "too far"}),
-        ("all: [b, {sound: a, gain: 0}]", ("/play", "x"), {"name": "a", "parent": "x", "reason": "muted"}),
+        (
+            "all: [b, {sound: a, gain: 0}]",
+            ("/play", "x"),
+            {"name": "a", "parent": "x", "reason": "turned down"},
+        ),
     ],
 )
-def test_the_status_says_why_a_child_was_left_out(sound, command, left_out):
+def test_the_status_and_the_log_say_why_a_child_was_left_out(sound, command, left_out):
     game = Caller(stepped_dispatcher(project(f"x: {{{sound}}}")))
     game(*command)
     assert game.status()["left_out"] == [{"frame": 0, "emitter": None} | left_out]
+    game.step(0.1)
+    logged = [event for event in game.dispatcher.log if event["kind"] == "left out"]
+    assert logged == [{"frame": 0, "kind": "left out"} | left_out]
 
 
 def test_a_child_whose_file_is_bad_costs_only_itself(tmp_path):
@@ -165,9 +172,11 @@ def test_a_child_whose_file_is_bad_costs_only_itself(tmp_path):
     game = Caller(stepped_dispatcher(load_project(tmp_path)))
     assert game("/play", "x") == []
     game.step(1)
+    assert [event["name"] for event in game.dispatcher.log if event.get("reason") == "no clip"] == ["b"]
     assert [(event["name"], event["frame"]) for event in game.dispatcher.log] == [
         ("x", 0),
         ("a", 0),
+        ("b", 4800),
         ("c", 4800),
     ]
 

@@ -218,3 +218,9 @@ def test_patterns_give_defaults_to_samples_and_to_entries(load, tmp_path):
 def test_a_sample_is_the_same_with_no_yaml_as_with_an_entry(load, tmp_path):
     write(tmp_path / "samples/door.wav", sine(440, 0.01))
     assert load().sounds["door"] == load("door: {file: samples/door.wav}").sounds["door"]
+
+
+@pytest.mark.parametrize("child", ["[beep, hum]", "{random: [beep, hum]}"])
+def test_a_container_that_is_written_inside_another_is_told_to_take_a_name(load, child):
+    with pytest.raises(Refusal, match=r"a.yaml:6: sounds.a.cases.metal: .* a name of its own"):
+        load(f"a: {{switch: surface, cases: {{metal: {child}}}}}")

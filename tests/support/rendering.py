@@ -64,7 +64,9 @@ class Heard:
         return self.channels[:, first : first + 2]
 
     def events(self, name=None, kind=None):
-        return [e for e in self.log if name in (None, e["name"]) and kind in (None, e["kind"])]
+        """What was left out is given only if that kind is asked for."""
+        log = [e for e in self.log if e["kind"] == kind or (kind is None and e["kind"] != "left out")]
+        return [e for e in log if name in (None, e["name"])]
 
     def frames(self, name):
         return [event["frame"] for event in self.events(name)]

@@ -1,6 +1,7 @@
 """Reads an address and its arguments as a checked command, by the rules that all messages share."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,10 +9,13 @@ from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, Pressed, d
 from beatwell.commands.command import Command, Context
 from beatwell.commands.table import commands_in, commands_of
 from beatwell.errors import Refusal, escaped, suggestion
+from beatwell.project.keys import canonical
 from beatwell.project.model import Project, add_pack
 
 MAX_WRAPS = 4
 MAX_REPEATS = 256
+
+_NUMBER = re.compile(r"[-+.\d][-+.\deE]*")
 
 
 def read_command(address: str, args: Sequence[Any], project: Project, depth: int = 0) -> Command | None:
@@ -67,8 +71,23 @@ def is_command(address: str, project: Project) -> bool:
 def command_at(address: str, project: Project) -> tuple[type[Command], Sequence[str]]:
     """The command that the address begins with, and the parts after it."""
     if found := _find(address, commands_of(project)):
-        return found
+        return found[0], _with_folders_joined(*found, project)
     raise _unknown(address, project)
+
+
+def _with_folders_joined(kind: type[Command], parts: Sequence[str], project: Project) -> Sequence[str]:
+    """A sound's name may hold slashes. It ends where a number follows the name of a sound."""
+    first = next((at for at, argument in enumerate(kind.args) if argument.kind == "sounds"), len(parts))
+    if first + 1 >= len(parts):
+        return parts
+    name, rest = parts[first], list(parts[first + 1 :])
+    while rest and not (_NUMBER.fullmatch(rest[0]) and _is_sound(name, project)):
+        name += "/" + rest.pop(0)
+    return [*parts[:first], name, *rest] if _is_sound(name, project) else parts
+
+
+def _is_sound(name: str, project: Project) -> bool:
+    return project.spelled("sounds", canonical(name[:200])) is not None
 
 
 def _from_parts(kind: type[Command], parts: Sequence[str], address: str, project: Project) -> list[Any]:

@@ -37,7 +37,10 @@ class Definition:
         ]
         below = [definition for _, definition in self.children]
         buses = {definition.bus for definition in below}
-        self.bus: str = buses.pop() if len(buses) == 1 else patch.bus
+        queues = {each.queue_bus for each in below} or {definitions.queue_buses.get(patch.bus, "")}
+        self.queue_bus: str = queues.pop() if len(queues) == 1 and self.kind != "scatter" else ""
+        """The bus in whose queue it takes one turn. Without one, each of its children queues by itself."""
+        self.bus: str = buses.pop() if len(buses) == 1 else self.queue_bus or patch.bus
         """A container is on the bus of its children, if they all have the same."""
         self.inherited_send = None if patch.send == written.send else patch.send
         self.loops = bool(patch.loop) or self.kind == "scatter"
@@ -106,6 +109,13 @@ class Definitions(dict[str, Definition]):
 
     def __init__(self, project: Project, clock: FrameClock, faders: Faders) -> None:
         self.project, self.clock, self.faders = project, clock, faders
+        self.queue_buses = {
+            bus: above
+            for bus in project.buses
+            for above in reversed(project.lineage(bus))
+            if project.buses[above].queue
+        }
+        """For each bus at or below a queue: the nearest bus that has one."""
         self._inheriting: dict[tuple[object, ...], Definition] = {}
 
     def __missing__(self, name: str) -> Definition:

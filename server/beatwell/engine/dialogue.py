@@ -14,7 +14,7 @@ class DialogueQueue:
     """A sound that waits for its turn is a paused instance, which is stopped and moved as any other."""
 
     def __init__(
-        self, queue: Queue, instances: Instances, leave_out: Callable[[Playable, str], None]
+        self, queue: Queue, instances: Instances, leave_out: Callable[[Playable, str], object]
     ) -> None:
         self.wait_frames = 0
         self._queue, self._instances, self._clock = queue, instances, instances.voices.clock

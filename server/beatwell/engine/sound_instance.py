@@ -120,6 +120,8 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         is_new = self._announced_frame in (None, self.start_frame) and not self.is_stopping
         if params != self.params and is_new and self.end > self.start_frame:
             position = self.position()
+            if self._event and not self.voice_group:
+                self._event.void = True
             self._drop_voices(0)
             self._stage.waiting.pop(self, None)
             self._begin(placed, position)
@@ -427,7 +429,11 @@ class SoundInstance(ClipInstance, Playable, kind=""):
             self._event = stage.announce(self, frame, self.route, details)
 
     def _note_silent(self) -> None:
-        self._stage.leave_out(self, "too far" if self.is_far else "muted")
+        is_by_yaml = self.modulator or (self.context.parent and not self._level)
+        reason = "too far" if self.is_far else "turned down" if is_by_yaml else "muted"
+        event = self._stage.leave_out(self, reason)
+        if self._announced_frame is None:
+            self._event = event
 
 
 def _peak_left(layer: Layer, seconds: float) -> float:

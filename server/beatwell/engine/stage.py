@@ -79,7 +79,7 @@ class Stage:
         name, now = definition.name, self.clock.frame
         frames = definition.cooldown_frames
         if frames and abs(now + context.delay_frames - self.last_heard.get(name, -FOREVER)) < frames:
-            self.note_left_out(name, context.spot.id, "cooldown")
+            self.note_left_out(definition, context, "cooldown")
             return None
         if definition.params:
             scope = Scope(self.clock, self.queue, self.faders, context.spot.values, definition.params)
@@ -119,10 +119,10 @@ class Stage:
         """Begins a play or a child of one. Call `give_voices` once all of its siblings have begun too."""
         if len(self.instances.all) >= MAX_PLAYING and self._is_full():
             self.voices.dropped += 1
-            self.note_left_out(definition.name, context.spot.id, "voice limit")
+            self.note_left_out(definition, context, "voice limit")
             return None
-        may_queue = self.dialogue and not context.is_queued and definition.kind != "scatter"
-        if queue := may_queue and self.dialogue.get(context.bus or definition.bus):
+        bus = self.definitions.queue_buses.get(context.bus, "") if context.bus else definition.queue_bus
+        if queue := bus and not context.is_queued and self.dialogue.get(bus):
             context = context._replace(is_queued=True)
         draw = PLAIN
         if definition.is_varied:
@@ -147,15 +147,20 @@ class Stage:
             if sound.context.scope and sound.end > self.clock.frame:
                 sound.context.scope.notice(name)
 
-    def leave_out(self, sound: Playable, reason: str) -> None:
-        context = sound.context
-        self.note_left_out(sound.name, context.spot.id, reason, context.parent and context.parent.name)
+    def leave_out(self, sound: Playable, reason: str) -> Event:
+        return self.note_left_out(sound.definition, sound.context, reason)
 
-    def note_left_out(self, name: str, emitter: str | None, reason: str, parent: str | None = None) -> None:
+    def note_left_out(self, definition: Definition, context: Context, reason: str) -> Event:
+        """The event log has it too, for a container, a child of one, or a sound on a bus with a queue."""
+        name, now, parent = definition.name, self.clock.frame, context.parent
         if self.events.on_use:
             self.events.on_use("sounds", name, reason)
-        entry = {"frame": self.clock.frame, "name": name, "emitter": emitter, "reason": reason}
-        self.left_out.append(entry | {"parent": parent} if parent else entry)
+        details = {"emitter": context.spot.id, "reason": reason} | ({"parent": parent.name} if parent else {})
+        self.left_out.append({"frame": now, "name": name} | details)
+        event = Event(now, "left out", name, {key: each for key, each in details.items() if each})
+        if parent or definition.kind or definition.queue_bus:
+            self.events.log(event)
+        return event
 
     def announce(self, sound: Playable, frame: int, route: Route, details: dict[str, Any]) -> Event:
         context = sound.context

@@ -6,7 +6,7 @@ from dataclasses import fields
 from inspect import get_annotations
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol
 
-from beatwell.project.keys import AnyCase, Entry, KeyPath, Name, Use, canonical, key, optional_id
+from beatwell.project.keys import AnyCase, Convert, Entry, KeyPath, Name, Use, canonical, key, optional_id
 
 ENGAGED = "engaged"
 """A control of each effect that has a bypass. At 1 the effect is never bypassed."""
@@ -129,6 +129,14 @@ class BusQueue(Entry):
     wait_seconds: float = key("A sound that has waited this long is left out", default=5.0, ge=0, le=3600)
 
 
+_EmptyOrTrue = Convert(
+    lambda queue: (
+        {"true": {}, "false": None}.get(queue.lower(), queue) if isinstance(queue, str) else queue or {}
+    ),
+    shorthand={"type": "boolean"},
+)
+
+
 class Bus(Adjustable):
     """A sum of sounds and of other buses. It passes its effects, then its gain and pan."""
 
@@ -147,7 +155,9 @@ class Bus(Adjustable):
         default_factory=dict,
         max_length=MAX_SENDS,
     )
-    queue: BusQueue | None = key("For dialogue: its sounds play one at a time", default=None)
+    queue: Annotated[BusQueue | None, _EmptyOrTrue] = key(
+        "For dialogue: its sounds, and those of the buses below it, play one at a time", default=None
+    )
 
     def __post_init__(self) -> None:
         if self.channels and not all(1 <= channel <= MAX_CHANNELS for channel in self.channels):

@@ -87,10 +87,11 @@ class Child(Entry):
     moves: tuple[SoundMove, ...] = key("How parameters change it", default=(), max_length=MAX_MOVES)
 
 
-ChildOrName = Annotated[
-    Child,
-    Convert(
-        lambda child: {"sound": child} if isinstance(child, str) else child, shorthand={"type": "string"}
-    ),
-]
+def _as_child(child: Any) -> Any:
+    if isinstance(child, list) or (isinstance(child, dict) and not child.keys().isdisjoint(KINDS)):
+        raise ValueError("expected one sound's name; give a nested container a name of its own in `sounds`")
+    return {"sound": child} if isinstance(child, str) else child
+
+
+ChildOrName = Annotated[Child, Convert(_as_child, shorthand={"type": "string"})]
 Children = tuple[ChildOrName, ...]
