@@ -102,6 +102,16 @@ void chain_clear(BwChain *chain, Lock *lock) {
     chain->frames_left = 0;
 }
 
+void chain_keep(Checkpoint *checkpoint, BwChain *chain) {
+    keep(checkpoint, chain, sizeof *chain);
+    for (int i = 0; i < chain->spec.state_count; i++) {
+        keep(checkpoint, chain->state[i].address, chain->state[i].bytes);
+    }
+    for (int i = 0; i < chain->spec.delay_line_count; i++) {
+        keep(checkpoint, chain->spec.delay_lines[i].address, chain->spec.delay_lines[i].bytes);
+    }
+}
+
 bool chain_run(BwChain *chain, Lock *lock, Stereo *output, bool is_fed) {
     lock_acquire(lock);
     for (const BwStep *step = chain->steps; step < chain->steps + chain->spec.step_count; step++) {

@@ -2,7 +2,7 @@
 #ifndef BEATWELL_CHAIN_H
 #define BEATWELL_CHAIN_H
 
-#include "block.h"
+#include "checkpoint.h"
 
 typedef struct {
     BwLock calls;
@@ -20,5 +20,7 @@ bool chain_run(BwChain *chain, Lock *lock, Stereo *output, bool is_fed);
 bool chain_is_ringing(const BwChain *chain);
 /* Puts it back as it was built. */
 void chain_clear(BwChain *chain, Lock *lock);
+/* Keeps all that running or clearing it may change. */
+void chain_keep(Checkpoint *checkpoint, BwChain *chain);
 
 #endif

@@ -114,6 +114,17 @@ void convolver_clear(BwConvolver *convolver) {
     convolver->blocks = convolver->blocks_left = 0;
 }
 
+void convolver_keep(Checkpoint *checkpoint, BwConvolver *convolver) {
+    keep(checkpoint, convolver, sizeof *convolver);
+    for (int i = 0; i < convolver->stage_count; i++) {
+        const Stage *stage = &convolver->stages[i];
+        keep(checkpoint, stage->is_heard, stage->partitions * sizeof(bool));
+        if (convolver->blocks_left) { /* `sum` and `output` lie after the history. */
+            keep(checkpoint, stage->history, (stage->partitions + 2) * spectrum_bins(stage) * sizeof(Bins));
+        }
+    }
+}
+
 bool convolver_is_ringing(const BwConvolver *convolver) { return convolver->blocks_left > 0; }
 
 static inline __attribute__((always_inline)) void add_products(Stage *stage, const Bins **a, const Bins **b,

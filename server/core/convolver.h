@@ -2,7 +2,7 @@
 #ifndef BEATWELL_CONVOLVER_H
 #define BEATWELL_CONVOLVER_H
 
-#include "block.h"
+#include "checkpoint.h"
 
 /* Audio thread. In place, on finite samples. False once its tail is over; it then needs no call until it is
  * fed. */
@@ -10,5 +10,7 @@ bool convolver_run(BwConvolver *convolver, Stereo *audio, bool is_fed);
 bool convolver_is_ringing(const BwConvolver *convolver);
 /* Audio thread. Ends its tail. */
 void convolver_clear(BwConvolver *convolver);
+/* Keeps all that running or clearing it may change. */
+void convolver_keep(Checkpoint *checkpoint, BwConvolver *convolver);
 
 #endif

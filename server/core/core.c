@@ -83,12 +83,6 @@ void bw_skip(BwCore *core, int64_t blocks) {
     core->frame += BW_BLOCK * smaller(larger(blocks, 0), (FRAME_LIMIT - core->frame) / BW_BLOCK);
 }
 
-void bw_peek(const BwCore *core, float *interleaved) {
-    for (ptrdiff_t pair = 0; pair < core->outputs.count; pair++) {
-        limiter_peek(&core->limiters[pair], interleaved + 2 * pair, core->settings.channels);
-    }
-}
-
 static void interleave(const BwCore *core, float *into, int count) {
     const ptrdiff_t channels = core->settings.channels;
     for (ptrdiff_t pair = 0; pair < core->outputs.count; pair++) {

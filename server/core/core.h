@@ -173,6 +173,8 @@ typedef struct {
     int32_t reset_callback_count;
     void *(*call)(void *callback); /* Called then too, for each reset callback: they empty delay lines. */
     void *const *reset_callbacks;
+    const BwSpan *delay_lines; /* For bw_preview to put back. They must last as long as the chain. */
+    int64_t delay_line_count;
 } BwChainSpec;
 
 typedef struct BwChain BwChain;
@@ -320,8 +322,9 @@ void bw_touch(const BwRegion *region, int64_t offset);
 /* Audio thread. These do not allocate, and wait for nothing but the lock. */
 int bw_render(BwCore *core, float *interleaved, int64_t frames); /* 0 if all of it is known to be silent. */
 void bw_skip(BwCore *core, int64_t blocks);
-/* The frames that the limiters hold back after a whole block, as they will be unless a peak follows. */
-void bw_peek(const BwCore *core, float *interleaved);
+/* Only without a stream, since it allocates. Renders as bw_render does, and then puts all back as it was, so
+ * that ops may still come for those frames. 0 if there was no memory. */
+int bw_preview(BwCore *core, float *interleaved, int64_t frames);
 
 /* ---- Streams: what paces the core in real time ---- */
 

@@ -94,6 +94,11 @@ void head_free(Head *head) {
     free(head);
 }
 
+void head_keep(Checkpoint *checkpoint, Head *head) {
+    keep(checkpoint, head, sizeof *head);
+    keep(checkpoint, head->pool, (head->used + 1) * head->ears_bytes);
+}
+
 int head_tail_frames(const Head *head) { return head->length; }
 
 /* Lagrange's weights for a delay. Near 0 there are fewer, as no later input is known. Returns their span. */

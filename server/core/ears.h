@@ -9,7 +9,7 @@
 #ifndef BEATWELL_EARS_H
 #define BEATWELL_EARS_H
 
-#include "block.h"
+#include "checkpoint.h"
 
 enum { MOST_EARS = 8192 };
 
@@ -19,6 +19,8 @@ typedef struct Ears Ears;
 /* Builder. NULL if there is no memory, or the spec is out of range. */
 Head *head_new(const BwHeadSpec *spec, int sample_rate);
 void head_free(Head *head);
+/* Keeps all that a render may change. */
+void head_keep(Checkpoint *checkpoint, Head *head);
 
 /* The rest is for the audio thread. */
 

@@ -140,16 +140,6 @@ float limiter_run(Limiter *limiter, Stereo *audio, float peak, const Stereo *wit
     return measure(limiter) || limiter->is_active ? turn_down(limiter, audio, most) : 1;
 }
 
-void limiter_peek(const Limiter *limiter, float *into, ptrdiff_t stride) {
-    const float most = limiter->is_tap ? LOUDEST : limiter->ceiling.level;
-    for (int side = 0; side < 2; side++) {
-        const float *held = limiter->input[side] + (2 * BW_BLOCK - limiter->delay_frames);
-        for (ptrdiff_t i = 0; i < limiter->delay_frames; i++) {
-            into[i * stride + side] = clamped(held[i] * limiter->envelope[BW_BLOCK - 1], -most, most);
-        }
-    }
-}
-
 void limiter_restart(Limiter *limiter, Stereo *coming, int blocks) {
     const float peak = fmaxf(peak_of((const float *)coming, 2 * BW_BLOCK * blocks), limiter->last_peak);
     const float ceiling = limiter->ceiling.level;

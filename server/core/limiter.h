@@ -34,8 +34,6 @@ void limiter_init(Limiter *limiter, int sample_rate, bool is_tap);
  * `withheld` is what the player's volume took from them, or NULL. The gain is the same as it would be with
  * that added, so that the volume changes the level by just what it says. */
 float limiter_run(Limiter *limiter, Stereo *audio, float peak, const Stereo *withheld, Ceiling ceiling);
-/* Audio thread. What it still holds, at its present gain, with so many samples from one frame to the next. */
-void limiter_peek(const Limiter *limiter, float *into, ptrdiff_t stride);
 /* Audio thread. Forgets its gain. What it still holds, and these blocks that it will be given, are turned
  * down now instead. */
 void limiter_restart(Limiter *limiter, Stereo *coming, int blocks);

@@ -10,6 +10,7 @@ from beatwell.engine.keyboard import cache_frames
 from beatwell.project.model import Project
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Graph
+from beatwell.renderer.limiting import limiter_reductions
 from beatwell.renderer.renderer import Renderer
 from beatwell.renderer.samples import BLOCK, Samples
 
@@ -83,11 +84,20 @@ class Engine:
         if self._is_playing and (frames := (self.conductor.clock.frame - self._frame) // BLOCK * BLOCK) > 0:
             self._give_out(frames, frames)
 
-    def peek(self) -> Samples:
-        """The audio that the limiter still holds back. A peak that follows may yet turn it down."""
-        audio = np.empty((self._delay_frames, self.renderer.channels), np.float32)
-        lib.bw_peek(self.renderer.core, ffi.from_buffer("float[]", audio))
-        return audio
+    @property
+    def given_frames(self) -> int:
+        """How many `on_audio` has been handed."""
+        return max(0, self._frame - self._delay_frames)
+
+    def preview(self) -> Samples:
+        """The audio from `given_frames` to the present frame. A peak that follows may yet turn it down."""
+        rest = self.conductor.clock.frame - self._frame + self._delay_frames
+        audio = np.empty((rest, self.renderer.channels), np.float32)
+        self.renderer.preview(audio)
+        return audio[max(0, self._delay_frames - self._frame) :]
+
+    def reductions(self, first_frame: int, frames: int) -> Samples:
+        return limiter_reductions(self.counts, first_frame, frames)
 
     def finish(self) -> None:
         """Gives out the rest, up to the present frame, and frees the engine."""

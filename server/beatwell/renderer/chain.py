@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from beatwell.errors import Refusal
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.graph import Node
-from beatwell.renderer.pyo_server import StreamLayout, Table, pyo, select_server
+from beatwell.renderer.pyo_server import DelayLayout, StreamLayout, Table, pyo, select_server
 from beatwell.renderer.samples import BLOCK, Samples
 
 _HEAD_BYTES = object.__basicsize__
@@ -125,6 +125,8 @@ class Chain:
         state = [
             (_pointer(id(each) + _HEAD_BYTES), type(each).__basicsize__ - _HEAD_BYTES) for each in objects
         ]
+        delays = [DelayLayout.of(each) for each in objects if isinstance(each, pyo.Delay_base)]
+        self._delay_lines = ffi.new("BwSpan[]", [(_pointer(each.line), each.line_bytes) for each in delays])
         spec = {
             "steps": ffi.new("BwStep[]", steps),
             "step_count": len(steps),
@@ -135,5 +137,7 @@ class Chain:
             "call": python_function("PyObject_CallNoArgs", "void *(*)(void *)"),
             "reset_callbacks": ffi.new("void *[]", [_pointer(id(each)) for each in self._reset_callbacks]),
             "reset_callback_count": len(self._reset_callbacks),
+            "delay_lines": self._delay_lines,
+            "delay_line_count": len(delays),
         }
         return lib.bw_chain_new(ffi.new("BwChainSpec *", spec))

@@ -55,6 +55,26 @@ class StreamLayout(ctypes.Structure):
         self.compute(self.object)
 
 
+class DelayLayout(ctypes.Structure):
+    """The last fields of pyo's private `Delay`, whose line is on the heap."""
+
+    _fields_ = (
+        ("frames", ctypes.c_long),
+        ("written_frame", ctypes.c_long),
+        ("modes", ctypes.c_int * 4),
+        ("line", ctypes.c_void_p),
+    )
+
+    @classmethod
+    def of(cls, delay: Any) -> "DelayLayout":
+        return cls.from_address(id(delay) + pyo.Delay_base.__basicsize__ - ctypes.sizeof(cls))
+
+    @property
+    def line_bytes(self) -> int:
+        """It has a copy of its first sample at its end."""
+        return int(self.frames + 1) * ctypes.sizeof(ctypes.c_float)
+
+
 @cache
 def _server(sample_rate: int, block_frames: int) -> Any:
     server = pyo.Server(sample_rate, 1, block_frames, duplex=0, audio="manual", verbosity=1)

@@ -116,6 +116,11 @@ class Renderer:
         """Fills [frames, channels]. How many frames are asked for at once changes no sample."""
         lib.bw_render(self.core, ffi.from_buffer("float[]", out), len(out))
 
+    def preview(self, out: Samples) -> None:
+        """As `render`, but no time passes, so ops may still come for those frames. Not with a stream."""
+        if not lib.bw_preview(self.core, ffi.from_buffer("float[]", out), len(out)):
+            raise MemoryError
+
     def close(self) -> None:
         """Only while nothing renders."""
         core, self.core = self.core, ffi.NULL

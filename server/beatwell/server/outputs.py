@@ -73,7 +73,7 @@ class SteppedOutput:
         self._engine = Engine(project, sample_rate, seed, self._rendered, channels=channels)
         self.conductor = self._engine.conductor
         self.admission = Admission(self.conductor, RateLimiter(None))
-        self.advance = self._engine.advance
+        self.advance, self.reductions = self._engine.advance, self._engine.reductions
         self._held: Samples = np.zeros((0, 2), np.float32)
         self._given_frames = 0
         self._seconds = 0.0
@@ -91,7 +91,7 @@ class SteppedOutput:
         end = self.conductor.clock.frame // _STEPPED_FRAMES * _STEPPED_FRAMES
         self._give_out(end)
         if self._given_frames < end and self.on_draft_audio:
-            self.on_draft_audio(self._engine.peek())
+            self.on_draft_audio(self._engine.preview()[: end - self._given_frames])
 
     def log_to(self, on_sounded: Callable[[Event], None]) -> None:
         self.conductor.events.on_sounded = on_sounded
@@ -116,9 +116,6 @@ class SteppedOutput:
         self._engine.flush()
         frames = min(self._rendered_frames - frame, most_frames, RECENT_FRAMES)
         return self.recent_audio(frames) if frames else self._recent[-1][:0], self._rendered_frames
-
-    def reductions(self, first_frame: int, frames: int) -> Samples:
-        return limiter_reductions(self._engine.counts, first_frame, frames)
 
     def meters(self) -> Samples:
         self._engine.flush()
