@@ -180,6 +180,7 @@ class Container(Playable):
             context = context.inside(self, gain, semitones, context.rate, context.moves + child.moves)
         if sound := self._stage.begin(definition, context, skip_frames):
             self.children.append(sound)
+            sound.place = place
             if self.is_released:
                 sound.let_go(self._has_more())
             if sound.end > self._clock.frame:

@@ -87,6 +87,8 @@ class Playable(Instance):
 
     definition: Definition
     context: Context
+    place: int
+    """Which of its container's children it is. Only a child has one."""
     queue_wait: Delay | None
     """The time for which it may still wait for its turn on a bus with a queue."""
 

@@ -3,11 +3,12 @@
 Sounds have their own voice limits and clip cache, so they take nothing from the music.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from beatwell.engine.containers import Container
 from beatwell.engine.definition import loops
+from beatwell.engine.dialogue import DialogueQueue
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.playable import Context, Playable, Spot
 from beatwell.engine.sound_instance import SoundInstance, cents_of
@@ -113,6 +114,10 @@ class Sounds:
     def plays(self) -> list[Playable]:
         """The plays that commands began, oldest first. A container's `children` are not among them."""
         return [sound for sound in self._playing() if sound.context.parent is None]
+
+    @property
+    def dialogue(self) -> Mapping[str, DialogueQueue]:
+        return self._stage.dialogue
 
     def queues(self) -> dict[str, dict[str, Any]]:
         return {

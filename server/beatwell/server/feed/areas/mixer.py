@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 
 from beatwell.engine.faders import Faders
+from beatwell.mix.routing import HEADPHONES
 from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE, Bus, Effect
 from beatwell.project.settings import part_gain
@@ -124,6 +125,7 @@ def mix(server: Server) -> State:
             }
             for name, snapshot in project.snapshots.items()
         },
+        "headphones": bool(target_of(HEADPHONES)),
         "muted": sorted(mixer.muted),
         "soloed": sorted(mixer.soloed),
         "paused": sorted(mixer.paused),

@@ -22,8 +22,14 @@ def project(server: Server) -> State:
         "own": {kind: list(names) for kind, names in own.items()},
         "built_in": {kind: [name for name in project.names(kind) if name not in own[kind]] for kind in kinds},
         "titles": {name: track.title for name, track in project.tracks.items()},
+        "containers": [name for name, patch in project.sounds.items() if not patch.layers],
+        "has_queues": any(bus.queue for bus in project.buses.values()),
         "params": {
-            name: {"range": list(param.range), "initial": param.value(param.share(param.initial))}
+            name: {
+                "range": list(param.range),
+                "initial": param.value(param.share(param.initial)),
+                "labels": list(param.labels),
+            }
             for name, param in project.params.items()
         },
     }
