@@ -35,6 +35,16 @@ def emitter_details(server: Server) -> State:
     }
 
 
+@part("emitter", of="id")
+def emitter(server: Server, id: str) -> State:
+    """`params` are its own values, and `follows` the parameters that its sounds follow."""
+    emitters = server.conductor.emitters
+    if id not in emitters:
+        return {"params": {}, "follows": []}
+    follows = {name for play in emitters.sounds_of(id) for name in play.definition.params}
+    return {**emitters.details(id), "follows": sorted(follows)}
+
+
 @part("sounds", seconds=0.3)
 def sounds(server: Server) -> State:
     """All that plays is `heard` or `unheard`: the track, then the beds, then the newest sounds."""

@@ -1,7 +1,8 @@
 /** The faders to play with: the main buses, and the project's parameters and beds. */
 
 import { spoken } from "../page.js";
-import { BED, Fader, linearScale, Meter, VOLUME } from "./fader.js";
+import { BED, Fader, Meter, VOLUME } from "./fader.js";
+import { paramScale } from "./params.js";
 import { byId, keyed } from "./widgets.js";
 
 /** @import { Console, Panel } from "./state.js" */
@@ -41,8 +42,7 @@ export function deskPanel(app) {
       for (const { address, name, fader, meter } of strips(keys).values()) {
         meter?.show(meters.buses[name]);
         if (address === "/param") {
-          const [{ range, initial }, { target, value }] = [project.params[name], faders.params[name]];
-          fader.show(linearScale(range, initial), target, { heard: value });
+          fader.show(paramScale(project.params[name]), faders.params[name].target, { heard: faders.params[name].value });
         } else {
           const kind = address === "/bed" ? "beds" : "volumes";
           fader.show(kind === "beds" ? BED : VOLUME, faders[kind][name] ?? 0, { heard: faders.fading[kind][name] });

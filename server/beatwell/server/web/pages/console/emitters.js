@@ -1,12 +1,14 @@
 /** What the feed says of an emitter, and what follows from that. */
 
 import { spoken } from "../page.js";
-import { percent } from "./fader.js";
+import { linearScale, percent } from "./fader.js";
 import { whyText } from "./hearing.js";
 import { short } from "./widgets.js";
 
+/** @import { Fader } from "./fader.js" */
 /** @import { Emitters, State } from "./state.js" */
 
+const HEADING = linearScale([-180, 180], 0, (degrees) => `${Math.round(degrees)}°`);
 const SILENT = { sounds: [], occlusion: 0, reach: 0 };
 
 /**
@@ -39,4 +41,9 @@ export function lookOf({ details }, id) {
   const { sounds, unheard } = details[id];
   if (unheard?.reason === "too far") return "far";
   return unheard || !sounds.length ? "quiet" : "heard";
+}
+
+/** @type {(fader: Fader, degrees: number) => void} */
+export function showHeading(fader, degrees) {
+  fader.show(HEADING, Math.abs(degrees) > 180 ? degrees - 360 * Math.round(degrees / 360) : degrees);
 }

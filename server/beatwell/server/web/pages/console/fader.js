@@ -10,9 +10,10 @@ const METER_DB = [-60, 0];
 const [FALL_DB, FALL_MS] = [3, 70];
 
 /**
- * Maps a fader's travel, from 0 to 100, to a value and back. A double click goes to `rest`.
+ * Maps a fader's travel, from 0 to 100, to a value and back. A double click goes to `rest`. With `notches`,
+ * it moves in that many steps.
  * @typedef {{value: (travel: number) => number, travel: (value: number) => number,
- *   text: (value: number) => string, rest: number}} Scale
+ *   text: (value: number) => string, rest: number, notches?: number}} Scale
  */
 
 /** @type {(high: number, rest?: number) => Scale} */
@@ -83,10 +84,12 @@ export class Fader {
   /**
    * @param {Scale} scale
    * @param {number} target
-   * @param {{heard?: number, forbidden?: string | false}} options `heard` is where the value really stands
+   * @param {{heard?: number, forbidden?: string | false, note?: string}} options `heard` is where the value really stands
    */
-  show(scale, target, { heard = target, forbidden } = {}) {
+  show(scale, target, { heard = target, forbidden, note = "" } = {}) {
     [this.#scale, this.#target] = [scale, target];
+    // Rounded down, or the last step could lie just past the end.
+    set(this.#input, { step: scale.notches ? String(Math.floor(1e8 / scale.notches) / 1e6) : "any" });
     if (this.#sent !== undefined && Math.abs(scale.travel(this.#sent) - scale.travel(target)) < 0.01) {
       this.#sent = undefined;
     }
@@ -94,8 +97,8 @@ export class Fader {
     const isElsewhere = Math.abs(scale.travel(heard) - scale.travel(target)) > 0.5;
     set(this.#mark, { hidden: !isElsewhere });
     if (isElsewhere) this.#mark.style.setProperty("--at", shareOf(scale.travel(heard), [0, 100]));
-    const note = isElsewhere ? `now ${scale.text(heard)}` : "";
-    if (this.#readout.dataset.note !== note) this.#readout.dataset.note = this.#input.ariaDescription = note;
+    const small = isElsewhere ? `now ${scale.text(heard)}` : note;
+    if (this.#readout.dataset.note !== small) this.#readout.dataset.note = this.#input.ariaDescription = small;
     forbid(this.#input, forbidden);
   }
 
@@ -138,7 +141,7 @@ export class Fader {
   /** @param {number} value */
   #place(value) {
     const travel = 100 * shareOf(this.#scale.travel(value), [0, 100]);
-    if (Math.abs(this.#input.valueAsNumber - travel) > 1e-6) this.#input.value = travel;
+    if (Math.abs(this.#input.valueAsNumber - travel) > 1e-3) this.#input.value = travel;
     set(this.#input, { ariaValueText: this.#scale.text(value) });
     set(this.#readout, { value: this.#scale.text(value) });
   }

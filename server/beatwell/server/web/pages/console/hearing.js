@@ -12,3 +12,6 @@ export const whyText = ({ reason, cause }) => {
   if (!cause) return reason;
   return reason === "not soloed" ? `${spoken(cause)} is soloed` : `${spoken(cause)} is ${reason}`;
 };
+
+/** @param {{name: string, emitter?: string}} sound */
+export const named = ({ name, emitter }) => (emitter ? `${spoken(name)} on ${emitter}` : spoken(name));

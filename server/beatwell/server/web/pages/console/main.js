@@ -7,7 +7,9 @@ import { busesPanel } from "./buses.js";
 import { calibrationPanel } from "./calibration.js";
 import { changesPanel } from "./changes.js";
 import { deskPanel } from "./desk.js";
+import { dialoguePanel } from "./dialogue.js";
 import { displayPanel, serverPanel } from "./display.js";
+import { emitterPanel } from "./emitter.js";
 import { inspectorPanel } from "./inspector.js";
 import { listenPanel } from "./listen.js";
 import { addToLog, logPanel } from "./log.js";
@@ -20,6 +22,7 @@ import { snapshotsPanel } from "./snapshots.js";
 import { songPanel } from "./song.js";
 import { actionsPanel, soundsPanel } from "./sounds.js";
 import { tempoPanel } from "./tempo.js";
+import { treePanel } from "./tree.js";
 import { showView } from "./views.js";
 import { byId } from "./widgets.js";
 
@@ -78,6 +81,8 @@ const panels = [
   radarPanel,
   actionsPanel,
   soundsPanel,
+  treePanel,
+  dialoguePanel,
   logPanel,
   busesPanel,
   inspectorPanel,
@@ -87,6 +92,7 @@ const panels = [
   tempoPanel,
   waitingPanel,
   mapPanel,
+  emitterPanel,
   profilerPanel,
   calibrationPanel,
   serverPanel,
@@ -94,8 +100,11 @@ const panels = [
 
 const shownPanels = () => panels.filter(({ id }) => !id || inView.includes(id));
 
+/** @param {Panel} panel */
+const partsOf = ({ parts, of }) => parts.map((name) => (of?.[name] ? `${name}:${encodeURIComponent(of[name]() ?? "")}` : name));
+
 function follow() {
-  feed.follow([...ALWAYS, ...(document.hidden ? [] : shownPanels().flatMap(({ parts }) => parts))]);
+  feed.follow([...ALWAYS, ...(document.hidden ? [] : shownPanels().flatMap(partsOf))]);
 }
 
 function draw() {
@@ -115,6 +124,7 @@ function draw() {
       panel.draw?.(state);
     }
   }
+  follow(); // a panel may have chosen another sound or emitter
 }
 
 /** Controls need both: the client to send on, and the feed to show what came of it. */

@@ -2,27 +2,25 @@
 
 import { element, light, show } from "../page.js";
 import { Camera } from "./camera.js";
-import { description, emittersOf, lookOf } from "./emitters.js";
-import { Fader, linearScale } from "./fader.js";
+import { chooseEmitter, chosenEmitter, removeChosen } from "./emitter.js";
+import { emittersOf, lookOf, showHeading } from "./emitters.js";
+import { Fader } from "./fader.js";
+import { found, MOST_PADS } from "./finder.js";
 import { drawDots, drawGrid, labelled } from "./ground.js";
 import { addToLog } from "./log.js";
-import { ARROWS, byId, forbid, keyed, onDrag, set, short } from "./widgets.js";
+import { ARROWS, byId, keyed, onDrag, set, short } from "./widgets.js";
 
 /** @import { Console, Panel, Place } from "./state.js" */
 
-const HEADING = linearScale([-180, 180], 0, (degrees) => `${Math.round(degrees)}°`);
 /** More emitters than this are painted as dots, and only the chosen one is a button. */
 const MOST_MARKS = 48;
 const GRAB_PIXELS = 20;
 const LONGEST_ID = 64;
-const MOST_SUGGESTIONS = 200;
 
 /** @type {(app: Console) => Panel} */
 export function mapPanel(app) {
   const camera = new Camera();
   const emitters = () => app.state().emitters;
-  /** @type {string | undefined} */
-  let chosen;
   /** @type {HTMLElement | undefined} */
   let dragged;
 
@@ -70,17 +68,10 @@ export function mapPanel(app) {
     mark.ariaLabel = `Emitter ${id}`;
     mark.setAttribute("aria-describedby", "chosen");
     makeMovable(mark, () => emitters().places[id], (place) => app.send("/emitter/move", id, ...place));
-    mark.onfocus = mark.onclick = () => choose(id);
-    mark.addEventListener("keydown", ({ key }) => (key === "Delete" || key === "Backspace") && remove());
+    mark.onfocus = mark.onclick = () => chooseEmitter(app, id);
+    mark.addEventListener("keydown", ({ key }) => (key === "Delete" || key === "Backspace") && removeChosen(app));
     return mark;
   });
-  /** @param {string | undefined} id */
-  function choose(id) {
-    chosen = id;
-    app.redraw();
-  }
-  const options = keyed(byId("choice"), (id) => /** @type {HTMLElement} */ (new Option(id || "Emitter", id)));
-  byId("choice").onchange = () => choose(byId("choice").value || undefined);
   byId("grid").onpointerdown = (/** @type {PointerEvent} */ event) => {
     const [[pixels, id] = [Infinity]] = Object.entries(emitters().places)
       .map(([id, place]) => {
@@ -89,16 +80,15 @@ export function mapPanel(app) {
       })
       .sort(([one], [other]) => one - other);
     if (id === undefined || pixels > GRAB_PIXELS) return;
-    choose(id);
+    chooseEmitter(app, id);
     const mark = marks(marked()).get(id);
     if (mark) placeMark(mark, emitters().places[id]);
     mark?.onpointerdown?.(event);
   };
   const marked = () => {
     const ids = Object.keys(emitters().places);
-    return ids.length > MOST_MARKS ? ids.filter((id) => id === chosen) : ids;
+    return ids.length > MOST_MARKS ? ids.filter((id) => id === chosenEmitter()) : ids;
   };
-  const remove = () => chosen !== undefined && app.send("/emitter/remove", chosen);
   makeMovable(byId("listener"), () => emitters().listener, (place) => app.send("/listener", ...place, emitters().heading));
   const turn = (/** @type {number} */ degrees) => app.send("/listener", ...emitters().listener, degrees);
   const heading = new Fader({ name: "heading", label: "listener's heading", caption: "heading", send: turn });
@@ -111,7 +101,7 @@ export function mapPanel(app) {
       app.redraw();
     };
   }
-  byId("remove-emitter").onclick = remove;
+  byId("headphones").onclick = () => app.send("/headphones", Number(!app.state().mix.headphones));
   byId("placing").onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     const sound = byId("placed-sound").value.trim();
@@ -124,7 +114,8 @@ export function mapPanel(app) {
     await app.client.ask("/emitter/play", id, sound).catch(() => isNew && app.send("/emitter/remove", id));
   };
   const suggestions = keyed(byId("sound-names"), (value) => /** @type {HTMLElement} */ (element("option", { value })));
-  byId("placed-sound").onfocus = () => suggestions(app.names("sounds", () => true).slice(0, MOST_SUGGESTIONS));
+  byId("placed-sound").onfocus = byId("placed-sound").oninput = () =>
+    suggestions(found(byId("placed-sound"), app.names("sounds", () => true)).slice(0, MOST_PADS));
   new ResizeObserver(([{ contentRect }]) => {
     Object.assign(camera, { width: contentRect.width, height: contentRect.height });
     if (camera.isFitting) camera.fit();
@@ -133,13 +124,13 @@ export function mapPanel(app) {
 
   return {
     id: "space",
-    parts: ["emitters", "emitter_details"],
+    parts: ["emitters", "emitter_details", "mix"],
     draw(state) {
       const emitters = emittersOf(state);
       const { places, listener, heading: degrees, count, is_partial } = emitters;
       const ids = Object.keys(places);
       if (!dragged?.isConnected) camera.follow([listener, ...Object.values(places)]);
-      if (chosen !== undefined && !(chosen in places)) chosen = undefined;
+      const chosen = ids.find((id) => id === chosenEmitter());
       drawGrid(camera, emitters, chosen);
       const isCrowded = ids.length > MOST_MARKS;
       if (isCrowded) drawDots(camera, emitters);
@@ -152,15 +143,10 @@ export function mapPanel(app) {
       if (byId("listener") !== dragged) placeMark(byId("listener"), listener);
       byId("listener").style.rotate = `${degrees}deg`;
       set(byId("listener"), { ariaLabel: `Listener at ${listener.map(short).join(", ")}` });
-      heading.show(HEADING, Math.abs(degrees) > 180 ? degrees - 360 * Math.round(degrees / 360) : degrees);
+      showHeading(heading, degrees);
       light(byId("zoom-fit"), camera.isFitting);
-      options(["", ...ids]);
-      set(byId("choice"), { value: chosen ?? "" });
-      forbid(byId("choice"), !ids.length && "No emitter has a place.");
-      forbid(byId("remove-emitter"), chosen === undefined && "Choose an emitter first.");
+      light(byId("headphones"), state.mix.headphones);
       show("scale", `A square is ${short(camera.gridUnits)}${is_partial ? `. The nearest ${ids.length} of ${count}` : ""}`);
-      const hint = ids.length ? "Drag an emitter or the listener." : "No emitter has a place. Place a sound to try one.";
-      show("chosen", chosen === undefined ? hint : description(emitters, chosen));
     },
   };
 }

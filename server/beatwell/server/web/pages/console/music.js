@@ -1,12 +1,15 @@
 /** The transport, the pads that launch tracks and zones, and the list of what waits. */
 
 import { light, show } from "../page.js";
+import { found, MOST_PADS, moreText } from "./finder.js";
 import { positionText } from "./form.js";
 import { launch, STOPPED, showPad, waitingFor } from "./launching.js";
-import { byId, forbid, keyed, namedButton, short, shortcut, showRows } from "./widgets.js";
+import { byId, forbid, keyed, namedButton, set, short, shortcut, showRows } from "./widgets.js";
 
 /** @import { Console, Panel } from "./state.js" */
 
+/** With more tracks than this, a field finds them. */
+const FEW_TRACKS = 24;
 const NO_TRACKS = "This project has no tracks of its own. Built-ins shows the others.";
 
 /** @param {string | number | undefined} track Each day's daily track has a name of its own. */
@@ -57,6 +60,8 @@ export function musicPanel(app) {
   const launchPad = (/** @type {string} */ address) => (/** @type {string} */ name) =>
     namedButton("pad", name, () => launch(app, address, name));
   const tracks = keyed(byId("tracks"), launchPad("/beat/start"));
+  const search = byId("track-search");
+  search.oninput = app.redraw;
   const terrains = keyed(byId("terrains"), launchPad("/terrain"));
   const toggleFever = () => {
     const { transport, packs } = app.state();
@@ -66,7 +71,7 @@ export function musicPanel(app) {
   shortcut("f", toggleFever);
   for (const digit of "123456789") {
     shortcut(digit, () => {
-      const name = trackNames(app)[Number(digit) - 1];
+      const name = found(search, trackNames(app), app.state().project.titles)[Number(digit) - 1];
       if (name) launch(app, "/beat/start", name);
     });
   }
@@ -74,12 +79,16 @@ export function musicPanel(app) {
     id: "music",
     parts: ["transport", "project", "packs"],
     draw({ transport, project, packs: { runner, cave } }) {
-      const names = trackNames(app);
-      const queued = waitingFor(transport, "/beat/start").map(padName);
-      for (const [name, pad] of tracks(names)) showPad(pad, name === padName(transport.track), queued.includes(name));
-      show("tracks-why", names.length ? "" : NO_TRACKS);
+      const all = trackNames(app);
+      set(search, { hidden: all.length <= FEW_TRACKS && !search.value });
+      const names = found(search, all, project.titles);
+      const [playing, queued] = [padName(transport.track), waitingFor(transport, "/beat/start").map(padName)];
+      const first = names.slice(0, MOST_PADS);
+      const inUse = [playing, ...queued].filter((name) => names.includes(name) && !first.includes(name));
+      for (const [name, pad] of tracks([...inUse, ...first])) showPad(pad, name === playing, queued.includes(name));
+      show("tracks-why", names.length ? moreText(names) : all.length ? "No track has that in its name." : NO_TRACKS);
 
-      byId("runner-game").hidden = !Object.keys(project.titles).length;
+      byId("runner-game").hidden = !(project.own.tracks.length + project.built_in.tracks.length);
       byId("cave-game").hidden = !cave;
       byId("runner").hidden = !(runner && (runner.used || app.showsBuiltIns()));
       if (!runner) return;

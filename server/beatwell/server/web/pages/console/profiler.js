@@ -1,14 +1,11 @@
 /** What is heard now, and why the rest is not. The server says both. */
 
 import { spoken } from "../page.js";
-import { whyText } from "./hearing.js";
+import { named, whyText } from "./hearing.js";
 import { byId, decibels, showRows } from "./widgets.js";
 
 /** @import { Panel, Playing, State } from "./state.js" */
-/** @typedef {[string, string, string?]} Row */
-
-const named = (/** @type {{name: string, emitter?: string}} */ { name, emitter }) =>
-  emitter ? `${spoken(name)} on ${emitter}` : spoken(name);
+/** @import { Row } from "./widgets.js" */
 
 const ago = (/** @type {number} */ seconds) => (seconds < 60 ? `${seconds} s ago` : `${Math.floor(seconds / 60)} min ago`);
 

@@ -1,27 +1,23 @@
 /** A pad for each action, and for each sound. A sound's pad lights when it is heard, whoever played it. */
 
 import { show, spoken } from "../page.js";
+import { found, MOST_PADS, moreText } from "./finder.js";
 import { showWaiting, waitingFor } from "./launching.js";
-import { byId, keyed, namedButton, onPress, set } from "./widgets.js";
+import { chooseSound, chosenAmong } from "./tree.js";
+import { byId, flash, keyed, namedButton, onPress, set } from "./widgets.js";
 
 /** @import { Console, Panel } from "./state.js" */
 
-const MOST_PADS = 120;
-const LIT = { offset: 0, color: "#15120c", boxShadow: "inset 0 0 0 60px var(--glow), 0 0 16px var(--glow)" };
-
-/**
- * @param {Console} app
- * @param {string} address
- */
-const padFor = (app, address) => (/** @type {string} */ name) => {
+/** @param {(name: string) => void} press */
+const padFor = (press) => (/** @type {string} */ name) => {
   const pad = namedButton("pad", name);
-  onPress(pad, () => app.send(address, name));
+  onPress(pad, () => press(name));
   return pad;
 };
 
 /** @type {(app: Console) => Panel} */
 export function actionsPanel(app) {
-  const pads = keyed(byId("action-pads"), padFor(app, "/action"));
+  const pads = keyed(byId("action-pads"), padFor((name) => app.send("/action", name)));
   return {
     id: "actions",
     parts: ["project", "transport"],
@@ -35,22 +31,36 @@ export function actionsPanel(app) {
 
 /** @type {(app: Console) => Panel} */
 export function soundsPanel(app) {
-  const showPads = keyed(byId("sound-pads"), padFor(app, "/play"));
+  /** Beside the tree, a pad only chooses its sound, so that one can watch the game play it. */
+  const onlyChooses = () => byId("view").contains(byId("sound-tree"));
+  const showPads = keyed(
+    byId("sound-pads"),
+    padFor((name) => {
+      if (!onlyChooses()) app.send("/play", name);
+      else byId("sound-tree").scrollIntoView({ block: "nearest" });
+      chooseSound(app, name);
+    }),
+  );
   /** @type {Map<string, HTMLElement>} */
   let pads = new Map();
 
   function draw() {
-    const wanted = spoken(byId("sound-search").value.trim().toLowerCase().replaceAll("_", " ").normalize());
-    const names = app.names("sounds", () => wanted !== "").filter((name) => spoken(name).includes(wanted));
-    pads = showPads(names.slice(0, MOST_PADS));
-    const bad = new Set(app.state().files?.bad_sounds);
+    const { project, files } = app.state();
+    const isSearching = byId("sound-search").value.trim() !== "";
+    const chosen = chosenAmong(app, app.names("sounds", () => true));
+    const names = found(byId("sound-search"), app.names("sounds", () => isSearching));
+    const containers = new Set(project.containers);
+    const first = names.filter((name) => containers.has(name));
+    pads = showPads([...new Set([...first.slice(0, MOST_PADS), ...names.slice(0, MOST_PADS)])].slice(0, MOST_PADS));
+    const bad = new Set(files?.bad_sounds);
     for (const [name, pad] of pads) {
       const note = bad.has(name) ? "A file of this sound cannot be played." : null;
-      set(pad, { className: note ? "pad damaged red" : "pad", title: note ?? spoken(name), ariaDescription: note });
+      const className = note ? "pad damaged red" : containers.has(name) ? "pad blue" : "pad";
+      const ariaCurrent = onlyChooses() && name === chosen ? "true" : null;
+      set(pad, { className, ariaCurrent, title: note ?? spoken(name), ariaDescription: note });
     }
-    const none = wanted ? "No sound has that in its name." : "This project has no sounds of its own.";
-    const more = names.length > MOST_PADS ? `${names.length - MOST_PADS} more: type a name to find one.` : "";
-    show("sounds-why", names.length ? more : none);
+    const none = isSearching ? "No sound has that in its name." : "This project has no sounds of its own.";
+    show("sounds-why", names.length ? moreText(names) : none);
   }
 
   byId("sound-search").oninput = draw;
@@ -60,9 +70,7 @@ export function soundsPanel(app) {
     draw,
     hear(event) {
       const pad = event.type === "sound" && pads.get(event.name);
-      if (!pad || app.client.now() - event.heardAt > 1) return; // a tab that was hidden has many to catch up on
-      for (const earlier of pad.getAnimations()) earlier.cancel();
-      pad.animate([LIT, { ...LIT, offset: 0.3 }], 400);
+      if (pad) flash(pad, app.client.now() - event.heardAt);
     },
   };
 }

@@ -19,7 +19,12 @@
  * @property {{buses: Record<string, number>, ducks: Record<string, number>}} meters
  * @property {Omit<Emitters, "details">} emitters
  * @property {Record<string, Emitter>} emitter_details
+ * @property {{params: Record<string, number>, follows: string[]}} emitter
  * @property {Sounds} sounds
+ * @property {{name: string, nodes: TreeNode[], is_partial: boolean}} tree
+ * @property {{name: string, count: number, nodes: Record<string, {gain: number, unheard?: Unheard}>,
+ *   own_params: Record<string, string[]>}} tree_plays
+ * @property {{language?: string, queues: Record<string, Queue>}} dialogue
  */
 
 /** @typedef {[number, number]} Range */
@@ -28,7 +33,8 @@
  * @typedef {{output: string, device?: string, output_ok: boolean, output_latency_ms: number, dsp_load: number,
  *   voices: number, xruns: number, late: number, restarts: number}} Health
  * @typedef {{is_built_in: boolean, own: Record<string, string[]>, built_in: Record<string, string[]>,
- *   titles: Record<string, string>, params: Record<string, {range: Range, initial: number}>}} Project
+ *   titles: Record<string, string>, containers: string[], has_queues: boolean, params: Record<string, Param>}} Project
+ * @typedef {{range: Range, initial: number, labels: string[]}} Param
  * @typedef {{state: "stopped" | "playing" | "paused", track?: string, title?: string, section?: string,
  *   last_track?: string, speed: number, target_speed: number, speeds: Range, written_bpm: number, preparing: boolean,
  *   starts_when_ready: boolean, loop?: Range, will_loop: boolean,
@@ -51,7 +57,7 @@
  * @typedef {{buses: Bus[], settings: Record<string, Setting[]>, snapshots: {name: string, follows?: string}[]}} Routing
  * @typedef {{settings: Record<string, number>, heard: Record<string, number>,
  *   snapshots: Record<string, {target: number, asked: number, amount: number}>,
- *   muted: string[], soloed: string[], paused: string[], driven: string[]}} Mix
+ *   muted: string[], soloed: string[], paused: string[], driven: string[], headphones: boolean}} Mix
  * @typedef {{reason: string, cause?: string}} Unheard Why a thing is not heard, and the bus or part that is the cause
  * @typedef {[x: number, y: number, z: number]} Place
  * @typedef {{sounds: string[], occlusion: number, reach: number, unheard?: Unheard}} Emitter
@@ -61,6 +67,10 @@
  *   unheard?: Unheard}} Playing
  * @typedef {{heard: Playing[], more_heard: number, unheard: Playing[], more_unheard: number,
  *   left_out: {name: string, emitter?: string, reason: string, seconds_ago: number}[]}} Sounds
+ * @typedef {{path: string, name: string, kind: string, case: string, switch?: string, loop: boolean, variations: number,
+ *   gain: number, semitones: number, delay: number, weight: number, moves: {param: string, target: string}[]}} TreeNode
+ * @typedef {{name: string, emitter?: string, priority: number, seconds?: number, unheard?: Unheard}} Line
+ * @typedef {{playing?: Line, waiting: Line[], more_waiting: number}} Queue
  */
 
 /**
@@ -68,6 +78,7 @@
  * @typedef {object} Panel
  * @property {string} [id] Its section, if only some views have it
  * @property {(keyof State)[]} parts Those that it draws
+ * @property {Partial<Record<keyof State, () => string | undefined>>} [of] The sound or emitter that a part is to tell of
  * @property {(state: State) => boolean} [isWanted] Whether the project has any use for it
  * @property {(state: State) => void} [draw]
  * @property {(state: State) => void} [animate] Called for each frame of the screen

@@ -11,7 +11,8 @@ const VIEWS = {
   ],
   mixer: [["buses"], ["inspector", "changes"], ["snapshots", "actions"]],
   song: [["arrangement"], ["music", "tempo", "queue"]],
-  map: [["space", "profiler"]],
+  sounds: [["sounds", "sound-tree", "dialogue"]],
+  map: [["space"], ["emitter", "profiler"]],
   setup: [["timing", "server", "messages"]],
 };
 

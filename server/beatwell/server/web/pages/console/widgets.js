@@ -41,7 +41,21 @@ export function shortcut(key, act) {
  * @returns {HTMLButtonElement}
  */
 export function namedButton(className, name, onclick) {
-  return element("button", { type: "button", className, value: name, title: spoken(name), onclick }, spoken(name));
+  const pieces = spoken(name).split(/(?<=\/)/).flatMap((piece) => [element("wbr"), piece]);
+  return element("button", { type: "button", className, value: name, title: spoken(name), onclick }, ...pieces.slice(1));
+}
+
+const LIT = { offset: 0, color: "#15120c", boxShadow: "inset 0 0 0 60px var(--glow), 0 0 16px var(--glow)" };
+
+/**
+ * Lights something for a moment as its sound is heard.
+ * @param {HTMLElement} target
+ * @param {number} ageSeconds A tab that was hidden has many old sounds to catch up on, which are passed over
+ */
+export function flash(target, ageSeconds) {
+  if (ageSeconds > 1 || target.closest("#parked")) return;
+  for (const earlier of target.getAnimations()) earlier.cancel();
+  target.animate([LIT, { ...LIT, offset: 0.3 }], 400);
 }
 
 /**
@@ -112,10 +126,12 @@ export function keyed(parent, make) {
   };
 }
 
+/** @typedef {[left: string, right: string, className?: string]} Row */
+
 /**
  * Fills a list with rows of two texts each.
  * @param {HTMLElement} list An `ol`, or a `dl`
- * @param {[string, string, className?: string][]} rows
+ * @param {Row[]} rows
  */
 export function showRows(list, rows) {
   const [row, first, second] = list.tagName === "DL" ? ["div", "dt", "dd"] : ["li", "span", "span"];
