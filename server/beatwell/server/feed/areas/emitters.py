@@ -39,9 +39,11 @@ def emitter_details(server: Server) -> State:
 def emitter(server: Server, id: str) -> State:
     """`params` are its own values, and `follows` the parameters that its sounds follow."""
     emitters = server.conductor.emitters
-    if id not in emitters:
+    try:
+        plays = emitters.sounds_of(id)
+    except KeyError:
         return {"params": {}, "follows": []}
-    follows = {name for play in emitters.sounds_of(id) for name in play.definition.params}
+    follows = {name for play in plays for name in play.definition.params}
     return {**emitters.details(id), "follows": sorted(follows)}
 
 

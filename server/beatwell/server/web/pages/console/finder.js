@@ -4,7 +4,8 @@ import { spoken } from "../page.js";
 
 export const MOST_PADS = 120;
 
-const plain = (/** @type {string} */ text) => spoken(text.toLowerCase().replaceAll("_", " ").normalize());
+/** @type {(text: string) => string} */
+const plain = (text) => spoken(text.toLowerCase().replaceAll("_", " ").normalize());
 
 /**
  * The names that hold every word in the field, in any order.

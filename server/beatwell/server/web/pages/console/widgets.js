@@ -41,7 +41,7 @@ export function shortcut(key, act) {
  * @returns {HTMLButtonElement}
  */
 export function namedButton(className, name, onclick) {
-  const pieces = spoken(name).split(/(?<=\/)/).flatMap((piece) => [element("wbr"), piece]);
+  const pieces = name.split(/(?<=\/)/).flatMap((piece) => [element("wbr"), spoken(piece)]);
   return element("button", { type: "button", className, value: name, title: spoken(name), onclick }, ...pieces.slice(1));
 }
 
