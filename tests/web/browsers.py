@@ -17,7 +17,10 @@ from support.servers import PATIENCE_SECONDS
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server"
+    "--disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server "
+    # The rest save the processes and the drawing of a browser's own window, which no test looks at.
+    "--kiosk --disable-extensions --disable-default-apps --disable-software-rasterizer "
+    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"
 )
 DESKTOP = {"width": 1280, "height": 860, "mobile": False}
 PHONE = {"width": 390, "height": 780, "mobile": True}
@@ -130,14 +133,16 @@ class Page:
             self.driver.switch_to.window(first)
 
     def close(self):
-        """Leaves one new tab. A page that is only left keeps its sockets open, for the Back button."""
-        handles = self.driver.window_handles
-        self.driver.switch_to.new_window("tab")
-        new = self.driver.current_window_handle
-        for handle in handles:
+        """Leaves one blank tab, whose process is warm for the next page."""
+        *others, kept = self.driver.window_handles
+        for handle in others:
             self.driver.switch_to.window(handle)
             self.driver.close()
-        self.driver.switch_to.window(new)
+        self.driver.switch_to.window(kept)
+        # A page that stays in the history keeps its sockets open, for the Back button.
+        self.driver.execute_script("location.replace('about:blank')")
+        self.until(lambda: self.driver.current_url == "about:blank")
+        self.driver.execute_cdp_cmd("Page.resetNavigationHistory", {})
 
     def run(self, body, *args):
         """The value of an async function's body, whose arguments are `args`."""

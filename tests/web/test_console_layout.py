@@ -9,6 +9,7 @@ READY = {
     "play": "#faders input",
     "mixer": "#settings input",
     "song": "#speed input[aria-valuetext]",
+    "sounds": "#nodes li",
     "map": "#turn input[aria-valuetext]",
     "setup": "#facts dd",
 }

@@ -1,17 +1,25 @@
 """The language of recorded speech."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from beatwell.commands.arguments import Named
 from beatwell.commands.command import Change
 from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
+from beatwell.project.model import Project
+
+
+class LanguageName(Named):
+    """An empty name stands for none, since a controller's menu cannot leave an argument out."""
+
+    def read(self, value: Any, project: Project) -> str:
+        return "" if value == "" else super().read(value, project)
 
 
 class SetLanguage(Change, address="/language", method="set_language"):
     """The folder of localized/ whose files stand in, from the next play on. With no name, none does."""
 
-    name: Annotated[str | None, Named(kind="languages")] = None
+    name: Annotated[str | None, LanguageName(kind="languages")] = None
 
     slow = True
     status_key = "language"

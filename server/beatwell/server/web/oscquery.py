@@ -46,8 +46,9 @@ def address_space(server: Server) -> Node:
     root: Node = {"FULL_PATH": "/", "ACCESS": NO_VALUE, "DESCRIPTION": "Beatwell game audio server"}
     for command in commands_of(project).values():
         node = _node_at(root, command.address)
-        node.update(_method(command, command.args, server), DESCRIPTION=_description(command))
-        if command.status_key and (len(command.args) == 1 or not command.args[0].kind):
+        has_value = bool(command.status_key) and (len(command.args) == 1 or not command.args[0].kind)
+        node.update(_method(command, command.args, server, int(has_value)), DESCRIPTION=_description(command))
+        if has_value:
             _show_value(node, values.get(command.address))
         if command.args and (kind := command.args[0].kind) and not command.replies:
             rest = command.args[1:]

@@ -19,6 +19,8 @@ def addresses(server: Server) -> State:
             values |= {f"{address}/{name}": _typed(command.args[1].tag, each) for name, each in value.items()}
         elif value is not None:
             values[address] = _typed(command.args[0].tag, value)
+        elif command.status_key and len(command.args) == 1 and not command.args[0].required:
+            values[address] = ""
     return values
 
 
