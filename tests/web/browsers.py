@@ -22,6 +22,7 @@ FLAGS = (
     "--kiosk --disable-extensions --disable-default-apps --disable-software-rasterizer "
     "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"
 )
+BLANK = "about:blank"
 DESKTOP = {"width": 1280, "height": 860, "mobile": False}
 PHONE = {"width": 390, "height": 780, "mobile": True}
 
@@ -133,16 +134,26 @@ class Page:
             self.driver.switch_to.window(first)
 
     def close(self):
-        """Leaves one blank tab, whose process is warm for the next page."""
-        *others, kept = self.driver.window_handles
-        for handle in others:
+        """Leaves one blank tab. It is the same one where it can be, since a new one starts a process."""
+        handles = self.driver.window_handles
+        # A page in the history keeps its sockets open, for the Back button.
+        entries = self.driver.execute_cdp_cmd("Page.getNavigationHistory", {})["entries"]
+        if len(handles) == 1 and all(entry["url"] == BLANK for entry in entries[:-1]):
+            self.leave()
+            self.driver.execute_cdp_cmd("Page.resetNavigationHistory", {})
+            return
+        self.driver.switch_to.new_window("tab")
+        new = self.driver.current_window_handle
+        for handle in handles:
             self.driver.switch_to.window(handle)
             self.driver.close()
-        self.driver.switch_to.window(kept)
-        # A page that stays in the history keeps its sockets open, for the Back button.
-        self.driver.execute_script("location.replace('about:blank')")
-        self.until(lambda: self.driver.current_url == "about:blank")
-        self.driver.execute_cdp_cmd("Page.resetNavigationHistory", {})
+        self.driver.switch_to.window(new)
+
+    def leave(self):
+        """With no way back."""
+        if self.driver.current_url != BLANK:
+            self.driver.execute_script("location.replace(arguments[0])", BLANK)
+            self.until(lambda: self.driver.current_url == BLANK)
 
     def run(self, body, *args):
         """The value of an async function's body, whose arguments are `args`."""

@@ -29,8 +29,7 @@ class Console(Page):
     def __init__(self, page, server, view="play", screen=DESK):
         super().__init__(page.driver)
         self.server = server
-        if self.driver.current_url != "about:blank":
-            self.driver.get("about:blank")  # or a change of view alone would load nothing
+        self.leave()
         self.open(server.server_port, f"/#{view}", screen)
         self.until_connected()
 

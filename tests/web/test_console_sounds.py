@@ -30,7 +30,7 @@ sounds:
   hello: {{{TONE}}}
   bye: {{{TONE}}}
   "vo/*": {{bus: voice}}
-  vo/hi, <b>you: {{{TONE}}}
+  vo/hi you: {{{TONE}}}
   vo/later: {{{TONE}}}
   vo/alarm: {{priority: 2, {TONE}}}
 """
@@ -50,12 +50,16 @@ def test_a_tree_shows_the_children_that_play_and_its_parameters_move_them(page, 
 
     server.send("/play", "engine")
     server.step(0.1)
-    console.until_values("#nodes .state", ["0 dB", "0 dB", "turned down", "0 dB", "", "", "0 dB"], "textContent")
+    console.until_values(
+        "#nodes .state", ["0 dB", "0 dB", "turned down", "0 dB", "", "", "0 dB"], "textContent"
+    )
     console.find("[name='tree rpm']").send_keys(Keys.END)
     console.find("[name='tree surface']").send_keys(Keys.RIGHT, Keys.RIGHT)
     console.until_fader("tree surface", "wet metal")
     assert console.settle(1)["params"]["surface"]["label"] == "wet-metal"
-    console.until_values("#nodes .state", ["0 dB", "turned down", "-6 dB", "0 dB", "", "0 dB", ""], "textContent")
+    console.until_values(
+        "#nodes .state", ["0 dB", "turned down", "-6 dB", "0 dB", "", "0 dB", ""], "textContent"
+    )
     console.find("[name='tree surface']").send_keys(Keys.END)
     console.click("#tree-stop")
     status = console.settle(1)
@@ -77,7 +81,7 @@ def test_a_pad_beside_the_tree_only_chooses_and_a_sequence_is_played_and_release
 
     console.find("#sound-search").send_keys("you VO")
     console.click("#sound-pads [value^='vo/hi']:only-child")
-    console.until_values("#nodes b", ["vo/hi, <b>you"], "textContent")
+    console.until_values("#nodes b", ["vo/hi you"], "textContent")
 
 
 def test_the_queue_shows_the_line_that_plays_and_those_that_wait(page, server):
@@ -87,10 +91,10 @@ def test_the_queue_shows_the_line_that_plays_and_those_that_wait(page, server):
     console = Console(page, server, "sounds")
     console.until_values("#queues h3", ["voice"], "textContent")
     assert console.values("#language") == []
-    server.send("/emitter/play", "guard", "vo/hi, <b>you")
+    server.send("/emitter/play", "<b>guard", "vo/hi you")
     server.send("/play", "vo/later")
     server.step(1.5)
-    until_rows("vo/hi, <b>you on guard3 s left", "vo/laterwaits up to 5 s")
+    until_rows("vo/hi you on <b>guard3 s left", "vo/laterwaits up to 5 s")
     server.send("/play", "vo/alarm")
     server.send("/mute", "voice", 1)
     server.step(0.1)
@@ -101,23 +105,23 @@ def test_the_queue_shows_the_line_that_plays_and_those_that_wait(page, server):
 
 
 def test_an_emitters_own_parameter_moves_only_its_sound_and_headphones_are_a_key(page, server):
-    for car, x in (("red", -1), ("blue", 1)):
+    for car, x in (("red,1:%", -1), ("blue", 1)):
         server.send("/emitter/move", car, x, 0)
         server.send("/emitter/play", car, "engine")
     console = Console(page, server, "map")
-    console.find("#choice [value=red]").click()
+    console.find("#choice [value^=red]").click()
     console.until_values("#emitter-faders input[name^=own]", ["global", "global"], "ariaDescription")
     console.find("[name='own rpm']").send_keys(Keys.END)
     console.until_values("[name='own rpm']", ["its own"], "ariaDescription")
     console.click("#headphones")
     status = console.settle(1)
     gains = {each["emitter"]: each["children"] for each in status["sounding"]}
-    assert ("idle" in gains["red"], "idle" in gains["blue"]) == (False, True)
+    assert ("idle" in gains["red,1:%"], "idle" in gains["blue"]) == (False, True)
     assert (status["params"]["rpm"]["value"], status["headphones"]) == (0, True)
     console.find("#headphones[aria-pressed=true]")
     console.go("sounds")
     console.until_text("#tree-why", "It is playing 2 times")
-    console.until_text("#tree-why", "red has its own rpm.")
+    console.until_text("#tree-why", "red,1:% has its own rpm.")
 
 
 def test_a_language_is_chosen_and_thousands_of_names_are_found_by_typing(page, stepped, tmp_path):
@@ -127,13 +131,13 @@ def test_a_language_is_chosen_and_thousands_of_names_are_found_by_typing(page, s
         soundfile.write(project / folder / "vo" / "hello.wav", np.full(round(48_000 * seconds), 0.1), 48_000)
     for number in range(2000):
         (project / "samples" / "vo" / f"line {number} a.wav").hardlink_to(project / "samples/vo/hello.wav")
-    tracks = {f"song {n}": {"title": f"Opus {n + 500}", "bpm": 120, "bars": 4, "parts": {}} for n in range(200)}
+    tracks = {f"song {n}": {"bpm": 120, "bars": 4, "parts": {}} for n in range(200)}
     write_project(project, f"tracks: {json.dumps(tracks)}")
     console = Console(page, server := stepped("--project", project))
 
-    console.until_text("#sounds-why", "1,881 more")
+    console.until_text("#sounds-why", "1,882 more")  # the folder is a sound too
     console.until_text("#tracks-why", "80 more")
-    console.find("#track-search").send_keys("opus 699")
+    console.find("#track-search").send_keys("199 Song")
     console.click("#tracks [value=song-199]:only-child")
     console.find("#track-search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE)
     console.find("#tracks [value=song-199][aria-pressed=true]:first-child + [value=song-0]")

@@ -51,6 +51,7 @@ def test_both_names_of_this_machine_count_alike(page, stepped, site_port, allowe
     page.driver.get(f"http://{used}:{site_port}/beatwell/example.html?port={server.server_port}")
     page.until(lambda: page.text("#news") == "connected")
     page.find("#start").send_keys(Keys.SPACE)
+    page.until_text("#news", "Entering")  # which would replace the hit's grade if it came later
     page.find("#hit").send_keys(Keys.SPACE)
     page.until_text("#news", " ms")
     page.driver.get("about:blank")

@@ -120,7 +120,9 @@ class Feed:
             followed = {each for follower in self._followers for each in follower.wanted.values()}
             self._readings = {each: last for each, last in self._readings.items() if each in followed}
             for index, each in enumerate(list(self._readings)):
-                if (turn + index) % PARTS[each.name].turns == 0:  # the index spreads slow parts over the turns
+                if (turn + index) % PARTS[
+                    each.name
+                ].turns == 0:  # the index spreads slow parts over the turns
                     self._read(each)
                 if time.perf_counter() - began > _LONGEST_WORK_SECONDS:
                     await asyncio.sleep(0)

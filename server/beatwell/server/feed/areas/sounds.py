@@ -106,7 +106,8 @@ def _queue(server: Server, queue: DialogueQueue) -> State:
 
     current, waiting = queue.current, queue.waiting
     return {
-        "playing": current and {**line(current), "unheard": Hearing(server.conductor).plays_unheard([current])},
+        "playing": current
+        and {**line(current), "unheard": Hearing(server.conductor).plays_unheard([current])},
         "waiting": [line(each) for each in waiting[:_MOST_WAITING]],
         "more_waiting": max(0, len(waiting) - _MOST_WAITING),
     }
