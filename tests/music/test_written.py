@@ -5,7 +5,7 @@ import pytest
 
 from beatwell.errors import Refusal
 from support.listening import hz_of, onset_frames, pitch_hz, rms
-from support.rendering import RATE, conduct, render
+from support.rendering import RATE, conduct, project_of, render
 from support.stepping import sent
 
 WALTZ = """bpm: 120, meter: 3/4, bars: 4, parts: {
@@ -142,3 +142,14 @@ def test_a_held_note_of_16_seconds_lasts(song, bpm, change):
     tenths = np.abs(left).reshape(-1, RATE // 10).max(axis=1)
     assert tenths[1:160] == pytest.approx(tenths[1], rel=0.02) and tenths[161:].max() < tenths[1] / 100
     assert pitch_hz(left, 15, 15.9) == pytest.approx(440, abs=0.5)
+
+
+def test_a_stretched_note_of_16_seconds_sweeps_for_all_of_them():
+    sweep = "{length: stretched, layers: [{tone: sine, hz: 440, to_hz: 880, seconds: 1, sustain: 1}]}"
+    track = "{bpm: 60, bars: 5, parts: {a: {sound: sweep, step: 16, notes: a4 .}}}"
+    project = project_of(f"sounds: {{sweep: {sweep}}}\ntracks: {{song: {track}}}")
+    left = render("0 /beat/start song", 16.5, project=project).master[:, 0]
+    assert [pitch_hz(left, at - 0.1, at + 0.1) for at in (4, 12, 15.8)] == pytest.approx(
+        [440 * 2 ** (at / 16) for at in (4, 12, 15.8)], rel=0.002
+    )
+    assert rms(left, 15.8, 15.9) == pytest.approx(rms(left, 1, 2), rel=0.02)

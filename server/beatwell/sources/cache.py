@@ -17,6 +17,9 @@ from beatwell.sources.layering import Layering
 from beatwell.sources.seams import Seam, add_looped_layer
 from beatwell.sources.synthesizer import Synthesizer, layers_by_placing
 
+MAX_STRETCHED_SECONDS = 60.0
+"""A stretched note has no stretch to loop, so its clip is as long as the note."""
+
 _STRETCH_STEPS_PER_OCTAVE = 8
 _HELD_STEPS_PER_OCTAVE = 4
 
@@ -92,8 +95,9 @@ class ClipCache:
     def holds(self, key: ClipKey, held_frames: int = 0) -> bool:
         """Whether `get` would return without synthesizing."""
         clip = self._clips.get((*key, "looped") if held_frames == ENDLESS_FRAMES else key)
-        longest = MAX_SOUND_SECONDS * self._synthesizer.sample_rate
-        return clip.frames >= min(held_frames, longest) if clip else not self._patches[key[0]].seconds
+        patch = self._patches[key[0]]
+        longest = _longest_seconds(patch) * self._synthesizer.sample_rate
+        return clip.frames >= min(held_frames, longest) if clip else not patch.seconds
 
     def is_ready(self, key: ClipKey, held_frames: int = 0) -> bool:
         """Whether `get` would give a clip that is whole. That holds until `changes` goes up."""
@@ -136,22 +140,20 @@ class ClipCache:
             return self._looped(key)
         rate = self._synthesizer.sample_rate
         if (clip := self._clips.get(key)) is not None:
-            if clip.frames >= held_frames or clip.frames >= MAX_SOUND_SECONDS * rate:
+            if clip.frames >= held_frames or clip.frames >= _longest_seconds(self._patches[key[0]]) * rate:
                 self._clips.move_to_end(key)
                 return clip
             self._retire(key)
         patch = self._patches[key[0]]
         stretch = 2 ** (key[2] / _STRETCH_STEPS_PER_OCTAVE)
-        seconds = patch.seconds * stretch
+        seconds, longest = patch.seconds * stretch, _longest_seconds(patch)
         if clip is not None:
             # It is the longest, or a half, a quarter... A tempo that eases down then makes few copies.
-            seconds = MAX_SOUND_SECONDS / 2 ** max(
-                0, math.floor(math.log2(MAX_SOUND_SECONDS * rate / held_frames))
-            )
+            seconds = longest / 2 ** max(0, math.floor(math.log2(longest * rate / held_frames)))
         elif held_frames:
             steps = math.ceil(math.log2(held_frames / rate) * _HELD_STEPS_PER_OCTAVE + 0.01)
             seconds = max(seconds, 2 ** (steps / _HELD_STEPS_PER_OCTAVE))
-        frames = math.ceil(min(seconds, MAX_SOUND_SECONDS) * rate)
+        frames = math.ceil(min(seconds, longest) * rate)
         clip = self._clips[key] = self._make(patch, 2 ** (key[1] / 1200), stretch, frames)
         return clip
 
@@ -244,9 +246,13 @@ class ClipCache:
         raise Refusal("the clip cache is full of sounds that are playing; raise it in server.yaml")
 
 
+def _longest_seconds(patch: Patch) -> float:
+    return MAX_STRETCHED_SECONDS if patch.length == "stretched" else MAX_SOUND_SECONDS
+
+
 def stretch_steps(patch: Patch, seconds: float) -> int:
     """The steps of stretch for a note's length. They round down, so that a sweep arrives before the end."""
     if patch.length != "stretched" or not patch.seconds:
         return 0
-    seconds = min(max(seconds, 0.01), MAX_SOUND_SECONDS)
+    seconds = min(max(seconds, 0.01), MAX_STRETCHED_SECONDS)
     return math.floor(math.log2(seconds / patch.seconds) * _STRETCH_STEPS_PER_OCTAVE)
