@@ -201,6 +201,38 @@ export class Commands {
   }
 
   /**
+   * Teleports an emitter, with no glide and no Doppler.
+   * @param {Name} id
+   * @param {number} x
+   * @param {number} y
+   * @param {number} [z]
+   */
+  jumpEmitter(id, x, y, z = 0) {
+    this.send("/emitter/jump", id, x, y, z);
+  }
+
+  /**
+   * Points the cones of an emitter's sounds, in degrees, as /listener does. Fine at frame rate.
+   * @param {Name} id
+   * @param {number} heading
+   * @param {number} [pitch]
+   */
+  faceEmitter(id, heading, pitch = 0) {
+    this.send("/emitter/face", id, heading, pitch);
+  }
+
+  /**
+   * Sends an emitter's sounds to a room, at that send or else at their own. With no name, each goes to its
+   * own reverb again.
+   * @param {Name} id
+   * @param {Name | null} [name]
+   * @param {number | null} [send]
+   */
+  setEmitterReverb(id, name, send) {
+    this.send("/emitter/reverb", ...given(id, name, send));
+  }
+
+  /**
    * Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1). The value
    * is clamped.
    * @param {Name} id
@@ -266,15 +298,27 @@ export class Commands {
   }
 
   /**
-   * Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in degrees,
-   * clockwise.
+   * Places the listener. At heading 0 it faces +y, with +x on its right and +z up. Angles are in degrees: the
+   * heading turns clockwise, positive pitch looks up, and positive roll drops the right ear.
    * @param {number} x
    * @param {number} y
    * @param {number} [z]
    * @param {number} [heading]
+   * @param {number} [pitch]
+   * @param {number} [roll]
    */
-  moveListener(x, y, z = 0, heading = 0) {
-    this.send("/listener", x, y, z, heading);
+  moveListener(x, y, z = 0, heading = 0, pitch = 0, roll = 0) {
+    this.send("/listener", x, y, z, heading, pitch, roll);
+  }
+
+  /**
+   * Teleports the listener, with no glide and no Doppler. It faces as it did.
+   * @param {number} x
+   * @param {number} y
+   * @param {number} [z]
+   */
+  jumpListener(x, y, z = 0) {
+    this.send("/listener/jump", x, y, z);
   }
 
   /**

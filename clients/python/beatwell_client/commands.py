@@ -116,6 +116,19 @@ class Commands(ABC):
         """Places an emitter. Fine at frame rate. Until its first move it plays flat."""
         self.send("/emitter/move", id, x, y, z)
 
+    def jump_emitter(self, id: Name, x: float, y: float, z: float = 0) -> None:
+        """Teleports an emitter, with no glide and no Doppler."""
+        self.send("/emitter/jump", id, x, y, z)
+
+    def face_emitter(self, id: Name, heading: float, pitch: float = 0) -> None:
+        """Points the cones of an emitter's sounds, in degrees, as /listener does. Fine at frame rate."""
+        self.send("/emitter/face", id, heading, pitch)
+
+    def set_emitter_reverb(self, id: Name, name: Name | None = None, send: float | None = None) -> None:
+        """Sends an emitter's sounds to a room, at that send or else at their own. With no name, each goes
+        to its own reverb again."""
+        self.send("/emitter/reverb", *_given(id, name, send))
+
     def set_emitter(self, id: Name, key: str, value: float, seconds: float = 0) -> None:
         """Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1).
         The value is clamped."""
@@ -146,10 +159,23 @@ class Commands(ABC):
         """Stops and forgets one emitter, or all."""
         self.send("/emitter/remove", *_given(id))
 
-    def move_listener(self, x: float, y: float, z: float = 0, heading: float = 0) -> None:
-        """Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in
-        degrees, clockwise."""
-        self.send("/listener", x, y, z, heading)
+    def move_listener(
+        self,
+        x: float,
+        y: float,
+        z: float = 0,
+        heading: float = 0,
+        pitch: float = 0,
+        roll: float = 0,
+    ) -> None:
+        """Places the listener. At heading 0 it faces +y, with +x on its right and +z up. Angles are in
+        degrees: the heading turns clockwise, positive pitch looks up, and positive roll drops the right
+        ear."""
+        self.send("/listener", x, y, z, heading, pitch, roll)
+
+    def jump_listener(self, x: float, y: float, z: float = 0) -> None:
+        """Teleports the listener, with no glide and no Doppler. It faces as it did."""
+        self.send("/listener/jump", x, y, z)
 
     def set_language(self, name: Name | None = None) -> None:
         """The folder of localized/ whose files stand in, from the next play on. With no name, none does."""

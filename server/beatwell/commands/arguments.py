@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, dataclass_transform
@@ -232,8 +233,16 @@ class Pressed(Inner):
 class Repeated:
     """A group of arguments that may come any number of times. The command has no other field."""
 
+    most = 256
+    is_each_apart = False
+    """A bad group is then refused alone, and the command is made of the others."""
+
     def __init__(self, **group: Argument) -> None:
         self.group = tuple(replace(argument, name=name) for name, argument in group.items())
+
+    def joined(self, groups: Sequence[tuple[Any, ...]]) -> Any:
+        """The value of the command's field."""
+        return tuple(groups)
 
 
 PLACE = BeatOrSection(-1024, 10_000_000)

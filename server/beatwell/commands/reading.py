@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from typing import Any
 
-from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, Pressed, described
+from beatwell.commands.arguments import NO_VALUE, REQUIRED, Argument, Pressed, Repeated, described
 from beatwell.commands.command import Command, Context
 from beatwell.commands.table import commands_in, commands_of
 from beatwell.errors import Refusal, escaped, suggestion
@@ -13,9 +14,16 @@ from beatwell.project.keys import canonical
 from beatwell.project.model import Project, add_pack
 
 MAX_WRAPS = 4
-MAX_REPEATS = 256
 
 _NUMBER = re.compile(r"[-+.\d][-+.\deE]*")
+
+
+class PartRefusal(Refusal):
+    """Names the bad entries of a batch. A server carries out `rest`, which is the batch without them."""
+
+    def __init__(self, text: str, rest: Command | None) -> None:
+        super().__init__(text)
+        self.rest = rest
 
 
 def read_command(address: str, args: Sequence[Any], project: Project, depth: int = 0) -> Command | None:
@@ -28,9 +36,9 @@ def read_command(address: str, args: Sequence[Any], project: Project, depth: int
     if kind.wraps:
         return _read_wrapper(kind, parts, args, project, depth)
     values = [*_from_parts(kind, parts, address, project), *args] if parts else args
-    make: Callable[..., Command] = kind
     if kind.repeats:
-        return make(_read_groups(kind, values, project))
+        return _read_groups(kind, values, project)
+    make: Callable[..., Command] = kind
     if len(args) == 1 and len(parts) == len(kind.args):
         command = make(*_read_values(kind, values[:-1], project))
         return command if _is_press(kind.address, args[0]) else None
@@ -142,14 +150,31 @@ def _read_values(kind: type[Command], values: Sequence[Any], project: Project) -
     return read
 
 
-def _read_groups(kind: type[Command], values: Sequence[Any], project: Project) -> tuple[tuple[Any, ...], ...]:
-    size, names = len(kind.args), " ".join(argument.name for argument in kind.args)
+def _read_groups(kind: type[Command], values: Sequence[Any], project: Project) -> Command:
+    repeated: Repeated = fields(kind)[0].type.__metadata__[0]  # type: ignore[arg-type, union-attr]
+    size, names, most = len(kind.args), " ".join(argument.name for argument in kind.args), repeated.most
     if len(values) % size:
-        raise Refusal(f"{kind.address}: expected pairs of {names}, got an odd number of arguments")
-    if len(values) > MAX_REPEATS * size:
-        raise Refusal(f"{kind.address}: expected at most {MAX_REPEATS} of {names}, got {len(values) // size}")
-    groups = (values[at : at + size] for at in range(0, len(values), size))
-    return tuple(tuple(_read_each(kind, kind.args, group, project)) for group in groups)
+        wanted = (
+            f"pairs of {names}, got an odd number of" if size == 2 else f"{names} for each, got {len(values)}"
+        )
+        raise Refusal(f"{kind.address}: expected {wanted} arguments")
+    if len(values) > most * size:
+        raise Refusal(f"{kind.address}: expected at most {most} of {names}, got {len(values) // size}")
+    groups, faults = [], []
+    for at in range(0, len(values), size):
+        try:
+            groups.append(tuple(_read_each(kind, kind.args, values[at : at + size], project)))
+        except Refusal as refusal:
+            if not repeated.is_each_apart:
+                raise
+            entry = f"entry {at // size + 1}, {described(values[at])}"
+            faults.append(str(refusal).replace(":", f": {entry}:", 1))
+    make: Callable[..., Command] = kind
+    command = make(repeated.joined(groups))
+    if faults:
+        more = f"; {len(faults) - 1} more were left out too" * (len(faults) > 1)
+        raise PartRefusal(faults[0] + more, command if groups else None)
+    return command
 
 
 def _read_wrapper(
@@ -170,10 +195,16 @@ def _read_wrapper(
         )
     is_button = isinstance(kind.args[-1], Pressed)
     pressed = not (is_button and rest) or _is_press(kind.address, rest.pop())
-    inner = read_command(address, rest, project, depth + 1)
-    if inner is None or not pressed:
-        return None
-    if is_button:
+    try:
+        inner = read_command(address, rest, project, depth + 1)
+    except PartRefusal as refusal:
+        refusal.rest = _wrapped(kind, own, refusal.rest, project) if pressed else None
+        raise
+    return _wrapped(kind, own, inner, project) if pressed else None
+
+
+def _wrapped(kind: type[Command], own: list[Any], inner: Command | None, project: Project) -> Command | None:
+    if inner is None or isinstance(kind.args[-1], Pressed):
         return inner
     if inner.ordering == "step":
         raise Refusal(f"{kind.address}: {inner.address} moves time, so it cannot wait for a beat")

@@ -11,6 +11,7 @@ from struct import Struct
 
 from beatwell.commands.arguments import Argument
 from beatwell.commands.command import Command
+from beatwell.commands.places import Places, PlacesReader
 
 _MOST_TEMPLATES = 16_384
 _NAMES_THEN_FLOATS = re.compile(",([siTF]*)(f*)")
@@ -46,6 +47,9 @@ class OscTemplates:
     def __init__(self) -> None:
         self._by_size: dict[int, tuple[int, Struct, dict[bytes, Template]]] = {}
         self._latest: tuple[int, Struct, dict[bytes, Template]] = (0, Struct(""), {})
+        self._places = PlacesReader()
+        self._batch: tuple[bytes, Callable[..., Command]] | None = None
+        """The padded address and the class of the command that takes `Places`, once one has come."""
 
     def read(self, data: bytes) -> Command | None:
         size, floats, templates = self._latest
@@ -55,15 +59,24 @@ class OscTemplates:
                     self._latest = size, floats, templates
                     break
             else:
-                return None
+                return self._read_batch(data)
         return fill(floats.unpack_from(data, -size))
 
     def learn(self, data: bytes, address: str, tags: str, command: Command) -> None:
         """`command` is what the message was read as in full."""
-        if command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
+        if command.repeats and address == command.address and isinstance(command.values[0], Places):
+            head = data[: (len(address) | 3) + 1]
+            self._batch = head, type(command)
+            self._places.learn(data[len(head) :], command.values[0])
+        elif command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
             floats = Struct(">" + found[2])
             if fill := template_of(command, address, len(found[1]), floats.unpack_from(data, -floats.size)):
                 templates = self._by_size.setdefault(floats.size, (floats.size, floats, {}))[2]
                 if len(templates) >= _MOST_TEMPLATES:
                     templates.clear()
                 templates[data[: -floats.size or None]] = fill
+
+    def _read_batch(self, data: bytes) -> Command | None:
+        if not (self._batch and data.startswith(head := self._batch[0])):
+            return None
+        return self._batch[1](places) if (places := self._places.read(data[len(head) :])) else None

@@ -1,6 +1,10 @@
 """Where in its clip a sound has got to."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 
 class Cursor:
@@ -13,6 +17,16 @@ class Cursor:
         self._ramp_frames = 0
         self._from_rate = self.rate = rate
         """The rate once the ramp is over."""
+
+    @property
+    def state(self) -> Sequence[float]:
+        """All of it, for a row of a table."""
+        return self._frame, self._position, self._from_rate, self.rate, self._ramp_frames
+
+    @state.setter
+    def state(self, state: Sequence[float]) -> None:
+        frame, self._position, self._from_rate, self.rate, ramp_frames = state
+        self._frame, self._ramp_frames = int(frame), int(ramp_frames)
 
     def at(self, frame: int) -> float:
         return self.state_at(frame)[0]
@@ -49,3 +63,20 @@ class Cursor:
             return self._frame + math.ceil(left / start)
         bend = (self.rate - start) / ramp
         return self._frame + math.ceil(2 * left / (start + math.sqrt(start * start + 2 * bend * left)))
+
+
+def ramp_columns(states: Any, frame: int, to_rate: Any, frames: Any) -> tuple[Any, Any]:
+    """`Cursor.ramp` to the last bit, for the states of many that have begun. Gives their new states too."""
+    since, position, start, rate, ramp = states
+    elapsed = frame - since
+    is_ramping = elapsed < ramp
+    changes = (to_rate != rate) | ((to_rate != start) & is_ramping)
+    if not changes.any():
+        return states, changes
+    reached = rate + (start - rate) * np.maximum(ramp - elapsed, 0) / np.maximum(ramp, 1)
+    position = np.where(
+        is_ramping,
+        position + elapsed * (start + reached) / 2,
+        position + rate * elapsed + (start - rate) * ramp / 2,
+    )
+    return np.where(changes, (since + elapsed, position, reached, to_rate, frames), states), changes

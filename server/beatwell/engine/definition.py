@@ -1,17 +1,14 @@
 """Sounds as they are compiled from the project: all that a play would otherwise have to look up."""
 
 from functools import cached_property
-from struct import Struct
 
 from beatwell.engine.faders import Faders
+from beatwell.engine.space import Carry
 from beatwell.engine.voices import Route
 from beatwell.project.containers import Child
 from beatwell.project.model import Project
 from beatwell.project.patches import INHERITED, Patch
 from beatwell.time.frames import FrameClock
-
-FALLOFF = Struct("4d")
-"""`full`, `silent`, 1 for a linear curve, and the strength of Doppler: a row of a NumPy array."""
 
 _MOST_LEAVES = 256
 """Of one container, that a live server makes ready before it starts it."""
@@ -66,8 +63,6 @@ class Definition:
         self.release_frames = 0 if patch.length == "fixed" else clock.frames(patch.release)
         self.written_frames = clock.frames(patch.seconds) if self.release_frames and not self.has_files else 0
         """The length of a held or stretched sound that is not played as a note. Its clip may be longer."""
-        distance = patch.distance
-        self.falloff = FALLOFF.pack(distance.full, distance.silent, distance.curve == "linear", patch.doppler)
         self.route: Route | None = None
         """Its own, once it has been played. Until then it adds no tail to a render."""
         self.definitions = definitions
@@ -77,6 +72,10 @@ class Definition:
         if not bus:
             self.route = route
         return route
+
+    @cached_property
+    def carry(self) -> Carry:
+        return Carry.of(self.patch)
 
     @cached_property
     def leaves(self) -> list[tuple["Definition", float]]:

@@ -1,6 +1,6 @@
 """One play of anything that sounds, and the rules that all kinds share."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from typing import Protocol
 
 from beatwell.engine.voices import CUT_SECONDS, FOREVER, Route, VoiceGroup, Voices
@@ -132,6 +132,8 @@ class Instances:
         self.all: list[Instance] = []
         """It also holds some that have ended."""
         self.paused_buses: Set[str] = frozenset()
+        self.on_bus_pause: list[Callable[[], None]] = []
+        """Called whenever `paused_buses` is set, until a reset."""
         self._clock = voices.clock
         self._recount_at = 0
 
@@ -150,6 +152,8 @@ class Instances:
         for instance in self:
             if instance.route.part is None:
                 instance.pause(BY_BUS, instance.route.bus in buses)
+        for follow in self.on_bus_pause:
+            follow()
 
     def stop_buses(self, buses: Set[str], seconds: float) -> None:
         for instance in self:
@@ -211,4 +215,4 @@ class Instances:
         if not fade_frames:
             self.recount()
             self.voices.route_ends.clear()
-            self.paused_buses = frozenset()
+            self.paused_buses, self.on_bus_pause = frozenset(), []

@@ -22,6 +22,8 @@ class Spot(Protocol):
     values: dict[str, float]
     """Its own parameters."""
     pauses: int
+    leaf_kind: str
+    """The kind of its sounds that have a clip."""
 
     def own(self, play: Any) -> None:
         """Takes charge of a play that has begun here."""
@@ -51,6 +53,8 @@ class Context(NamedTuple):
     is_queued: bool = False
     """It has its turn on a bus with a queue, or a container above it has."""
     fade_in_frames: int = 0
+    offset: tuple[float, float] | None = None
+    """For a sound on no emitter: how far it is to the listener's right, and ahead."""
     rate: float = 1.0
     moves: tuple[SoundMove, ...] = ()
     parent: Any = None

@@ -3,7 +3,8 @@
 Sounds have their own voice limits and clip cache, so they take nothing from the music.
 """
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, cast
 
 from beatwell.engine.containers import Container
@@ -12,7 +13,9 @@ from beatwell.engine.dialogue import DialogueQueue
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.playable import Context, Playable, Spot
 from beatwell.engine.sound_instance import SoundInstance, cents_of
+from beatwell.engine.space import width_at
 from beatwell.engine.stage import Stage
+from beatwell.engine.table import FLOATS
 from beatwell.engine.voices import FLAT, VoiceParams
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
@@ -25,7 +28,7 @@ class _Nowhere:
     """The spot of a sound that plays flat."""
 
     id: str | None = None
-    pauses = 0
+    pauses, leaf_kind = 0, ""
 
     def __init__(self, emitters: Emitters) -> None:
         self._emitters = emitters
@@ -37,7 +40,10 @@ class _Nowhere:
             self.loops[play.name] = play
 
     def adopt(self, leaf: SoundInstance) -> VoiceParams:
-        return FLAT
+        if (offset := leaf.context.offset) is None:
+            return FLAT
+        width = width_at(FLOATS, math.hypot(*offset), leaf.definition.patch.size)
+        return VoiceParams(width=width, right=offset[0], ahead=offset[1])
 
     def near(self, dx: float, dy: float) -> Spot:
         return self._emitters.spot_near(None, dx, dy)
@@ -88,13 +94,28 @@ class Sounds:
         *,
         bus: str | None = None,
         until_released: bool = False,
+        offset: tuple[float, float] | None = None,
     ) -> Playable | None:
-        """None if it is left out. `trim` scales the sound, but not the gain in its event."""
+        """None if it is left out. `trim` scales the sound, but not the gain in its event.
+
+        An `offset` to the right and ahead makes it a point, which headphones put in that direction.
+        """
         stage, nowhere = self._stage, self._nowhere
         if name in nowhere.loops and not until_released and nowhere.loops[name].repeats:
             return nowhere.loops[name]
         context = Context(nowhere, gain, semitones, pan, trim, bus, until_released, delay_frames)
+        if offset:
+            context = context._replace(offset=offset)
         return stage.play(stage.definitions[name], context)
+
+    def is_paused(self, name: str) -> bool:
+        """Whether a play of that sound would wait for a paused bus."""
+        paused = self._stage.instances.paused_buses
+        return bool(paused) and any(leaf.bus in paused for leaf, _ in self._stage.definitions[name].leaves)
+
+    def tell_bus_pauses(self, follow: Callable[[], None]) -> None:
+        """Has it called whenever a bus is paused or goes on."""
+        self._stage.instances.on_bus_pause.append(follow)
 
     def stop(self, name: str, seconds: float) -> None:
         for sound in self._playing():

@@ -1,196 +1,133 @@
-"""How places and speeds are heard: as gain, pan and pitch. Lengths are in the game's own units.
-
-Each formula is written once, for floats and for NumPy columns alike, and gives the same result for both.
-Many sounds are worked out as columns. A few are done one by one, as NumPy's calls would cost more.
-"""
+"""How a place is heard: as gain, pan, pitch, a low-pass, width and direction. Lengths are the game's own."""
 
 import math
-from collections.abc import Iterable, Sequence
-from types import SimpleNamespace
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from beatwell.engine.definition import FALLOFF
+from beatwell.engine.motion import LISTENER, TINY, Motions, Point
+from beatwell.engine.table import Values
+from beatwell.project.patches import Patch
+from beatwell.project.playback import EmitterRules
+from beatwell.renderer.samples import OPEN_HZ
 from beatwell.time.frames import FrameClock
 
-SHORTEST_GLIDE_SECONDS = 0.02
-LISTENER = 0
-"""The listener's row."""
-
-Point = tuple[float, float, float]
-Values = Any
-"""A float, or a column of them."""
-
-_STILL_SECONDS = 0.25
-"""A thing that has not been moved for this long stands still."""
-_SMOOTHING_SECONDS = 0.1
-"""Speed is averaged over about this long, since a game's messages do not arrive evenly."""
-_GAME_FRAME_SECONDS = 1 / 60
 _FADED_SHARE = 0.2
 """Of the way from `full` to `silent`: the last part, in which the inverse curve fades out."""
 _NEAR = 1.0
-"""Within this distance a sound draws to the centre, so that it does not leap from ear to ear as it passes."""
+"""Within this distance a sound draws to the centre, and its cone opens, so that it passes with no leap."""
 _FASTEST = 0.5
 """The largest share of the speed of sound that counts for Doppler."""
-_TINY = 1e-100
-_FEWEST_FOR_COLUMNS = 16
-
-_FLOATS = SimpleNamespace(
-    minimum=lambda a, b: a if a < b else b,
-    maximum=lambda a, b: a if a > b else b,
-    where=lambda test, a, b: a if test else b,
-    exp=lambda power: float(np.exp(power)),
-    sqrt=math.sqrt,
-)
+_OCTAVES_A_DB = math.log2(10) / 20
 
 
-class Motion(NamedTuple):
-    """A row of the table: a place, and the velocity that its moves imply, in units a second."""
+class Carry(NamedTuple):
+    """How one sound carries, as numbers. The cone's angles are from its axis, in radians."""
 
-    x: Values = 0.0
-    y: Values = 0.0
-    z: Values = 0.0
-    is_placed: Values = 0.0
-    moved_seconds: Values = -1e3
-    vx: Values = 0.0
-    vy: Values = 0.0
-    vz: Values = 0.0
-    averaged_seconds: Values = 0.0
-    steps: Values = 0.0
-    """The moves that it has made since it last stood still."""
-    glide_seconds: Values = SHORTEST_GLIDE_SECONDS
-    """How long its last move should take to be heard, so that it ends as the next one comes."""
-    rest_frame: Values = math.inf
-    """When it comes to rest, unless it is moved again."""
+    full: float
+    silent: float
+    is_linear: float
+    size: float
+    doppler: float
+    air: float
+    cone_inner: float = 0.0
+    cone_span: float = 0.0
+    """From the inner angle to the outer. It is 0 only for a sound with no cone."""
+    cone_db: float = 0.0
+    cone_occlusion: float = 0.0
+
+    @classmethod
+    def of(cls, patch: Patch) -> "Carry":
+        distance, cone = patch.distance, patch.cone
+        own = distance.full, distance.silent, distance.curve == "linear", patch.size, patch.doppler
+        if cone is None:
+            return cls(*own, distance.air)
+        inner, outer = math.radians(cone.inner / 2), math.radians(cone.outer / 2)
+        return cls(*own, distance.air, inner, outer - inner + TINY, cone.db, cone.occlusion)
 
 
-_AT_REST = slice(Motion._fields.index("vx"), None)
-_STEPS, _REST_FRAME = Motion._fields.index("steps"), Motion._fields.index("rest_frame")
+def direction_of(heading_degrees: float, pitch_degrees: float) -> Point:
+    """Heading 0 is +y, and turns clockwise as seen from +z. Positive pitch looks up."""
+    heading, pitch = math.radians(heading_degrees % 360), math.radians(pitch_degrees % 360)
+    return math.sin(heading) * math.cos(pitch), math.cos(heading) * math.cos(pitch), math.sin(pitch)
+
+
+def width_at(xp: Any, distance: Values, size: Values) -> Values:
+    """1 for a sound's own stereo, at no distance, down to 0 for a mono point, from `size` on."""
+    return xp.maximum(1 - distance / (size + TINY), 0.0)
 
 
 class Space:
-    """The motion of each emitter, and of the listener, who at heading 0 faces +y with +x on the right."""
+    """The listener's ears, and the project's rules for what reaches them."""
 
-    def __init__(self, clock: FrameClock, most_emitters: int, sound_speed: float) -> None:
-        self.sound_speed = sound_speed
-        self._clock = clock
-        self.still_frames = clock.frames(_STILL_SECONDS) + 1
-        self._table = np.empty((1 + most_emitters, len(Motion._fields)))
-        self._table[LISTENER] = Motion()
-        self._free_rows: list[int] = []
-        self.rows = 1
-        """How many have ever been used."""
-        self.turn_listener(0.0)
+    def __init__(self, clock: FrameClock, rules: EmitterRules) -> None:
+        self.motions = Motions(clock, rules.sound_speed)
+        self._sample_rate = clock.sample_rate
+        self.use(rules)
+        self.turn_listener(0.0, 0.0, 0.0)
 
-    def add(self, point: Point | None) -> int:
-        row = self._free_rows.pop() if self._free_rows else self.rows
-        self.rows = max(self.rows, row + 1)
-        self._table[row] = Motion(*point, is_placed=1.0) if point else Motion()
-        return row
+    def use(self, rules: EmitterRules) -> None:
+        self.rules, self.motions.sound_speed = rules, rules.sound_speed
+        self._occluded_octaves = math.log2(rules.occluded_hz / OPEN_HZ)
 
-    def remove(self, row: int) -> None:
-        self._table[row] = Motion()
-        self._free_rows.append(row)
+    def turn_listener(self, heading: float, pitch: float, roll: float) -> None:
+        """In degrees. Positive roll drops the right ear."""
+        self.orientation = {"heading": heading % 360, "pitch": pitch, "roll": roll}
+        x, y, _ = direction_of(heading, 0.0)
+        ahead, level_up = direction_of(heading, pitch), direction_of(heading, pitch % 360 + 90)
+        cosine, sine = math.cos(math.radians(roll % 360)), math.sin(math.radians(roll % 360))
+        pairs = list(zip((y, -x, 0.0), level_up, strict=True))
+        right, up = [a * cosine - b * sine for a, b in pairs], [b * cosine + a * sine for a, b in pairs]
+        self._axes = (*right, *ahead, *up)
 
-    def motion(self, row: int) -> Motion:
-        return Motion(*self._table[row].tolist())
+    def hear(self, xp: Any, source: Values, carry: Sequence[Values]) -> tuple[Values, ...]:
+        """Gain, pan, rate, cut-off, width, the offset to the right, ahead and up, and the glide's frames.
 
-    def turn_listener(self, heading_degrees: float) -> None:
-        """Clockwise, as seen from +z."""
-        self.heading_degrees = heading_degrees % 360
-        radians = math.radians(self.heading_degrees)
-        self._right = math.cos(radians), -math.sin(radians)
+        `source` is a `Motion`. One with no place is heard as if it were at the listener's.
+        """
+        x, y, z, is_placed, _, ux, uy, uz, speed, half_step, _, _, glide, _, face_x, face_y, face_z = source
+        listener = self.motions.get(LISTENER)
+        ear_x, ear_y, ear_z, _, _, ear_ux, ear_uy, ear_uz, ear_speed, ear_half_step = listener[:10]
+        full, silent, is_linear, size, doppler, air, inner, span, cone_db, cone_occlusion = carry
+        right_x, right_y, right_z, ahead_x, ahead_y, ahead_z, up_x, up_y, up_z = self._axes
+        minimum, maximum = xp.minimum, xp.maximum
 
-    def move(self, rows: list[int], points: list[Point]) -> None:
-        table = self._table
-        if len(rows) >= _FEWEST_FOR_COLUMNS:
-            table[rows] = np.array(self._moved(np, table[rows].T, np.array(points).T), order="F").T
-        else:
-            for row, point in zip(rows, points, strict=True):
-                table[row] = self._moved(_FLOATS, table[row].tolist(), point)
+        dx, dy, dz = (x - ear_x) * is_placed, (y - ear_y) * is_placed, (z - ear_z) * is_placed
+        distance = xp.sqrt(dx * dx + dy * dy + dz * dz)
+        in_earshot, left = (distance < silent) * 1.0, maximum((silent - distance) / (silent - full), 0.0)
+        inverse = full / (distance + TINY) * minimum(left / _FADED_SHARE, 1.0)
+        gain = minimum(xp.where(is_linear, left, inverse), 1.0)
+        right = dx * right_x + dy * right_y + dz * right_z
+        pan = right / maximum(maximum(distance, size), _NEAR) * in_earshot
 
-    def rest(self, rows: int | list[int]) -> None:
-        self._table[rows, _AT_REST] = Motion()[_AT_REST]
-
-    def rest_unless_steady(self, row: int) -> None:
-        """One move is a jump, and more are steady motion."""
-        if 0 < self._table[row, _STEPS] < 2:
-            self.rest(row)
-
-    def due_to_rest(self) -> list[int]:
-        return np.flatnonzero(self._table[: self.rows, _REST_FRAME] <= self._clock.frame).tolist()
-
-    def next_rest_frame(self) -> float:
-        return float(self._table[: self.rows, _REST_FRAME].min())
-
-    def distances(self) -> Values:
-        """From the listener to each row, or infinity for one with no place."""
-        table = self._table[: self.rows]
-        offsets = table[:, :3] - table[LISTENER, :3]
-        return np.where(table[:, 3], np.sqrt(np.einsum("ij,ij->i", offsets, offsets)), np.inf)
-
-    def distance_and_speed(self, row: int) -> dict[str, float]:
-        """The values of the parameters that every emitter has."""
-        motion, listener = self.motion(row), self.motion(LISTENER)
-        distance = math.dist(motion[:3], listener[:3]) if motion.is_placed else 0.0
-        return {"emitter.distance": distance, "emitter.speed": math.hypot(motion.vx, motion.vy, motion.vz)}
-
-    def hear(self, rows: list[int], falloffs: list[bytes]) -> Iterable[Sequence[Any]]:
-        """For a sound at each row: its gain, pan and playback rate, and the frames of its glide."""
-        table, listener = self._table, self._table[LISTENER].tolist()
-        if len(rows) < _FEWEST_FOR_COLUMNS:
-            return [
-                self._heard(_FLOATS, table[row].tolist(), listener, FALLOFF.unpack(falloff))
-                for row, falloff in zip(rows, falloffs, strict=True)
-            ]
-        columns = np.frombuffer(b"".join(falloffs)).reshape(len(rows), -1).T
-        return zip(
-            *(each.tolist() for each in self._heard(np, table[rows].T, listener, columns)), strict=True
-        )
-
-    def _moved(self, xp: Any, before: Values, point: Values) -> tuple[Values, ...]:
-        """A move that is faster than sound is a jump, and implies no velocity."""
-        x, y, z, _, moved_seconds, vx, vy, vz, averaged_seconds, steps, glide_seconds, rest_frame = before
-        now, (to_x, to_y, to_z) = self._clock.frame / self._clock.sample_rate, point
-        seconds, dx, dy, dz = now - moved_seconds, to_x - x, to_y - y, to_z - z
-        squared, reach = (
-            dx * dx + dy * dy + dz * dz,
-            self.sound_speed * xp.maximum(seconds, _GAME_FRAME_SECONDS),
-        )
-        goes_on = (seconds <= _STILL_SECONDS) & (squared <= reach * reach)
-        earlier = averaged_seconds * xp.exp(-xp.minimum(seconds, 1.0) / _SMOOTHING_SECONDS)
-        total = (earlier + seconds) * goes_on
-        share = (total > 0) / xp.maximum(total, _TINY)
-        is_step = (seconds > 0) & ((steps > 1) | (squared > 0))  # the place of a jump, sent again, is no step
-        steps = (steps + is_step) * goes_on
-        glide_seconds = xp.maximum(
-            xp.where(is_step, seconds, glide_seconds) * goes_on, SHORTEST_GLIDE_SECONDS
-        )
-        one = 1.0 + 0.0 * seconds
+        rate, cutoff_hz, occlusion = 1.0, OPEN_HZ, 0.0
+        if xp.count_nonzero(doppler):
+            # A course holds for the middle of its step. Taken there, a circle changes no distance.
+            mid_x = dx - ux * half_step + ear_ux * ear_half_step
+            mid_y = dy - uy * half_step + ear_uy * ear_half_step
+            mid_z = dz - uz * half_step + ear_uz * ear_half_step
+            length = xp.sqrt(mid_x * mid_x + mid_y * mid_y + mid_z * mid_z) + TINY
+            scale = doppler * in_earshot * is_placed / (length * self.rules.sound_speed)
+            nearing = (ear_ux * mid_x + ear_uy * mid_y + ear_uz * mid_z) * scale * ear_speed
+            leaving = (ux * mid_x + uy * mid_y + uz * mid_z) * scale * speed
+            nearing, leaving = minimum(nearing, _FASTEST), minimum(leaving, _FASTEST)
+            rate = (1 + maximum(nearing, -_FASTEST)) / (1 + maximum(leaving, -_FASTEST))
+        if has_cone := xp.count_nonzero(span):
+            cosine = (dx * face_x + dy * face_y + dz * face_z) / -(distance + TINY)
+            outside = (xp.arccos(maximum(minimum(cosine, 1.0), -1.0)) - inner) / (span + TINY)
+            outside = maximum(minimum(outside, 1.0), 0.0) * minimum(distance / _NEAR, 1.0)
+            occlusion = cone_occlusion * outside
+            gain = gain * xp.exp2((cone_db * outside + self.rules.occluded_db * occlusion) * _OCTAVES_A_DB)
+        if has_cone or xp.count_nonzero(air):
+            cutoff_hz = OPEN_HZ * xp.exp2(maximum(air * (1 - left), occlusion) * self._occluded_octaves)
         return (
-            to_x, to_y, to_z, one, now * one,
-            (vx * earlier + dx) * share, (vy * earlier + dy) * share, (vz * earlier + dz) * share,
-            total, steps, glide_seconds,
-            xp.where(steps > 0, self._clock.frame + self.still_frames, rest_frame),
+            gain, pan, rate, cutoff_hz, width_at(xp, distance, size),
+            right, dx * ahead_x + dy * ahead_y + dz * ahead_z, dx * up_x + dy * up_y + dz * up_z,
+            maximum(glide, listener[12]) * self._sample_rate,
         )  # fmt: skip
 
-    def _heard(self, xp: Any, source: Values, listener: list[float], falloff: Values) -> tuple[Values, ...]:
-        """A source with no place is heard as if it were at the listener's."""
-        x, y, z, is_placed, _, vx, vy, vz, _, _, glide_seconds, _ = source
-        ear_x, ear_y, ear_z, _, _, ear_vx, ear_vy, ear_vz, _, _, ear_glide_seconds, _ = listener
-        full, silent, is_linear, doppler = falloff
-        dx, dy, dz = (x - ear_x) * is_placed, (y - ear_y) * is_placed, (z - ear_z) * is_placed
-        distance = xp.maximum(xp.sqrt(dx * dx + dy * dy + dz * dz), _TINY)
-        in_earshot = distance < silent
-        left = (silent - distance) / (silent - full)
-        inverse = full / distance * xp.minimum(left / _FADED_SHARE, 1.0)
-        gain = xp.where(in_earshot, xp.minimum(xp.where(is_linear, left, inverse), 1.0), 0.0)
-        pan = (dx * self._right[0] + dy * self._right[1]) / xp.maximum(distance, _NEAR) * in_earshot
-        scale = doppler * in_earshot / (distance * self.sound_speed)
-        nearing = xp.maximum(
-            -_FASTEST, xp.minimum((ear_vx * dx + ear_vy * dy + ear_vz * dz) * scale, _FASTEST)
-        )
-        leaving = xp.maximum(-_FASTEST, xp.minimum((vx * dx + vy * dy + vz * dz) * scale, _FASTEST))
-        frames = xp.maximum(glide_seconds, ear_glide_seconds) * self._clock.sample_rate
-        return gain, pan, (1 + nearing) / (1 + leaving), frames
+
+def placed(xp: Any, own: Values, heard: Values) -> tuple[Values, ...]:
+    """The fields of `VoiceParams`, from those of an emitter's settings and what `Space.hear` gave."""
+    gain, pan, rate, cutoff_hz, width, right, ahead, up, _ = heard
+    cutoff_hz = xp.minimum(own[3], cutoff_hz)
+    return own[0] * gain, own[1] + pan, own[2] * rate, cutoff_hz, own[4], width, right, ahead, up

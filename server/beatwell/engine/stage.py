@@ -127,7 +127,7 @@ class Stage:
         draw = PLAIN
         if definition.is_varied:
             draw = self.variations.draw(definition.name, definition.patch.vary, definition.variations)
-        sound: Playable = KINDS[definition.kind](self, definition, context)
+        sound: Playable = KINDS[definition.kind or context.spot.leaf_kind](self, definition, context)
         if context.parent or context.spot.pauses:
             sound.inherit(context)
         if queue and not queue.enter(sound):

@@ -42,6 +42,16 @@ new_tuple = tuple.__new__
 """It makes a NamedTuple from all of its fields in half the time that its class takes."""
 
 
+class LoneVoice(NamedTuple):
+    """The only voice of a clip, with what its layer adds to each move."""
+
+    id: int
+    level: float
+    pan: float
+    rate: float
+    send: float
+
+
 @dataclass(slots=True, eq=False)
 class Route:
     """Where a sound goes, and what scales it on the way. `Faders.route` makes them."""
@@ -151,6 +161,15 @@ class VoiceGroup:
                     pan + own_pan, cutoff_hz, send if own_send is None else own_send, width, right, ahead, up,
                 )
             )  # fmt: skip
+
+    def lone_voice(self, send: float) -> LoneVoice | None:
+        """None if it has several. `send` is that of its params."""
+        if len(self._ids) != 1:
+            return None
+        layer, send = self.clip.layers[0], self._send if send < 0 else send
+        return LoneVoice(
+            self._ids[0], layer.level, layer.pan, layer.rate, send if layer.send is None else layer.send
+        )
 
     def end_at(self, frame: float) -> None:
         self.end = frame

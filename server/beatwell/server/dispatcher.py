@@ -10,7 +10,7 @@ from beatwell.commands.command import Command, Context
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Server
 from beatwell.commands.reading import still_valid
-from beatwell.engine.emitters import MOVE_SECONDS
+from beatwell.engine.placement import MOVE_SECONDS
 from beatwell.errors import Refusal
 from beatwell.server.backlog import MAX_GATHERED, Backlog, Packet
 from beatwell.server.outbox import Outbox

@@ -5,7 +5,7 @@ from typing import Any
 
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
-from beatwell.commands.reading import read_command
+from beatwell.commands.reading import PartRefusal, read_command
 from beatwell.commands.templates import OscTemplates
 from beatwell.errors import Refusal, quoted
 from beatwell.server.controls import Controls
@@ -78,7 +78,11 @@ class Intake:
             return []
         if self._controls.by_address and (mapped := self._controls.at_address(address)):
             return self._controls.read_osc(mapped, args, sender, is_timed)
-        command = read_command(address, args, self._conductor.project)
+        try:
+            command = read_command(address, args, self._conductor.project)
+        except PartRefusal as refusal:
+            self._outbox.refuse(sender, str(refusal))
+            return [refusal.rest] if refusal.rest else []
         if command:
             self._templates.learn(data, address, tags, command)
         return [command] if command else []

@@ -151,6 +151,22 @@ func move_emitter(id: Variant, x: float, y: float, z: float = 0.0) -> void:
 	send("/emitter/move", [id, x, y, z])
 
 
+## Teleports an emitter, with no glide and no Doppler.
+func jump_emitter(id: Variant, x: float, y: float, z: float = 0.0) -> void:
+	send("/emitter/jump", [id, x, y, z])
+
+
+## Points the cones of an emitter's sounds, in degrees, as /listener does. Fine at frame rate.
+func face_emitter(id: Variant, heading: float, pitch: float = 0.0) -> void:
+	send("/emitter/face", [id, heading, pitch])
+
+
+## Sends an emitter's sounds to a room, at that send or else at their own. With no name, each goes
+## to its own reverb again.
+func set_emitter_reverb(id: Variant, reverb: Variant = null, send: Variant = null) -> void:
+	send("/emitter/reverb", _given([id, reverb, send]))
+
+
 ## Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to 1). The
 ## value is clamped.
 func set_emitter(id: Variant, key: String, value: float, seconds: float = 0.0) -> void:
@@ -188,10 +204,18 @@ func remove_emitter(id: Variant = null) -> void:
 	send("/emitter/remove", _given([id]))
 
 
-## Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in
-## degrees, clockwise.
-func move_listener(x: float, y: float, z: float = 0.0, heading: float = 0.0) -> void:
-	send("/listener", [x, y, z, heading])
+## Places the listener. At heading 0 it faces +y, with +x on its right and +z up. Angles are in
+## degrees: the heading turns clockwise, positive pitch looks up, and positive roll drops the right
+## ear.
+func move_listener(
+	x: float, y: float, z: float = 0.0, heading: float = 0.0, pitch: float = 0.0, roll: float = 0.0
+) -> void:
+	send("/listener", [x, y, z, heading, pitch, roll])
+
+
+## Teleports the listener, with no glide and no Doppler. It faces as it did.
+func jump_listener(x: float, y: float, z: float = 0.0) -> void:
+	send("/listener/jump", [x, y, z])
 
 
 ## The folder of localized/ whose files stand in, from the next play on. With no name, none does.

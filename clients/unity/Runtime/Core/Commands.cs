@@ -89,6 +89,18 @@ namespace Beatwell
         /// <summary>Places an emitter. Fine at frame rate. Until its first move it plays flat.</summary>
         public void MoveEmitter(Name id, double x, double y, double z = 0) => Send("/emitter/move", id, x, y, z);
 
+        /// <summary>Teleports an emitter, with no glide and no Doppler.</summary>
+        public void JumpEmitter(Name id, double x, double y, double z = 0) => Send("/emitter/jump", id, x, y, z);
+
+        /// <summary>Points the cones of an emitter's sounds, in degrees, as /listener does. Fine at frame
+        /// rate.</summary>
+        public void FaceEmitter(Name id, double heading, double pitch = 0) => Send("/emitter/face", id, heading, pitch);
+
+        /// <summary>Sends an emitter's sounds to a room, at that send or else at their own. With no name,
+        /// each goes to its own reverb again.</summary>
+        public void SetEmitterReverb(Name id, Name name = default(Name), double? send = null) =>
+            Send("/emitter/reverb", Given(id, name.Value, send));
+
         /// <summary>Moves an emitter's gain (0 to 4), semitones (−48 to 48), pan (−1 to 1) or occlusion (0 to
         /// 1). The value is clamped.</summary>
         public void SetEmitter(Name id, string key, double value, double seconds = 0) =>
@@ -115,10 +127,14 @@ namespace Beatwell
         /// <summary>Stops and forgets one emitter, or all.</summary>
         public void RemoveEmitter(Name id = default(Name)) => Send("/emitter/remove", Given(id.Value));
 
-        /// <summary>Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The
-        /// heading is in degrees, clockwise.</summary>
-        public void MoveListener(double x, double y, double z = 0, double heading = 0) =>
-            Send("/listener", x, y, z, heading);
+        /// <summary>Places the listener. At heading 0 it faces +y, with +x on its right and +z up. Angles are
+        /// in degrees: the heading turns clockwise, positive pitch looks up, and positive roll drops the
+        /// right ear.</summary>
+        public void MoveListener(double x, double y, double z = 0, double heading = 0, double pitch = 0, double roll = 0) =>
+            Send("/listener", x, y, z, heading, pitch, roll);
+
+        /// <summary>Teleports the listener, with no glide and no Doppler. It faces as it did.</summary>
+        public void JumpListener(double x, double y, double z = 0) => Send("/listener/jump", x, y, z);
 
         /// <summary>The folder of localized/ whose files stand in, from the next play on. With no name, none
         /// does.</summary>

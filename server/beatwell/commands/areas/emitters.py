@@ -5,20 +5,23 @@ from dataclasses import replace
 from typing import Annotated
 
 from beatwell.commands.areas.sounds import ParamName, ParamValue, Seconds, check_label
-from beatwell.commands.arguments import Argument, Choice, Gain, Id, Number, On, Sound, WrittenId
-from beatwell.commands.command import Change, Command
+from beatwell.commands.arguments import Argument, Choice, Gain, Id, Named, Number, On, Sound, WrittenId
+from beatwell.commands.command import Change, Command, Context
 from beatwell.commands.kept import Kept
+from beatwell.commands.places import COORDINATE, Places, RepeatedPlaces
 from beatwell.engine.conductor import Conductor
-from beatwell.engine.emitters import MOVE_SECONDS, RANGES
+from beatwell.engine.emitter_settings import RANGES
+from beatwell.engine.motion import LISTENER
+from beatwell.engine.placement import MOVE_SECONDS
+from beatwell.errors import Refusal
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 
-FURTHEST = 1_000_000_000
 _LATEST_SECONDS = 1_000_000
 
 EmitterId = Annotated[str, Id()]
-Coordinate = Annotated[float, Argument(-FURTHEST, FURTHEST)]
+Coordinate = Annotated[float, COORDINATE]
 
 
 class _OnEmitter(Change):
@@ -86,7 +89,75 @@ class MoveEmitter(Change, address="/emitter/move", method="move_emitter"):
     kept = Kept("emitter {id} place", traits=("place",))
 
     def run(self, conductor: Conductor) -> None:
-        conductor.emitters.move(self.id, self.x, self.y, self.z)
+        conductor.emitters.move(self.id, (self.x, self.y, self.z))
+
+
+class MoveEmitters(Change, address="/emitters/move", method="move_emitters"):
+    """Places up to 256 emitters at once. A bad entry is named, and the others are applied."""
+
+    places: Annotated[Places, RepeatedPlaces()]
+
+    budget = "moves"
+    ordering = "move"
+
+    def extra_seconds(self, conductor: Conductor) -> float | None:
+        return MOVE_SECONDS * len(self.places.ids)
+
+    def handle(self, context: Context) -> None:
+        """It goes in the journal even if some of its emitters found no room, since the others have moved."""
+        try:
+            self.run(context.conductor)
+        except Refusal as refusal:
+            context.refuse(f"{self.address}: {refusal}")
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.move_many(self.places.ids, self.places.points)
+
+
+class JumpEmitter(Change, address="/emitter/jump", method="jump_emitter"):
+    """Teleports an emitter, with no glide and no Doppler."""
+
+    id: EmitterId
+    x: Coordinate
+    y: Coordinate
+    z: Coordinate = 0.0
+
+    budget = "moves"
+    ordering = "move"
+    kept = MoveEmitter.kept
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.jump(self.id, (self.x, self.y, self.z))
+
+
+class FaceEmitter(Change, address="/emitter/face", method="face_emitter"):
+    """Points the cones of an emitter's sounds, in degrees, as /listener does. Fine at frame rate."""
+
+    id: EmitterId
+    heading: Number
+    pitch: Number = 0.0
+
+    budget = "moves"
+    ordering = "move"
+    kept = Kept("emitter {id} face", traits=("place",))
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.face(self.id, self.heading, self.pitch)
+
+
+class SetEmitterReverb(_OnEmitter, address="/emitter/reverb", method="set_emitter_reverb"):
+    """Sends an emitter's sounds to a room, at that send or else at their own. With no name, each goes to its
+    own reverb again."""
+
+    id: EmitterId
+    name: Annotated[str | None, Named(kind="reverbs")] = None
+    send: Annotated[float | None, Argument(0, 4, clamped=True)] = None
+
+    budget = "moves"
+    kept = Kept("emitter {id} reverb")
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.set_reverb(self.id, self.name, self.send)
 
 
 class SetEmitter(_OnEmitter, address="/emitter/set", method="set_emitter"):
@@ -185,13 +256,15 @@ class RemoveEmitter(Change, address="/emitter/remove", method="remove_emitter"):
 
 
 class MoveListener(Change, address="/listener", method="move_listener"):
-    """Places the listener. At heading 0 it faces +y, with +x on its right and +z up. The heading is in
-    degrees, clockwise."""
+    """Places the listener. At heading 0 it faces +y, with +x on its right and +z up. Angles are in
+    degrees: the heading turns clockwise, positive pitch looks up, and positive roll drops the right ear."""
 
     x: Coordinate
     y: Coordinate
     z: Coordinate = 0.0
     heading: Number = 0.0
+    pitch: Number = 0.0
+    roll: Number = 0.0
 
     budget = "moves"
     ordering = "fader"
@@ -201,4 +274,21 @@ class MoveListener(Change, address="/listener", method="move_listener"):
         return MOVE_SECONDS * conductor.emitters.count_in_reach()
 
     def run(self, conductor: Conductor) -> None:
-        conductor.emitters.move_listener(self.x, self.y, self.z, self.heading)
+        point = self.x, self.y, self.z
+        conductor.emitters.placement.move_listener(point, self.heading, self.pitch, self.roll)
+
+
+class JumpListener(Change, address="/listener/jump", method="jump_listener"):
+    """Teleports the listener, with no glide and no Doppler. It faces as it did."""
+
+    x: Coordinate
+    y: Coordinate
+    z: Coordinate = 0.0
+
+    budget = "moves"
+    ordering = "fader"
+    kept = Kept("listener place", traits=("place",))
+    extra_seconds = MoveListener.extra_seconds
+
+    def run(self, conductor: Conductor) -> None:
+        conductor.emitters.placement.jump(LISTENER, (self.x, self.y, self.z))
