@@ -453,7 +453,7 @@ export class Commands {
   }
 
   /**
-   * Fades out the sounds, beds and music on a bus and below it, for good.
+   * Fades out the sounds, beds, loops and music on a bus and below it, for good.
    * @param {Name} name
    * @param {number} [seconds]
    */
@@ -481,6 +481,33 @@ export class Commands {
    */
   setHeadphones(on) {
     this.send("/headphones", Boolean(on));
+  }
+
+  /**
+   * Goes to a track by the first of the `transitions` that fits, or else crossfades at once, over `seconds`
+   * or 1 s. Naming the track that plays only calls off a transition that waits.
+   * @param {Name} track
+   * @param {number | null} [seconds]
+   */
+  music(track, seconds) {
+    this.send("/music", ...given(track, seconds));
+  }
+
+  /**
+   * Starts a loop on the next bar line, in place of any other on its bus. With no music playing it starts the
+   * clock at once, at its own tempo.
+   * @param {Name} name
+   */
+  startLoop(name) {
+    this.send("/loop/start", name);
+  }
+
+  /**
+   * Stops a loop, or those on a bus and below it, on the next bar line. The clock goes on.
+   * @param {Name} name
+   */
+  stopLoop(name) {
+    this.send("/loop/stop", name);
   }
 
   /**
@@ -572,7 +599,7 @@ export class Commands {
     this.send("/beat/start", track, beat, speed);
   }
 
-  /** Stops the music and drops pending /at. */
+  /** Stops the music, loops too, and drops pending /at. */
   stop() {
     this.send("/beat/stop");
   }
@@ -615,11 +642,13 @@ export class Commands {
   }
 
   /**
-   * Sets the speed that gives this tempo at the present beat, within the range of speeds.
+   * Sets the speed that gives this tempo at the present beat, within the range of speeds. With `beats` it
+   * gets there evenly over so many.
    * @param {number} bpm
+   * @param {number} [beats]
    */
-  setBpm(bpm) {
-    this.send("/beat/bpm", bpm);
+  setBpm(bpm, beats = 0) {
+    this.send("/beat/bpm", bpm, beats);
   }
 
   /**

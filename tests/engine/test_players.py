@@ -23,10 +23,13 @@ def play_two(step_frames):
     conductor = engine.conductor
     conductor.tempo.start("slow", 0, 1)
     engine.advance(1000)
-    second, score = conductor.new_player(), conductor.transport.score_of("quick")
-    segment = TimelineSegment(Timeline(score.form.tempo, 1.0, RATE, 0.0, 1000, 0), State.PLAYING, run=0)
+    second, score = conductor.players.for_track(1), conductor.transport.score_of("quick")
+    second.score = score
+    second.segment = TimelineSegment(
+        Timeline(score.form.tempo, 1.0, RATE, 0.0, 1000, 0), State.PLAYING, run=0
+    )
     conductor.scheduler.players.append(second)
-    conductor.scheduler.rewrite({second: (segment, score)})
+    conductor.scheduler.refresh()
     for frame in range(step_frames, round(2.4 * RATE) + 1, step_frames):
         engine.advance(frame)
         if frame == 1.2 * RATE:

@@ -235,7 +235,7 @@ def test_gains_of_the_track_and_the_part_multiply(song):
 @pytest.mark.parametrize(
     ("keys", "where", "text"),
     [
-        ("file: a.wav", "bpm", "missing"),
+        ("bars: 4", "bpm", "missing"),
         ("bpm: 90, file: a.wav, offset_seconds: 9", "offset_seconds", "past the end"),
         ("bpm: 90, stems: {band: a.wav}, parts: {bend: {gain: 2}}", "parts.bend", "did you mean band"),
         (f"bpm: 90, stems: {dict.fromkeys([f'a{n}' for n in range(33)], 'a.wav')}", "stems", "at most 32"),

@@ -20,7 +20,9 @@ EXAMPLES = {"address": "/unsolo"}
 @cache
 def defaults():
     """With an entry of each kind that has no built-in one."""
-    return project_of("snapshots: {menu: {}}\nactions: {knock: [/play drip]}", ["fr"])
+    return project_of(
+        "snapshots: {menu: {}}\nactions: {knock: [/play drip]}\nloops: {riff: {notes: c4}}", ["fr"]
+    )
 
 
 def words(address, *args):

@@ -241,7 +241,7 @@ class Commands(ABC):
         self.send("/bus/pause", name, bool(on))
 
     def stop_bus(self, name: Name, seconds: float = 0.02) -> None:
-        """Fades out the sounds, beds and music on a bus and below it, for good."""
+        """Fades out the sounds, beds, loops and music on a bus and below it, for good."""
         self.send("/bus/stop", name, seconds)
 
     def panic(self) -> None:
@@ -256,6 +256,20 @@ class Commands(ABC):
         """Makes placed sounds binaural, with a short crossfade. Music and sounds with no place are
         untouched."""
         self.send("/headphones", bool(on))
+
+    def music(self, track: Name, seconds: float | None = None) -> None:
+        """Goes to a track by the first of the `transitions` that fits, or else crossfades at once, over
+        `seconds` or 1 s. Naming the track that plays only calls off a transition that waits."""
+        self.send("/music", *_given(track, seconds))
+
+    def start_loop(self, name: Name) -> None:
+        """Starts a loop on the next bar line, in place of any other on its bus. With no music playing it
+        starts the clock at once, at its own tempo."""
+        self.send("/loop/start", name)
+
+    def stop_loop(self, name: Name) -> None:
+        """Stops a loop, or those on a bus and below it, on the next bar line. The clock goes on."""
+        self.send("/loop/stop", name)
 
     def rejoin(self, from_: float, to: float, track: Name | None = None) -> None:
         """Goes to where the music would be, had it run on from one beat to the other: round its loop, or
@@ -300,7 +314,7 @@ class Commands(ABC):
         self.send("/beat/start", track, beat, speed)
 
     def stop(self) -> None:
-        """Stops the music and drops pending /at."""
+        """Stops the music, loops too, and drops pending /at."""
         self.send("/beat/stop")
 
     def pause(self) -> None:
@@ -325,9 +339,10 @@ class Commands(ABC):
         has `keep_pitch: false`."""
         self.send("/beat/speed", multiplier)
 
-    def set_bpm(self, bpm: float) -> None:
-        """Sets the speed that gives this tempo at the present beat, within the range of speeds."""
-        self.send("/beat/bpm", bpm)
+    def set_bpm(self, bpm: float, beats: float = 0) -> None:
+        """Sets the speed that gives this tempo at the present beat, within the range of speeds. With
+        `beats` it gets there evenly over so many."""
+        self.send("/beat/bpm", bpm, beats)
 
     def at(self, beat: float | str) -> "Commands":
         """The same commands, held back. Runs any command on that beat, or now if it has passed."""

@@ -72,6 +72,9 @@ RULES = {
     "/panic": Rule(slot=("panic",), forgets=(("music",), ("loop",), ("play",), ("sound",)), traits=("jumps", "slow")),  # noqa: E501
     "/muffle": Rule(slot=("muffle",)),
     "/headphones": Rule(slot=("headphones",)),
+    "/music": Rule(slot=("music", "track"), traits=("slow",)),
+    "/loop/start": Rule(slot=("loop", 0, "start"), traits=("slow",)),
+    "/loop/stop": Rule(slot=("loop", 0, "stop"), traits=("slow",)),
     "/restore": Rule(inner=1),
     "/beat/rejoin": Rule(traits=("slow",)),
     "/emitter/await": Rule(traits=("emitter",)),
@@ -79,7 +82,7 @@ RULES = {
     "/zones": Rule(slot=("music", "zones"), traits=("slow",)),
     "/fever": Rule(slot=("music", "fever"), traits=("slow",)),
     "/scene": Rule(traits=("slow",)),
-    "/reset": Rule(forgets=(("action",), ("bed",), ("cave",), ("emitter",), ("headphones",), ("hold",), ("hunter",), ("language",), ("listener",), ("metronome",), ("muffle",), ("music",), ("mute",), ("panic",), ("param",), ("pause",), ("play",), ("setting",), ("silence",), ("snapshot",), ("solo",), ("sound",), ("stop",), ("unsolo",), ("volume",)), traits=("fence", "jumps", "slow")),  # noqa: E501
+    "/reset": Rule(forgets=(("action",), ("bed",), ("cave",), ("emitter",), ("headphones",), ("hold",), ("hunter",), ("language",), ("listener",), ("loop",), ("metronome",), ("muffle",), ("music",), ("mute",), ("panic",), ("param",), ("pause",), ("play",), ("setting",), ("silence",), ("snapshot",), ("solo",), ("sound",), ("stop",), ("unsolo",), ("volume",)), traits=("fence", "jumps", "slow")),  # noqa: E501
     "/list": Rule(traits=("slow",)),
     "/list/page": Rule(traits=("slow",)),
     "/status": Rule(traits=("slow",)),

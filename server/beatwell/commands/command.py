@@ -129,6 +129,10 @@ class Command(ABC):
     def charged_to(self) -> Budget | None:
         return self.budget
 
+    def changes_nothing(self, conductor: Conductor) -> bool:
+        """True for state that a game sends again on every frame. That counts against no rate limit."""
+        return False
+
     def extra_seconds(self, conductor: Conductor) -> float | None:
         """How much longer than a /play it takes, or None if that is not known to be little."""
         return None if self.slow or self.budget == "pings" else 0.0

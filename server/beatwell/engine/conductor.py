@@ -11,25 +11,27 @@ from typing import Any, TypeVar
 from beatwell.engine.announcer import Announcer
 from beatwell.engine.beds import Beds
 from beatwell.engine.calibration_clicks import CalibrationClicks
+from beatwell.engine.crossfade import Crossfade
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.instance import Instances
 from beatwell.engine.keyboard import Keyboard, ready_notes
+from beatwell.engine.loops import Loops
 from beatwell.engine.marks import Marks
 from beatwell.engine.metronome import Metronome
 from beatwell.engine.mixer import Mixer
-from beatwell.engine.notes import Notes
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.performed_tempo import PerformedTempo
-from beatwell.engine.player import Player
+from beatwell.engine.players import PlayerMaker
 from beatwell.engine.queue import Queue
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS, Scheduler
 from beatwell.engine.sounds import Sounds
 from beatwell.engine.stage import Stage
 from beatwell.engine.starting_mix import take_up_mix
 from beatwell.engine.stem_files import StemFiles
-from beatwell.engine.stems import Stems
+from beatwell.engine.tempo_ramp import TempoRamp
+from beatwell.engine.transitions import Transitions
 from beatwell.engine.transport import Transport
 from beatwell.engine.voices import Voices
 from beatwell.project.model import Project
@@ -104,25 +106,27 @@ class Conductor:
         self.beds = Beds(self.instances, self.faders)
         self.emitters = Emitters(stage, project.emitters)
         self.sounds = Sounds(project, stage, self.emitters)
-        self._announcer = Announcer(clock, self.events, self.playhead.segment.run)
-        marks = Marks(self._announcer, self.faders)
-        self.scheduler = Scheduler(clock, self._announcer, marks, self.new_player())
+        announcer = Announcer(clock, self.events, self.playhead.segment.run)
+        self.players = PlayerMaker(
+            clock, announcer, self.instances, self.faders, self.music_clips, self.stem_files, self.playhead
+        )
+        self.scheduler = Scheduler(clock, announcer, Marks(announcer, self.faders), self.players.for_track())
         self.transport = Transport(
             project, clock, queue, self.events, self.faders, self.scheduler, self.stem_files, self.playhead
         )
         self.calibration_clicks = CalibrationClicks(project, clock, queue, self.sounds)
         self.mixer = Mixer(project, clock, queue, self.faders, self.instances, self.transport)
         self.keyboard = Keyboard(self.sounds)
-        self.tempo = PerformedTempo(clock, self.transport, self.mixer)
+        music = queue, self.faders, self.players, self.scheduler, self.transport, self.mixer
+        self.crossfade = Crossfade(*music)
+        self.tempo = PerformedTempo(clock, self.transport, self.crossfade)
+        self.tempo_ramp = TempoRamp(queue, self.transport)
+        self.transitions = Transitions(self._seed, self.players, self.transport, self.tempo)
+        self.loops = Loops(*music, self.tempo)
         self.metronome = Metronome(clock, queue, self.transport, self.sounds)
         host = Host(clock, queue, self._seed, self.sounds, self.beds, self.faders, self.transport)
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
         take_up_mix(self.mixer, self.faders, project)
-
-    def new_player(self) -> Player:
-        notes = Notes(self.project, self.instances, self.faders, self.music_clips)
-        stems = Stems(self.instances, notes, self.stem_files)
-        return Player(self.clock, self._announcer, notes, stems, self.playhead.segment)
 
     def pack(self, kind: type[PackT]) -> PackT:
         return next(pack for pack in self.packs if isinstance(pack, kind))
@@ -196,7 +200,10 @@ class Conductor:
         self.beds.reload()
         self.sounds.reload(project)
         self.emitters.reload(project.emitters)
+        self.crossfade.reload(before)
+        self.loops.reload()
         self.transport.reload(project)
+        self.transitions.reload()
         self.mixer.reload(project)
         take_up_mix(self.mixer, self.faders, project, before)
         for pack in self.packs:

@@ -16,7 +16,7 @@ AUDIBLE = ("note", "sound")
 
 _MOST_MUTED_NAMES = 32
 _FLEETING = (*AUDIBLE, "beat", "bar")
-_UNLOGGED = ("beat", "bar", "end", "cancel", "void")
+_UNLOGGED = ("beat", "bar", "track", "end", "cancel", "void")
 _LOG_ORDER = {"transport": 0, "note": 2, "sound": 3}
 """Within a frame. Sections, and the kinds that a score's cues give, come second."""
 

@@ -41,7 +41,7 @@ class Faders:
         self._controls = ControlMirror()
         self.numbers = Numbers()
         self._last_built: Routing | None = None
-        self._routes: dict[tuple[str, str, str | None, str], Route] = {}
+        self._routes: dict[tuple[str, str, str | None, tuple[str, ...]], Route] = {}
         self.gates: dict[tuple[str, str | None], str] = {}
         """The `open` controls that are in use, by bus and part."""
         self.is_open: Callable[[str, str | None], bool] = lambda _bus, _part: True
@@ -90,13 +90,12 @@ class Faders:
         for control, ramp in self._controls.ramps():
             self._sink.send(ramp.op(self.numbers.controls[control]))
 
-    def route(self, bus: str, reverb: str, part: str | None = None, control: str = "") -> Route:
-        """For a sound, or with a `part` for the music. What the music plays besides its parts has the part
-        "".
+    def route(self, bus: str, reverb: str, part: str | None = None, controls: tuple[str, ...] = ()) -> Route:
+        """For a sound, or with a `part` for the music. The music's sounds of no part have the part "".
 
-        `control` scales it too, but is no part of the gain that is said to be heard.
+        `controls` scale it too, but are no part of the gain that is said to be heard.
         """
-        if (route := self._routes.get((bus, reverb, part, control))) is None:
+        if (route := self._routes.get((bus, reverb, part, controls))) is None:
             routing, numbers, lineage = self.routing, self.numbers, self.project.lineage(bus)
             # A name may be both a part and its bus. Its volume is then applied once, on the bus.
             own = part_faders(part)[: 1 if part in lineage else 2] if part else []
@@ -106,11 +105,11 @@ class Faders:
             )
 
             def packed(name: str) -> bytes:
-                faders = [numbers.controls[each] for each in (*own, self._gate(name, part), control) if each]
-                return ops.route(numbers.buses[name], send_bus, faders)
+                faders = (*own, self._gate(name, part), *filter(None, controls))
+                return ops.route(numbers.buses[name], send_bus, [numbers.controls[each] for each in faders])
 
             tails = self._tails(ducked, reverb) | self._tails(bus, reverb)
-            route = self._routes[bus, reverb, part, control] = Route(
+            route = self._routes[bus, reverb, part, controls] = Route(
                 bus,
                 part,
                 packed(bus),

@@ -30,7 +30,7 @@ class Run(NamedTuple):
     def target(self, frame: float, targets: Targets) -> Target | None:
         """None unless it was playing on that frame."""
         segment = self.playhead.segment_at(min(frame, self.last_frame))
-        if self.score.track is None or not segment.is_playing:
+        if not segment.is_playing:
             return None
         position, ms_per_frame = segment.position_at(frame), 1000 / segment.timeline.sample_rate
         tick, frames = min(self._candidates(segment, position, targets), key=lambda found: abs(found[1]))

@@ -49,7 +49,7 @@ class Marks:
             events.append(
                 Event(frame_at(tick), "bar", details={"bar": number, "beats": ticks / TICKS_PER_BEAT})
             )
-            if form.is_end(tick):
+            if score.track and form.is_end(tick):
                 events.append(Event(frame_at(tick), "end"))
         events += (Event(frame_at(tick), "section", name) for tick, name in form.sections_in(start, end))
         cues = [(frame_at(tick), self._cue, score.cue_at(tick)) for tick in score.cue_ticks(start, end)]

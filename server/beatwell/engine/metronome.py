@@ -19,7 +19,7 @@ class Metronome:
     def __init__(self, clock: FrameClock, queue: Queue, transport: Transport, sounds: Sounds) -> None:
         self._clock, self._transport, self._sounds = clock, transport, sounds
         self._timer = Timer(queue, Order.METRONOME, self._click_now)
-        transport.listeners.append(self._set_timer)
+        transport.listeners.append(lambda _change: self._set_timer())
         self.is_on = False
         self._clicked = (-1, 0)
         """The run and the tick of the last click."""

@@ -1,11 +1,13 @@
 """What a game does to the mix: settings, snapshots, mutes, solos, and pausing or stopping a bus."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from beatwell.engine.faders import Faders
 from beatwell.engine.instance import Instance, Instances
+from beatwell.engine.notes import LOOP_PART
 from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.transport import Transport
 from beatwell.engine.voices import Route
@@ -56,7 +58,7 @@ class Mixer:
         self._stopped: set[str] = set()
         """The buses whose parts are silent until a track is started."""
         self.music_stop = Timer(queue, Order.MIXER, self._stop_music)
-        """Stops the beat once all of its buses have faded out."""
+        """Ends the track once all of its buses have faded out."""
         self._solo = Solo(project, self.soloed)
         faders.is_open = self._is_open
 
@@ -92,17 +94,20 @@ class Mixer:
 
     def pause(self, bus: str, on: bool) -> None:
         (self.paused.add if on else self.paused.discard)(bus)
-        self._hold()
+        self.follow_pauses()
 
     def stop(self, bus: str, seconds: float) -> None:
         buses, transport = self._project.buses_under({bus}), self._transport
         seconds = max(seconds, _SHORTEST_STOP_SECONDS)
         self._instances.stop_buses(buses, seconds)
         if transport.state == State.STOPPED:
+            for tail in self._instances:
+                if tail.route.part is not None and tail.route.bus in buses:
+                    tail.fade_out(seconds)
             return
         self._stopped |= buses
         for (on_bus, part), control in self._faders.gates.items():
-            if on_bus in buses and part is not None:
+            if on_bus in buses and part not in (None, LOOP_PART):
                 self._faders.fade(control, 0.0, seconds)
         if self._project.buses_of(transport.score.track) <= self._stopped:
             frames = self._clock.frames(seconds) if transport.state == State.PLAYING else 0
@@ -110,7 +115,7 @@ class Mixer:
 
     def _stop_music(self) -> None:
         if self._transport.state != State.STOPPED:
-            self._transport.stop()
+            self._transport.end_track()
 
     def reload(self, project: Project) -> None:
         """Names that are gone are forgotten, so that no solo is left that cannot be taken off."""
@@ -124,7 +129,7 @@ class Mixer:
             names.intersection_update(project.volumes)
         self.paused.intersection_update(project.buses)
         self._solo = Solo(project, self.soloed)
-        self._hold()
+        self.follow_pauses()
 
     def why_unheard(self, thing: Instance | Route) -> Unheard | None:
         """None if it is heard, or for a route, if what plays on it would be."""
@@ -138,7 +143,7 @@ class Mixer:
             return Unheard(own_reason)
         if not self._solo.lets_start(route.bus, route.part):
             return Unheard("not soloed", min(self.soloed))
-        if route.part is not None and route.bus in self._stopped:
+        if route.part not in (None, LOOP_PART) and route.bus in self._stopped:
             return Unheard("stopped", route.bus)
         for name in names:
             gain = f"{name}.gain" if name in lineage else part_gain(name)
@@ -170,7 +175,7 @@ class Mixer:
         moves = score.cue_at(self._transport.now.sounding_tick).ramps
         return next((move.value for move in moves if move.control == name), setting.value)
 
-    def _hold(self) -> None:
+    def follow_pauses(self) -> None:
         self._held = self._project.buses_under(self.paused)
         self._instances.pause_buses(self._held)
         self._transport.paused_buses = self._held
@@ -178,32 +183,45 @@ class Mixer:
         self._settle()
 
     @contextmanager
-    def starting_track(self) -> Iterator[None]:
-        """Stopped parts open at once and before the start, or the first downbeat would be faded in."""
-        stopped, self._stopped = self._stopped, set()
-        for (bus, part), control in self._faders.gates.items():
-            if bus in stopped and part is not None and self._is_open(bus, part):
-                self._faders.reopen(control)
+    def starting_track(self, fade_seconds: float) -> Iterator[float]:
+        """Stopped parts open at once and before the start, or the first downbeat would be faded in.
+
+        It yields the gain to which /bus/stop had brought the old track. A crossfade must go on from there.
+        """
+        faders, stopped, self._stopped = self._faders, self._stopped, set()
+        gates = [
+            control
+            for (bus, part), control in faders.gates.items()
+            if bus in stopped and part not in (None, LOOP_PART) and self._is_open(bus, part)
+        ]
+        is_taken_over = fade_seconds and self.music_stop.frame < math.inf
+        gain = max(map(faders.value, gates), default=1.0) if is_taken_over else 1.0
+        for control in gates:
+            faders.reopen(control)
+            if is_taken_over:
+                faders.move(control, 1.0, 0)
         self._stopped = stopped
-        yield
+        yield gain
         self.music_stop.cancel()
-        self._follow_part_gains(0)
+        self._follow_part_gains(fade_seconds)
         if self._stopped or self._held:
             self._stopped = set()
             self._settle()
 
     def _follow_part_gains(self, seconds: float | None) -> None:
+        """Tracks share the gain of a part, so it takes the seconds only if an old track still plays it."""
         track = self._transport.score.track
         for part in self._project.parts_of(track) if track else ():
             if (setting := part_gain(part)) not in self.moved:
-                self._faders.fade(setting, self._project.part_gain(track, part), seconds, part)
+                own_seconds = 0 if seconds and self._instances.is_silent(part) else seconds
+                self._faders.fade(setting, self._project.part_gain(track, part), own_seconds, part)
 
     def _is_open(self, bus: str, part: str | None) -> bool:
         """A part that is held while others play on has to keep time with them, so it is only silenced."""
         if part is not None:
             transport = self._transport
             is_left_behind = bus in self._held and not transport.is_on_paused_buses(transport.score)
-            if part in self.muted or bus in self._stopped or is_left_behind:
+            if part in self.muted or (bus in self._stopped and part != LOOP_PART) or is_left_behind:
                 return False
         return self._solo.lets_start(bus, part)
 

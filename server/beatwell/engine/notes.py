@@ -19,6 +19,9 @@ from beatwell.sources.clips import ENDLESS_FRAMES, Clip
 from beatwell.time.playhead import TimelineSegment
 from beatwell.time.timeline import Timeline
 
+LOOP_PART = "(loop)"
+"""The part in the route of every loop. No track can have a part of this name."""
+
 _log = logging.getLogger(__name__)
 
 
@@ -34,8 +37,11 @@ class _Played:
 
 
 class Notes:
-    def __init__(self, project: Project, instances: Instances, faders: Faders, cache: ClipCache) -> None:
-        self.project = project
+    def __init__(
+        self, instances: Instances, faders: Faders, cache: ClipCache, fader: str, loop_bus: str | None = None
+    ) -> None:
+        self.fader, self._loop_bus = fader, loop_bus
+        """The control that scales all of this player's voices, and the bus of a loop."""
         self.track: Track | None = None
         """The track that is being scheduled."""
         self._clock = instances.voices.clock
@@ -49,6 +55,10 @@ class Notes:
         self._counts: Counter[str] = Counter()
         """Of each sound's notes, as an instrument's variations take turns. Cancelled ones do not count."""
 
+    @property
+    def project(self) -> Project:
+        return self._faders.project
+
     def is_sustained(self, note: Note) -> bool:
         return self.project.sounds[note.sound].length != "fixed"
 
@@ -58,8 +68,10 @@ class Notes:
         return ClipNeed(self._cache, self._key(note, timeline), held_frames, optional=True)
 
     def route(self, note: Note, control: str = "") -> Route:
-        bus = self.project.part_bus(self.track, note.part)
-        return self._faders.route(bus, self.project.music.reverb, note.part, control)
+        project = self._faders.project
+        bus = self._loop_bus or project.part_bus(self.track, note.part)
+        part = LOOP_PART if self._loop_bus else note.part
+        return self._faders.route(bus, project.music.reverb, part, (control, self.fader))
 
     def play(self, note: Note, segment: TimelineSegment) -> bool:
         """A note from before the segment began joins at its offset. Says whether it will sound."""
@@ -103,8 +115,16 @@ class Notes:
         """Returns the ticks of the partless sounds that it has cut short."""
         ticks = {played.note.tick for played in self._played if not played.note.part}
         self._cut(self._played)
-        self._faders.end_dips()
+        if not self._loop_bus:
+            self._faders.end_dips()
         return ticks
+
+    def let_go(self) -> None:
+        """Releases the notes that are still sustained, and lets the others ring out."""
+        now = self._clock.frame
+        for played in self._played:
+            if (release := played.instance.release) and release[0] > now:
+                played.instance.set_release((now, release[1]))
 
     def cut_unscored(self, segment: TimelineSegment, score: Score, tick: float) -> None:
         """Cancels each sound that leads into a change, if the score no longer has that change."""

@@ -4,8 +4,8 @@ import logging
 from collections import deque
 from statistics import linear_regression
 
-from beatwell.engine.mixer import Mixer
-from beatwell.engine.transport import Transport
+from beatwell.engine.crossfade import Crossfade
+from beatwell.engine.transport import Opening, Transport
 from beatwell.time.form import SongPosition
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import State
@@ -21,8 +21,8 @@ _log = logging.getLogger(__name__)
 
 
 class PerformedTempo:
-    def __init__(self, clock: FrameClock, transport: Transport, mixer: Mixer) -> None:
-        self._clock, self._transport, self._mixer = clock, transport, mixer
+    def __init__(self, clock: FrameClock, transport: Transport, crossfade: Crossfade) -> None:
+        self._clock, self._transport, self._crossfade = clock, transport, crossfade
         self._taps: deque[float] = deque(maxlen=_TAPS_KEPT)
         self.is_held = False
         self.tapped_bpm: float | None = None
@@ -68,25 +68,34 @@ class PerformedTempo:
         transport = self._transport
         if transport.state == State.STOPPED:
             bpm = self.tapped_bpm
-        elif self.is_held:
+        elif self.is_held and not (transport.score.track and not transport.score.track.has_tempo):
             bpm = self._written_bpm() * (self._out_of_reach[0] if self._out_of_reach else transport.speed)
         else:
             bpm = None
-        if bpm is None:
+        if bpm is None or not ((score := transport.score_of(track_name)).track and score.track.has_tempo):
             return speed
-        form = transport.score_of(track_name).form
-        return speed * bpm / form.tempo.bpm_at(form.tick_of(place))
+        return speed * bpm / score.form.tempo.bpm_at(score.form.tick_of(place))
 
     def start(self, track_name: str, place: SongPosition, speed: float) -> None:
-        speed = self.speed_of_start(track_name, place, speed)
-        opening = self._transport.opening(track_name, place, speed)
-        with self._mixer.starting_track():
-            self._transport.start(opening)
-        self.started(speed)
+        self.take_over(self.opening(track_name, place, speed), 0)
 
-    def started(self, wanted_speed: float) -> None:
-        """Call it when a track has taken the clock, with what `speed_of_start` gave for it."""
-        transport, self.tapped_bpm, self._out_of_reach = self._transport, None, None
+    def opening(self, track_name: str, place: SongPosition, speed: float) -> Opening:
+        return self._transport.opening(track_name, place, self.speed_of_start(track_name, place, speed))
+
+    def start_clock(self, bpm: float) -> None:
+        """Starts the beat with no track, for loops. A tempo that was tapped wins."""
+        bpm, self.tapped_bpm = self.tapped_bpm or bpm, None
+        self._crossfade.start(self._transport.trackless(bpm), None)
+
+    def take_over(self, opening: Opening, seconds: float | None) -> None:
+        """Gives the clock to a track. `seconds` is as for `Crossfade.start`."""
+        self._crossfade.start(opening, seconds)
+        transport, wanted_speed, self.tapped_bpm, self._out_of_reach = (
+            self._transport,
+            opening.wanted_speed,
+            None,
+            None,
+        )
         if self.is_held and wanted_speed != transport.speed:
             self._out_of_reach = wanted_speed, transport.speed
             _log.warning(
@@ -96,7 +105,7 @@ class PerformedTempo:
                 self._written_bpm() * transport.speed,
             )
 
-    def _follow(self) -> None:
+    def _follow(self, _change: str) -> None:
         """A stop or a new tempo ends the wait for the held one."""
         transport, limit = self._transport, self._out_of_reach and self._out_of_reach[1]
         if limit and (transport.state == State.STOPPED or transport.speed != limit):

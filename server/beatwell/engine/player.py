@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import itemgetter
 
 from beatwell.engine.announcer import Announcer
@@ -10,7 +11,7 @@ from beatwell.engine.notes import Notes
 from beatwell.engine.stems import Stems
 from beatwell.music.score import Note, Score
 from beatwell.time.frames import FrameClock
-from beatwell.time.playhead import TimelineSegment
+from beatwell.time.playhead import State, TimelineSegment
 from beatwell.time.ticks import TICKS_PER_BEAT
 
 _SHORTEST_READ_TICKS, _LONGEST_READ_TICKS = TICKS_PER_BEAT // 2, 4 * TICKS_PER_BEAT
@@ -28,6 +29,11 @@ class Player:
         self.segment, self.score = segment, Score()
         self.marks: Marks | None = None
         """Given to the player that has the clock."""
+        self.follows_clock = False
+        """A loop has the clock's timeline. A track that fades out keeps its own, and shares only pauses."""
+        self.is_leaving = False
+        self.ring_frame = -1
+        """A jump on this frame lets its notes ring out, and does not cut them."""
         self.due_frame = math.inf
         """The frame of the first thing that is not scheduled yet."""
         self._steps: Iterator[float] = iter(())
@@ -41,6 +47,26 @@ class Player:
         while self.due_frame < frame:
             self.due_frame = next(self._steps, math.inf)
 
+    def leave(self, lets_ring: bool = False) -> None:
+        """The next rewrite ends what it plays, and drops it."""
+        self.is_leaving, self.ring_frame = True, self._clock.frame if lets_ring else -1
+
+    def follow(self, clock: TimelineSegment) -> TimelineSegment:
+        """The segment for a player that is not the lead, now that the clock has that one."""
+        frame = self._clock.frame
+        while not self.follows_clock and self.segment.boundary_frame < frame:
+            self.score = self.score.after_loop(self.segment.loop) if self.segment.loop else self.score
+            self.segment = self.segment.after_boundary()
+        segment, timeline = self.segment, self.segment.timeline
+        if self.is_leaving:
+            return replace(segment, state=State.STOPPED, run=segment.run + 1)
+        if self.follows_clock:
+            return clock
+        state = State.PAUSED if clock.state == State.PAUSED else State.PLAYING
+        if segment.state in (state, State.STOPPED):
+            return segment
+        return segment.continued(frame, state, timeline.tempo, timeline.speed)
+
     def pass_boundary(self, segment: TimelineSegment, score: Score) -> None:
         """Takes up the segment that follows the present one, which is already scheduled."""
         self._note_change()
@@ -53,7 +79,9 @@ class Player:
         notes = self.notes
         self._jumped |= segment.run != self.segment.run
         notes.cancel()
-        if self._jumped or (self._was_playing and not segment.is_playing):
+        if self._jumped and self.ring_frame == self._clock.frame and segment.state != State.PAUSED:
+            notes.let_go()
+        elif self._jumped or (self._was_playing and not segment.is_playing):
             cut_short = notes.cut_all()
             self._paused_sounds = None if self._jumped else cut_short
         self._is_retimed = segment != self.segment
@@ -65,6 +93,9 @@ class Player:
         self._enter(segment, score, frame, segment.is_playing and (self._jumped or self._looped))
         self._steps = self._play(segment, score, segment.timeline.tick_from(frame))
         self.due_frame = frame if segment.is_playing else math.inf
+        if self.is_leaving:
+            for tail in self.stems.tails():
+                tail.cut()
 
     def join(self) -> None:
         """Brings the notes that are sustained across the present frame into line with the change."""

@@ -1,7 +1,7 @@
 """Keeps all players scheduled a little ahead, and schedules them again when anything changes."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from beatwell.engine.announcer import Announcer
 from beatwell.engine.events import Event
@@ -56,28 +56,44 @@ class Scheduler:
 
     def pass_boundary(self, segment: TimelineSegment, score: Score, news: Event, ended: bool) -> None:
         """Takes the clock over its loop boundary or its end. What follows is already scheduled."""
+        loop = self.lead.segment.loop
         self.lead.pass_boundary(segment, score)
+        for player in self.players:
+            if player.follows_clock:
+                player.pass_boundary(segment, player.score.after_loop(loop) if loop else player.score)
         self._ended_frame = news.frame if ended else -1
         self._announcer.begin_run(segment.run, news, [Event(news.frame, "end")] * ended)
 
+    def hand_over(self, player: Player) -> None:
+        """Makes it the lead, for the rewrite that follows. The old lead plays on until it leaves."""
+        player.segment, player.marks, self.lead.marks = self.lead.segment, self._marks, None
+        self.lead = player
+        self.players.insert(0, player)
+
+    def refresh(self) -> None:
+        """Takes up the players that have been added, and drops those that are leaving."""
+        self.rewrite(self.lead.segment, self.lead.score)
+
     def rewrite(
         self,
-        changes: Mapping[Player, tuple[TimelineSegment, Score]],
+        segment: TimelineSegment,
+        score: Score,
         news: Iterable[Event] = (),
         *,
         new_song: bool = False,
         ended: bool = False,
     ) -> None:
-        """Cancels the music from the present frame, and schedules it again. `news` goes out after the cancel.
+        """Cancels the music from now on, and schedules it again with the lead changed.
 
         Each change is worked out from the music as it stood before this frame, so one that is taken back on
-        the same frame leaves no trace.
+        the same frame leaves no trace. `news` goes out after the cancel.
         """
         frame, lead = self._clock.frame, self.lead
         before = lead.segment
         self._marks.cancel()
-        for player in self.players:
-            player.take_back(*changes.get(player, (player.segment, player.score)))
+        lead.take_back(segment, score)
+        for player in self.players[1:]:
+            player.take_back(player.follow(segment), player.score)
         if frame >= self._silent_from:
             self._marks.silent_frame = frame
         after = lead.segment
@@ -96,3 +112,4 @@ class Scheduler:
             self.top_up()
             for player in self.players:
                 player.join()
+        self.players = [player for player in self.players if not player.is_leaving]

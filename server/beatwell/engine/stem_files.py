@@ -13,6 +13,7 @@ from beatwell.music.score import Score, Stem
 from beatwell.sources.clips import Clip
 from beatwell.sources.file_cache import Decoding
 from beatwell.sources.file_clips import FileClips
+from beatwell.sources.file_layers import WHOLE_FILE
 from beatwell.sources.stretching import Stretch, nearest_stretch
 from beatwell.time.frames import FrameClock
 
@@ -129,5 +130,7 @@ class StemFiles:
 
 
 def _decoding(score: Score, stem: Stem, speed: float) -> tuple[Decoding, float]:
+    if stem.loops:
+        return Decoding(stem.file, WHOLE_FILE), 1.0
     stretch = nearest_stretch(speed) if score.track and score.track.keep_pitch else 1.0
     return Decoding(stem.file, process=None if stretch == 1 else Stretch(stretch), margins=True), stretch

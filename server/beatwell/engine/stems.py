@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from beatwell.engine.clip_instance import ClipInstance
-from beatwell.engine.instance import Instances
+from beatwell.engine.instance import BY_OWNER, Instances
 from beatwell.engine.notes import Notes
 from beatwell.engine.stem_audio import StemAudio
 from beatwell.engine.stem_files import StemFiles
@@ -17,7 +17,7 @@ from beatwell.music.score import Note, Score, Stem
 from beatwell.project.tracks import SNAP_SECONDS
 from beatwell.renderer.ops import Fade
 from beatwell.sources.clips import Clip
-from beatwell.time.playhead import TimelineSegment
+from beatwell.time.playhead import State, TimelineSegment
 from beatwell.time.timeline import Timeline
 
 _SAME_RATE = 1e-7
@@ -53,6 +53,8 @@ class _Played:
     instance: ClipInstance
     until: int
     """The frame on which its fade out begins."""
+    tail_from: float = math.inf
+    """From this frame it is a tail, which rings on whatever the music does next."""
     is_spliced: bool = False
     """It ends on `until` with no fade, because the file that begins there goes on from it exactly."""
 
@@ -65,6 +67,7 @@ class Stems:
         """An edit has brought a file that was not ready, so the one before it plays on."""
         self._clock = instances.voices.clock
         self._instances, self._notes, self._files = instances, notes, files
+        self._slack_frames = self._clock.frames(_JOIN_SLACK_SECONDS)
         self._played: list[_Played] = []
         self._last_audio: dict[str, StemAudio] = {}
 
@@ -75,36 +78,46 @@ class Stems:
         self.is_outdated, starting = False, []
         for stem, audio in self._audios(score, speed).items() if segment.is_playing else ():
             reading = self._reading(segment.timeline, score, stem, audio)
-            until = self._last_frame(reading, audio, segment)
+            until, tail_from = self._last_frames(reading, audio, segment, score)
             going = (
                 each for each in outgoing if each.until >= frame and each.instance.end > self._clock.frame
             )
             if same := next((each for each in going if each.reading == reading), None):
                 outgoing.remove(same)
+                same.tail_from = tail_from
                 self._end(same, until)
-            elif (start := max(frame, reading.frame_at(audio.first))) < until:
-                starting.append((stem, reading, audio, start, until))
+            elif (start := max(frame, reading.frame_at(audio.first))) < min(until, tail_from):
+                starting.append((stem, reading, audio, start, until, tail_from))
         for played in outgoing:
             self._end(played, min(played.until, frame))
-        for stem, reading, audio, start, until in starting:
+        for stem, reading, audio, start, until, tail_from in starting:
             fade_frames = self._join(stem, reading, audio, start, outgoing if start <= frame + 1 else [])
-            self._begin(stem, reading, audio, start, until, fade_frames)
+            self._begin(stem, reading, audio, start, until, fade_frames).tail_from = tail_from
             tick, end = map(segment.timeline.position_at, (start, until))
             begun.append(Note(tick, end - tick, stem.part, stem.file.name, gain=stem.gain))
+        for played in self._played:
+            if played.tail_from <= self._clock.frame:
+                played.instance.pause(BY_OWNER, segment.state == State.PAUSED)
         return begun
+
+    def tails(self, from_now: bool = False) -> list[ClipInstance]:
+        """The tails that rang before the present frame, and with `from_now` those that begin on it."""
+        return [played.instance for played in self._played if played.tail_from < self._clock.frame + from_now]
 
     def _take_back(self, frame: int) -> list[_Played]:
         """Cancels the voices that begin from that frame on. Returns those that sound up to it."""
         for played in self._played:
             if played.instance.start_frame >= frame:
                 played.instance.cut()
-        now, slack = self._clock.frame, self._clock.frames(_JOIN_SLACK_SECONDS)
+        now, slack = self._clock.frame, self._slack_frames
         self._played = [p for p in self._played if p.instance.start_frame < frame and p.instance.end >= now]
         for played in self._played:
             if played.is_spliced and played.until > frame:
                 played.is_spliced = False
                 played.instance.set_release(_release(played.reading, played.audio, played.until))
-        outgoing = [played for played in self._played if played.until >= frame - slack]
+        outgoing = [
+            played for played in self._played if frame - slack <= played.until and frame < played.tail_from
+        ]
         for index, played in enumerate(outgoing):
             if played.is_spliced and played.until == frame:  # its voice may be gone, so another fades out
                 outgoing[index] = self._begin(played.stem, played.reading, played.audio, frame, frame, 0)
@@ -135,11 +148,17 @@ class Stems:
         route = self._notes.route(Note(0, 0, stem.part, ""), stem.control)
         return _Reading(audio.clip, route, stem.gain, origin, rate)
 
-    def _last_frame(self, reading: _Reading, audio: StemAudio, segment: TimelineSegment) -> int:
-        """A file that falls just short of its loop's end goes on into its margin, so as to leave no gap."""
+    def _last_frames(
+        self, reading: _Reading, audio: StemAudio, segment: TimelineSegment, score: Score
+    ) -> tuple[int, float]:
+        """Where a voice's fade out begins, and where its tail does."""
         end, boundary = reading.frame_at(audio.end), segment.boundary_frame
+        is_last = (segment.boundary_tick or 0) >= score.form.end_tick
+        if score.track and score.track.tail and is_last and boundary < end - self._slack_frames:
+            return end, boundary
+        # A file that falls just short of its loop's end goes on into its margin, so as to leave no gap.
         reach = SNAP_SECONDS * self._clock.sample_rate / segment.timeline.speed + 2 if segment.loop else 0
-        return int(boundary) if boundary <= end + reach else end
+        return int(boundary) if boundary <= end + reach else end, math.inf
 
     def _join(
         self, stem: Stem, reading: _Reading, audio: StemAudio, start: int, outgoing: list[_Played]
@@ -162,7 +181,7 @@ class Stems:
                     old.instance.cut()
                 else:
                     old.is_spliced = True
-                    old.instance.set_release(_no_fade(start))
+                    old.instance.set_release(fade_out_from(start, 0))
                 return 0
         levels = (old.audio.level_before(old.reading.position_at(old.until)) for old in outgoing)
         return audio.fade_frames(position, max(levels, default=0.0))
@@ -177,7 +196,7 @@ class Stems:
             reading.route,
             start,
             VoiceParams(reading.gain, rate=reading.rate),
-            reading.position_at(start),
+            reading.position_at(start) - audio.clip.lead_in,
             _release(reading, audio, until),
             fade_frames,
         )
@@ -200,10 +219,9 @@ class Stems:
 
 
 def _release(reading: _Reading, audio: StemAudio, frame: int) -> Fade:
-    frames = audio.fade_frames(reading.position_at(frame))
-    return (frame, frames) if frames else _no_fade(frame)
+    return fade_out_from(frame, audio.fade_frames(reading.position_at(frame)))
 
 
-def _no_fade(frame: int) -> Fade:
-    """A fade's first frame is at full level, so this is silent from `frame` on."""
-    return frame - 1, 1
+def fade_out_from(frame: int, frames: int) -> Fade:
+    """With no frames it is silent from that frame on, since a fade's first frame is at full level."""
+    return (frame, frames) if frames else (frame - 1, 1)

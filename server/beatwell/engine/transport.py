@@ -11,6 +11,7 @@ from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.hits import Run, Target, judge
 from beatwell.engine.launches import Callback, Launches, Words
+from beatwell.engine.player import Player
 from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.scheduler import Scheduler
 from beatwell.engine.stem_files import StemFiles
@@ -19,11 +20,13 @@ from beatwell.music.judgement import Targets
 from beatwell.music.score import Score, ScoreOf
 from beatwell.music.written import own_score
 from beatwell.project.model import Project
+from beatwell.project.transitions import Line
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 from beatwell.time.form import Form, Loop, SongPosition
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Playhead, State, TimelineSegment
+from beatwell.time.tempo import TempoMap
 from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT, Now, round_up
 from beatwell.time.timeline import Timeline
 
@@ -37,11 +40,17 @@ _log = logging.getLogger(__name__)
 class Opening(NamedTuple):
     """A start that has been checked, so that making it cannot be refused."""
 
-    track_name: str
+    track_name: str | None
+    """None for a clock that runs only for loops."""
     score: Score
     tick: float
     speed: float
-    is_ready: bool
+    is_ready: bool = True
+    wanted_speed: float = 1.0
+    """What was asked for, before the track's range of speeds."""
+    keeps_pause: bool = False
+    lets_ring: bool = False
+    """If the old track is at its end, its last notes ring out, as they would with nothing after it."""
 
 
 class Transport:
@@ -72,10 +81,18 @@ class Transport:
         """The music is paused only because a live server is still making its audio."""
         self.loop: Loop | None = None
         self.paused_buses: Set[str] = set()
+        self.loop_buses: Set[str] = set()
+        """The buses on which loops play or wait. They keep the clock going past the end of a track."""
+        self.left_ticks: dict[str, float] = {}
+        """Where each track was last left."""
         self.waiting = Launches()
-        self.listeners: list[Callable[[], None]] = []
-        """Each is called after every change, such as to set a timer for a tick again."""
-        self._is_paused = False
+        self.listeners: list[Callable[[str], None]] = []
+        """Each is called after every change, with the name of its transport event, or else "".
+
+        A track that stops by itself gives "ending", when another may still take over, and then "end".
+        """
+        self.is_paused = False
+        """By /beat/pause, and not by the mixer or a wait for audio."""
         self._fired_tick: float | None = None
         self._tempo_tick: float | None = None
         """The next change in the tempo map, which subscribers are told of when it is reached."""
@@ -105,18 +122,16 @@ class Transport:
         segment, frame, now = self.segment, self._clock.frame, self.now
         if segment.boundary_tick is not None and segment.boundary_frame == frame:
             return segment.boundary_tick
+        if segment.timeline.origin_frame == frame and not now.is_exact:
+            return segment.timeline.origin_tick
         return now.tick if now.is_exact else segment.position_at(frame)
 
     @property
     def is_at_end(self) -> bool:
         """Whether the track has played up to its end on the present frame."""
         position = self.position
-        return self.segment.is_playing and position > self._run_tick and self.score.form.is_end(position)
-
-    @property
-    def is_paused(self) -> bool:
-        """By /beat/pause, and not by a paused bus."""
-        return self._is_paused
+        has_played = self.segment.is_playing and position > self._run_tick
+        return has_played and self.score.track is not None and self.score.form.is_end(position)
 
     @property
     def is_preparing(self) -> bool:
@@ -124,7 +139,10 @@ class Transport:
 
     def is_on_paused_buses(self, score: Score) -> bool:
         """The beat stands still while all of the buses that play it are paused."""
-        return bool(self.paused_buses) and self._project.buses_of(score.track) <= self.paused_buses
+        if not self.paused_buses:
+            return False
+        own = self._project.buses_of(score.track) if score.track or not self.loop_buses else set()
+        return own | self.loop_buses <= self.paused_buses
 
     def score_of(self, track_name: str | None) -> Score:
         """The score of that track from its start, or for None the score that is playing."""
@@ -145,15 +163,38 @@ class Transport:
 
     def opening(self, track_name: str, place: SongPosition, speed: float) -> Opening:
         score = self.score_of(track_name)
-        tick, speed = score.form.tick_of(place), _allowed(score, speed)
-        return Opening(track_name, score, tick, speed, self._files.is_ready(score, speed, tick))
+        tick, allowed = score.form.tick_of(place), _allowed(score, speed)
+        return Opening(track_name, score, tick, allowed, self._files.is_ready(score, allowed, tick), speed)
 
-    def start(self, opening: Opening) -> None:
-        self.track_name, score, tick, self.speed, is_ready = opening
-        self.last_track_name, self.loop = self.track_name, score.form.loop
-        self.awaited_speed, self.resumes_when_ready, self._is_paused = None, not is_ready, False
-        is_playing = is_ready and not self.is_on_paused_buses(score)
-        self._jump("start", State.PLAYING if is_playing else State.PAUSED, tick, score)
+    def trackless(self, bpm: float) -> Opening:
+        """A clock with no track. It goes on from the present beat and meter, if there are any."""
+        score, meter = copy(self.score.after_stop(self.now)), self.score.form.meter
+        score.form = Form(TempoMap.of({0: bpm}), meter, meter.bar_at(self.position).ticks, repeats=True)
+        return Opening(None, score, self.position, 1.0, keeps_pause=True, lets_ring=True)
+
+    def start(self, opening: Opening, player: Player | None = None) -> None:
+        """A new `player` takes the clock, and the old one plays on."""
+        score, tick, old, position = opening.score, opening.tick, self.score, self.position
+        self._leave_track()
+        if (old.track and old.track.tail) or (opening.lets_ring and self.is_at_end):
+            self._scheduler.lead.ring_frame = self._clock.frame
+        bars = Loop(score.form.meter.bar_at(tick).tick, old.form.meter.bar_at(position).tick)
+        for each in self._scheduler.players:
+            if each.follows_clock:  # a loop goes on in the bar that it has reached
+                each.score, each.ring_frame = each.score.after_loop(bars), self._clock.frame
+        self.track_name, self.speed, self.loop = opening.track_name, opening.speed, score.form.loop
+        self.last_track_name = self.track_name or self.last_track_name
+        self.is_paused &= opening.keeps_pause and self.state != State.STOPPED
+        self.resumes_when_ready = not (opening.is_ready or self.is_paused)
+        is_playing = opening.is_ready and not self.is_paused and not self.is_on_paused_buses(score)
+        self._jump("start", State.PLAYING if is_playing else State.PAUSED, tick, score, player)
+
+    def end_track(self) -> None:
+        """Stops the track. The clock goes on, at its tempo, if any loops need it."""
+        if not self.loop_buses:
+            self.stop()
+        elif self.track_name:
+            self.start(self.trackless(self.score.form.tempo.bpm_at(self.position - 1) * self.speed))
 
     def seek(self, place: SongPosition) -> None:
         tick = self.score_of(None).form.tick_of(place)
@@ -161,17 +202,19 @@ class Transport:
 
     def stop(self, score: Score | None = None) -> None:
         """`score` stands in for the one that is playing."""
-        self._unload()
+        self._leave_track()
         self._jump("stop", State.STOPPED, 0, (score or self.score).after_stop(self.now))
+        for tail in self._scheduler.lead.stems.tails():
+            tail.cut()
 
     def set_paused(self, is_paused: bool) -> None:
-        self._is_paused = is_paused
+        self.is_paused = is_paused
         self.follow_pauses()
 
     def follow_pauses(self) -> None:
         """The beat goes on only while neither /beat/pause nor /bus/pause stops it."""
         self.resumes_when_ready = False  # so that a refusal ends the wait
-        if self._is_paused or self.is_on_paused_buses(self.score):
+        if self.is_paused or self.is_on_paused_buses(self.score):
             if self.state == State.PLAYING:
                 self._go_on("pause", State.PAUSED, self.score)
         elif self.state == State.PAUSED:
@@ -214,17 +257,24 @@ class Transport:
             self.loop = places and self.score_of(None).form.loop_between(*places)
             self._rewrite(self._with_boundary(self.segment, self.score.form), self.score)
 
-    def next_beat(self) -> float | None:
-        return self._next_line(round_up(self._coming_tick(), TICKS_PER_BEAT))
+    def next_line(self, kind: Line) -> float | None:
+        """None unless the music is playing, so that a command does not wait then."""
+        return self.line(kind) if self.segment.is_playing or self.resumes_when_ready else None
 
-    def next_bar(self) -> float | None:
-        return self._next_line(self.score.form.meter.bar_from(self._coming_tick()).tick)
+    def line(self, kind: Line, later: bool = False) -> float:
+        """The tick of the next line of that kind. With `later` it is not one on the present frame.
 
-    def next_section(self) -> float | None:
-        """The track's end counts as a section."""
-        form, tick = self.score.form, self._coming_tick()
-        end = form.end_from(tick)
-        return self._next_line(next((section.tick for section in form.sections_in(tick, end)), end))
+        The track's end counts as a section.
+        """
+        form, tick = self.score.form, self._coming_tick() + (later and self.now.is_exact)
+        line: float = form.end_from(tick)
+        if kind == "beat":
+            line = round_up(tick, TICKS_PER_BEAT)
+        elif kind == "bar":
+            line = form.meter.bar_from(tick).tick
+        elif kind == "section":
+            line = next((section.tick for section in form.sections_in(tick, line)), line)
+        return self._within_lap(line, later)
 
     def last_tick(self) -> float:
         """Where the music has played through once: its boundary, or the end of the lap that it began in."""
@@ -254,6 +304,15 @@ class Transport:
         if is_due:
             action()
 
+    def book(self, line: Callable[[], float], action: Callback, words: Words) -> None:
+        """Runs the action on the tick that `line` gives, which is asked again whenever the clock changes."""
+        self.waiting.add(line(), action, words, line)
+        self._changed()
+
+    def call_off(self, action: Callback) -> None:
+        self.waiting[:] = (launch for launch in self.waiting if launch.action is not action)
+        self._changed()
+
     def next_launch_frame(self) -> float:
         return self.segment.frame_of(self.waiting[0].tick if self.waiting else None)
 
@@ -264,19 +323,19 @@ class Transport:
             for launch in self.waiting.take(self._fired_tick):
                 launch.action()
         elif self.segment.boundary_frame <= self._clock.frame:
-            self._pass_boundary()
+            self._reach_boundary()
         elif self._tempo_tick is not None:
             self._events.add(self._news("tempo", self.segment, self._tempo_tick))
         self._changed()
 
-    def _changed(self) -> None:
-        """Sets the timer for the next launch, boundary or change of tempo."""
+    def _changed(self, name: str = "") -> None:
+        """Sets the timer for the next launch, boundary or change of tempo, and tells the listeners."""
         segment = self.segment
         self._timer.set(
             min(self.next_launch_frame(), segment.boundary_frame, segment.frame_of(self._tempo_tick))
         )
         for listener in self.listeners:
-            listener()
+            listener(name)
 
     def judge(self, frame: float, targets: Targets) -> Target:
         run = Run(self._playhead, self.score, self._run_frame)
@@ -287,7 +346,9 @@ class Transport:
     ) -> list[ClipNeed | Clip]:
         """What sounds first after a start or a seek, which has no look-ahead to synthesize it in."""
         score = self.score_of(track_name)
-        tick, speed = score.form.tick_of(place), _allowed(score, speed)
+        return self.clips_from(score, score.form.tick_of(place), _allowed(score, speed))
+
+    def clips_from(self, score: Score, tick: float, speed: float) -> list[ClipNeed | Clip]:
         timeline = Timeline(score.form.tempo, speed, self._clock.sample_rate, tick, 0, tick)
         notes = [*score.sustained(tick), *score.notes(tick, tick + _OPENING_TICKS)]
         needs = (self._scheduler.lead.notes.need(note, timeline) for note in notes if note.sound)
@@ -303,6 +364,9 @@ class Transport:
             _log.warning("the track %s is no longer in the project, so it was stopped", self.track_name)
             self.stop(before.after_edit(self.now, self._score_of(project, None)))
             return
+        if not score.track:
+            score = copy(score)
+            score.form = before.form
         if score.form.loop != before.form.loop:
             self.loop = score.form.loop
         speed, self.speed = self.speed, _allowed(score, self.speed)
@@ -311,29 +375,30 @@ class Transport:
         else:
             self._go_on("speed", self.state, score)
 
-    def _unload(self) -> None:
+    def _leave_track(self) -> None:
+        if self.track_name:
+            self.left_ticks[self.track_name] = self.position
         self.track_name = self.loop = self.awaited_speed = None
         self.nudge, self.resumes_when_ready = 0.0, False
 
     def _use(self, project: Project) -> None:
         self._project = project
         self._scheduler.tail_frames = self._clock.frames(project.reverbs[project.music.reverb].seconds)
-        for player in self._scheduler.players:
-            player.notes.project = project
 
     def _coming_tick(self) -> int:
         """While a track waits for its audio, its first tick passes as if it had begun at once."""
         has_waited = self.resumes_when_ready and self._clock.frame > self.segment.timeline.origin_frame
         return self.now.tick + (has_waited and self.now.is_exact)
 
-    def _next_line(self, tick: float) -> float | None:
+    def _within_lap(self, tick: float, later: bool = False) -> float:
         """A loop boundary counts as a line of every kind, on either side of the jump back."""
-        segment, now = self.segment, self.now
-        if not segment.is_playing and not self.resumes_when_ready:
-            return None
-        if segment.looped_from and now == (segment.looped_from.start, True):
-            return now.tick
-        return tick if segment.boundary_tick is None else min(tick, segment.boundary_tick)
+        segment = self.segment
+        if not later and segment.looped_from and self.position == segment.looped_from.start:
+            return segment.looped_from.start
+        if segment.boundary_tick is None:
+            return tick
+        is_reached = later and segment.boundary_frame <= self._clock.frame
+        return segment.boundary_tick + 1 if is_reached else min(tick, segment.boundary_tick)
 
     def _with_boundary(self, segment: TimelineSegment, form: Form) -> TimelineSegment:
         """A loop whose end the run began on or has passed is not reached, until a seek goes back."""
@@ -343,39 +408,53 @@ class Transport:
             return replace(segment, boundary_tick=loop.end, loop=loop)
         return replace(segment, boundary_tick=None if form.repeats else form.end_from(tick), loop=None)
 
-    def _jump(self, name: str, state: State, tick: float, score: Score) -> None:
+    def _jump(self, name: str, state: State, tick: float, score: Score, player: Player | None = None) -> None:
         frame, ended = self._clock.frame, self.is_at_end
         if frame > self._run_frame:
             self._run_before = Run(copy(self._playhead), self.score, self._run_frame)
-        self.waiting.clear()
+        self.waiting[:] = (launch for launch in self.waiting if launch.line and state != State.STOPPED)
         self.nudge = 0.0
         self._run_tick, self._run_frame, self._fired_tick = tick, frame, None
         timeline = Timeline(score.form.tempo, self.speed, self._clock.sample_rate, float(tick), frame, tick)
         segment = self._with_boundary(TimelineSegment(timeline, state, self.segment.run + 1), score.form)
         self._playhead.jump(segment)
-        self._rewrite(segment, score, self._news(name, segment, tick), new_song=name == "start", ended=ended)
+        if player:
+            self._scheduler.hand_over(player)
+        news = [self._news(name, segment, tick)] + [Event(frame, "track", self.track_name or "")] * (
+            name == "start"
+        )
+        self._rewrite(segment, score, *news, new_song=name == "start", ended=ended)
 
     def _go_on(self, name: str, state: State, score: Score) -> None:
         frame, tempo = self._clock.frame, score.form.tempo
         before = self._playhead.segment_before(frame)
-        reached = frame if before.is_playing else before.timeline.origin_frame
         speed = self.speed * (1 + self.nudge)
-        timeline = before.timeline.continued(reached, frame, tempo, speed)
+        after = before.continued(frame, state, tempo, speed)
         is_taken_back = (state, speed, tempo) == (before.state, before.timeline.speed, before.timeline.tempo)
-        segment = before if is_taken_back else replace(before, timeline=timeline, state=state)
+        segment = before if is_taken_back else after
         segment = self._with_boundary(
             replace(segment, unnudged_speed=self.speed if self.nudge else None), score.form
         )
-        self._rewrite(segment, score, self._news(name, segment, timeline.origin_tick))
+        self._rewrite(segment, score, self._news(name, segment, after.timeline.origin_tick))
 
     def _rewrite(self, segment: TimelineSegment, score: Score, *news: Event, **facts: bool) -> None:
         self._playhead.add(segment)
-        self._scheduler.rewrite({self._scheduler.lead: (segment, score)}, news, **facts)
-        self._changed()
+        self._scheduler.rewrite(segment, score, news, **facts)
+        self.waiting.follow_lines()
+        self._changed(news[0].name if news else "")
+
+    def _reach_boundary(self) -> None:
+        run = self.segment.run
+        if not self.segment.loop:
+            self._changed("ending")
+            if self.loop_buses and self.segment.run == run:
+                self.end_track()
+        if self.segment.run == run:
+            self._pass_boundary()
 
     def _pass_boundary(self) -> None:
         loop, segment, frame = self.segment.loop, self.segment.after_boundary(), self._clock.frame
-        ended = not loop or self.score.form.is_end(loop.end)
+        ended = not loop or self.is_at_end
         details = {"beat": self.position / TICKS_PER_BEAT, "run": self.segment.run}
         self._events.announce(Event(frame, "turn", details=details))
         if loop:
@@ -384,13 +463,15 @@ class Transport:
         else:
             score = self.score.after_stop(self.now)
             self._run_before = Run(copy(self._playhead), self.score, self._run_frame, frame - 1)
-            self._unload()
+            self._leave_track()
             self._run_tick, self._run_frame = 0, frame
             self.waiting.clear()
         self._fired_tick = None
         self._playhead.add(segment)
         news = self._news("loop" if loop else "stop", segment, self._run_tick)
         self._scheduler.pass_boundary(segment, score, replace(news, at_boundary=True), ended)
+        self.waiting.follow_lines()
+        self._changed("loop" if loop else "end")
 
     def _news(self, name: str, segment: TimelineSegment, tick: float) -> Event:
         """The event that gives subscribers the beat and tempo from this frame on, up to `_tempo_tick`."""

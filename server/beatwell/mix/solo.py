@@ -41,7 +41,9 @@ class Solo:
 
 def _return_buses(project: Project) -> set[str]:
     """Those that the return of a reverb or a send passes, and nothing else does."""
-    played = {entry.bus for section in (project.sounds, project.beds) for entry in section.values()}
+    played = {
+        entry.bus for section in (project.sounds, project.beds, project.loops) for entry in section.values()
+    }
     played.update(*(project.buses_of(track) for track in (None, *project.tracks.values())))
     targets = set(project.reverbs).union(*(bus.sends for bus in project.buses.values()))
     returns = {bus for target in targets for bus in project.lineage(project.return_bus(target))}

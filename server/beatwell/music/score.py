@@ -44,6 +44,8 @@ class Stem(NamedTuple):
     gain: float = 1.0
     control: str = ""
     """A control that cues move, and that scales the stem."""
+    loops: bool = False
+    """It is a launched loop's, which one voice reads round and round."""
 
 
 class CueRamp(NamedTuple):

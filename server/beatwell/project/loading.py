@@ -17,6 +17,7 @@ from beatwell.project.files import Finder, Watched
 from beatwell.project.folders import YamlFolder, read_folder
 from beatwell.project.keys import Mistake, canonical
 from beatwell.project.languages import read_languages
+from beatwell.project.loops import read_loops
 from beatwell.project.migrations import migrate_project
 from beatwell.project.mistakes import MISSING, of_validation
 from beatwell.project.model import Origin, Project, project_type
@@ -104,6 +105,7 @@ def read_project(
     ]
     mistakes = [
         *read_songs(project.tracks, measure),
+        *read_loops(project.loops, measure),
         *changed_ids,
         *sounds.without_repeats(
             broken_references(project, sounds.written, {*samples.names, *sounds.patterns.values})
@@ -115,7 +117,9 @@ def read_project(
         raise _refusal(
             tree, [*(Mistake(("tracks", name), text) for name, text in bad_files.items()), *mistakes]
         )
-    vars(project)["origin"] = project.origin._replace(problems=(*samples.problems, *bad_files.values()))
+    bad_loops = filter(None, (loop.track.song.problem for loop in project.loops.values()))
+    problems = (*samples.problems, *bad_files.values(), *bad_loops)
+    vars(project)["origin"] = project.origin._replace(problems=problems)
     for track in project.tracks.values():
         vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands
     return project

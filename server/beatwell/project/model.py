@@ -15,6 +15,7 @@ from beatwell.project.controls import MAX_CONTROLS, Control
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, canonical, key
 from beatwell.project.languages import Language, LocalizedSounds
+from beatwell.project.loops import MAX_LOOPS, LiveLoop
 from beatwell.project.name_index import NameIndex
 from beatwell.project.patches import Bed, LabelledParam, Patch, Reverb
 from beatwell.project.playback import EmitterRules
@@ -22,6 +23,7 @@ from beatwell.project.settings import SENDS, Setting, settings_of
 from beatwell.project.snapshots import MAX_SNAPSHOTS, Snapshot
 from beatwell.project.starting_mix import StartingMix
 from beatwell.project.tracks import Music, Track
+from beatwell.project.transitions import MAX_TRANSITIONS, TransitionRule
 
 MAX_SOUNDS = 32_768
 """That have YAML. The limit of sound files bounds those of `samples/`."""
@@ -90,8 +92,7 @@ class Project(Entry):
     """The packs whose sections this type of project has."""
     lists: ClassVar[tuple[str, ...]] = (
         "tracks", "sounds", "beds", "params", "volumes", "parts", "buses", "snapshots", "settings", "actions",
-        "languages",
-        "reverbs",
+        "languages", "reverbs", "loops",
     )  # fmt: skip
     """The kinds that this class adds to /list. Their entries may have an `id`."""
     origin: ClassVar[Origin] = Origin()
@@ -116,6 +117,12 @@ class Project(Entry):
         "What a controller's knobs, pads and keys do", default_factory=dict, max_length=MAX_CONTROLS
     )
     tracks: dict[Name, Track] = key("Songs", default_factory=dict, max_length=256)
+    transitions: dict[Name, TransitionRule] = key(
+        "How /music goes from one track to another", default_factory=dict, max_length=MAX_TRANSITIONS
+    )
+    loops: dict[Name, LiveLoop] = key(
+        "What /loop/start launches on the bar", default_factory=dict, max_length=MAX_LOOPS
+    )
     music: Music = key("Rules that all tracks share")
     emitters: EmitterRules = key("Rules that all emitters share")
     server: Settings = key("Limits and judgement")

@@ -14,6 +14,7 @@ from beatwell.project.keys import Entry, KeyPath, Mistake, Use, canonical
 from beatwell.project.mix_checks import mix_mistakes
 from beatwell.project.model import Project
 from beatwell.project.patches import Patch
+from beatwell.project.transitions import transition_mistakes
 
 _NAME = re.compile(r"(?!\d+$|-)([\w-]|[^\x00-\x7f]){1,64}")
 """Any printable character beyond ASCII is allowed, as many scripts spell with marks and signs."""
@@ -61,6 +62,7 @@ def broken_references(
     yield from mix_mistakes(project)
     yield from shared_sources(project.controls)
     yield from container_mistakes(project)
+    yield from transition_mistakes(project.transitions, project.tracks)
     for path, kind, name in chain(_uses(sections, ()), _instruments_named_by_parts(project)):
         # A sound that names no reverb has the server's, whose mistake is reported once.
         is_default = kind == "reverbs" and path[0] != "server" and name == project.server.reverb
@@ -79,6 +81,9 @@ def _instruments_named_by_parts(project: Project) -> Iterator[Use]:
         for key, part in track.parts.items():
             if part.notes and key in project.sounds and not (part.sound or key in project.music.parts):
                 yield ("tracks", name, "parts", key), "instruments", key
+    for name, loop in project.loops.items():
+        if loop.notes and name in project.sounds and not (loop.sound or name in project.music.parts):
+            yield ("loops", name), "instruments", name
 
 
 def _uses(value: object, path: KeyPath, kind: str | None = None) -> Iterator[Use]:

@@ -33,6 +33,8 @@ MAX_BEAT = 1_000_000
 
 _MIDI_BPM = 120.0
 """The format's tempo until a file gives one."""
+_NO_TEMPO_BPM = 60.0
+"""So that the beats of a recording with no tempo are its seconds."""
 _SIGNATURE = re.compile(r"\s*(\d{1,3})\s*/\s*(1|2|4|8|16|32|64|128)\s*", re.ASCII)
 _NOT_IN_A_NAME = re.compile(r"[^\w\x80-\U0010ffff]|\ufffd")
 _LONGEST_NAME = 58
@@ -130,17 +132,27 @@ def read_song(
             rows[name] = repeated_rows(phrase, track.parts[name].step, end_tick, others)
     with _at("midi" if midi.parts else "parts"):
         notes = NoteTable.of(rows, end_tick)
-    form = Form(tempo, meter, end_tick, track.repeats, _sections(track, midi, end_tick))
-    if recorded_seconds and not track.bars and END in map(canonical, track.loop[1:]):
-        own_end = _snapped(tempo, recorded_seconds, SNAP_SECONDS)
-        form = _ending_at(form, min(end_tick, max(own_end, fine_tick_of(max(ends)))))
+    form = Form(tempo, meter, end_tick, track.repeats and not track.next, _sections(track, midi, end_tick))
+    if recorded_seconds and not track.bars:
+        own_end = _own_end(track, form, recorded_seconds)
+        form = _ending_at(form, max(own_end, min(end_tick, fine_tick_of(max(ends)))))
     with _at("loop"):
         loop = form.loop_between(*map(_place, track.loop)) if track.loop else None
     if track.loop == OWN_LOOP and loop_seconds:
-        tagged = Loop(*(_snapped(tempo, seconds, _TAG_SNAP_SECONDS) for seconds in loop_seconds))
+        tagged = Loop(*(_snapped(tempo, at, _TAG_SNAP_SECONDS * track.has_tempo) for at in loop_seconds))
         if tagged.start < form.end_tick and tagged.end - tagged.start >= tick_of(SHORTEST_LOOP_BEATS):
-            loop = tagged
+            loop, form = tagged, _ending_at(form, tagged.end) if track.tail and not track.bars else form
     return Song(replace(form, loop=loop), notes, tuple(track.recordings))
+
+
+def _own_end(track: Track, form: Form, seconds: float) -> float:
+    """Where a track with no `bars` ends, given the length of its recordings from beat 0."""
+    if not track.has_tempo:
+        return form.tempo.tick_at(seconds)
+    if track.tail and (last_line := form.meter.bar_at(form.tempo.tick_at(seconds + SNAP_SECONDS)).tick):
+        return last_line
+    is_looped = END in map(canonical, track.loop[1:])
+    return min(form.end_tick, _snapped(form.tempo, seconds, SNAP_SECONDS)) if is_looped else form.end_tick
 
 
 def _snapped(tempo: TempoMap, seconds: float, within_seconds: float) -> float:
@@ -197,8 +209,8 @@ def _checked_beat(key: str, beat: float, name: str | None = None) -> float:
 
 
 def _tempo(track: Track, midi: MidiFile) -> TempoMap:
-    if track.bpm:
-        return TempoMap.of({0: track.bpm})
+    if track.bpm or not track.has_tempo:
+        return TempoMap.of({0: track.bpm or _NO_TEMPO_BPM})
     if track.tempo and 0 not in track.tempo:
         raise SongMistake(("tempo",), "should give the tempo at beat 0")
     changes = track.tempo or {0: _MIDI_BPM} | dict(midi.tempos)

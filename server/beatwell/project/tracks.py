@@ -46,6 +46,11 @@ Beats = Annotated[float, Convert(_of_fraction, shorthand={"type": "string", "pat
 Meters = Annotated[dict[float, str], Convert(_of_one_meter, shorthand={"type": "string"})]
 _LoopEnd = Annotated[str, Convert(lambda text: text, shorthand={"type": "number"})]
 LoopEnds = Annotated[tuple[_LoopEnd, ...], Convert(_of_switch, shorthand={"type": "boolean"})]
+Names = Annotated[
+    tuple[Name, ...],
+    Convert(lambda value: (value,) if isinstance(value, str) else value, shorthand={"type": "string"}),
+]
+"""One name, or a list."""
 
 
 class Voicing(Entry):
@@ -76,7 +81,12 @@ class Track(Entry):
 
     id: int | None = key("Its number, which also seeds a generated melody", default=None, ge=1, le=99_999)
     title: str = key("How replies spell its name; as its key if left out", default="", max_length=64)
-    bpm: float | None = key("Tempo, in quarter notes", default=None, ge=SLOWEST_BPM, le=FASTEST_BPM)
+    bpm: float | None = key(
+        "Tempo, in quarter notes. A recording with none counts 60",
+        default=None,
+        ge=SLOWEST_BPM,
+        le=FASTEST_BPM,
+    )
     tempo: dict[float, float] = key(
         "In place of bpm: beats, each with the tempo from there on",
         default_factory=dict,
@@ -93,6 +103,8 @@ class Track(Entry):
     loop: LoopEnds = key(
         "[from, to] as beats or sections, or true for its recording's own loop or else all of it", default=()
     )
+    next: Names = key("The track that follows its end; one of a list is drawn", default=(), names="tracks")
+    tail: bool = key("What sounds past its end rings on over what follows", default=False)
     midi: File | None = key("A MIDI file, which gives tempo, meter, sections and parts", default=None)
     file: File | None = key("A recording of it, which is the part `song`", default=None)
     stems: dict[Name, File] = key(
@@ -121,6 +133,10 @@ class Track(Entry):
     def number(self) -> int:
         """Its id, or else a number above every id that is drawn from its name."""
         return self.id or 100_000 + crc32(canonical(self.title).encode()) % 900_000
+
+    @property
+    def has_tempo(self) -> bool:
+        return bool(self.bpm or self.tempo or self.midi)
 
     @property
     def repeats(self) -> bool:
@@ -157,8 +173,8 @@ class Track(Entry):
 
     def mistakes(self) -> Iterator[Mistake]:
         """Keys that do not go together, with paths from the track."""
-        if not (self.bpm or self.tempo or self.midi):
-            yield Mistake(("bpm",), "missing; expected a bpm, a tempo map or a MIDI file")
+        if not (self.has_tempo or self.recordings):
+            yield Mistake(("bpm",), "missing; expected a bpm, a tempo map, a MIDI file or a recording")
 
 
 class Drum(Entry):

@@ -53,7 +53,7 @@ class LiveAdmission(Admission):
 
     def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
         inner = command.innermost if command.wraps else command
-        if (budget := inner.charged_to()) is None:
+        if (budget := inner.charged_to()) is None or command.changes_nothing(self._conductor):
             return ()
         if not self.rate_limiter.spend(sender, budget):
             raise Refusal(f"over the limit of {RATES[budget]:,} {_NOUNS.get(budget, budget)} a second")

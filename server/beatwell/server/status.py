@@ -10,6 +10,9 @@ from beatwell.mix.snapshots import amount_control
 from beatwell.project.buses import MUFFLE
 from beatwell.time.ticks import TICKS_PER_BEAT
 
+_MOST_WAITING, _MOST_WORDS = 64, 8
+"""So that /status fits one datagram."""
+
 
 def bound_status(server: Server) -> dict[str, Any]:
     """The status with each fader at the end of its fade, and not where the fade has got to."""
@@ -55,6 +58,11 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "track": score.track and (score.track.title or transport.track_name),
         "section": score.form.section_at(transport.now.sounding_tick),
         "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],
+        "loops": list(conductor.loops.sounding.values()),
+        "waiting": [
+            {"beat": launch.tick / TICKS_PER_BEAT, "command": launch.words[:_MOST_WORDS]}
+            for launch in transport.waiting[:_MOST_WAITING]
+        ],
         "speed": transport.speed,
         "preparing": transport.is_preparing,
         **{key: value for pack in conductor.packs for key, value in pack.status().items()},

@@ -13,6 +13,8 @@ from beatwell.renderer.samples import Samples
 from beatwell.sources.file_cache import Decoding
 
 MAX_SHAPED_SECONDS = 600
+WHOLE_FILE = (0.0, 1e6)
+"""As the loop of a `Decoding`: all of the file, whatever loop its tags give."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ def joined_sounds(patches: Mapping[str, Patch]) -> set[str]:
 
 def decodings(project: Project, with_long: bool = True) -> Iterator[Decoding]:
     """Without `with_long` it leaves out songs and ambiences, but not instruments, whose notes cannot wait."""
-    instruments = {part.sound for track in project.tracks.values() for part in track.parts.values()}
+    loops = [loop for loop in project.loops.values() if not loop.track.song.problem]
+    tracks = [*project.tracks.values(), *(loop.track for loop in loops)]
+    instruments = {part.sound for track in tracks for part in track.parts.values()}
     joined = joined_sounds(project.sounds)
     for name, patch in project.sounds.items():
         for layer in patch.recorded:
@@ -76,5 +80,6 @@ def decodings(project: Project, with_long: bool = True) -> Iterator[Decoding]:
                 is_joined = name in joined and not is_music
                 yield from (decoding_of(patch, layer, file, is_music, is_joined) for file in files)
     yield from (Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file)
+    yield from (Decoding(loop.file, WHOLE_FILE) for loop in loops if loop.file)
     files = (file for file in project.recorded_files() if with_long or not file.seems_long)
     yield from (Decoding(file, margins=True) for file in files)

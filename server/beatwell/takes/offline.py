@@ -51,16 +51,27 @@ def _play_out(engine: Engine) -> None:
     limit = clock.frame + clock.frames(MAX_TRACK_SECONDS)
     while (due := transport.next_launch_frame()) <= limit:
         engine.advance(int(due))
-    if (due := conductor.mixer.music_stop.frame) <= limit:
+    while (due := min(conductor.mixer.music_stop.frame, conductor.tempo_ramp.next_frame)) <= limit:
         engine.advance(int(due))
-    if transport.state == State.PLAYING:
-        last_frame = transport.segment.timeline.frame_at(transport.last_tick())
-        engine.advance(min(last_frame, limit))
-        if last_frame == clock.frame and transport.score.track:
-            transport.stop()
+    _play_tracks(engine, limit)
+    engine.advance(int(max((tail.end for tail in conductor.scheduler.lead.stems.tails(True)), default=0)))
     while clock.frame < (last_frame := conductor.sounds.last_frame()) <= limit:
         engine.advance(last_frame)
     tail_seconds = max(reverb.seconds for reverb in conductor.project.reverbs.values())
     if (echo_seconds := conductor.faders.tail_seconds()) > tail_seconds + _FILTER_RING_SECONDS:
         tail_seconds = min(echo_seconds, MAX_ECHO_SECONDS)
     engine.advance(clock.frame + clock.frames(tail_seconds))
+
+
+def _play_tracks(engine: Engine, limit: int) -> None:
+    """Each track that follows another plays once, and then any loops to the end of their laps."""
+    conductor, transport = engine.conductor, engine.conductor.transport
+    played: set[str | None] = set()
+    while transport.state == State.PLAYING and (name := transport.track_name) not in played:
+        played.add(name)
+        last_tick = transport.last_tick() if name else conductor.loops.last_tick()
+        if (last_frame := transport.segment.timeline.frame_at(last_tick)) > limit:
+            return engine.advance(limit)
+        engine.advance(last_frame)
+    if transport.state == State.PLAYING:
+        transport.stop()

@@ -79,6 +79,11 @@ class TimelineSegment:
         timeline = self.timeline.jumped(self.loop.end, self.loop.start)
         return replace(self, timeline=timeline, run=self.run + 1, looped_from=self.loop)
 
+    def continued(self, frame: int, state: State, tempo: TempoMap, speed: float) -> "TimelineSegment":
+        """Goes on from that frame, where this one has got to, in another state or at another tempo."""
+        reached = frame if self.is_playing else self.timeline.origin_frame
+        return replace(self, timeline=self.timeline.continued(reached, frame, tempo, speed), state=state)
+
     def position_at(self, frame: float) -> float:
         """In ticks."""
         return self.timeline.position_at(frame) if self.is_playing else self.timeline.origin_tick

@@ -38,6 +38,9 @@ class Timeline:
         frames = round(self._frames_to(tick))
         return self.origin_frame + (0 if frames < 0 and tick >= self.first_tick else frames)
 
+    def exact_frame_at(self, tick: float) -> float:
+        return self.origin_frame + self._frames_to(tick)
+
     def position_at(self, frame: float) -> float:
         """In ticks."""
         frames = frame - self.origin_frame - self.origin_fraction

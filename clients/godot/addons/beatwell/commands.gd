@@ -296,7 +296,7 @@ func pause_bus(bus: Variant, on: bool) -> void:
 	send("/bus/pause", [bus, on])
 
 
-## Fades out the sounds, beds and music on a bus and below it, for good.
+## Fades out the sounds, beds, loops and music on a bus and below it, for good.
 func stop_bus(bus: Variant, seconds: float = 0.02) -> void:
 	send("/bus/stop", [bus, seconds])
 
@@ -315,6 +315,23 @@ func muffle(hz: float, seconds: Variant = null) -> void:
 ## untouched.
 func set_headphones(on: bool) -> void:
 	send("/headphones", [on])
+
+
+## Goes to a track by the first of the `transitions` that fits, or else crossfades at once, over
+## `seconds` or 1 s. Naming the track that plays only calls off a transition that waits.
+func music(song: Variant, seconds: Variant = null) -> void:
+	send("/music", _given([song, seconds]))
+
+
+## Starts a loop on the next bar line, in place of any other on its bus. With no music playing it
+## starts the clock at once, at its own tempo.
+func start_loop(loop: Variant) -> void:
+	send("/loop/start", [loop])
+
+
+## Stops a loop, or those on a bus and below it, on the next bar line. The clock goes on.
+func stop_loop(loop: Variant) -> void:
+	send("/loop/stop", [loop])
 
 
 ## Goes to where the music would be, had it run on from one beat to the other: round its loop, or to
@@ -369,7 +386,7 @@ func start(song: Variant = 1, from_beat: Variant = 0.0, speed: float = 1.0) -> v
 	send("/beat/start", [song, from_beat, speed])
 
 
-## Stops the music and drops pending /at.
+## Stops the music, loops too, and drops pending /at.
 func stop() -> void:
 	send("/beat/stop")
 
@@ -401,9 +418,10 @@ func set_speed(multiplier: float) -> void:
 	send("/beat/speed", [multiplier])
 
 
-## Sets the speed that gives this tempo at the present beat, within the range of speeds.
-func set_bpm(bpm: float) -> void:
-	send("/beat/bpm", [bpm])
+## Sets the speed that gives this tempo at the present beat, within the range of speeds. With
+## `beats` it gets there evenly over so many.
+func set_bpm(bpm: float, beats: float = 0.0) -> void:
+	send("/beat/bpm", [bpm, beats])
 
 
 ## The same commands, held back. Runs any command on that beat, or now if it has passed.

@@ -190,7 +190,7 @@ namespace Beatwell
         /// the beat, if the music is there.</summary>
         public void PauseBus(Name name, bool on) => Send("/bus/pause", name, on);
 
-        /// <summary>Fades out the sounds, beds and music on a bus and below it, for good.</summary>
+        /// <summary>Fades out the sounds, beds, loops and music on a bus and below it, for good.</summary>
         public void StopBus(Name name, double seconds = 0.02) => Send("/bus/stop", name, seconds);
 
         /// <summary>Silence at once, tails too, and nothing waits any longer. Faders, settings and snapshots
@@ -203,6 +203,17 @@ namespace Beatwell
         /// <summary>Makes placed sounds binaural, with a short crossfade. Music and sounds with no place are
         /// untouched.</summary>
         public void SetHeadphones(bool on) => Send("/headphones", on);
+
+        /// <summary>Goes to a track by the first of the `transitions` that fits, or else crossfades at once,
+        /// over `seconds` or 1 s. Naming the track that plays only calls off a transition that waits.</summary>
+        public void Music(Name track, double? seconds = null) => Send("/music", Given(track, seconds));
+
+        /// <summary>Starts a loop on the next bar line, in place of any other on its bus. With no music
+        /// playing it starts the clock at once, at its own tempo.</summary>
+        public void StartLoop(Name name) => Send("/loop/start", name);
+
+        /// <summary>Stops a loop, or those on a bus and below it, on the next bar line. The clock goes on.</summary>
+        public void StopLoop(Name name) => Send("/loop/stop", name);
 
         /// <summary>Goes to where the music would be, had it run on from one beat to the other: round its
         /// loop, or to its end. Starts the track first if another is playing. What waits for a beat goes on
@@ -246,7 +257,7 @@ namespace Beatwell
         public void Start(Name track, Mark beat, double speed = 1) =>
             Send("/beat/start", track.Value ?? 1, beat.Value ?? 0, speed);
 
-        /// <summary>Stops the music and drops pending /at.</summary>
+        /// <summary>Stops the music, loops too, and drops pending /at.</summary>
         public void Stop() => Send("/beat/stop");
 
         /// <summary>Holds the beat.</summary>
@@ -270,8 +281,9 @@ namespace Beatwell
         /// unless it has `keep_pitch: false`.</summary>
         public void SetSpeed(double multiplier) => Send("/beat/speed", multiplier);
 
-        /// <summary>Sets the speed that gives this tempo at the present beat, within the range of speeds.</summary>
-        public void SetBpm(double bpm) => Send("/beat/bpm", bpm);
+        /// <summary>Sets the speed that gives this tempo at the present beat, within the range of speeds.
+        /// With `beats` it gets there evenly over so many.</summary>
+        public void SetBpm(double bpm, double beats = 0) => Send("/beat/bpm", bpm, beats);
 
         /// <summary>The same commands, held back. Runs any command on that beat, or now if it has passed.</summary>
         public Commands At(double beat) => Held("/at", beat);

@@ -122,7 +122,7 @@ class PauseBus(Change, address="/bus/pause", method="pause_bus"):
 
 
 class StopBus(Change, address="/bus/stop", method="stop_bus"):
-    """Fades out the sounds, beds and music on a bus and below it, for good."""
+    """Fades out the sounds, beds, loops and music on a bus and below it, for good."""
 
     name: Bus
     seconds: Annotated[float, Argument(0, 600)] = 0.02
@@ -131,6 +131,7 @@ class StopBus(Change, address="/bus/stop", method="stop_bus"):
     kept = Kept("silence {name}")
 
     def run(self, conductor: Conductor) -> None:
+        conductor.loops.stop_buses(conductor.project.buses_under({self.name}), self.seconds)
         conductor.mixer.stop(self.name, self.seconds)
 
 

@@ -59,7 +59,7 @@ class Rejoin(Change, address="/beat/rejoin", method="rejoin"):
 
     def run(self, conductor: Conductor) -> None:
         transport = conductor.transport
-        waiting = list(transport.waiting)
+        waiting = [launch for launch in transport.waiting if not launch.line]
         if self.track and self.track != transport.track_name:
             is_paused, speed = transport.is_paused, transport.speed if transport.track_name else 1.0
             conductor.tempo.start(self.track, self.to, speed)

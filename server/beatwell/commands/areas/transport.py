@@ -11,6 +11,7 @@ from beatwell.commands.queries import Query, Reply, Server, split_beat
 from beatwell.engine.conductor import Conductor
 from beatwell.errors import Refusal
 from beatwell.music.score import FASTEST, SLOWEST
+from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 from beatwell.time.form import SongPosition
@@ -24,6 +25,8 @@ _JUMP_SECONDS, _STEM_SECONDS = 0.0004, 0.0001
 def _jump_seconds(conductor: Conductor, track_name: str | None, place: SongPosition) -> float | None:
     """A jump is brief if there are only recordings to end and to begin, and no notes or count-in."""
     new, old = conductor.project.tracks.get(track_name or ""), conductor.transport.score.track
+    if len(conductor.scheduler.players) > 1:
+        return None
     if not (new and new.is_only_recorded and (not old or old.is_only_recorded)):
         return None
     if not isinstance(place, str) and place < 0:
@@ -54,7 +57,7 @@ class Start(Change, address="/beat/start", method="start"):
 
 
 class Stop(Change, address="/beat/stop", method="stop"):
-    """Stops the music and drops pending /at."""
+    """Stops the music, loops too, and drops pending /at."""
 
     budget = "music"
     kept = Kept("music track", forgets=("music", "loop"), traits=("jumps",))
@@ -133,6 +136,7 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
     kept = Kept("music speed")
 
     def run(self, conductor: Conductor) -> None:
+        conductor.tempo_ramp.cancel()
         conductor.transport.set_speed(self.multiplier)
 
     def wait(self, conductor: Conductor, tick: float | None, perform: Callable[[], None]) -> None:
@@ -142,16 +146,21 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
 
 
 class SetBpm(Change, address="/beat/bpm", method="set_bpm"):
-    """Sets the speed that gives this tempo at the present beat, within the range of speeds."""
+    """Sets the speed that gives this tempo at the present beat, within the range of speeds. With `beats` it
+    gets there evenly over so many."""
 
     bpm: Annotated[float, Argument(10, 1200, clamped=True)]
+    beats: Annotated[float, Argument(0, 4096)] = 0.0
 
     slow = True
     ordering = "fader"
     kept = Kept("music speed")
 
+    def restored(self, age_seconds: float, project: Project) -> "SetBpm":
+        return SetBpm(self.bpm, max(0.0, self.beats - age_seconds * self.bpm / 60))
+
     def run(self, conductor: Conductor) -> None:
-        conductor.transport.set_bpm(self.bpm)
+        conductor.tempo_ramp.set_bpm(self.bpm, self.beats)
 
 
 class Poll(Query, address="/beat/poll"):

@@ -67,7 +67,7 @@ class NextBeat(Wait, address="/next/beat", method="next_beat"):
     command: Held
 
     def tick(self, conductor: Conductor) -> float | None:
-        return conductor.transport.next_beat()
+        return conductor.transport.next_line("beat")
 
 
 class NextBar(Wait, address="/next/bar", method="next_bar"):
@@ -76,7 +76,7 @@ class NextBar(Wait, address="/next/bar", method="next_bar"):
     command: Held
 
     def tick(self, conductor: Conductor) -> float | None:
-        return conductor.transport.next_bar()
+        return conductor.transport.next_line("bar")
 
 
 class NextSection(Wait, address="/next/section", method="next_section"):
@@ -85,7 +85,7 @@ class NextSection(Wait, address="/next/section", method="next_section"):
     command: Held
 
     def tick(self, conductor: Conductor) -> float | None:
-        return conductor.transport.next_section()
+        return conductor.transport.next_line("section")
 
 
 class Button(Command, address="/button"):

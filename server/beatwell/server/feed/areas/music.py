@@ -1,4 +1,4 @@
-"""The transport, the commands that wait for a beat, and the shape of the song."""
+"""The transport, the commands that wait for a beat, the loops, and the shape of the song."""
 
 import math
 
@@ -14,7 +14,8 @@ _MOST_TEMPOS = 512
 @part("transport")
 def transport(server: Server) -> State:
     """The beat is not here, as only a poll can time it."""
-    transport = server.conductor.transport
+    conductor = server.conductor
+    transport, transitions = conductor.transport, conductor.transitions
     track = transport.score.track
     return {
         "state": transport.state.name.lower(),
@@ -22,6 +23,10 @@ def transport(server: Server) -> State:
         "title": track and (track.title or transport.track_name),
         "section": transport.score.form.section_at(transport.now.sounding_tick),
         "last_track": transport.last_track_name,
+        "destination": transitions.destination,
+        "next_track": transitions.next_track,
+        "fading_out": conductor.crossfade.outgoing,
+        "target_bpm": conductor.tempo_ramp.target_bpm,
         "speed": transport.speed,
         "target_speed": transport.awaited_speed or transport.speed,
         "speeds": list(transport.score.speeds),
@@ -34,6 +39,24 @@ def transport(server: Server) -> State:
             {"beat": launch.tick / TICKS_PER_BEAT, "command": launch.words} for launch in transport.waiting
         ],
     }
+
+
+@part("loop_grid", stamp=each_edit)
+def loop_grid(server: Server) -> State:
+    """The project's loops by bus, in the order written. `bpm` is a loop's own tempo."""
+    buses: dict[str, list[State]] = {}
+    for name, loop in server.project.loops.items():
+        song = loop.track.song
+        row = {"name": name, "beats": song.form.end_tick / TICKS_PER_BEAT, "bpm": song.form.tempo.bpms[0]}
+        buses.setdefault(loop.bus, []).append(row | {"is_playable": not song.problem})
+    return {"buses": [{"bus": bus, "loops": loops} for bus, loops in buses.items()]}
+
+
+@part("loops")
+def loops(server: Server) -> State:
+    """`playing` and `after_bar` give the loop on each bus: now, and once the next bar line has come."""
+    loops = server.conductor.loops
+    return {"playing": loops.sounding, "after_bar": loops.playing}
 
 
 def _each_song(server: Server) -> object:

@@ -5,3 +5,5 @@ snapshots:
   menu: {set: {music.gain: 0.5}}
 actions:
   go inside: [/snapshot menu]
+loops:
+  riff: {sound: bass, notes: c2 . eb2}

@@ -1,0 +1,53 @@
+"""Makes players, each with notes and stems of its own."""
+
+from dataclasses import dataclass
+
+from beatwell.engine.announcer import Announcer
+from beatwell.engine.faders import Faders
+from beatwell.engine.instance import Instances
+from beatwell.engine.notes import Notes
+from beatwell.engine.player import Player
+from beatwell.engine.stem_files import StemFiles
+from beatwell.engine.stems import Stems
+from beatwell.engine.warp_player import WarpPlayer
+from beatwell.errors import Refusal
+from beatwell.music.looped import LoopScore
+from beatwell.project.model import Project
+from beatwell.sources.cache import ClipCache
+from beatwell.time.frames import FrameClock
+from beatwell.time.playhead import Playhead
+
+
+@dataclass(frozen=True)
+class PlayerMaker:
+    clock: FrameClock
+    announcer: Announcer
+    instances: Instances
+    faders: Faders
+    cache: ClipCache
+    files: StemFiles
+    playhead: Playhead
+
+    @property
+    def project(self) -> Project:
+        return self.faders.project
+
+    def for_track(self, number: int = 0) -> Player:
+        """Players that sound together need different numbers, as each number has one fader."""
+        notes = Notes(self.instances, self.faders, self.cache, f"player/{number}")
+        return Player(self.clock, self.announcer, notes, self._stems(notes), self.playhead.segment)
+
+    def for_loop(self, score: LoopScore, fader: str) -> Player:
+        notes = Notes(self.instances, self.faders, self.cache, fader, loop_bus=score.entry.bus)
+        parts = self.clock, self.announcer, notes, self._stems(notes), self.playhead.segment
+        if not score.stems:
+            player = Player(*parts)
+        elif audio := self.files.get(score, score.stems[0], 1.0):
+            player = WarpPlayer(*parts, self.instances, score, audio)
+        else:
+            raise Refusal(f"{score.stems[0].file} is still being decoded")
+        player.score, player.follows_clock = score, True
+        return player
+
+    def _stems(self, notes: Notes) -> Stems:
+        return Stems(self.instances, notes, self.files)
