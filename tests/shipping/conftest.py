@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from beatwell import DEFAULTS, __version__
-from clients.engines.conftest import build_for_dotnet, game, godot, launch, run_script  # noqa: F401
+from clients.engines.conftest import build_for_dotnet, game, godot, launch, run_script, unpackaged  # noqa: F401
 from support.programs import need_module
 from support.servers import BEATWELL
 

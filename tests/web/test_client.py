@@ -75,7 +75,7 @@ def game(page, game_port):
 
 def test_it_has_every_method_of_the_python_client(game, stepped, allowed):
     names = [name for name in dir(beatwell_client.Client) if not name.startswith("_")]
-    names = sorted(set(names) - {"emitter", "update_emitters"})  # a page has no objects for them to follow
+    names = sorted(set(names) - {"game_frame"})  # a page's frame ends by itself, with its handler
     camel = [re.sub("_(.)", lambda match: match[1].upper(), name) for name in names]
     assert len(camel) > 40
     assert game(stepped(*allowed), f"return {json.dumps(camel)}.filter((name) => !(name in client))") == []
@@ -177,6 +177,28 @@ def test_it_waits_for_a_late_server_and_notices_a_restart(game, page, stepped, a
         page.run("await until(() => !client.connected)")
     links = page.run("return seen.filter(({ type }) => type.endsWith('connected')).map((e) => e.restarted)")
     assert links == [None, False, None, True, None]
+
+
+def test_a_frame_acts_together_and_a_new_server_gets_the_state(game, page, stepped, allowed):
+    server = stepped(*allowed)
+    script = """
+        await client.waitForServer();
+        client.setVolume("music", 0.25);
+        client.start("glass tide", 16);
+        window.cave = { position: [0, 0] };
+        client.emitter(cave).play("drip");
+        cave.position = [4, 0];
+        await client.step(0.01);
+        await client.sync();
+    """
+    game(server, script)
+    assert [(each["gain"], each["pan"]) for each in server.sounded("sound")] == [(0.25, 1)]
+    server.stop()
+    page.run("await until(() => seen.some(({ type }) => type === 'emitter'))")
+    server = stepped("--port", server.server_port, *allowed)
+    status = page.run("await client.waitForServer(); await client.step(0.1); return client.status()")
+    assert (status["track"], status["volumes"]["music"], status["rejected"]) == ("GLASS TIDE", 0.25, 0)
+    assert server.beat() > 16
 
 
 def test_a_page_from_an_origin_that_was_not_allowed_cannot_drive_the_server(game, stepped, allowed):

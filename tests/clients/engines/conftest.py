@@ -32,9 +32,9 @@ def launch(tmp_path):
     """Starts programs in the test's folder, and ends them after the test."""
     with ExitStack() as stack:
 
-        def start(*command):
+        def start(*command, cwd=tmp_path):
             home = {name: str(tmp_path) for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME")}
-            program = Program(command, cwd=tmp_path, env=os.environ | home | {"LANG": "en_US.UTF-8"})
+            program = Program(command, cwd=cwd, env=os.environ | home | {"LANG": "en_US.UTF-8"})
             stack.callback(program.end)
             return program
 

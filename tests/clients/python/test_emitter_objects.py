@@ -1,15 +1,21 @@
 """The Python client's emitters, heard through a stepped server."""
 
 import gc
+from contextlib import closing
 
 import pytest
+from pythonosc.osc_bundle import OscBundle
 
-from beatwell_client import EmitterEvent
+from beatwell_client import Client, EmitterEvent
 from beatwell_client.stepped import SteppedClient
 from support.rendering import write_project
-from support.servers import Served
+from support.servers import Served, Wire
 
-MOTOR = "sounds: {motor: {loop: true, voices: 64, layers: [{tone: sine, seconds: 0.5, sustain: 1}]}}"
+MOTOR = """
+sounds:
+  motor: {loop: true, voices: 64, layers: [{tone: sine, seconds: 0.5, sustain: 1}]}
+  boom: {layers: [{tone: sine, seconds: 0.5, sustain: 1}]}
+"""
 
 
 class Car:
@@ -47,8 +53,38 @@ def test_it_follows_its_owner_and_ends_with_it(client):
     assert gains(client) == [1 / 10]
     del car
     gc.collect()
+    client.step(0.5)
     assert gains(client) == [] and client.status()["emitters"] == 0
     assert EmitterEvent(id) in client.events()
+
+
+def test_a_sound_starts_where_its_frame_leaves_the_owner_and_rings_out_when_that_goes(client):
+    with client.game_frame():
+        client.emitter(shell := Car(0, 0)).play("boom")
+        shell.position = (0, 4)
+    del shell
+    client.step(0.005)
+    assert [sound["gain"] for sound in client.status()["sounding"]] == [1 / 4]
+    client.step(0.4)
+    assert gains(client) == [1 / 4]
+    client.step(0.2)
+    assert client.status()["emitters"] == 0
+
+
+def test_one_frames_commands_go_as_one_packet():
+    with closing(Wire(0)) as mock, Client(mock.port) as client:
+        cars = [Car(number, 0) for number in range(3)]
+        emitters = [client.emitter(car, id=f"car{car.position[0]}") for car in cars]
+        with client.game_frame():
+            emitters[0].play("motor")
+            emitters[1].set_param("surface", "grass")
+        while not (packet := mock.socket.recv(65536)).startswith(b"#bundle"):
+            assert b"/emitter" not in packet
+    assert [[message.address, *message.params] for message in OscBundle(packet)] == [
+        ["/emitters/move", "car0", 0, 0, 0, "car1", 1, 0, 0, "car2", 2, 0, 0],
+        ["/emitter/play", "car0", "motor", 1, 0, 0],
+        ["/emitter/param", "car1", "surface", "grass"],
+    ]
 
 
 def test_many_are_moved_at_once_from_wherever_locate_says(client):

@@ -8,8 +8,17 @@ import psutil
 import pytest
 import soundfile
 
-from beatwell_client import ConnectedEvent, NoServerError, ServerFailedEvent, launch
+from beatwell_client import (
+    BeatEvent,
+    ConnectedEvent,
+    EmitterEvent,
+    NoServerError,
+    ServerFailedEvent,
+    SoundEvent,
+    launch,
+)
 from support.processes import assert_all_end
+from support.rendering import write_project
 from support.servers import PATIENCE_SECONDS
 
 SILENT = ("--output", "null")
@@ -40,13 +49,16 @@ def test_closing_its_input_makes_a_server_finish_its_files_and_exit_0(serve, tmp
 @pytest.mark.realtime
 def test_two_games_have_a_server_each_and_one_that_dies_comes_back():
     with launch(flags=SILENT) as one, launch(flags=SILENT) as other:
-        one.start(2)
+        one.start(2, 16)
+        one.set_volume("music", 0.25)
         one.sync()
         assert (one.status()["track"], other.status()["track"]) == ("GLASS TIDE", None)
         one.wait_for_server()
         psutil.Process(one.process.pid).kill()
         wait_for(one, lambda event: event == ConnectedEvent(restarted=True))
-        assert one.status()["track"] is None
+        status = one.status()
+        assert (status["track"], status["volumes"]["music"]) == ("GLASS TIDE", 0.25)
+        assert wait_for(one, lambda event: isinstance(event, BeatEvent)).beat > 16
     assert not one.process.running and not other.process.running
 
 
@@ -71,12 +83,21 @@ def test_a_missing_or_refusing_server_says_why(tmp_path):
         launch(flags=["--project", "洞"])
 
 
-def test_a_server_that_cannot_start_again_is_reported_and_its_take_is_kept(tmp_path):
-    journal = tmp_path / "take.cues"
-    with launch(flags=["--output", "stepped", "--journal", journal]) as client:
+@pytest.mark.realtime
+def test_a_restart_keeps_the_take_of_the_crash_and_one_that_cannot_start_is_reported(tmp_path):
+    project = write_project(tmp_path / "sound", "")
+    with launch(flags=[*SILENT, "--project", project, "--journal", tmp_path / "take.cues"]) as client:
+        client.wait_for_server(PATIENCE_SECONDS)
         client.play("drip")
-        client.step(0.1)
+        wait_for(client, lambda event: isinstance(event, SoundEvent))
         psutil.Process(client.process.pid).kill()
-        assert "take.cues" in wait_for(client, lambda event: isinstance(event, ServerFailedEvent)).text
-        client.play("drip")
-    assert "/play drip" in journal.read_text()
+        wait_for(client, lambda event: event == ConnectedEvent(restarted=True))
+        project.rename(tmp_path / "gone")
+        psutil.Process(client.process.pid).kill()
+        client.emitter(id="gun").play("drip")
+        events = []
+        while EmitterEvent("gun") not in events:
+            events += client.events()
+            time.sleep(0.01)
+    assert "does not exist" in next(each.text for each in events if isinstance(each, ServerFailedEvent))
+    assert "/play drip" in (tmp_path / "take.cues").read_text() and (tmp_path / "take-2.cues").is_file()

@@ -5,8 +5,8 @@ extends "commands.gd"
 ## The node that a game holds: commands and queries, the heard beat, and events as signals.
 ##
 ## As the autoload it launches a server by itself, unless the game calls [method launch] or
-## [method open] before its first frame. One frame's commands act together. It keeps the game's state,
-## such as volumes, loops and the track, and gives that to a server that comes late or restarts.
+## [method open] before its first frame. One frame's commands act together. It keeps the game's
+## state, such as volumes, loops and the track, for a server that comes late or restarts.
 
 signal beat_heard(beat: int)
 ## A bar line. Bars count from 0, and [code]beats[/code] is the length of this one.
@@ -134,15 +134,17 @@ func launch(server: String = Settings.PACKAGE, flags: Array = []) -> Answer:
 	return _launch(Settings.program_in(server), flags)
 
 
-## As [method launch], with the server that Project Settings describe: the package beside an exported
-## game, or else your own Beatwell on the project's folder, with its console.
+## As [method launch], with the server that Project Settings describe: the package beside an
+## exported game, or else your own Beatwell on the project's folder, with its console.
 func launch_project(flags: Array = []) -> Answer:
 	if not Engine.is_editor_hint():  # the editor's own server would take the game's port or files
 		flags = Array(Settings.value(Settings.SERVER_FLAGS)) + flags
 	if Settings.is_exported():
 		return launch(Settings.PACKAGE, flags)
 	var folder := Settings.project_folder()
-	return _launch(Settings.command(), ["--http"] + (["--project", folder] if folder else []) + flags)
+	return _launch(
+		Settings.command(), ["--http"] + (["--project", folder] if folder else []) + flags
+	)
 
 
 ## Starts following a server. Returns OK, or an error for a bad port or an unknown host.
@@ -278,7 +280,9 @@ func ticks() -> Array:
 			due = _ticks_before(_end_tick(run[0], run_end))
 		if heard.state == State.STOPPED:
 			return due
-		var first: Dictionary = run_start if run_start != null and run_start.run == heard.run else heard
+		var first: Dictionary = (
+			run_start if run_start != null and run_start.run == heard.run else heard
+		)
 		_ticking_run = run
 		_next_tick = int(ceil(first.beat * TICKS_PER_BEAT - TICK_SLACK))
 	return (
@@ -389,7 +393,7 @@ func _launch(program: String, flags: Array) -> Answer:
 	_launching = Answer.new()
 	_launcher = Launcher.new()
 	_launcher.started.connect(_on_started)
-	_launcher.restarting.connect(set.bind("_is_starting", true))
+	_launcher.restarting.connect(func() -> void: _is_starting = true)
 	_launcher.failed.connect(_on_failed)
 	_launcher.start(program, flags)
 	return _launching

@@ -51,7 +51,9 @@ func _notification(what: int) -> void:
 
 
 ## Plays a sound where the parent is as the frame ends. A loop that it already plays goes on.
-func play(sound: Variant, gain: float = 1.0, semitones: float = 0.0, from_seconds: float = 0.0) -> void:
+func play(
+	sound: Variant, gain: float = 1.0, semitones: float = 0.0, from_seconds: float = 0.0
+) -> void:
 	_source.play(sound, gain, semitones, from_seconds)
 
 

@@ -1,6 +1,6 @@
 @tool
 extends EditorPlugin
-## Adds the autoload named Beatwell, its settings, the lists of names, the console button and the export.
+## Adds the Beatwell autoload, its settings, the lists of names, the console button and the export.
 
 const Debugger := preload("editor/debugger.gd")
 const Export := preload("editor/export.gd")
@@ -70,7 +70,11 @@ func _declare_settings() -> void:
 			ProjectSettings.set_setting(setting, first)
 		var hint := PROPERTY_HINT_NONE
 		if first is String:
-			hint = PROPERTY_HINT_DIR if setting == Settings.PROJECT_FOLDER else PROPERTY_HINT_GLOBAL_DIR
+			hint = (
+				PROPERTY_HINT_DIR
+				if setting == Settings.PROJECT_FOLDER
+				else PROPERTY_HINT_GLOBAL_DIR
+			)
 		ProjectSettings.add_property_info({"name": setting, "type": typeof(first), "hint": hint})
 		ProjectSettings.set_initial_value(setting, first)
 		ProjectSettings.set_as_basic(setting, true)
@@ -78,7 +82,9 @@ func _declare_settings() -> void:
 	if not editor.has_setting(COMMAND):
 		editor.set_setting(COMMAND, "")
 	editor.set_initial_value(COMMAND, "", false)
-	editor.add_property_info({"name": COMMAND, "type": TYPE_STRING, "hint": PROPERTY_HINT_GLOBAL_FILE})
+	editor.add_property_info(
+		{"name": COMMAND, "type": TYPE_STRING, "hint": PROPERTY_HINT_GLOBAL_FILE}
+	)
 	editor.settings_changed.connect(_pass_on_command)
 	_pass_on_command()
 

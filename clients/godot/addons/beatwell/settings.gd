@@ -51,8 +51,9 @@ static func program_in(package: String) -> String:
 	if is_exported() and (package.begins_with("res://") or not package.is_absolute_path()):
 		var relative := package.trim_prefix("res://")
 		var beside := OS.get_executable_path().get_base_dir()
-		# A macOS app has it among its resources. A pack that Godot itself runs has it in the current folder.
-		var homes := [beside, beside.path_join("../Resources"), DirAccess.open("").get_current_dir()]
+		var homes := [beside, beside.path_join("../Resources")]  # the second is a macOS app's
+		if not OS.has_feature("template"):  # Godot itself runs a pack, with --main-pack
+			homes.append(DirAccess.open("").get_current_dir())
 		path = beside.path_join(relative)
 		for home: String in homes:
 			if DirAccess.open(beside).dir_exists(home.path_join(relative)):

@@ -11,7 +11,7 @@ const RECENT_SECONDS := 1.0  # a refusal can be for any play that is this recent
 ## The last one that the server named, which may have followed the one that the game started.
 var track := ""
 
-var _kinds := {}  # by kind, key and item: [serial, time of sending, address and arguments, is_place]
+var _kinds := {}  # by kind, key and item: [serial, time sent, address and arguments, is_place]
 var _waiting: Array[Dictionary] = []  # commands under /at: {beat, sent_at, address, args}
 var _awaited := {}  # the emitters whose end is yet to be told, with the time of their last play
 var _heard_until := -INF

@@ -1,5 +1,5 @@
 extends SceneTree
-## Gives the lines of steps.txt to a state and a frame, and prints their commands and packets in hex.
+## Gives the lines of steps.txt to a state and a frame, and prints what they send, in hex.
 
 const Frame = preload("res://addons/beatwell/frame.gd")
 const GameState = preload("res://addons/beatwell/state.gd")

@@ -6,7 +6,7 @@ var console_url := ""
 
 
 func _setup_session(session_id: int) -> void:
-	get_session(session_id).stopped.connect(set.bind("console_url", ""))
+	get_session(session_id).stopped.connect(func() -> void: console_url = "")
 
 
 func _has_capture(capture: String) -> bool:

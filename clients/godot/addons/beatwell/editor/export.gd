@@ -27,7 +27,7 @@ func _export_begin(features: PackedStringArray, _is_debug: bool, path: String, _
 		if platform in features:
 			_package(platform, Settings.in_project(path))
 			return
-	_report("A server can be shipped only for Windows, macOS and Linux, so this export has no sound.")
+	_report("A server can be shipped only for Windows, macOS and Linux.")
 
 
 func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
@@ -42,10 +42,11 @@ func _is_left_out(path: String) -> bool:
 func _package(platform: String, game: String) -> void:
 	var server: String = Settings.value(Settings.SERVER_FOR + platform)
 	if server.is_empty() and platform != OS.get_name().to_lower():
-		var text := "This export has no sound. Run `beatwell package` once on %s, and name its folder in %s."
-		_report(text % [platform, "Project Settings: " + Settings.SERVER_FOR + platform])
+		var text := "Run `beatwell package` once on %s, and name its folder in the setting %s."
+		_report(text % [platform, Settings.SERVER_FOR + platform])
 		return
-	# Godot itself copies and signs what goes inside a macOS app.
+	# Godot itself copies and signs what goes inside a macOS app. It goes among the resources,
+	# since codesign takes any folder in Contents/MacOS with a dot in its name for a bundle.
 	var is_inside := platform == "macos" and game.get_extension() != "pck"
 	var home := Settings.in_project(".godot") if is_inside else game.get_base_dir()
 	var package := home.path_join(Settings.PACKAGE)
@@ -55,17 +56,20 @@ func _package(platform: String, game: String) -> void:
 	print("Beatwell: packaging into ", package)
 	var problem := Command.run(args)
 	if problem:
-		_report("This export has no sound. " + problem)
+		_report(problem)
 	elif is_inside:
 		_add_folder(package, "Contents/Resources".path_join(Settings.PACKAGE))
 
 
 func _add_folder(folder: String, target: String) -> void:
-	for file in DirAccess.get_files_at(folder):
+	var entries := DirAccess.open(folder)
+	entries.include_hidden = true  # a wheel keeps its libraries in .dylibs
+	for file in entries.get_files():
 		add_shared_object(folder.path_join(file), [], target)
-	for inner in DirAccess.get_directories_at(folder):
+	for inner in entries.get_directories():
 		_add_folder(folder.path_join(inner), target.path_join(inner))
 
 
-func _report(text: String) -> void:
+func _report(reason: String) -> void:
+	var text := "This export has no sound. " + reason
 	get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Beatwell", text)

@@ -4,8 +4,8 @@ class_name BeatwellArea3D
 extends Area3D
 ## Gives the Beatwell players inside it a room, and puts a snapshot on while the listener is inside.
 ##
-## It needs a collision shape, and any collision layer. Where areas overlap, the one with the highest
-## [member Area3D.priority] gives the room, and all give their snapshots.
+## It needs a collision shape, and any collision layer. Where areas overlap, the one with the
+## highest [member Area3D.priority] gives the room, and all give their snapshots.
 
 # shared: begin. `make references` copies this part into the 2D area.
 
@@ -50,6 +50,5 @@ func _get_configuration_warnings() -> PackedStringArray:
 	if collision_layer == 0:
 		warnings.append("It needs a collision layer, or nothing is found to be inside it.")
 	return warnings
-
 
 # shared: end

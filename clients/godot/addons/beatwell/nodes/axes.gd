@@ -1,6 +1,5 @@
 ## From Godot's axes to the server's, where +y is ahead and +z is up.
 
-
 ## Ahead is -z in 3D, and up the screen in 2D. Takes a Vector3 or a Vector2.
 static func place(position: Variant, units: float) -> Array:
 	if position is Vector2:

@@ -131,12 +131,13 @@ func _enter() -> void:
 		_source.client.serve_node(placed)
 	if _source.id.is_empty():  # with a name, so that the console's map can be read
 		var called := (owner.name if owner and owner != get_tree().current_scene else name).left(10)
-		_source.id = "%s-%x-%x" % [called, OS.get_process_id() % 4096, get_instance_id() >> 24 & 0xFFFFFF]
+		_source.id = (
+			"%s-%x-%x" % [called, OS.get_process_id() % 4096, get_instance_id() >> 24 & 0xFFFFFF]
+		)
 	if placed is Node2D:
 		_source.units = 1.0 / Settings.value(Settings.PIXELS_PER_UNIT)
 	_source.enter(self, placed)
 	if autoplay and not is_playing():
 		play()
-
 
 # shared: end

@@ -146,7 +146,7 @@ func _enter() -> void:
 # generated: end
 
 ## Whether the cone of its sound points along its +x.
-@export var directional := false:
+@export var directional := false:  # gdlint: ignore=class-definitions-order
 	set(value):
 		directional = value
 		_source.faces = value

@@ -1,6 +1,6 @@
 ## Follows the emitters and the listener, and adds their places to each frame as it ends.
 ##
-## One loop reads every node, since a [code]_process[/code] in each would cost several times as much.
+## One loop reads every node, since a [code]_process[/code] in each would cost far more.
 
 const Axes := preload("axes.gd")
 const Clock := preload("../clock.gd")
