@@ -16,9 +16,11 @@ from support.servers import Wire
 MACOS_PRESET = """[preset.0]
 name="macOS"
 platform="macOS"
+runnable=true
 export_filter="all_resources"
 include_filter=""
 exclude_filter=""
+export_path=""
 [preset.0.options]
 custom_template/release="{template}"
 application/bundle_identifier="org.example.game"
@@ -38,7 +40,9 @@ def test_the_editor_lists_previews_and_checks_the_projects_sounds(godot, unpacka
     (tmp_path / "tests/editor.gd").rename(tmp_path / "addons/probe/editor.gd")
     (tmp_path / "addons/probe/plugin.cfg").write_text('[plugin]\nname="Probe"\nscript="editor.gd"\n')
     set_up(tmp_path, 'plugin.cfg"', 'plugin.cfg", "res://addons/probe/plugin.cfg"')
-    said = [line[2:] for line in godot("--editor").lines() if line.startswith("> ")]
+    printed = list(godot("--editor", "--verbose").lines())
+    assert [line for line in printed if "ERROR" in line or "still in use" in line] == []
+    said = [line[2:] for line in printed if line.startswith("> ")]
     assert set(said[:7]) == {
         "BeatwellPlayer Node true",
         *(

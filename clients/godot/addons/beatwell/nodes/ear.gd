@@ -30,6 +30,8 @@ func jump() -> void:
 
 
 func _enter() -> void:
+	if Engine.is_editor_hint():
+		return
 	var own: Variant = _listener.get("client")
 	_client = own if own else Source.client_of(_listener)
 	come_first()
