@@ -21,6 +21,7 @@ NAMES = [
     "cold_start",
     "fixture",
     "package",
+    "engines",
     "console",
     "rig",
 ]

@@ -12,8 +12,8 @@ import platformdirs
 COMMIT = "e8b62cb"
 
 _CHECKOUT = Path(__file__).parents[2]
-_FOLDER = platformdirs.user_cache_path("beatwell-tools") / f"released-{COMMIT}"
-_BIN = _FOLDER / ".venv" / "bin"
+FOLDER = platformdirs.user_cache_path("beatwell-tools") / f"released-{COMMIT}"
+_BIN = FOLDER / ".venv" / "bin"
 
 
 @cache
@@ -21,11 +21,11 @@ def python():
     """The release's interpreter. The first call on a machine installs it."""
     compileall.compile_dir(_CHECKOUT / "server", quiet=1)  # as pip does for the release
     if not (_BIN / "beatwell").exists():
-        _FOLDER.mkdir(parents=True, exist_ok=True)
+        FOLDER.mkdir(parents=True, exist_ok=True)
         archive = subprocess.check_output(["git", "archive", COMMIT], cwd=_CHECKOUT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=_FOLDER, check=True)
-        subprocess.run([sys.executable, "-m", "venv", _FOLDER / ".venv"], check=True)
-        subprocess.run([_BIN / "python", "-m", "pip", "install", "--quiet", f"{_FOLDER}[test]"], check=True)
+        subprocess.run(["tar", "-x"], input=archive, cwd=FOLDER, check=True)
+        subprocess.run([sys.executable, "-m", "venv", FOLDER / ".venv"], check=True)
+        subprocess.run([_BIN / "python", "-m", "pip", "install", "--quiet", f"{FOLDER}[test]"], check=True)
     return str(_BIN / "python")
 
 
@@ -39,7 +39,7 @@ def run_in_both(code):
 
     Each runs in a new process, and imports `support` and `benchmarks` from the tests of its own commit.
     """
-    sides = (sys.executable, _CHECKOUT), (python(), _FOLDER)
+    sides = (sys.executable, _CHECKOUT), (python(), FOLDER)
     return tuple(
         json.loads(subprocess.check_output([each, "-c", code], cwd=root / "tests").splitlines()[-1])
         for each, root in sides

@@ -15,7 +15,7 @@ import yaml
 from click.testing import CliRunner
 
 from beatwell.cli import main
-from beatwell_client import launch
+from beatwell_client import ConnectedEvent, launch
 from support.listening import pitch_hz
 from support.rendering import RATE, write_project
 from support.servers import BEATWELL, PATIENCE_SECONDS
@@ -197,10 +197,10 @@ def test_a_launched_server_that_crashes_restarts_into_numbered_files(force):
     with launch(flags=flags, timeout_seconds=PATIENCE_SECONDS) as client:
         client.play("drip")
         client.step(0.1)
-        crashed = client.process
-        psutil.Process(crashed.pid).kill()
+        client.wait_for_server()
+        psutil.Process(client.process.pid).kill()
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while client.process is crashed:
+        while ConnectedEvent(restarted=True) not in client.events():
             assert time.monotonic() < deadline
             time.sleep(0.01)
         client.play("ping")

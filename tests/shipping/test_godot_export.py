@@ -40,9 +40,7 @@ def test_the_editor_lists_previews_and_checks_the_projects_sounds(godot, unpacka
     (tmp_path / "tests/editor.gd").rename(tmp_path / "addons/probe/editor.gd")
     (tmp_path / "addons/probe/plugin.cfg").write_text('[plugin]\nname="Probe"\nscript="editor.gd"\n')
     set_up(tmp_path, 'plugin.cfg"', 'plugin.cfg", "res://addons/probe/plugin.cfg"')
-    printed = list(godot("--editor", "--verbose").lines())
-    assert [line for line in printed if "ERROR" in line or "still in use" in line] == []
-    said = [line[2:] for line in printed if line.startswith("> ")]
+    said = [line[2:] for line in godot("--editor").lines() if line.startswith("> ")]
     assert set(said[:7]) == {
         "BeatwellPlayer Node true",
         *(

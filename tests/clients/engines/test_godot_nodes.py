@@ -180,7 +180,7 @@ def test_a_pause_and_its_end_in_one_frame_leave_no_dip_and_a_paused_tree_holds_a
         await advance(0.2)
     """)
     level = rms(take.audio, 0.1, 0.2)
-    assert rms(take.audio, 0.2, 0.22) == rms(take.audio, 0.7, 0.8) == pytest.approx(level, rel=0.01)
+    assert [rms(take.audio, 0.2, 0.22), rms(take.audio, 0.7, 0.8)] == pytest.approx([level] * 2, rel=0.001)
     assert (peak(take.audio, 0.45, 0.6), take.said) == (0, ["1"])
 
 

@@ -31,6 +31,7 @@ ARGUMENTS = {
     "set_tension": (0.5,),
     "set_ambience_tension": (0.25,),
     "set_hunter": (0, "eye", 1, 2, True),
+    "move_emitter": ("guard", 1, 2),
     "move_emitters": ({"guard": (1, 2, 3)},),
     "ping_walls": ([(1, 2), (-3, 4)],),
     "set_flashlight": (False,),
