@@ -7,7 +7,8 @@ import psutil
 import pytest
 import soundfile
 
-from beatwell.demo.scenes import FRAMES_PER_SECOND, cave, rhythm
+from beatwell.demo.scenes import FRAMES_PER_SECOND, cave, headphones, rhythm
+from support.listening import ear_lag_seconds
 from support.servers import BEATWELL, PATIENCE_SECONDS
 
 
@@ -34,6 +35,12 @@ def test_the_rhythm_scene_crosses_every_terrain_into_a_fever(beatwell):
     ]
     assert take.assert_sounded("arp").beat == 28
     assert take.onsets[-1].seconds == take.assert_sounded("stop").seconds
+
+
+def test_the_headphones_scene_goes_right_behind_left_and_over_the_head(beatwell):
+    audio = play(beatwell, headphones).audio
+    lags = [1e6 * ear_lag_seconds(audio, start, start + 0.06) for start in (0, 2, 4, 6, 8, 10)]
+    assert lags == pytest.approx([0, 700, 0, -700, 0, 0], abs=90)
 
 
 def test_without_a_device_it_says_so_and_writes_a_wav_under_a_free_name(tmp_path):

@@ -77,6 +77,7 @@ def test_a_sound_can_fade_in_from_silence():
         ["/emitter/set a semitones 12", "/emitter/set a semitones -12"],
         ["/emitter/set a occlusion 1", "/emitter/set a occlusion 0"],
         ["/emitter/move a 900 0", "/emitter/move a -1 0"],
+        ["/emitter/jump a 5 0", "/listener/jump 7 0"],
     ],
     ids=", ".join,
 )
@@ -169,6 +170,13 @@ def test_emitters_wait_for_a_beat_like_any_command():
         (("/emitter/move", "a", math.nan, 0), "x: expected a finite number"),
         (("/emitter/move", "a", 0, 3e38), "y: expected a finite number from"),
         (("/listener", 0, 0, 0, math.inf), "heading: expected a finite number"),
+        (("/listener", 0, 0, 0, 0, math.nan), "pitch: expected a finite number"),
+        (("/listener", 0, 0, 0, 0, 0, -math.inf), "roll: expected a finite number"),
+        (("/listener/jump", math.nan, 0), "x: expected a finite number"),
+        (("/emitter/jump", "a", 0, 0, math.inf), "z: expected a finite number"),
+        (("/emitter/face", "a", math.nan), "heading: expected a finite number"),
+        (("/emitter/reverb", "a", "caev"), "unknown reverb 'caev'.*mean cave"),
+        (("/emitter/reverb", "a", "cave", math.nan), "send: expected a finite number"),
         (("/emitter/play", "a", "humm"), "unknown sound 'humm'"),
         (("/emitter/stop", "a", -1), "seconds: expected"),
     ],
@@ -200,9 +208,10 @@ def test_past_the_limits_more_is_refused():
 def test_the_wildest_values_give_finite_sound():
     moves = path("/emitter/move a", lambda t: (0, 300 * abs(t - 0.2)), 0.4)
     cues = ["0 /emitter/play a hum 4 48", "0 /emitter/play b hum 4 -48", "0.1 /emitter/set b semitones -99"]
-    keys = "doppler: 10, vary: {semitones: 24}, distance: {full: 1e-9, silent: 1e9}"
+    keys = "doppler: 10, vary: {semitones: 24}, distance: {full: 1e-9, silent: 1e9, air: 1}, size: 0, "
+    keys += "cone: {inner: 0, outer: 0, db: -96, occlusion: 1}"
     heard = hear(
-        [*moves, *cues, "0.1 /emitter/set a semitones 99", "0.2 /listener -1e9 1e9 1e9 1e30"], 0.4, keys
+        [*moves, *cues, "0.1 /emitter/set a semitones 99", "0.2 /listener -1e9 1e9 1e9 1e30 -1e30 1e38"], 0.4, keys
     )
     assert np.isfinite(heard.master).all() and 0 < np.abs(heard.master).max() < 1
 

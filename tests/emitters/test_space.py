@@ -5,12 +5,22 @@ import random
 
 import numpy as np
 import pytest
+from scipy import signal
 
 from support.listening import cut, decibels, pan_of, pitch_hz, rms
+from support.rendering import RATE
 from support.tones import HZ, LEVEL, assert_no_click, hear, path
 
 FULL_RMS = LEVEL / math.sqrt(2)
 NEVER_FAR = "distance: {full: 1000, silent: 2000}"
+MOVERS = ["/emitter/move a", "/listener"]
+
+
+def cents(audio, starts, seconds):
+    """From the pitch of `hum`, by the turning of its phase."""
+    phase = np.unwrap(np.angle(signal.hilbert(audio.sum(axis=1))))
+    first, frames = np.round(starts * RATE).astype(int), round(seconds * RATE)
+    return 1200 * np.log2((phase[first + frames] - phase[first]) / (2 * np.pi * HZ * seconds))
 
 
 def gain_of(audio, start, end):
@@ -48,6 +58,12 @@ def test_distance_follows_its_curve(falloff, gains):
         ("0 5", "0 0 0 90", -1),
         ("3 4", "0 0 0 180", -0.6),
         ("0 5", "0 0 0 -390", 0.5),
+        ("3 4", "0 0 0 0 70", 0.6),
+        ("0 0 -5", "0 0 0 0 0 90", 1),
+        ("0 0 5", "0 0 0 0 0 30", -0.5),
+        ("5 0", "0 0 0 0 0 180", -1),
+        ("0 5", "0 0 0 0 90 90", 1),
+        ("5 0", "0 0 0 90 30 90", 0.5),
     ],
 )
 def test_pan_is_the_sine_of_the_angle_from_straight_ahead(place, listener, pan):
@@ -101,10 +117,29 @@ def test_doppler_follows_its_formula(source_speed, listener_speed, doppler, rati
     assert pitch_hz(audio, 0.3, 1) == pytest.approx(HZ * ratio, rel=0.001)
 
 
-def test_a_circle_round_the_listener_has_next_to_no_doppler():
-    moves = path("/emitter/move a", lambda t: (100 * math.sin(t / 5), 100 * math.cos(t / 5)), 1)
-    audio = hear([*moves, "0 /emitter/play a hum"], 1, f"{NEVER_FAR}, doppler: 1").audio
-    assert pitch_hz(audio, 0.3, 1) == pytest.approx(HZ, rel=0.002)
+@pytest.mark.parametrize("moves_a_second", [10, 60])
+@pytest.mark.parametrize(("mover", "other"), [MOVERS, MOVERS[::-1]])
+def test_a_circle_has_no_doppler(mover, other, moves_a_second):
+    moves = path(mover, lambda t: (20 * math.sin(math.pi * t), 20 * math.cos(math.pi * t)), 1, moves_a_second)
+    audio = hear([f"0 {other} 0 0", *moves, "0 /emitter/play a hum"], 1, f"{NEVER_FAR}, doppler: 1").audio
+    assert np.abs(cents(audio, np.arange(0.1, 0.9, 0.1), 0.1)).max() < 1
+
+
+@pytest.mark.parametrize("offset", [(0, 0), (2, 0), (0, 5)])
+def test_a_sound_that_travels_with_the_listener_has_no_doppler_though_they_move_at_different_rates(offset):
+    source = path("/emitter/move a", lambda t: (offset[0], offset[1] + 40 * t), 1, 30)
+    cues = [*source, *path("/listener", lambda t: (0, 40 * t), 1, 60), "0 /emitter/play a hum"]
+    audio = hear(cues, 1, f"{NEVER_FAR}, doppler: 1").audio
+    assert np.abs(cents(audio, np.arange(0.3, 0.9, 0.1), 0.1)).max() < 1
+
+
+def test_the_pitch_of_a_close_pass_is_within_two_moves_of_the_truth():
+    moves = path("/emitter/move a", lambda t: (30 * t - 30, 5), 2)
+    audio = hear([*moves, "0 /emitter/play a hum"], 2, f"{NEVER_FAR}, doppler: 1").audio
+    starts = np.arange(0.5, 1.5, 0.05)
+    x = 30 * (starts + 0.015 - 2 / 60) - 30
+    expected = 1200 * np.log2(343 / (343 + 30 * x / np.hypot(x, 5)))
+    assert cents(audio, starts, 0.03) == pytest.approx(expected, abs=6)
 
 
 def test_moves_that_arrive_unevenly_do_not_make_the_pitch_waver():
@@ -130,12 +165,28 @@ def test_the_shift_ends_when_the_moves_do(mover):
     [
         ["0 /emitter/move a 0 10", "0.1 /emitter/move a 0 5", "0.1 /emitter/play a hum"],
         ["0 /emitter/move a 0 500", "0 /emitter/play a hum", "0.1 /emitter/move a 0 5"],
+        ["0 /emitter/move a 0 9", "0 /emitter/play a hum", "0.1 /emitter/jump a 0 5"],
+        ["0 /emitter/move a 0 9", "0 /listener 0 0", "0 /emitter/play a hum", "0.1 /listener/jump 0 5"],
     ],
-    ids=["with nothing sounding", "faster than sound"],
+    ids=["with nothing sounding", "faster than sound", "asked for", "of the listener"],
 )
 def test_a_jump_has_no_doppler(cues):
     audio = hear(cues, 0.3, f"{NEVER_FAR}, doppler: 1").audio
     assert pitch_hz(audio, 0.1, 0.3) == pytest.approx(HZ, rel=0.001)
+
+
+@pytest.mark.parametrize(("mover", "jump"), [(MOVERS[0], "/emitter/jump a"), (MOVERS[1], "/listener/jump")])
+def test_a_jump_is_heard_in_20_ms_however_slowly_moves_came_and_ends_their_doppler(mover, jump):
+    cues = ["0 /emitter/move a 0 0", *path(mover, lambda t: (0, 12 + 10 * t), 0.4, 5), f"0.5 {jump} 0 2"]
+    audio = hear([*cues, "0 /emitter/play a hum"], 0.8, "doppler: 1").audio
+    assert gain_of(audio, 0.52, 0.54) == pytest.approx(0.5, rel=0.002)
+    assert pitch_hz(audio, 0.52, 0.7) == pytest.approx(HZ, rel=0.001)
+    assert_no_click(audio)
+
+
+def test_the_listener_faces_as_it_did_after_a_jump():
+    cues = ["0 /listener 0 0 0 90", "0 /listener/jump 7 7", "0 /emitter/move a 7 2", "0 /emitter/play a hum"]
+    assert pan_of(hear(cues, 0.1).audio, 0.05) == pytest.approx(1, abs=0.001)
 
 
 def test_a_thing_that_was_moving_in_silence_has_its_shift_at_once():

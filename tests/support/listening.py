@@ -73,3 +73,9 @@ def pan_of(audio, start=0.0, end=None):
 
 def hz_of(midi):
     return 440 * 2 ** ((midi - 69) / 12)
+
+
+def ear_lag_seconds(audio, start=0.0, end=None):
+    """How much later the left ear hears than the right, below 1.5 kHz."""
+    left, right = signal.sosfilt(signal.butter(4, 1500, fs=RATE, output="sos"), cut(audio, start, end).T)
+    return (np.argmax(signal.correlate(left, right)) - len(right) + 1) / RATE

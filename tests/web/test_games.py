@@ -124,8 +124,12 @@ def test_the_cave_pings_its_walls_and_a_hunter_ends_the_run_which_then_falls_sil
     server = shared(DRILL)
     follow_link(page, server, CAVE)
     server.until(lambda status: status["hunters"] == 2)
-    page.press(Keys.SPACE, "f")
-    server.until(lambda status: not status["flashlight"])
+    page.press(Keys.SPACE, "f", "h")
+    server.until(lambda status: not status["flashlight"] and status["headphones"])
+    page.find("#headphones[aria-pressed=true]")
+    server.send("/headphones", 0)
+    page.find("#headphones[aria-pressed=false]").click()
+    server.until(lambda status: status["headphones"])
     server.step(1)
     names = [event["name"] for event in server.sounded("sound")]
     assert names.count("ping") == 1

@@ -9,7 +9,7 @@ import click
 from rich.console import Console
 
 from beatwell.demo.display import open_display
-from beatwell.demo.scenes import FRAMES_PER_SECOND, SCENES, Moment, Scene
+from beatwell.demo.scenes import FRAMES_PER_SECOND, SCENES, TOUR, Moment, Scene
 from beatwell.takes.drafts import first_free
 from beatwell_client import BeatwellError, Client, ErrorEvent
 from beatwell_client.process import ServerProcess
@@ -28,8 +28,8 @@ TIMEOUT_SECONDS = 10
 )
 @click.option("--device", metavar="NAME", help="The output to play on, from `beatwell devices`.")
 def demo(scene: str | None, output: str, device: str | None) -> None:
-    """Play a short scene, or a tour of both."""
-    scenes = [SCENES[scene]] if scene else list(SCENES.values())
+    """Play a short scene, or a tour of rhythm and cave."""
+    scenes = [SCENES[scene]] if scene else TOUR
     console = Console(highlight=False)
     logging.getLogger("beatwell_client").setLevel(logging.ERROR)  # its errors are raised, and shown below
     try:

@@ -66,9 +66,7 @@ class Display:
         rows.add_row("terrain", Text(self._terrain if playing else "-", colour))
         meter = ProgressBar(1, self._tension, METER_COLUMNS, complete_style="red", finished_style="red")
         rows.add_row("tension", meter, f"{self._tension:5.2f}")
-        rows.add_row(
-            "hunter", "-" if moment.hunter_tiles is None else f"{moment.hunter_tiles:.1f} tiles away"
-        )
+        rows.add_row(*moment.sight)
         whole = Table.grid()
         whole.add_column(no_wrap=True)
         for part in (

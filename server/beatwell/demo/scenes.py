@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from math import hypot
+from math import cos, hypot, radians, sin
 
 from beatwell_client import Client
 
@@ -15,7 +15,8 @@ class Moment:
 
     title: str
     caption: str
-    hunter_tiles: float | None = None
+    sight: tuple[str, str] = ("hunter", "-")
+    """A thing in the game, and where it is."""
 
 
 Scene = Callable[[Client], Iterator[Moment]]
@@ -34,6 +35,16 @@ CAPTIONS = [  # each holds until that beat
 ]
 
 WALLS = [(-3.0, 1.0), (5.0, 0.0), (-2.0, 7.0), (6.0, -9.0)]
+
+DRUM_DISTANCE = 1.25
+WALK = [  # seconds, and the heading and the elevation at their end
+    (2, 90, 0, "Put on headphones. From ahead, round to your right"),
+    (2, 180, 0, "Behind you"),
+    (2, 270, 0, "On your left"),
+    (2, 360, 0, "Ahead again"),
+    (2, 360, 90, "Up over your head"),
+    (2, 360, 180, "And down behind you"),
+]
 
 
 def frames(seconds: float) -> range:
@@ -92,7 +103,26 @@ def hunt(
         client.set_hunter(1, "ear", dx, dy, alert)
         if frame % frames_per_footstep == 0:
             client.play("footstep", pan=0.15 * (-1) ** (frame // frames_per_footstep))
-        yield Moment("THE CAVE", caption, hypot(dx, dy))
+        yield Moment("THE CAVE", caption, ("hunter", f"{hypot(dx, dy):.1f} tiles away"))
 
 
-SCENES: dict[str, Scene] = {"rhythm": rhythm, "cave": cave}
+def headphones(client: Client) -> Iterator[Moment]:
+    """A drum, as the ear needs a wide spectrum to tell ahead from behind and above."""
+    client.set_headphones(True)
+    start = (0, 0)
+    for seconds, *end, caption in WALK:
+        for frame in (span := frames(seconds)):
+            heading, elevation = (a + (b - a) * frame / len(span) for a, b in zip(start, end, strict=True))
+            across, up = DRUM_DISTANCE * cos(radians(elevation)), DRUM_DISTANCE * sin(radians(elevation))
+            client.move_emitter("drum", across * sin(radians(heading)), across * cos(radians(heading)), up)
+            if frame % 5 == 0:
+                client.play_emitter("drum", "snare")
+            yield Moment("HEADPHONES", caption, ("drum", f"{heading % 360:.0f}° round, {elevation:.0f}° up"))
+        start = (end[0], end[1])
+    for _ in frames(0.5):
+        yield Moment("HEADPHONES", caption)
+
+
+SCENES: dict[str, Scene] = {"rhythm": rhythm, "cave": cave, "headphones": headphones}
+TOUR = [rhythm, cave]
+"""The scenes that suit speakers."""

@@ -31,4 +31,5 @@ class CalibrationClicks:
         assert self.first_frame is not None
         self._clicks += 1
         self._timer.set(self.first_frame + self._clock.frames(self._clicks * CLICK_SECONDS))
-        self._sounds.play(self.project.server.calibration_click)
+        if not self._sounds.is_paused(click := self.project.server.calibration_click):
+            self._sounds.play(click)

@@ -43,7 +43,8 @@ class _Nowhere:
         if (offset := leaf.context.offset) is None:
             return FLAT
         width = width_at(FLOATS, math.hypot(*offset), leaf.definition.patch.size)
-        return VoiceParams(width=width, right=offset[0], ahead=offset[1])
+        angle = math.atan2(*offset)
+        return VoiceParams(width=width, right=math.sin(angle), ahead=math.cos(angle))
 
     def near(self, dx: float, dy: float) -> Spot:
         return self._emitters.spot_near(None, dx, dy)
@@ -108,10 +109,9 @@ class Sounds:
             context = context._replace(offset=offset)
         return stage.play(stage.definitions[name], context)
 
-    def is_paused(self, name: str) -> bool:
-        """Whether a play of that sound would wait for a paused bus."""
-        paused = self._stage.instances.paused_buses
-        return bool(paused) and any(leaf.bus in paused for leaf, _ in self._stage.definitions[name].leaves)
+    def is_paused(self, name: str, bus: str | None = None) -> bool:
+        """Whether a play of that sound would wait for a paused bus. What plays by a timer asks this first."""
+        return self._stage.is_paused(self._stage.definitions[name], bus)
 
     def tell_bus_pauses(self, follow: Callable[[], None]) -> None:
         """Has it called whenever a bus is paused or goes on."""

@@ -107,6 +107,10 @@ class Stage:
             self.last_heard.pop(edited.name, None)
             self.play(edited, sound.context._replace(scope=None, is_queued=False))
 
+    def is_paused(self, definition: Definition, bus: str | None) -> bool:
+        paused = self.instances.paused_buses
+        return bool(paused) and any((bus or leaf.bus) in paused for leaf, _ in definition.leaves)
+
     def has_files(self, definition: Definition) -> bool:
         """Whether all of its files are whole and decoded."""
         try:

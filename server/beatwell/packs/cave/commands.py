@@ -74,7 +74,8 @@ class SetTensionAlone(SetTension, address="/ambience/tension", method="set_ambie
 
 
 class SetHunter(Change, address="/hunter", method="set_hunter"):
-    """Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate."""
+    """Adds or moves a hunter, in tiles from the player, +dx to the right and +dy ahead. Fine at frame
+    rate."""
 
     id: Annotated[str, Id()]
     kind: Annotated[str, Named(kind="hunters")]
@@ -108,7 +109,7 @@ class Ping(Change, address="/ping", method="ping"):
     budget = "pings"
 
     def run(self, conductor: Conductor) -> None:
-        conductor.pack(Cave).ping(Wall(distance, None) for (distance,) in self.distances)
+        conductor.pack(Cave).ping(Wall(distance) for (distance,) in self.distances)
 
 
 class PingWalls(Change, address="/ping/walls", method="ping_walls"):
@@ -137,7 +138,7 @@ class PlayAtOffset(Change, address="/place", method="place"):
 
     def run(self, conductor: Conductor) -> None:
         rules = conductor.pack(Cave).project.cave.distance
-        conductor.sounds.play(self.name, *gain_and_pan(self.dx, self.dy, rules))
+        conductor.sounds.play(self.name, *gain_and_pan(self.dx, self.dy, rules), offset=(self.dx, self.dy))
 
 
 class SetFlashlight(Change, address="/flashlight", method="set_flashlight"):

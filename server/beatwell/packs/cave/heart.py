@@ -8,13 +8,17 @@ from beatwell.packs.cave.run import Run
 
 class Heart:
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self.run = run
         self._fear: float | None = None
         """0 with the nearest hunter at `reach_tiles`, 1 at no distance, and None while the heart rests."""
         self._last_beat: int | None = None
 
+    def sounds(self) -> tuple[str, ...]:
+        rules = self.run.project.cave.heartbeat
+        return rules.first, rules.second, rules.gasp
+
     def follow(self, threat: Threat) -> None:
-        reach = self._run.project.cave.heartbeat.reach_tiles
+        reach = self.run.project.cave.heartbeat.reach_tiles
         fear = 1 - threat.nearest_tiles / reach if threat.alert and threat.nearest_tiles <= reach else None
         if fear != self._fear:
             self._fear = fear
@@ -24,10 +28,10 @@ class Heart:
         return span[0] + (span[1] - span[0]) * (self._fear or 0.0)
 
     def _period_seconds(self) -> float:
-        return 60 / self._between(self._run.project.cave.heartbeat.bpm)
+        return 60 / self._between(self.run.project.cave.heartbeat.bpm)
 
     def _schedule_beat(self) -> None:
-        run = self._run
+        run = self.run
         if self._fear is None:
             run.cancel("heart")
         else:
@@ -35,7 +39,7 @@ class Heart:
             run.set("heart", due, self._beat)
 
     def _beat(self) -> None:
-        run, rules = self._run, self._run.project.cave.heartbeat
+        run, rules = self.run, self.run.project.cave.heartbeat
         gain = self._between(rules.gain)
         run.play(rules.first, gain)
         second = run.now + run.frames(rules.second_share * self._period_seconds())
@@ -46,4 +50,4 @@ class Heart:
         self._schedule_beat()
 
     def _second(self, gain: float) -> None:
-        self._run.play(self._run.project.cave.heartbeat.second, gain)
+        self.run.play(self.run.project.cave.heartbeat.second, gain)

@@ -1,6 +1,7 @@
 """The hunters of one run, and their calls."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -37,7 +38,7 @@ class Hunters:
     """Only a change in what is reported has any effect, so how often a game reports makes no difference."""
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self.run = run
         self._hunters: dict[str, _Hunter] = {}
         # Outlives a hunter, so that one that blinks in and out of view does not raise the alarm each time.
         self._alert_until: dict[str, int] = {}
@@ -48,6 +49,11 @@ class Hunters:
     def sightings(self) -> dict[str, Sighting]:
         return {id: hunter.sighting for id, hunter in self._hunters.items()}
 
+    def sounds(self) -> Iterator[str]:
+        """Those that its timers may play."""
+        for kind in self.run.project.hunters.values():
+            yield from (kind.patrol.sound, kind.alert.sound)
+
     def threat(self) -> Threat:
         nearest, alert = math.inf, False
         for hunter in self._hunters.values():
@@ -57,7 +63,7 @@ class Hunters:
         return Threat(nearest, alert)
 
     def report(self, id: str, sighting: Sighting) -> None:
-        run, distance = self._run, math.hypot(sighting.dx, sighting.dy)
+        run, distance = self.run, math.hypot(sighting.dx, sighting.dy)
         if (hunter := self._hunters.get(id)) is None:
             if len(self._hunters) >= MAX_HUNTERS:
                 raise Refusal(f"at most {MAX_HUNTERS} hunters at once; send /hunter/remove first")
@@ -79,28 +85,28 @@ class Hunters:
 
     def remove(self, id: str | None = None) -> None:
         for each in list(self._hunters) if id is None else [id]:
-            self._run.cancel(("call", each))
+            self.run.cancel(("call", each))
             if (hunter := self._hunters.pop(each, None)) and hunter.sighting.alert:
                 self._calmed(each)
 
     def remove_unknown_kinds(self) -> None:
-        for id in [id for id, h in self._hunters.items() if h.sighting.kind not in self._run.project.hunters]:
+        for id in [id for id, h in self._hunters.items() if h.sighting.kind not in self.run.project.hunters]:
             self.remove(id)
 
     def _calmed(self, id: str) -> None:
         self._alert_until.pop(id, None)
-        self._alert_until[id] = self._run.now
+        self._alert_until[id] = self.run.now
         if len(self._alert_until) > 4 * MAX_HUNTERS:
             del self._alert_until[next(iter(self._alert_until))]
 
     def _present_call(self, hunter: _Hunter) -> Call:
-        kind = self._run.project.hunters[hunter.sighting.kind]
+        kind = self.run.project.hunters[hunter.sighting.kind]
         return kind.alert if hunter.sighting.alert else kind.patrol
 
     def _call_later(self, id: str) -> None:
         hunter = self._hunters[id]
-        due = self._run.after_gap(hunter.stream, self._present_call(hunter).gap_seconds)
-        self._run.set(("call", id), due, partial(self._call, id))
+        due = self.run.after_gap(hunter.stream, self._present_call(hunter).gap_seconds)
+        self.run.set(("call", id), due, partial(self._call, id))
 
     def _call(self, id: str) -> None:
         hunter = self._hunters[id]
@@ -109,4 +115,4 @@ class Hunters:
 
     def _sound(self, hunter: _Hunter, sound: str) -> None:
         _, dx, dy, _ = hunter.sighting
-        self._run.play(sound, *gain_and_pan(dx, dy, self._run.project.cave.distance))
+        self.run.play(sound, *gain_and_pan(dx, dy, self.run.project.cave.distance), (dx, dy))

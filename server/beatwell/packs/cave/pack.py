@@ -1,6 +1,7 @@
 """The cave's state, and the commands that change it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +13,7 @@ from beatwell.packs.cave.hunters import MAX_HUNTERS, Hunters, Sighting
 from beatwell.packs.cave.run import Run
 from beatwell.packs.cave.scares import Scares
 from beatwell.packs.cave.sections import CaveProject
-from beatwell.packs.cave.space import Wall, echoes
+from beatwell.packs.cave.space import Offset, Wall, echoes
 from beatwell.project.buses import MUFFLE
 from beatwell.random_streams import Stream
 from beatwell.renderer.samples import OPEN_HZ
@@ -34,11 +35,11 @@ class _Muffled(NamedTuple):
 class _ActiveRun:
     """The hunters, heart and scares of one run, from its start to a stop or a death."""
 
-    def __init__(self, run: Run, name: str) -> None:
-        self.run = run
-        self.hunters = Hunters(run)
-        self.heart = Heart(run)
-        self.scares = Scares(run, name)
+    def __init__(self, new_run: Callable[[], Run], name: str) -> None:
+        self.hunters = Hunters(new_run())
+        self.heart = Heart(new_run())
+        self.scares = Scares(new_run(), name)
+        self.parts: tuple[Hunters | Heart | Scares, ...] = (self.hunters, self.heart, self.scares)
 
 
 class Cave(Pack[CaveProject]):
@@ -65,6 +66,7 @@ class Cave(Pack[CaveProject]):
         self._paused = False
         self.ambience: str | None = None
         self.flashlight = True
+        host.sounds.tell_bus_pauses(self._hold_timers)
 
     def status(self) -> dict[str, Any]:
         return {
@@ -121,10 +123,9 @@ class Cave(Pack[CaveProject]):
         self.ambience = None
 
     def pause(self, paused: bool) -> None:
-        if self._active:
-            self._active.run.pause(paused)
         if paused != self._paused:
             self._paused = paused
+            self._hold_timers()
             self.host.beds.pause(paused)
         if paused:
             self._cut_own_sounds()
@@ -167,11 +168,11 @@ class Cave(Pack[CaveProject]):
         tone = self.project.sounds[rules.echo].layers[0]
         self._echoes = self._echoes_to_come()
         for echo in echoes(walls, rules):
-            if (pan := echo.pan) is None:
+            if (pan := echo.wall.pan) is None:
                 pan = self._stream("echoes").between(-rules.random_pan, rules.random_pan)
             semitones, delay = echo.semitones_from(tone.hz), self._clock.frames(echo.delay_seconds)
-            trim = 1 / max(tone.level, 0.01)
-            if sound := self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim):
+            trim, offset = 1 / max(tone.level, 0.01), echo.wall.offset
+            if sound := self._sounds.play(rules.echo, echo.level, pan, semitones, delay, trim, offset=offset):
                 self._echoes.append(sound)
 
     def reload(self) -> None:
@@ -183,7 +184,9 @@ class Cave(Pack[CaveProject]):
         if self._dark_param not in (None, project.cave.flashlight.param):
             self._set_light(self.flashlight)
         if self._active:
-            self._active.run.project = project
+            for part in self._active.parts:
+                part.run.project = project
+            self._hold_timers()
             self._active.hunters.remove_unknown_kinds()
             self._update_tension()
 
@@ -193,14 +196,19 @@ class Cave(Pack[CaveProject]):
 
     def _begin(self, name: str) -> None:
         self.ambience, self._may_start_itself = name, False
-        run = Run(self.project, self._clock, self.host.queue, self._stream, self._play_own)
-        run.pause(self._paused)
-        self._active = _ActiveRun(run, name)
+        new_run = partial(Run, self.project, self._clock, self.host.queue, self._stream, self._play_own)
+        self._active = _ActiveRun(new_run, name)
+        self._hold_timers()
         self._set_beds(self.project.ambiences[name].beds)
 
+    def _hold_timers(self) -> None:
+        """A part's time also stands still while the bus of any of its sounds is paused."""
+        for part in self._active.parts if self._active else ():
+            part.run.pause(self._paused or any(map(self._sounds.is_paused, part.sounds())))
+
     def _end_run(self) -> None:
-        if self._active:
-            self._active.run.pause(True)
+        for part in self._active.parts if self._active else ():
+            part.run.pause(True)
         self._active, self._may_start_itself, self._asked_tension = None, False, 0.0
         self._cut_own_sounds()
         for echo in self._echoes_to_come():
@@ -238,9 +246,9 @@ class Cave(Pack[CaveProject]):
                 self.host.beds.set(name, float(name in beds))
         self._beds = beds
 
-    def _play_own(self, name: str, gain: float, pan: float) -> None:
+    def _play_own(self, name: str, gain: float, pan: float, offset: Offset | None) -> None:
         self._own = [sound for sound in self._own if sound.end > self._clock.frame]
-        if sound := self._sounds.play(name, gain, pan):
+        if sound := self._sounds.play(name, gain, pan, offset=offset):
             self._own.append(sound)
 
     def _cut_own_sounds(self) -> None:

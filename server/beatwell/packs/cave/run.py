@@ -1,10 +1,11 @@
-"""What the parts of one run of an ambience share: a clock that a pause freezes, timers, and playback."""
+"""What each part of a run of an ambience has: a clock that a pause freezes, timers, and playback."""
 
 import math
 from collections.abc import Callable, Hashable
 
 from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.packs.cave.sections import CaveProject
+from beatwell.packs.cave.space import Offset
 from beatwell.project.keys import Span
 from beatwell.random_streams import Stream
 from beatwell.time.frames import FrameClock
@@ -19,7 +20,7 @@ class Run:
         clock: FrameClock,
         queue: Queue,
         stream: Callable[[str], Stream],
-        play: Callable[[str, float, float], object],
+        play: Callable[[str, float, float, Offset | None], object],
     ) -> None:
         self.project = project
         self.stream = stream
@@ -40,9 +41,9 @@ class Run:
         self._origin, self._paused_at = self._clock.frame - now, now if paused else None
         self._find_soonest()
 
-    def play(self, sound: str, gain: float = 1.0, pan: float = 0.0) -> None:
+    def play(self, sound: str, gain: float = 1.0, pan: float = 0.0, offset: Offset | None = None) -> None:
         if self._paused_at is None:
-            self._play(sound, gain, pan)
+            self._play(sound, gain, pan, offset)
 
     def after_gap(self, stream: Stream, gap_seconds: Span) -> int:
         return self.now + self.frames(stream.between(*gap_seconds))

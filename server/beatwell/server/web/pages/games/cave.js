@@ -15,6 +15,7 @@ const ENDING_SECONDS = 3;
 const EXIT = find(">");
 
 let game = newGame();
+let hasHeadphones = false;
 const session = new Session(
   {
     begin,
@@ -24,6 +25,10 @@ const session = new Session(
     sign: ({ packs }) => packs.cave?.run,
     loss,
     frame,
+    parts: ["mix"],
+    follow: ({ mix }) => {
+      hasHeadphones = Boolean(mix?.headphones);
+    },
   },
   byId("ping"),
 );
@@ -35,6 +40,12 @@ function newGame() {
   return { player: find("@"), view: inSight(find("@")), hunters, pings: [], isLit: true, movesAt: 0 };
 }
 
+/** To the right and ahead, which is up the screen. */
+function fromPlayer(place) {
+  const [right, down] = offset(game.player, place);
+  return [right, -down];
+}
+
 function begin() {
   if (!session.packs.cave) throw new Error("This project has no cave. Add `packs: [cave]` to one of its files.");
   game = newGame();
@@ -43,7 +54,7 @@ function begin() {
 function play() {
   client.startAmbience();
   client.setFlashlight(game.isLit);
-  game.hunters.forEach((hunter, id) => client.setHunter(id, hunter.kind, ...offset(game.player, hunter.place), false));
+  game.hunters.forEach((hunter, id) => client.setHunter(id, hunter.kind, ...fromPlayer(hunter.place), false));
 }
 
 /** A run that another client starts has none of this game's hunters. */
@@ -67,7 +78,7 @@ function walk(step) {
 function ping() {
   if (!session.isPlaying) return;
   const { player, view, hunters } = game;
-  client.pingWalls(view.filter(isRock).map((wall) => offset(player, wall)));
+  client.pingWalls(view.filter(isRock).map(fromPlayer));
   game.pings = [...game.pings.slice(-7), { at: session.now(), from: player, view }];
   for (const hunter of hunters) {
     if (hunter.kind === "ear" && distance(player, hunter.place) <= EARSHOT_TILES) alarm(hunter);
@@ -76,6 +87,11 @@ function ping() {
 
 function switchLight() {
   if (session.isPlaying) client.setFlashlight((game.isLit = !game.isLit));
+}
+
+function switchHeadphones() {
+  hasHeadphones = !hasHeadphones;
+  client.setHeadphones(hasHeadphones);
 }
 
 function alarm(hunter) {
@@ -99,7 +115,7 @@ function hunt(now) {
       hunter.place = isAlert ? stepToward(hunter.place, hunter.goal) : ways[Math.floor(Math.random() * ways.length)];
       hunter.movesAt = now + STRIDE_SECONDS[isAlert ? "alert" : "patrol"];
     }
-    client.setHunter(id, hunter.kind, ...offset(game.player, hunter.place), isAlert);
+    client.setHunter(id, hunter.kind, ...fromPlayer(hunter.place), isAlert);
   });
   checkCaught();
 }
@@ -157,10 +173,12 @@ function frame() {
   walkOn();
   if (session.isPlaying) hunt(session.now());
   light(byId("flashlight"), game.isLit);
+  light(byId("headphones"), hasHeadphones);
   draw(session.now());
 }
 
-onKeys({ " ": ping, f: switchLight });
+onKeys({ " ": ping, f: switchLight, h: switchHeadphones });
 onStrike(byId("ping"), ping);
 onStrike(byId("view"), ping);
 byId("flashlight").onclick = switchLight;
+byId("headphones").onclick = switchHeadphones;

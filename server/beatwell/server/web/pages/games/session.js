@@ -19,6 +19,7 @@ const DOUBLE_CLICK_MS = 500;
  * @property {(state: State) => unknown} sign A value that changes when another client may have taken the sound.
  * @property {(status: any) => string | false} loss What another client has done, if the sound is no longer the game's.
  * @property {() => void} frame
+ * @property {string[]} [parts] Of the feed, besides those that every game follows.
  * @property {(seconds: number) => void} [forgive] Takes back the last seconds, which had no server.
  * @property {(state: State) => void} [follow] For each change in the feed, even while the tab is hidden.
  */
@@ -60,7 +61,7 @@ export class Session {
     }
     document.addEventListener("visibilitychange", () => document.hidden && this.#leave(this.phase === "idle"));
     addEventListener("pagehide", () => this.#leave(true));
-    this.#feed.follow(["project", "transport", "packs"]);
+    this.#feed.follow(["project", "transport", "packs", ...(rules.parts ?? [])]);
     eachFrame(() => this.#frame());
   }
 
