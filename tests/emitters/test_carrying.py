@@ -158,7 +158,7 @@ def test_other_emitters_keep_their_reverb_and_scattered_sounds_share_the_room():
 def test_saved_edits_change_a_loops_cone_and_take_its_room_away():
     game = Caller(stepped_dispatcher(tones(NEVER_FAR, ROOMS)))
     game("/emitter/move", "a", 0, 5)
-    game("/emitter/reverb", "a", "hall", 1)
+    game("/emitter/reverb", "a", "cell", 1)
     game("/emitter/play", "a", "hum")
     game.step(0.1)
     game.dispatcher.conductor.reload(tones(CONE))

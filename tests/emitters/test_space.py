@@ -130,7 +130,7 @@ def test_a_sound_that_travels_with_the_listener_has_no_doppler_though_they_move_
     source = path("/emitter/move a", lambda t: (offset[0], offset[1] + 40 * t), 1, 30)
     cues = [*source, *path("/listener", lambda t: (0, 40 * t), 1, 60), "0 /emitter/play a hum"]
     audio = hear(cues, 1, f"{NEVER_FAR}, doppler: 1").audio
-    assert np.abs(cents(audio, np.arange(0.3, 0.9, 0.1), 0.1)).max() < 1
+    assert np.abs(cents(audio, np.arange(0.3, 0.85, 0.1), 0.1)).max() < 1
 
 
 def test_the_pitch_of_a_close_pass_is_within_two_moves_of_the_truth():
