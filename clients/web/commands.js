@@ -122,7 +122,7 @@ export class Commands {
   }
 
   /**
-   * Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.
+   * Adds or moves a hunter, in tiles from the player, +dx to the right and +dy ahead. Fine at frame rate.
    * @param {Name} id
    * @param {Name} kind
    * @param {number} dx

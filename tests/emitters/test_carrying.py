@@ -45,7 +45,11 @@ def low_pass_db(occlusion, hz):
     ],
 )
 def test_a_cone_turns_a_sound_down_evenly_in_decibels_between_its_angles(place, face, db):
-    cues = [f"0 /emitter/move a {place}", "0 /emitter/play a hum", *[f"0 /emitter/face a {face}"] * bool(face)]
+    cues = [
+        f"0 /emitter/move a {place}",
+        "0 /emitter/play a hum",
+        *[f"0 /emitter/face a {face}"] * bool(face),
+    ]
     audio = hear(cues, 0.1, CONE).audio
     assert db_of(audio, 0) == pytest.approx(db, abs=0.02)
 
@@ -59,16 +63,22 @@ def test_a_cone_adds_its_occlusion_outside_it():
 
 def test_a_containers_children_take_its_cone_and_a_sound_with_no_place_has_none():
     more = f"  horn: {{all: [hum], {CONE}}}\n"
-    assert db_of(hear(["0 /emitter/move a 0 5", "0 /emitter/play a horn"], 0.2, "", more).audio) == pytest.approx(
-        -12, abs=0.02
-    )
+    assert db_of(
+        hear(["0 /emitter/move a 0 5", "0 /emitter/play a horn"], 0.2, "", more).audio
+    ) == pytest.approx(-12, abs=0.02)
     flat = hear(["0 /listener 0 -9", "0 /emitter/play a horn"], 0.2, "", more).audio
     assert db_of(flat) == pytest.approx(0, abs=0.02)
 
 
 def test_a_siren_that_spins_does_not_click():
-    cues = ["0 /emitter/move a 0 5", "0 /emitter/play a hum", *path("/emitter/face a", lambda t: [720 * t], 1)]
-    assert_no_click(hear(cues, 1, f"{NEVER_FAR}, cone: {{inner: 90, outer: 90, db: -20, occlusion: 1}}").audio)
+    cues = [
+        "0 /emitter/move a 0 5",
+        "0 /emitter/play a hum",
+        *path("/emitter/face a", lambda t: [720 * t], 1),
+    ]
+    assert_no_click(
+        hear(cues, 1, f"{NEVER_FAR}, cone: {{inner: 90, outer: 90, db: -20, occlusion: 1}}").audio
+    )
 
 
 @pytest.mark.parametrize(("distance", "occlusion"), [(2, 0), (42, 0.4), (78, 0.76)])

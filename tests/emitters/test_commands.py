@@ -211,7 +211,9 @@ def test_the_wildest_values_give_finite_sound():
     keys = "doppler: 10, vary: {semitones: 24}, distance: {full: 1e-9, silent: 1e9, air: 1}, size: 0, "
     keys += "cone: {inner: 0, outer: 0, db: -96, occlusion: 1}"
     heard = hear(
-        [*moves, *cues, "0.1 /emitter/set a semitones 99", "0.2 /listener -1e9 1e9 1e9 1e30 -1e30 1e38"], 0.4, keys
+        [*moves, *cues, "0.1 /emitter/set a semitones 99", "0.2 /listener -1e9 1e9 1e9 1e30 -1e30 1e38"],
+        0.4,
+        keys,
     )
     assert np.isfinite(heard.master).all() and 0 < np.abs(heard.master).max() < 1
 

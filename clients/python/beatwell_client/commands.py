@@ -77,7 +77,8 @@ class Commands(ABC):
         self.send("/ambience/tension", target)
 
     def set_hunter(self, id: Name, kind: Name, dx: float, dy: float, alert: bool = False) -> None:
-        """Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate."""
+        """Adds or moves a hunter, in tiles from the player, +dx to the right and +dy ahead. Fine at frame
+        rate."""
         self.send("/hunter", id, kind, dx, dy, bool(alert))
 
     def remove_hunter(self, id: Name | None = None) -> None:

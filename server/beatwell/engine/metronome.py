@@ -44,7 +44,8 @@ class Metronome:
             self._click.cut()
         gain, semitones = _ACCENT if self._transport.score.form.meter.bar_at(tick).tick == tick else _PLAIN
         self._clicked = (self._transport.segment.run, tick)
-        self._click = sounds.play(sounds.project.server.metronome_click, gain, semitones=semitones, bus=CUE)
+        if not sounds.is_paused(click := sounds.project.server.metronome_click, CUE):
+            self._click = sounds.play(click, gain, semitones=semitones, bus=CUE)
         self._set_timer()
 
     def _next_tick(self) -> int:

@@ -104,7 +104,8 @@ func set_ambience_tension(target: float) -> void:
 	send("/ambience/tension", [target])
 
 
-## Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.
+## Adds or moves a hunter, in tiles from the player, +dx to the right and +dy ahead. Fine at frame
+## rate.
 func set_hunter(id: Variant, kind: Variant, dx: float, dy: float, alert: bool = false) -> void:
 	send("/hunter", [id, kind, dx, dy, alert])
 

@@ -61,7 +61,8 @@ namespace Beatwell
         /// <summary>As /tension, but it never starts a run. A scene uses it.</summary>
         public void SetAmbienceTension(double target) => Send("/ambience/tension", target);
 
-        /// <summary>Adds or moves a hunter, in tiles from the player, +dx to the right. Fine at frame rate.</summary>
+        /// <summary>Adds or moves a hunter, in tiles from the player, +dx to the right and +dy ahead. Fine at
+        /// frame rate.</summary>
         public void SetHunter(int id, Name kind, double dx, double dy, bool alert = false) =>
             Send("/hunter", id, kind, dx, dy, alert);
 
