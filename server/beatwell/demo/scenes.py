@@ -124,5 +124,5 @@ def headphones(client: Client) -> Iterator[Moment]:
 
 
 SCENES: dict[str, Scene] = {"rhythm": rhythm, "cave": cave, "headphones": headphones}
-TOUR = [rhythm, cave]
+TOUR: list[Scene] = [rhythm, cave]
 """The scenes that suit speakers."""
