@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from beatwell.project.patches import Layer, SweptFilter
+from beatwell.project.layers import Layer, SweptFilter
 from beatwell.sources.layer_synth import CHUNK, Filtering, LayerSynth
 from beatwell.sources.synthesizer import Synthesizer
 from beatwell.sources.waves import noise

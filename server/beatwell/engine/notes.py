@@ -10,8 +10,9 @@ from beatwell.engine.instance import Instances
 from beatwell.engine.voices import Route, VoiceParams
 from beatwell.errors import Refusal
 from beatwell.music.score import Note, Score
+from beatwell.project.layers import MAX_SOUND_SECONDS
 from beatwell.project.model import Project
-from beatwell.project.patches import MAX_SOUND_SECONDS, Patch
+from beatwell.project.patches import Patch
 from beatwell.project.tracks import Track
 from beatwell.renderer.ops import Fade
 from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed, stretch_steps

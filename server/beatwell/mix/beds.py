@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from beatwell.project.patches import Bed, BedLayer
+from beatwell.project.beds import Bed, BedLayer
 from beatwell.renderer.chain import Chain, ChainRecipe
 from beatwell.renderer.pyo_server import BIQUAD_TYPES, pyo
 from beatwell.renderer.samples import HIGHEST_SHARE, LOWEST_SHARE

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from beatwell.errors import Refusal
-from beatwell.project.patches import Reverb
+from beatwell.project.reverbs import Reverb
 from beatwell.renderer.graph import ResponseRecipe
 from beatwell.renderer.samples import Samples
 from beatwell.sources import waves

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from beatwell import is_packaged
 from beatwell.errors import Refusal, escaped, quoted
+from beatwell.project.beds import Bed
 from beatwell.project.buses import MAX_BUSES, MUSIC, MUSIC_REVERB, REVERB, Bus
 from beatwell.project.containers import EMITTER_PARAMS
 from beatwell.project.controls import MAX_CONTROLS, Control
@@ -17,8 +18,10 @@ from beatwell.project.keys import Entry, Mistake, Name, canonical, key
 from beatwell.project.languages import Language, LocalizedSounds
 from beatwell.project.loops import MAX_LOOPS, LiveLoop
 from beatwell.project.name_index import NameIndex
-from beatwell.project.patches import Bed, LabelledParam, Patch, Reverb
+from beatwell.project.params import LabelledParam
+from beatwell.project.patches import Patch
 from beatwell.project.playback import EmitterRules
+from beatwell.project.reverbs import Reverb
 from beatwell.project.settings import SENDS, Setting, settings_of
 from beatwell.project.snapshots import MAX_SNAPSHOTS, Snapshot
 from beatwell.project.starting_mix import StartingMix

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beatwell.project.patches import MAX_SOUND_SECONDS, Layer, Patch
+from beatwell.project.layers import MAX_SOUND_SECONDS, Layer
+from beatwell.project.patches import Patch
 from beatwell.renderer.samples import Samples
 from beatwell.sources.synthesizer import Synthesizer
 

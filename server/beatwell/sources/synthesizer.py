@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beatwell.project.patches import Layer, Patch
+from beatwell.project.layers import Layer
+from beatwell.project.patches import Patch
 from beatwell.renderer.samples import HIGHEST_SHARE, LOWEST_SHARE, Samples
 from beatwell.sources import waves
 from beatwell.sources.layer_synth import CHUNK, Filtering, LayerSynth, Tone
