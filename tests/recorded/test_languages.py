@@ -1,5 +1,7 @@
 """The files of `localized/`, /language, and what `check` says of them."""
 
+import json
+import os
 import shutil
 
 import numpy as np
@@ -12,9 +14,11 @@ from beatwell.packs import load_project
 from beatwell.server.checking import check_edit
 from beatwell.sources.recordings import Recordings
 from support.listening import pitch_hz
-from support.rendering import render
+from support.rendering import RATE, render
+from support.servers import Served, bundle, packet
 from support.sound_files import sine, write
 from support.stepping import Caller, sent, stepped_dispatcher
+from support.tones import in_order
 
 FILES = {
     "samples/vo/Hello There.wav": 300,
@@ -54,6 +58,56 @@ def test_the_next_play_has_the_language_and_a_missing_line_has_the_original(fold
     """
     heard = render(sheet, 3.5, project=load_project(folder))
     assert (pitches(heard.master, 7), heard.refusals) == ([300, 500, 1000, 700, 350, 300, 350], [])
+
+
+def with_containers(folder):
+    (folder / "config").mkdir()
+    (folder / "config/a.yaml").write_text(
+        "version: 2\nbuses: {voice: {queue: {}}}\nsounds:\n"
+        '  "vo/*": {bus: voice}\n'
+        "  talk: {sequence: [{sound: door, gain: 0}, {sound: vo/bye, delay: 0.1}]}\n"
+        "  radio: {random: [{sound: vo/bye, delay: 0.1}], loop: true}\n"
+        "  crowd: {scatter: [vo/bye], gap_seconds: 0.5}\n"
+    )
+    return load_project(folder)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "hz"),
+    [
+        ("0 /emitter/play e vo/bye; 0.01 /emitter/pause e 1; 0.5 /emitter/pause e 0", 350),
+        ("0 /emitter/move e 99 0; 0.1 /emitter/play e vo/bye 1 -12; 0.5 /emitter/jump e 0 0", 175),
+        ("0.1 /play vo/hello-there; 0.1 /play vo/bye", 350),
+        ("0 /play talk", 350),
+        ("0 /play radio", 550),
+        ("0 /play crowd", 550),
+    ],
+    ids=["paused", "far", "queued", "sequence", "next turn", "scatter"],
+)
+def test_a_play_keeps_its_language_and_what_repeats_takes_the_new_one(folder, sheet, hz):
+    cues = in_order([*(line.strip() for line in sheet.split(";")), "0.2 /language fr"])
+    heard = render(cues, 1, project=with_containers(folder))
+    assert pitch_hz(heard.master, 0.65, 0.85) == pytest.approx(hz, abs=1)
+
+
+@pytest.mark.realtime
+def test_live_with_a_cold_cache_no_line_is_lost_to_a_change_and_the_journal_replays(folder, tmp_path):
+    project, env = with_containers(folder), os.environ | {"BEATWELL_CACHE_DIR": str(tmp_path / "cache")}
+    files = ["--journal", tmp_path / "sent.cues", "--events", tmp_path / "log"]
+    with Served("--output", "null", "--no-http", "--project", folder, *files, env=env) as server:
+        server.socket.sendto(
+            bundle(packet("/language", "pt-br"), packet("/play", "vo/hello-there")), server.target
+        )
+        server.until(lambda status: status["queues"]["voice"]["playing"])
+        server.send("/play", "radio")
+        server.until(lambda status: status["queues"]["voice"]["playing"] == "radio")
+        server.send("/language", "fr")
+        changed = server.until(lambda status: status["language"] == "fr")["frame"]
+        status = server.until(lambda status: status["frame"] > changed + RATE)
+        assert status["left_out"] == []
+    live = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
+    replay = render((tmp_path / "sent.cues").read_text(), status["frame"] / RATE, project=project)
+    assert replay.log == [event for event in live if event["frame"] < status["frame"]]
 
 
 def test_a_folder_draws_its_variations_in_the_language(folder):

@@ -54,7 +54,7 @@ RULES = {
     "/emitter/remove": Rule(forgets=(("emitter", 0), ("sound", 0)), traits=("fence", "emitter")),
     "/listener": Rule(slot=("listener", "pose"), traits=("place",)),
     "/listener/jump": Rule(slot=("listener", "place"), traits=("place",)),
-    "/language": Rule(slot=("language",), traits=("slow",)),
+    "/language": Rule(slot=("language",)),
     "/beat/tap": Rule(traits=("slow",)),
     "/beat/hold": Rule(slot=("hold",)),
     "/beat/nudge": Rule(slot=("music", "nudge"), traits=("slow",)),

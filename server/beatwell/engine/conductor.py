@@ -96,6 +96,7 @@ class Conductor:
             )
             for span in (range(split), range(split, len(memory)))
         )
+        self._use_sounds()
         self.set_language(None)
         self._begin()
 
@@ -136,11 +137,14 @@ class Conductor:
         next((pack for pack in self.packs if name in pack.params), self.faders).set_param(name, share)
 
     def set_language(self, name: str | None) -> None:
-        """Hands the clip caches the project's sounds in that language, if the project still has it."""
+        """From the next play on, if the project still has that language."""
         self.language = name if name in self.project.languages else None
-        sounds = self.project.in_language(self.language).sounds
-        self.music_clips.use(sounds)
-        self.sound_clips.use(sounds)
+        for cache in (self.music_clips, self.sound_clips):
+            cache.set_language(self.language or "")
+
+    def _use_sounds(self) -> None:
+        for cache in (self.music_clips, self.sound_clips):
+            cache.use(self.project.sounds, self.project.languages)
 
     def next_frame(self) -> float:
         """When the next /at, pack's timer or click is due."""
@@ -174,8 +178,8 @@ class Conductor:
         if project:
             self.project = project
             self.faders.reload(project)
-        if project or self.language:
-            self.set_language(None)
+            self._use_sounds()
+        self.set_language(None)
         self.faders.reset()
         self._begin()
 
@@ -196,6 +200,7 @@ class Conductor:
         before = self.project
         self.faders.reload(project)
         self.project = self.calibration_clicks.project = project
+        self._use_sounds()
         self.set_language(self.language)
         self.beds.reload()
         self.sounds.reload(project)

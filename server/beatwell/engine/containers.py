@@ -7,7 +7,7 @@ from typing import Any
 
 from beatwell.engine.definition import Definition
 from beatwell.engine.events import Event
-from beatwell.engine.instance import BY_BUS
+from beatwell.engine.instance import BY_BUS, Instance
 from beatwell.engine.playable import Context, Delay, Playable
 from beatwell.engine.queue import Order, Timer
 from beatwell.engine.scope import param_value
@@ -37,10 +37,12 @@ class Container(Playable):
 
     def __init__(self, stage: Stage, definition: Definition, context: Context) -> None:
         route = definition.route if definition.route and not context.bus else definition.route_on(context.bus)
-        super().__init__(stage.instances, definition.name, route, stage.clock.frame)
+        Instance.__init__(self, stage.instances, definition.name, route, stage.clock.frame)
         self._stage, self._clock, self.definition, self.context = stage, stage.clock, definition, context
         self.children: list[Playable | Delay] = []
         self._id = next(stage.voices.ids)
+        self.language = context.parent.language if context.parent else stage.cache.language
+        """That of its children. One that repeats takes the present language for each new turn."""
 
     @property
     def repeats(self) -> bool:
@@ -62,7 +64,9 @@ class Container(Playable):
             context.moves + patch.moves,
         )
         self._inner = context.inside(self, gain, context.semitones, rate, moves)
-        self._go_on_from(skip_frames)
+        self._play_next(skip_frames)
+        if len(children := self.children) != 1 or children[0].end <= self.start_frame:
+            self._go_on_from(skip_frames)
         if context.fade_in_frames:
             self._inner = self._inner._replace(fade_in_frames=0)
 
@@ -163,18 +167,19 @@ class Container(Playable):
         now = self._clock.frame
         return [child for child in self.children if child.end > now and not isinstance(child, Delay)]
 
-    def _play(self, place: int, skip_frames: float, context: Context | None = None) -> None:
+    def _play(
+        self, place: int, skip_frames: float, context: Context | None = None, has_waited: bool = False
+    ) -> None:
         """Starts a child, after its delay."""
-        context = context or self._inner
-        delay_frames = self._clock.frames(self.definition.children[place][0].delay)
-        if delay_frames > skip_frames:
-            frames = math.ceil(delay_frames - skip_frames)
-            self._wait(frames, partial(self._begin, place, frames - delay_frames + skip_frames, context))
-        else:
-            self._begin(place, skip_frames - delay_frames, context)
-
-    def _begin(self, place: int, skip_frames: float, context: Context) -> None:
-        child, definition = self.definition.children[place]
+        context, (child, definition) = context or self._inner, self.definition.children[place]
+        if (
+            child.delay
+            and not has_waited
+            and (skip_frames := skip_frames - self._clock.frames(child.delay)) < 0
+        ):
+            frames = math.ceil(-skip_frames)
+            self._wait(frames, partial(self._play, place, frames + skip_frames, context, has_waited=True))
+            return
         if child.gain != 1 or child.semitones or child.moves:
             gain, semitones = context.gain * child.gain, context.semitones + child.semitones
             context = context.inside(self, gain, semitones, context.rate, context.moves + child.moves)
@@ -208,17 +213,20 @@ class Container(Playable):
 
     def _begin_turn(self, skip_frames: float) -> bool:
         """Says whether a turn may begin now. After a turn that was too short, a delay begins in its place."""
-        if self._turns and (self.is_released or not self.definition.loops):
-            return False
-        frames = self._clock.frame - skip_frames - self._turn_frame
-        if self._turns and frames < self._clock.frames(_SHORTEST_TURN_SECONDS):
-            self._wait(self._clock.frames(_SHORTEST_TURN_SECONDS if frames > 0 else _EMPTY_TURN_SECONDS))
-            return False
+        if self._turns:
+            if self.is_released or not self.definition.loops:
+                return False
+            frames = self._clock.frame - skip_frames - self._turn_frame
+            if frames < self._clock.frames(_SHORTEST_TURN_SECONDS):
+                self._wait(self._clock.frames(_SHORTEST_TURN_SECONDS if frames > 0 else _EMPTY_TURN_SECONDS))
+                return False
+            self.language = self._stage.cache.language
         self._turns, self._turn_frame = self._turns + 1, self._clock.frame - skip_frames
         return True
 
     def _choose(self) -> int:
-        return self._stage.variations.choose_child(self.name, self.definition.names, self.definition.weights)
+        definition = self.definition
+        return self._stage.variations.choose_child(self.name, definition.names, definition.weights)
 
     def _tend(self) -> None:
         """A child has ended."""
@@ -312,6 +320,7 @@ class Switch(Container, kind="switch"):
                 child.stop(0)
             elif child.repeats:
                 child.stop(frames)
+        self.language = self._stage.cache.language
         self._play_case(place, 0.0, 0 if at_once else frames)
         self._tend()
 
@@ -384,5 +393,6 @@ class Scatter(Container, kind="scatter"):
             angle = stream.between(0, 2 * math.pi)
             spot = context.spot.near(radius * math.sin(angle), radius * math.cos(angle))
             context = context._replace(spot=spot, pan=0.0)
+        self.language = self._stage.cache.language
         self._play(self._choose(), 0.0, context)
         self._wait_for_next()

@@ -86,6 +86,8 @@ class Events:
         if not self.on_scheduled or event.kind == "note" or self._is_too_late(event):
             return
         if event.kind == "sound":
+            if self.on_sounded and not self.audience:
+                return
             self._watch(event)
             self._announce_if_heard(event)
             if not (event.announced_gain or self.on_sounded):

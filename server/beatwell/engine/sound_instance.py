@@ -15,7 +15,7 @@ from beatwell.engine.variation import PLAIN, Draw
 from beatwell.engine.voice_allocator import Rank
 from beatwell.engine.voices import FLAT, FOREVER, VoiceParams, new_tuple
 from beatwell.errors import Refusal
-from beatwell.project.patches import Layer
+from beatwell.project.layers import Layer
 from beatwell.renderer.ops import FASTEST_RATE
 from beatwell.sources.clips import ENDLESS_FRAMES, ONCE
 
@@ -37,7 +37,7 @@ def cents_of(semitones: float) -> int:
 class SoundInstance(ClipInstance, Playable, kind=""):
     __slots__ = (
         "_announced_frame", "_draw", "_event", "_held_frames", "_id", "_is_line", "_last_turn_end", "_rate",
-        "_stage", "context", "definition", "gain", "is_far", "loops", "modulator", "queue_wait",
+        "_stage", "context", "definition", "gain", "is_far", "language", "loops", "modulator", "queue_wait",
     )  # fmt: skip
 
     _draw: Draw
@@ -51,6 +51,7 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         Instance.__init__(self, stage.instances, definition.name, route, frame)
         self._stage, self.definition, self.context = stage, definition, context
         self._id = next(stage.voices.ids)
+        self.language: str = context.parent.language if context.parent else stage.cache.language
         self.loops = loops(definition.patch, True) if context.is_key else definition.loops
         self._held_frames = ENDLESS_FRAMES if self.loops else 0
         """Which of its clips it reads: the looped one, the plain one, or ONCE after a release."""
@@ -334,7 +335,7 @@ class SoundInstance(ClipInstance, Playable, kind=""):
                 return False
         try:
             key = (self.name, cents_of(self.context.semitones), 0)
-            self.clip = stage.cache.get(key, self._held_frames, self._draw.variation)
+            self.clip = stage.cache.get(key, self._held_frames, self._draw.variation, self.language)
         except Refusal as refusal:
             if not is_retry:
                 stage.voices.leave_out()

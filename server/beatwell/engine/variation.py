@@ -23,8 +23,12 @@ def choose(stream: Stream, names: Sequence[str], last: str | None, weights: Sequ
     """The place of one of the names. With no weights it is never the last one, if there is another."""
     if weights:
         return bisect(list(accumulate(weights)), stream.unit() * sum(weights), hi=len(weights) - 1)
-    places = range(len(names))
-    return stream.pick([place for place in places if names[place] != last] or places)
+    if last is None or (repeats := names.count(last)) in (0, len(names)):
+        return int(stream.unit() * len(names))
+    if repeats > 1:
+        return stream.pick([place for place, name in enumerate(names) if name != last])
+    place = int(stream.unit() * (len(names) - 1))
+    return place + (place >= names.index(last))
 
 
 class Variations:
@@ -53,6 +57,7 @@ class Variations:
         self._last_heard[name] = variation
 
     def choose_child(self, container: str, names: Sequence[str], weights: Sequence[float]) -> int:
-        place = choose(self.stream("choose", container), names, self._last_chosen.get(container), weights)
+        stream = self._streams.get(("choose", container)) or self.stream("choose", container)
+        place = choose(stream, names, self._last_chosen.get(container), weights)
         self._last_chosen[container] = names[place]
         return place

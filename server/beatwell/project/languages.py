@@ -20,7 +20,12 @@ class Language(NamedTuple):
         """One of its files as it is now. Loading looks at none, so an unused language costs little."""
         return ProjectFile(name, self.prefix + name, stamp_of(self.prefix + name))
 
-    def instead_of(self, file: ProjectFile) -> ProjectFile:
+    def translated(self, patch: Patch) -> Patch:
+        """The sound with this language's files, where it has any."""
+        layers = tuple(layer.altered(file=tuple(map(self._instead_of, layer.file))) for layer in patch.layers)
+        return patch.altered(layers=layers) if patch.recorded else patch
+
+    def _instead_of(self, file: ProjectFile) -> ProjectFile:
         return self.file(self.stand_ins[file.name]) if file.name in self.stand_ins else file
 
 
@@ -33,9 +38,7 @@ class LocalizedSounds(Mapping[str, Patch]):
 
     def __getitem__(self, name: str) -> Patch:
         if name not in self._made:
-            patch, instead_of = self._sounds[name], self._language.instead_of
-            layers = tuple(layer.altered(file=tuple(map(instead_of, layer.file))) for layer in patch.layers)
-            self._made[name] = patch.altered(layers=layers) if patch.recorded else patch
+            self._made[name] = self._language.translated(self._sounds[name])
         return self._made[name]
 
     def __iter__(self) -> Iterator[str]:

@@ -4,10 +4,13 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
+from contextlib import suppress
 from typing import NamedTuple
 
 from beatwell.errors import Refusal
-from beatwell.project.patches import MAX_SOUND_SECONDS, Patch
+from beatwell.project.languages import Language
+from beatwell.project.layers import MAX_SOUND_SECONDS
+from beatwell.project.patches import Patch
 from beatwell.renderer import ops
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import Samples
@@ -66,6 +69,9 @@ class ClipCache:
         self._addresses: dict[Clip, list[tuple[int, int]]] = {}
         self._newest: Clip | None = None
         self._dropped = 0
+        self.language = ""
+        """The folder of `localized/` whose files it gives, unless it is asked for another."""
+        self._coming_languages: set[str] = set()
         self.synthesized_seconds = 0.0
 
     @property
@@ -84,13 +90,23 @@ class ClipCache:
             self._worker.shutdown(cancel_futures=True)
         self._synthesizer.close()
 
-    def use(self, patches: Mapping[str, Patch]) -> None:
+    def use(self, patches: Mapping[str, Patch], languages: Mapping[str, Language] | None = None) -> None:
         for key in [key for key in self._clips if isinstance(key, tuple)]:
             if patches.get(key[0]) != self._patches[key[0]]:
                 self._retire(key)
         self._patches = patches
         self._dropped += 1
-        self._layering.use(patches)
+        self._layering.use(patches, languages or {})
+
+    def set_language(self, name: str) -> None:
+        self.language = name
+        self._coming_languages.discard(name)
+        self._dropped += 1
+
+    def expect_language(self, name: str) -> None:
+        """Until it is set, `prepare` makes its files ready too, for the plays that come right after it."""
+        self._coming_languages.add(name)
+        self._dropped += 1
 
     def holds(self, key: ClipKey, held_frames: int = 0) -> bool:
         """Whether `get` would return without synthesizing."""
@@ -112,22 +128,29 @@ class ClipCache:
         """Begins to make all that `get` may need. Once these are ready, it waits for nothing."""
         if not (files := self.prepare_files(key)):
             return [self._synthesized(key, held_frames)]
+        for language in self._coming_languages:
+            with suppress(Refusal):
+                files += self._layering.prepare(key[0], language)
         return [*files, self._synthesized(key, held_frames)] if self._patches[key[0]].seconds else files
 
     def prepare_files(self, key: ClipKey) -> list[Clip]:
         """Refuses if one of its layers has no file that can be played."""
-        return self._layering.prepare(key[0])
+        return self._layering.prepare(key[0], self.language)
 
-    def get(self, key: ClipKey, held_frames: int = 0, variation: int = 0) -> Clip:
+    def get(
+        self, key: ClipKey, held_frames: int = 0, variation: int = 0, language: str | None = None
+    ) -> Clip:
         """Refuses if there is no room for it, or if its file is bad or, live, is still being decoded."""
         name, cents, steps = key
         if once := held_frames == ONCE:
             held_frames = 0
-        if not self._layering.choices(name):
+        if language is None:
+            language = self.language
+        if not self._layering.choices(name, language):
             return self._synthesized(key, held_frames)
         synthesized = self._synthesized(key, held_frames) if self._patches[name].seconds else None
         return self._layering.get(
-            name, cents, 2 ** (steps / _STRETCH_STEPS_PER_OCTAVE), variation, synthesized, once
+            name, language, cents, 2 ** (steps / _STRETCH_STEPS_PER_OCTAVE), variation, synthesized, once
         )
 
     def _synthesized(self, key: ClipKey, held_frames: int) -> Clip:

@@ -7,8 +7,9 @@ import numpy as np
 
 from beatwell.errors import Refusal
 from beatwell.project.files import ProjectFile
+from beatwell.project.layers import Layer, SweptFilter
 from beatwell.project.model import Project
-from beatwell.project.patches import Layer, Patch, SweptFilter
+from beatwell.project.patches import Patch
 from beatwell.renderer.samples import Samples
 from beatwell.sources.file_cache import Decoding
 
@@ -63,7 +64,7 @@ def joined_sounds(patches: Mapping[str, Patch]) -> set[str]:
     while above:
         names = {child.sound for child in above.pop().children} - joined
         joined |= names
-        above += (patches[name] for name in names)
+        above += (patches[name] for name in names if name in patches)
     return joined
 
 
@@ -72,7 +73,7 @@ def decodings(project: Project, with_long: bool = True) -> Iterator[Decoding]:
     loops = [loop for loop in project.loops.values() if not loop.track.song.problem]
     tracks = [*project.tracks.values(), *(loop.track for loop in loops)]
     instruments = {part.sound for track in tracks for part in track.parts.values()}
-    joined = joined_sounds(project.sounds)
+    joined = joined_sounds({name: project.sounds[name] for name in project.containers})
     for name, patch in project.sounds.items():
         for layer in patch.recorded:
             for is_music in {False, name in instruments}:

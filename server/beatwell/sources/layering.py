@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from beatwell.errors import Refusal
-from beatwell.project.patches import Layer, Patch
+from beatwell.project.languages import Language
+from beatwell.project.layers import Layer
+from beatwell.project.patches import Patch
 from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
 from beatwell.sources.file_cache import Decoding
 from beatwell.sources.file_clips import FileClips, NotDecoded
@@ -31,21 +33,25 @@ class Layering:
         self._rendered = rendered
         self._is_music = is_music
         self._patches: Mapping[str, Patch] = {}
+        self._languages: Mapping[str, Language] = {}
         self._joined: set[str] = set()
-        self._choices: dict[str, Choices] = {}
+        self._choices: dict[tuple[str, str], Choices] = {}
         self._clips: dict[object, Clip] = {}
         self._parts: dict[Clip, list[Clip]] = {}
         self._let_go_at = _LEAST_KEPT
         files.on_full.append(self.let_go)
 
-    def use(self, patches: Mapping[str, Patch]) -> None:
-        self._patches, self._choices, self._clips = patches, {}, {}
+    def use(self, patches: Mapping[str, Patch], languages: Mapping[str, Language]) -> None:
+        self._patches, self._languages, self._choices, self._clips = patches, languages, {}, {}
         self._joined = set() if self._is_music else joined_sounds(patches)
 
-    def choices(self, name: str) -> Choices:
-        if (choices := self._choices.get(name)) is None:
+    def choices(self, name: str, language: str) -> Choices:
+        """A language that the project does not have gives the files of `samples/`."""
+        if (choices := self._choices.get((name, language))) is None:
             patch = self._patches[name]
-            choices = self._choices[name] = [
+            if language in self._languages:
+                patch = self._languages[language].translated(patch)
+            choices = self._choices[name, language] = [
                 (
                     layer,
                     [
@@ -57,10 +63,10 @@ class Layering:
             ]
         return choices
 
-    def prepare(self, name: str) -> list[Clip]:
+    def prepare(self, name: str, language: str) -> list[Clip]:
         """Maps every variation, as none is drawn yet. Refuses if a layer has none that can play."""
         clips: list[Clip] = []
-        for _, variations in self.choices(name):
+        for _, variations in self.choices(name, language):
             refusals = []
             for wanted in variations[:_MOST_PREPARED]:
                 try:
@@ -72,10 +78,17 @@ class Layering:
         return clips
 
     def get(
-        self, name: str, cents: int, stretch: float, variation: int, synthesized: Clip | None, once: bool
+        self,
+        name: str,
+        language: str,
+        cents: int,
+        stretch: float,
+        variation: int,
+        synthesized: Clip | None,
+        once: bool,
     ) -> Clip:
         """With `once`, its files do not loop."""
-        key = (name, cents, stretch, variation, synthesized, once)
+        key = (name, language, cents, stretch, variation, synthesized, once)
         if (clip := self._clips.get(key)) is not None:
             return clip
         if len(self._parts) >= self._let_go_at:
@@ -84,7 +97,7 @@ class Layering:
         parts: list[Clip] = []
         layers: list[ClipLayer] = []
         try:
-            for layer, variations in self.choices(name):
+            for layer, variations in self.choices(name, language):
                 parts.append(part := self._playable(variations, variation, once))
                 part.users += 1
                 delay_frames = round(layer.delay * stretch * self._rate)

@@ -38,7 +38,7 @@ const RULES: Dictionary = {
 	"/emitter/remove": {"forgets": [["emitter", 0], ["sound", 0]], "traits": ["fence", "emitter"]},
 	"/listener": {"slot": ["listener", "pose"], "traits": ["place"]},
 	"/listener/jump": {"slot": ["listener", "place"], "traits": ["place"]},
-	"/language": {"slot": ["language"], "traits": ["slow"]},
+	"/language": {"slot": ["language"]},
 	"/beat/tap": {"traits": ["slow"]},
 	"/beat/hold": {"slot": ["hold"]},
 	"/beat/nudge": {"slot": ["music", "nudge"], "traits": ["slow"]},

@@ -46,7 +46,7 @@ namespace Beatwell
             ["/emitter/remove"] = new Rule("", "emitter 0,sound 0", "fence emitter", -1),
             ["/listener"] = new Rule("listener pose", "", "place", -1),
             ["/listener/jump"] = new Rule("listener place", "", "place", -1),
-            ["/language"] = new Rule("language", "", "slow", -1),
+            ["/language"] = new Rule("language", "", "", -1),
             ["/beat/tap"] = new Rule("", "", "slow", -1),
             ["/beat/hold"] = new Rule("hold", "", "", -1),
             ["/beat/nudge"] = new Rule("music nudge", "", "slow", -1),
