@@ -669,6 +669,15 @@ export class Commands {
     return this.#held("/next/bar");
   }
 
+  /**
+   * The same commands, held back. Runs a command on the next bar whose number, from 0, is a multiple of
+   * `count`: /next/bars/8/ping.
+   * @param {number} count
+   */
+  nextBars(count) {
+    return this.#held("/next/bars", count);
+  }
+
   /** The same commands, held back. Runs a command where the next section starts, or the track ends:
    * /next/section/beat/seek/chorus. */
   nextSection() {

@@ -63,8 +63,8 @@ const RULES = new Map([
   ["/muffle", { slot: ["muffle"] }],
   ["/headphones", { slot: ["headphones"] }],
   ["/music", { slot: ["music", "track"], traits: ["slow"] }],
-  ["/loop/start", { slot: ["loop", 0, "start"], traits: ["slow"] }],
-  ["/loop/stop", { slot: ["loop", 0, "stop"], traits: ["slow"] }],
+  ["/loop/start", { slot: ["loop", 0, "start"] }],
+  ["/loop/stop", { slot: ["loop", 0, "stop"] }],
   ["/restore", { inner: 1 }],
   ["/beat/rejoin", { traits: ["slow"] }],
   ["/emitter/await", { traits: ["emitter"] }],
@@ -91,6 +91,7 @@ const RULES = new Map([
   ["/at", { traits: ["timed"], inner: 1 }],
   ["/next/beat", { inner: 0 }],
   ["/next/bar", { inner: 0 }],
+  ["/next/bars", { inner: 1 }],
   ["/next/section", { inner: 0 }],
   // generated: end
 ]);

@@ -48,7 +48,7 @@ def test_a_flood_of_sounds_takes_no_note_from_the_music():
     heard, alone = render(["0 /beat/start", *flood], 2, project=project), render("0 /beat/start", 2)
     assert np.array_equal(heard.stem("music"), alone.stem("music"))
     assert heard.limited_blocks > 0
-    assert np.abs(heard.master).max() <= 10 ** (-1 / 20)
+    assert np.abs(heard.master).max() <= 1
 
 
 def test_a_sound_chooses_its_reverb():

@@ -97,6 +97,35 @@ def test_a_scene_holds_the_terrain_the_fever_and_the_tension(saved, other):
     assert status["tension"] == pytest.approx(saved[0], abs=0.01)
 
 
+def loops_on(count):
+    loops = (f"l{n}{x}: {{sound: kick, notes: x, bus: b{n}}}" for n in range(count) for x in "ab")
+    return f"buses: {{{', '.join(f'b{n}: {{}}' for n in range(count))}}}\nloops: {{{', '.join(loops)}}}"
+
+
+@pytest.mark.parametrize("wait", ["", "/next/bar", "/next/bars/1"])
+def test_a_scene_brings_back_just_its_loops_on_the_next_bar_line(wait):
+    project = with_scene([("/loop/start", "l0a"), ("/loop/start", "l1a")], loops_on(3))
+    game = Caller(stepped_dispatcher(project))
+    for command in (("/loop/start", "l1b"), ("/loop/start", "l2b")):
+        assert game(*command) == []
+    game.step(0.5)
+    assert game(f"{wait}/action/saved") == []
+    game.step(1.4)
+    before = game.status()["loops"]
+    game.step(0.2)  # a bar at 120 bpm is 2 s
+    assert (before, sorted(game.status()["loops"])) == (["l1b", "l2b"], ["l0a", "l1a"])
+    game.dispatcher.finish()
+
+
+def test_a_scene_starts_64_loops_from_silence():
+    names = [f"l{n}a" for n in range(64)]
+    game = Caller(stepped_dispatcher(with_scene([("/loop/start", name) for name in names], loops_on(64))))
+    assert game("/action", "saved") == []
+    game.step(0.1)
+    assert sorted(game.status()["loops"]) == sorted(names)
+    game.dispatcher.finish()
+
+
 def test_a_scene_of_many_buses_loads_and_brings_back_just_its_solos():
     buses = "buses: {" + ", ".join(f"b{n}: {{}}" for n in range(64)) + "}"
     game = Caller(stepped_dispatcher(with_scene([("/solo", "b7", 1)], buses)))

@@ -244,3 +244,18 @@ def test_a_bad_file_costs_only_its_loop(tmp_path):
     heard = render("0 /loop/start long\n0.5 /loop/start hum", 1, project=project)
     assert ["cannot be played: gone.wav" in text for text in heard.refusals] == [True]
     assert heard.times("start") == [0.5]
+
+
+@pytest.mark.parametrize(
+    ("cues", "seconds"),
+    [
+        (["0 /loop/start drone", "0.1 /next/bars 4 /play tick"], 8),
+        (["0 /loop/start drone", "8 /next/bars 4 /play tick"], 8),
+        (["0 /loop/start drone", "8.1 /next/bars 3 /play tick"], 12),
+        (["0 /loop/start drone", "0.1 /next/bars 4 /play tick", "4 /beat/bpm 240"], 6),
+        (["0 /loop/start drone", "0 /beat/loop 0 8", "0.1 /next/bars 4 /play tick"], 4),
+        (["1 /next/bars 4 /play tick"], 1),
+    ],
+)
+def test_a_command_waits_for_a_bar_whose_number_is_a_multiple(project, cues, seconds):
+    assert conduct(cues, 13, project=project).times("tick") == [seconds]

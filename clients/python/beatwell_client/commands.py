@@ -357,6 +357,11 @@ class Commands(ABC):
         """The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea."""
         return self._held("/next/bar")
 
+    def next_bars(self, count: int) -> "Commands":
+        """The same commands, held back. Runs a command on the next bar whose number, from 0, is a multiple
+        of `count`: /next/bars/8/ping."""
+        return self._held("/next/bars", count)
+
     def next_section(self) -> "Commands":
         """The same commands, held back. Runs a command where the next section starts, or the track ends:
         /next/section/beat/seek/chorus."""

@@ -73,8 +73,8 @@ RULES = {
     "/muffle": Rule(slot=("muffle",)),
     "/headphones": Rule(slot=("headphones",)),
     "/music": Rule(slot=("music", "track"), traits=("slow",)),
-    "/loop/start": Rule(slot=("loop", 0, "start"), traits=("slow",)),
-    "/loop/stop": Rule(slot=("loop", 0, "stop"), traits=("slow",)),
+    "/loop/start": Rule(slot=("loop", 0, "start")),
+    "/loop/stop": Rule(slot=("loop", 0, "stop")),
     "/restore": Rule(inner=1),
     "/beat/rejoin": Rule(traits=("slow",)),
     "/emitter/await": Rule(traits=("emitter",)),
@@ -101,6 +101,7 @@ RULES = {
     "/at": Rule(traits=("timed",), inner=1),
     "/next/beat": Rule(inner=0),
     "/next/bar": Rule(inner=0),
+    "/next/bars": Rule(inner=1),
     "/next/section": Rule(inner=0),
 }  # fmt: skip
 # generated: end

@@ -58,7 +58,7 @@ class Command(ABC):
     budget: ClassVar[Budget | None] = None
     """The rate limit that it counts against."""
     slow: ClassVar[bool] = False
-    """Only a few may share a packet. The `music` and `charts` budgets imply it."""
+    """Only a few may share a packet. The `music` and `charts` budgets imply it, unless it says otherwise."""
     journaled: ClassVar[bool] = False
     kept: ClassVar[Kept] = Kept()
     """How clients keep it as the game's state, and where they put it in a game frame's bundle."""
@@ -74,7 +74,7 @@ class Command(ABC):
             return
         cls.address, cls.method = address, method
         cls.summary = " ".join((cls.__doc__ or "").split()).removesuffix(".")
-        cls.slow = cls.slow or cls.budget in ("music", "charts")
+        cls.slow = vars(cls).get("slow", cls.slow or cls.budget in ("music", "charts"))
         args: list[Argument] = []
         cls.repeats = False
         for field in fields(dataclass(unsafe_hash=True)(cls)):  # type: ignore[arg-type]
@@ -135,7 +135,7 @@ class Command(ABC):
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         """How much longer than a /play it takes, or None if that is not known to be little."""
-        return None if self.slow or self.budget == "pings" else 0.0
+        return None if self.slow or self.budget in ("pings", "music") else 0.0
 
     def perform(self, context: Context) -> bool:
         """Carries it out on the conductor's present frame, and returns False if it was refused."""

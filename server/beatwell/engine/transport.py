@@ -257,21 +257,21 @@ class Transport:
             self.loop = places and self.score_of(None).form.loop_between(*places)
             self._rewrite(self._with_boundary(self.segment, self.score.form), self.score)
 
-    def next_line(self, kind: Line) -> float | None:
+    def next_line(self, kind: Line, bars: int = 1) -> float | None:
         """None unless the music is playing, so that a command does not wait then."""
-        return self.line(kind) if self.segment.is_playing or self.resumes_when_ready else None
+        return self.line(kind, bars=bars) if self.segment.is_playing or self.resumes_when_ready else None
 
-    def line(self, kind: Line, later: bool = False) -> float:
+    def line(self, kind: Line, later: bool = False, bars: int = 1) -> float:
         """The tick of the next line of that kind. With `later` it is not one on the present frame.
 
-        The track's end counts as a section.
+        A bar line counts only if its number is a multiple of `bars`. The track's end counts as a section.
         """
         form, tick = self.score.form, self._coming_tick() + (later and self.now.is_exact)
         line: float = form.end_from(tick)
         if kind == "beat":
             line = round_up(tick, TICKS_PER_BEAT)
         elif kind == "bar":
-            line = form.meter.bar_from(tick).tick
+            line = form.meter.tick_of_bar(round_up(form.meter.bar_from(tick).number, bars))
         elif kind == "section":
             line = next((section.tick for section in form.sections_in(tick, line)), line)
         return self._within_lap(line, later)

@@ -440,6 +440,12 @@ func next_bar() -> Commands:
 	return _held("/next/bar", [])
 
 
+## The same commands, held back. Runs a command on the next bar whose number, from 0, is a multiple
+## of `count`: /next/bars/8/ping.
+func next_bars(count: int) -> Commands:
+	return _held("/next/bars", [count])
+
+
 ## The same commands, held back. Runs a command where the next section starts, or the track ends:
 ## /next/section/beat/seek/chorus.
 func next_section() -> Commands:

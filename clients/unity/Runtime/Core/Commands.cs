@@ -298,6 +298,10 @@ namespace Beatwell
         /// <summary>The same commands, held back. Runs a command on the next bar line: /next/bar/terrain/sea.</summary>
         public Commands NextBar() => Held("/next/bar");
 
+        /// <summary>The same commands, held back. Runs a command on the next bar whose number, from 0, is a
+        /// multiple of `count`: /next/bars/8/ping.</summary>
+        public Commands NextBars(int count) => Held("/next/bars", count);
+
         /// <summary>The same commands, held back. Runs a command where the next section starts, or the track
         /// ends: /next/section/beat/seek/chorus.</summary>
         public Commands NextSection() => Held("/next/section");

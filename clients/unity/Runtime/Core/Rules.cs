@@ -65,8 +65,8 @@ namespace Beatwell
             ["/muffle"] = new Rule("muffle", "", "", -1),
             ["/headphones"] = new Rule("headphones", "", "", -1),
             ["/music"] = new Rule("music track", "", "slow", -1),
-            ["/loop/start"] = new Rule("loop 0 start", "", "slow", -1),
-            ["/loop/stop"] = new Rule("loop 0 stop", "", "slow", -1),
+            ["/loop/start"] = new Rule("loop 0 start", "", "", -1),
+            ["/loop/stop"] = new Rule("loop 0 stop", "", "", -1),
             ["/restore"] = new Rule("", "", "", 1),
             ["/beat/rejoin"] = new Rule("", "", "slow", -1),
             ["/emitter/await"] = new Rule("", "", "emitter", -1),
@@ -93,6 +93,7 @@ namespace Beatwell
             ["/at"] = new Rule("", "", "timed", 1),
             ["/next/beat"] = new Rule("", "", "", 0),
             ["/next/bar"] = new Rule("", "", "", 0),
+            ["/next/bars"] = new Rule("", "", "", 1),
             ["/next/section"] = new Rule("", "", "", 0),
             // generated: end
         };

@@ -60,6 +60,7 @@ class StartLoop(Change, address="/loop/start", method="start_loop"):
     name: Annotated[str, Named(kind="loops")]
 
     budget = "music"
+    slow = False  # it only books a launch, so a scene may start every loop
     kept = Kept("loop {name} start")
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
@@ -75,6 +76,7 @@ class StopLoop(Change, address="/loop/stop", method="stop_loop"):
     name: Annotated[str, LoopOrBus()]
 
     budget = "music"
+    slow = False
     kept = Kept("loop {name} stop")
 
     def run(self, conductor: Conductor) -> None:

@@ -54,6 +54,9 @@ def _mix(conductor: Conductor) -> Iterator[tuple[bool, str]]:
         if not any(name in pack.params for pack in conductor.packs):
             initial = param.value(param.share(param.initial))
             yield _line("/param", name, param.value(faders.target(f"param/{name}")), initial)
+    outputs = {project.lineage(loop.bus)[-1] for loop in project.loops.values()}
+    yield from ((False, f"/loop/stop {shlex.quote(bus)}") for bus in sorted(outputs))
+    yield from ((True, f"/loop/start {shlex.quote(name)}") for name in conductor.loops.playing.values())
     for pack in conductor.packs:
         yield from pack.scene()
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Annotated
 
-from beatwell.commands.arguments import Beat, Inner, Pressed
+from beatwell.commands.arguments import Argument, Beat, Inner, Pressed
 from beatwell.commands.command import Command, Context
 from beatwell.commands.kept import Kept
 from beatwell.commands.reading import still_valid
@@ -77,6 +77,16 @@ class NextBar(Wait, address="/next/bar", method="next_bar"):
 
     def tick(self, conductor: Conductor) -> float | None:
         return conductor.transport.next_line("bar")
+
+
+class NextBars(Wait, address="/next/bars", method="next_bars"):
+    """Runs a command on the next bar whose number, from 0, is a multiple of `count`: /next/bars/8/ping."""
+
+    count: Annotated[int, Argument(1, 1024, tag="i")]
+    command: Held
+
+    def tick(self, conductor: Conductor) -> float | None:
+        return conductor.transport.next_line("bar", self.count)
 
 
 class NextSection(Wait, address="/next/section", method="next_section"):
