@@ -22,6 +22,7 @@ from support.commands import COMMANDS
 ARGUMENTS = {
     "send": ("/play", "drip"),
     "at": (4,),
+    "next_bars": (2,),
     "seek": (8,),
     "set_speed": (1.5,),
     "set_bpm": (140,),
