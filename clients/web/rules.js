@@ -62,7 +62,7 @@ const RULES = new Map([
   ["/panic", { slot: ["panic"], forgets: [["music"], ["loop"], ["play"], ["sound"]], traits: ["jumps", "slow"] }],
   ["/muffle", { slot: ["muffle"] }],
   ["/headphones", { slot: ["headphones"] }],
-  ["/music", { slot: ["music", "track"], traits: ["slow"] }],
+  ["/music", { slot: ["music", "track"], traits: ["standing", "slow"] }],
   ["/loop/start", { slot: ["loop", 0, "start"] }],
   ["/loop/stop", { slot: ["loop", 0, "stop"] }],
   ["/restore", { inner: 1 }],

@@ -49,7 +49,11 @@ export class GameState {
       const [kind, key = "", ...item] = pathOf(slot, words);
       const keys = this.#kinds.get(kind) ?? new Map();
       const entry = { serial: this.#serial++, sentAt: now, address, args, isPlace: traits.includes("place") };
-      this.#kinds.set(kind, bound(keys.set(key, (keys.get(key) ?? new Map()).set(item.join(" "), entry))));
+      const items = keys.get(key) ?? new Map();
+      const last = traits.includes("standing") && items.get(item.join(" "));
+      if (!(last && JSON.stringify([last.address, last.args]) === JSON.stringify([address, args]))) {
+        this.#kinds.set(kind, bound(keys.set(key, items.set(item.join(" "), entry))));
+      }
     }
     if (traits.includes("awaited") && words.length) {
       bound(this.#awaited.set(typeof words[0] === "string" ? words[0] : keyOf(words[0]), now));
@@ -89,7 +93,7 @@ export class GameState {
       const list = sentAt <= this.#heardUntil ? heard : unheard;
       list.push(isPlace ? [address, ...args] : ["/restore", now - sentAt, address, ...args]);
     }
-    if (this.#kinds.get("music")?.size || this.#kinds.get("action")?.size) {
+    if (["music", "loop", "action"].some((kind) => this.#kinds.get(kind)?.size)) {
       const [polled, track] = [this.#polledBeat, this.track ? [this.track] : []];
       heard.push(beat === null ? ["/beat/stop"] : ["/beat/rejoin", polled > -Infinity ? polled : beat, beat, ...track]);
     }

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from beatwell.packs import load_project
+from beatwell.project.keys import canonical
+from beatwell_client.state import GameState
 from support.rendering import write_project
 from support.stepping import Caller, sent, stepped_dispatcher
 
@@ -18,6 +20,9 @@ snapshots:
   dive: {fade_seconds: 5, set: {effects.gain: 0.5}}
 tracks:
   jingle: {id: 100, bpm: 120, bars: 2, parts: {tune: {sound: lead, step: 1, notes: c4 e4}}}
+  anthem: {id: 101, bpm: 90, bars: 16, parts: {tune: {sound: lead, step: 1, notes: c4 e4}}}
+loops:
+  riff: {sound: bass, notes: c2 d2 e2 f2, step: 1}
 actions:
   enter: [/play bang, /play motor, /next/bar/snapshot dive, /action more]
   more: [/play bang, /volume music 0.25 3]
@@ -112,6 +117,40 @@ def test_a_track_that_would_have_ended_ends_and_silence_stays_silent(game):
     game("/beat/rejoin", 7.0, 30.0, "jingle")
     game.step(0.1)
     assert game.status()["track"] is None
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        [("/music", "jingle"), ("/music", "anthem")],
+        [("/beat/start", "jingle"), ("/music", "anthem"), ("/beat/speed", 1.5), ("/music", "anthem")],
+        [("/music", "anthem"), ("/beat/pause",), ("/music", "anthem")],
+        [("/loop/start", "riff")],
+        [("/loop/start", "riff"), ("/beat/bpm", 150)],
+        [("/music", "anthem"), ("/loop/start", "riff")],
+        [("/music", "anthem"), ("/loop/start", "riff"), ("/loop/stop", "riff")],
+    ],
+    ids=str,
+)
+def test_a_new_server_goes_on_with_the_music_and_the_loops_of_the_old_one(project, game, script):
+    state, new = GameState(), Caller(stepped_dispatcher(project))
+    for number, (address, *args) in enumerate(script):
+        game(address, *args)
+        state.remember(address, args, 3 * number)
+        game.step(3)
+    beat, now = game.poll()[0], 3 * len(script)
+    state.track = canonical(game.status()["track"] or "")
+    state.on_poll(now, beat)
+    for command in state.restoring(now, True, beat):
+        assert sent(new(*command), "/error") == []
+    notes = []
+    for server in (game, new):
+        server.step(0.01)
+        server.dispatcher.log.clear()
+        server.step(3)
+        notes.append([(e["name"], e["midi"]) for e in server.dispatcher.log if e["kind"] == "note"])
+    assert notes[1] == notes[0]
+    assert new.poll()[:3] == pytest.approx(game.poll()[:3], abs=0.01)
 
 
 def test_an_awaited_emitter_ends_once_and_at_once_if_it_is_silent(game):

@@ -72,7 +72,7 @@ RULES = {
     "/panic": Rule(slot=("panic",), forgets=(("music",), ("loop",), ("play",), ("sound",)), traits=("jumps", "slow")),  # noqa: E501
     "/muffle": Rule(slot=("muffle",)),
     "/headphones": Rule(slot=("headphones",)),
-    "/music": Rule(slot=("music", "track"), traits=("slow",)),
+    "/music": Rule(slot=("music", "track"), traits=("standing", "slow")),
     "/loop/start": Rule(slot=("loop", 0, "start")),
     "/loop/stop": Rule(slot=("loop", 0, "stop")),
     "/restore": Rule(inner=1),

@@ -55,16 +55,19 @@ class GameState:
         if "jumps" in rule.traits:
             self._waiting = []
         for template in rule.forgets:
-            kind, *key = path_of(template, words)
-            if key:
-                self._kinds.get(kind, {}).pop(key[0], None)
+            kind, *names = path_of(template, words)
+            if names:
+                self._kinds.get(kind, {}).pop(names[0], None)
             else:
                 self._kinds.pop(kind, None)
         if rule.slot:
             kind, name, *item = *path_of(rule.slot, words), ""
             keys = self._kinds.setdefault(kind, {})
             entry = _Entry(next(self._serials), now, address, args, "place" in rule.traits)
-            keys.setdefault(name, {})[" ".join(item)] = entry
+            items, key = keys.setdefault(name, {}), " ".join(item)
+            last = items.get(key) if "standing" in rule.traits else None
+            if not (last and (last.address, *last.args) == (address, *args)):
+                items[key] = entry
             _bound(keys)
         if "awaited" in rule.traits and words:
             id = words[0]
@@ -97,7 +100,7 @@ class GameState:
             if not entry.is_place:
                 words = ["/restore", now - entry.sent_at, *words]
             (heard if entry.sent_at <= self._heard_until else unheard).append(words)
-        if self._kinds.get("music") or self._kinds.get("action"):
+        if any(self._kinds.get(kind) for kind in ("music", "loop", "action")):
             if beat is None:
                 heard.append(["/beat/stop"])
             else:

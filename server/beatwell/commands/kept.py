@@ -7,6 +7,7 @@ Trait = Literal[
     "fence",  # no later place goes ahead of it; with an emitter's id, no place of that emitter
     "awaited",  # an /event/emitter must follow it
     "jumps",  # drops the commands that wait under /at
+    "standing",  # a game may repeat it in every frame, so the same again keeps the first one's turn
     "timed",  # its first argument is the beat on which its inner command becomes state
 ]
 

@@ -53,7 +53,7 @@ def test_two_games_have_a_server_each_and_one_that_dies_comes_back():
         one.set_volume("music", 0.25)
         one.sync()
         assert (one.status()["track"], other.status()["track"]) == ("GLASS TIDE", None)
-        one.wait_for_server()
+        wait_for(one, lambda event: event == BeatEvent(16))
         psutil.Process(one.process.pid).kill()
         wait_for(one, lambda event: event == ConnectedEvent(restarted=True))
         status = one.status()

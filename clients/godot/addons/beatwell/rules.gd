@@ -61,7 +61,7 @@ const RULES: Dictionary = {
 	},
 	"/muffle": {"slot": ["muffle"]},
 	"/headphones": {"slot": ["headphones"]},
-	"/music": {"slot": ["music", "track"], "traits": ["slow"]},
+	"/music": {"slot": ["music", "track"], "traits": ["standing", "slow"]},
 	"/loop/start": {"slot": ["loop", 0, "start"]},
 	"/loop/stop": {"slot": ["loop", 0, "stop"]},
 	"/restore": {"inner": 1},

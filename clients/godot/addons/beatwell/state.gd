@@ -44,8 +44,10 @@ func remember(address: String, args: Array, now: float) -> void:
 		var slot := Rules.path_of(rule.slot, words)
 		var keys: Dictionary = _kinds.get_or_add(slot[0], {})
 		var items: Dictionary = keys.get_or_add(slot[1] if slot.size() > 1 else "", {})
-		_serial += 1
-		items[" ".join(slot.slice(2))] = [_serial, now, [address] + args, "place" in traits]
+		var item := " ".join(slot.slice(2))
+		if not ("standing" in traits and items.has(item) and items[item][2] == [address] + args):
+			_serial += 1
+			items[item] = [_serial, now, [address] + args, "place" in traits]
 		_bound(keys)
 	if "awaited" in traits and not words.is_empty():
 		_awaited[str(int(words[0])) if words[0] is float else str(words[0])] = now
@@ -88,7 +90,7 @@ func restoring(now: float, restarted: bool, beat: Variant) -> Array[Array]:
 	for entry: Array in entries:
 		var words: Array = entry[2] if entry[3] else ["/restore", now - entry[1]] + entry[2]
 		(heard if entry[1] <= _heard_until else unheard).append(words)
-	if _kinds.get("music") or _kinds.get("action"):
+	if _kinds.get("music") or _kinds.get("loop") or _kinds.get("action"):
 		var polled: Variant = _polled_beat if is_finite(_polled_beat) else beat
 		var rejoining := ["/beat/rejoin", polled, beat] + ([track] if track else [])
 		heard.append(["/beat/stop"] if beat == null else rejoining)

@@ -60,7 +60,7 @@ namespace Beatwell
                 else if (kinds.ContainsKey(path[0])) kinds[path[0]].Remove(path[1]);
             }
             entry.IsPlace = rule.Is("place");
-            if (rule.Slot.Length > 0) Keep(Rule.PathOf(rule.Slot, words), entry);
+            if (rule.Slot.Length > 0) Keep(Rule.PathOf(rule.Slot, words), entry, rule.Is("standing"));
             if (!rule.Is("awaited") || words.Length == 0) return;
             awaited[Rule.TextOf(words[0])] = entry;
             if (awaited.Count > MaxKeys) awaited.Remove(awaited.OrderBy(each => each.Value.Serial).First().Key);
@@ -93,7 +93,7 @@ namespace Beatwell
                 var words = entry.IsPlace ? entry.After() : entry.After("/restore", now - entry.SentAt);
                 (entry.SentAt <= heardUntil ? heard : unheard).Add(words);
             }
-            if (new[] { "music", "action" }.Any(kind => kinds.ContainsKey(kind) && kinds[kind].Count > 0))
+            if (new[] { "music", "loop", "action" }.Any(kind => kinds.ContainsKey(kind) && kinds[kind].Count > 0))
             {
                 var polled = double.IsInfinity(polledBeat) ? beat : polledBeat;
                 if (beat == null) heard.Add(new object[] { "/beat/stop" });
@@ -141,13 +141,15 @@ namespace Beatwell
             }
         }
 
-        void Keep(string[] slot, Entry entry)
+        void Keep(string[] slot, Entry entry, bool isStanding)
         {
             var key = slot.Length > 1 ? slot[1] : "";
             if (!kinds.ContainsKey(slot[0])) kinds[slot[0]] = new Dictionary<string, Items>();
             var keys = kinds[slot[0]];
             if (!keys.ContainsKey(key)) keys[key] = new Items { Serial = entry.Serial };
-            keys[key][string.Join(" ", slot.Skip(2))] = entry;
+            var item = string.Join(" ", slot.Skip(2));
+            if (isStanding && keys[key].ContainsKey(item) && keys[key][item].After().SequenceEqual(entry.After())) return;
+            keys[key][item] = entry;
             if (keys.Count > MaxKeys) keys.Remove(keys.OrderBy(each => each.Value.Serial).First().Key);
         }
 

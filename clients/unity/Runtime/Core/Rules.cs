@@ -64,7 +64,7 @@ namespace Beatwell
             ["/panic"] = new Rule("panic", "music,loop,play,sound", "jumps slow", -1),
             ["/muffle"] = new Rule("muffle", "", "", -1),
             ["/headphones"] = new Rule("headphones", "", "", -1),
-            ["/music"] = new Rule("music track", "", "slow", -1),
+            ["/music"] = new Rule("music track", "", "standing slow", -1),
             ["/loop/start"] = new Rule("loop 0 start", "", "", -1),
             ["/loop/stop"] = new Rule("loop 0 stop", "", "", -1),
             ["/restore"] = new Rule("", "", "", 1),

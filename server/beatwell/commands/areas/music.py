@@ -38,7 +38,7 @@ class GoToTrack(Change, address="/music", method="music"):
     seconds: Annotated[float | None, Argument(0, MAX_FADE_SECONDS)] = None
 
     budget = "music"
-    kept = Kept("music track")
+    kept = Kept("music track", traits=("standing",))
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
         return conductor.transitions.clips(self.track, self.seconds)

@@ -12,6 +12,7 @@ from beatwell.project.keys import canonical
 from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
+from beatwell.time.playhead import State
 from beatwell.time.ticks import TICKS_PER_BEAT
 
 AnyBeat = Annotated[float, Argument(-1024, 10_000_000, clamped=True)]
@@ -64,7 +65,7 @@ class Rejoin(Change, address="/beat/rejoin", method="rejoin"):
             is_paused, speed = transport.is_paused, transport.speed if transport.track_name else 1.0
             conductor.tempo.start(self.track, self.to, speed)
             transport.set_paused(is_paused)
-        if transport.track_name is None:
+        if transport.state == State.STOPPED:
             return
         form, loop = transport.score.form, transport.loop
         tick: float = form.tick_of(self.to)
