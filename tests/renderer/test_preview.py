@@ -49,7 +49,7 @@ def test_previews_change_no_sample_and_foretell_the_take(effects):
     for frame in sorted({*range(7, len(expected), 251), *(round(cue.seconds * RATE) for cue in cues)}):
         engine.advance(frame)
         engine.flush()
-        drafts.append((engine.given_frames, frame, engine.preview()))
+        drafts.append((sum(map(len, chunks)), frame, engine.preview()))
         while cues and round(cues[0].seconds * RATE) == frame:
             cues.pop(0).command.perform(Context(engine.conductor, pytest.fail))
     engine.advance(len(expected))

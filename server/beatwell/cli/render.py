@@ -1,5 +1,6 @@
 """`beatwell render`."""
 
+import json
 import math
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -22,9 +23,11 @@ from beatwell.takes.drafts import check_outputs, drafting, open_output, wav_path
 from beatwell.takes.offline import play_cues
 from beatwell.takes.played_files import changed_files, warning_of_new_files
 from beatwell.takes.recorder import event_line
+from beatwell.takes.report import Report
 from beatwell.takes.wav import WavWriter, most_frames, why_not_replaceable
 
 _PROGRESS_AFTER_SECONDS = 20
+_PROBLEMS_SHOWN = 10
 
 
 @click.command()
@@ -32,6 +35,12 @@ _PROGRESS_AFTER_SECONDS = 20
 @click.option("-o", "--out", type=options.FILE, required=True, help="The WAV to write.")
 @click.option("--seconds", type=float, help="Length.  [default: to the last cue or last bar, and the tail]")
 @click.option("--events", type=options.FILE, help="Write what sounded to this JSON Lines file.")
+@click.option(
+    "--report",
+    "report_path",
+    type=options.FILE,
+    help="Write loudness, peaks and limiting, and what was left out or never played, to this JSON file.",
+)
 @click.option(
     "--stems",
     type=options.FOLDER,
@@ -64,6 +73,7 @@ def render(
     out: Path,
     seconds: float | None,
     events: Path | None,
+    report_path: Path | None,
     stems: Path | None,
     plot: Path | None,
     seed: int | None,
@@ -81,7 +91,7 @@ def render(
     project = load_project(folder)
     stem_paths = {wav_path(stems, bus): bus for bus in STEMS if stems}
     stem_paths |= {wav_path(stems / "buses", bus): bus for bus in project.buses if stems}
-    paths = [path for path in (out, events, plot, *stem_paths) if path]
+    paths = [path for path in (out, events, report_path, plot, *stem_paths) if path]
 
     def why_kept(path: Path) -> str | None:
         return why_not_replaceable(path) if path in stem_paths and not force else None
@@ -125,6 +135,7 @@ def render(
         def write(audio: Samples) -> None:
             for (first, count), writer in zip(spans.values(), writers, strict=True):
                 writer.write(audio[:, first : first + count])
+            report.add_audio(audio)
             total = math.ceil(max(at_least_seconds, engine.bound_for / rate))
             if total > _PROGRESS_AFTER_SECONDS:
                 show_progress("Rendering", min(engine.conductor.clock.frame // rate, total - 1), total, "s")
@@ -135,16 +146,43 @@ def render(
             if plot:
                 picture.add_event(event)
 
-        engine = Engine(project, rate, seed, write, stems=bool(stems), channels=channels)
+        engine = Engine(project, rate, seed, write, stems=bool(stems or report_path), channels=channels)
+        report = Report(engine, is_whole=bool(report_path))
         engine.conductor.events.on_sounded = tell if events or plot else None
         engine.conductor.events.on_bar = picture.add_bar if plot else None
         recordings = stack.enter_context(closing(engine.conductor.recordings))
         if sheet.header:
             recordings.on_first_use = warning_of_new_files(sheet.files, warn_of_sheet)
-        play_cues(engine, sheet.cues, seconds, lambda line, text: warn_of_sheet(f"line {line}: {text}"))
+        refusals: list[str] = []
+        play_cues(engine, sheet.cues, seconds, lambda line, text: refusals.append(f"line {line}: {text}"))
+        _check_played(engine, refusals, sheet_path, is_journal=bool(sheet.header))
+        for refusal in refusals:
+            warn_of_sheet(refusal)
         stack.close()
+        if report_path:
+            with open_output(drafts[report_path]) as file:
+                file.write(f"{json.dumps(report.as_json(), indent=2)}\n".encode())
         if plot:
             picture.draw(drafts[out], drafts[plot])
     if (total := math.ceil(engine.conductor.clock.frame / rate)) > _PROGRESS_AFTER_SECONDS:
         show_progress("Rendering", total, total, "s")
     say(f"wrote {escaped_path(out)} ({engine.conductor.clock.frame / rate:.2f} s)")
+    say(report.summary())
+
+
+def _check_played(engine: Engine, refusals: list[str], sheet_path: Path, is_journal: bool) -> None:
+    """Refuses a render that is not what its sheet asks for.
+
+    A journal may hold what its server refused or left out too, so only a bad file fails its commands.
+    """
+    bad_files, left_out = engine.conductor.recordings.problems(), engine.conductor.voices.left_out
+    if refusals and (bad_files or not is_journal):
+        problems = refusals
+    elif left_out and not is_journal:
+        problems = bad_files or ["the clip cache was too small for all of its sounds"]
+    else:
+        return
+    lines = [f"{escaped_path(sheet_path)}: {problem}" for problem in problems[:_PROBLEMS_SHOWN]]
+    if len(problems) > _PROBLEMS_SHOWN:
+        lines.append(f"and {len(problems) - _PROBLEMS_SHOWN:,} more")
+    raise Refusal("\n".join([*lines, "No file was written"]))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from beatwell.cli.logs import logging_to_stderr
-from beatwell.cli.options import FILE, SAMPLE_RATES, SEEDS, bits_option, channel_count, project_option
+from beatwell.cli.options import FILE, FOLDER, SAMPLE_RATES, SEEDS, bits_option, channel_count, project_option
 from beatwell.cli.terminal import say, show_progress
 from beatwell.extras import require_extra
 from beatwell.gc_tuning import few_collections
@@ -58,6 +58,7 @@ def _network(text: str) -> IPv4Network | IPv6Network:
 @click.option(
     "--defer-record", is_flag=True, help="When stepped, bring that WAV up to date only on a /step of 0."
 )
+@click.option("--tape", type=FOLDER, hidden=True, help="An empty folder, for what the pytest fixture reads.")
 @click.option("--events", type=FILE, help="Write what sounded to this JSON Lines file.")
 @click.option("--journal", type=FILE, help="Write the commands to this cue sheet, for `beatwell render`.")
 @click.option("--force", is_flag=True, help="Overwrite those files.")
@@ -139,6 +140,10 @@ def _check(options: Options) -> None:
         raise click.UsageError(f"{flag} needs real time, and not --output stepped")
     if options.defer_record and options.output != "stepped":
         raise click.UsageError("--defer-record needs --output stepped")
+    if options.tape and (options.output != "stepped" or options.channels != 2 or options.record or options.events):
+        raise click.UsageError("--tape needs --output stepped with two channels, and no --record or --events")
+    if options.tape and any(options.tape.iterdir()):
+        raise click.UsageError("--tape needs an empty folder")
     if options.link:
         require_extra("link")
 

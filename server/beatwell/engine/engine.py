@@ -84,13 +84,8 @@ class Engine:
         if self._is_playing and (frames := (self.conductor.clock.frame - self._frame) // BLOCK * BLOCK) > 0:
             self._give_out(frames, frames)
 
-    @property
-    def given_frames(self) -> int:
-        """How many `on_audio` has been handed."""
-        return max(0, self._frame - self._delay_frames)
-
     def preview(self) -> Samples:
-        """The audio from `given_frames` to the present frame. A peak that follows may yet turn it down."""
+        """The audio that `on_audio` has yet to get, to the present frame. A later peak may turn it down."""
         rest = self.conductor.clock.frame - self._frame + self._delay_frames
         audio = np.empty((rest, self.renderer.channels), np.float32)
         self.renderer.preview(audio)

@@ -22,6 +22,7 @@ class Options(NamedTuple):
     device: str | None
     record: Path | None
     defer_record: bool
+    tape: Path | None
     events: Path | None
     journal: Path | None
     force: bool

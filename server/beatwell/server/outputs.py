@@ -5,6 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Container
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from beatwell.server.admission import Admission, LiveAdmission
 from beatwell.server.rate_limits import RateLimiter
 from beatwell.server.supervisor import Supervisor
 from beatwell.server.wall_clock import WallClock
+from beatwell.takes.tape import Tape
 
 RECENT_FRAMES = 8192
 TICK_SECONDS = 0.05
@@ -60,7 +62,13 @@ class SteppedOutput:
     gaps = late = buffer_frames = burst_seconds = 0
 
     def __init__(
-        self, project: Project, sample_rate: int, seed: int, channels: int = 2, wall: WallClock | None = None
+        self,
+        project: Project,
+        sample_rate: int,
+        seed: int,
+        channels: int = 2,
+        wall: WallClock | None = None,
+        tape_folder: Path | None = None,
     ) -> None:
         self.wall = wall or WallClock()
         self.catch_up: Callable[[], None] = lambda: None
@@ -70,7 +78,9 @@ class SteppedOutput:
         """Given frames that `on_audio` will be given again, once the limiter has seen what follows them."""
         self.defers_audio = False
         """Short steps are then rendered and recorded many at a time, or when their audio is asked about."""
-        self._engine = Engine(project, sample_rate, seed, self._rendered, channels=channels)
+        self._engine = Engine(project, sample_rate, seed, self._rendered, bool(tape_folder), channels)
+        self._channels = channels
+        self._tape = Tape(tape_folder, self._engine) if tape_folder else None
         self.conductor = self._engine.conductor
         self.admission = Admission(self.conductor, RateLimiter(None))
         self.advance, self.reductions = self._engine.advance, self._engine.reductions
@@ -80,6 +90,8 @@ class SteppedOutput:
         self._recent = deque([np.zeros((RECENT_FRAMES, 2), np.float32)])
         self._recent_frames = RECENT_FRAMES
         self._rendered_frames = 0
+        if self._tape:
+            self.log_to(self._tape.add_event)
 
     def step(self, seconds: float, advance: Callable[[int], None]) -> None:
         """Events on the way count their delay from the end of the step."""
@@ -88,6 +100,8 @@ class SteppedOutput:
         if seconds and self.defers_audio:
             return
         self._engine.flush()
+        if self._tape:
+            self._tape.bring_up_to_date()
         end = self.conductor.clock.frame // _STEPPED_FRAMES * _STEPPED_FRAMES
         self._give_out(end)
         if self._given_frames < end and self.on_draft_audio:
@@ -129,13 +143,20 @@ class SteppedOutput:
     def finish(self) -> None:
         self._engine.finish()
         self._give_out(self.conductor.clock.frame)
+        if self._tape:
+            self._tape.close()
 
     def _rendered(self, audio: Samples) -> None:
+        if self._tape:
+            self._tape.add_audio(audio)
+            audio = audio[:, : self._channels]
         self._recent.append(audio[:, :2])
         self._recent_frames += len(audio)
         self._rendered_frames += len(audio)
         while self._recent_frames - len(self._recent[0]) >= RECENT_FRAMES:
             self._recent_frames -= len(self._recent.popleft())
+        if not self.on_audio:
+            return
         if len(self._held) >= RECENT_FRAMES:  # within a long step. A short one is given out in one piece
             self._give_out(self.conductor.clock.frame - _STEPPED_FRAMES)
         self._held = np.concatenate((self._held, audio)) if len(self._held) else audio
