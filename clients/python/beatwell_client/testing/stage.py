@@ -3,25 +3,26 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from ..errors import ServerError
 from ..stepped import SteppedClient
 from ..wire import Argument, Message
+from .golden import Goldens
+from .reel import Reel
 from .studio import Studio
-from .take import Onset, Take
+from .take import Take
 
-DETAILS = ("kind", "name", "beat", "midi", "gain", "pan", "sound", "bus")
+COUNTS = ("rejected", "unanswered", "late", "faults")
+"""In /status. They count for the life of a server, which is more than one test."""
 
 
 class Stage(SteppedClient):
     """A client that also hears. Hand it to the game under test, or have the game send to `port`."""
 
-    def __init__(self, studio: Studio) -> None:
-        self._studio = studio
-        self._origin_frame = studio.clear()
-        self._entries: list[dict[str, Any]] = []
+    def __init__(self, studio: Studio, goldens: Goldens | None = None) -> None:
+        self._first_status = studio.clear()
+        self.reel = Reel(studio, self._first_status["frame"], lambda: self.frame, goldens or Goldens())
         self._refusals: list[str] = []
         self._expecting = 0
         super().__init__(studio.server.port)
@@ -30,7 +31,7 @@ class Stage(SteppedClient):
     def advance(self, seconds: float | None = None, *, beats: float | None = None) -> Take:
         """Moves time on, and gives what was heard meanwhile. Fails if the server has refused anything."""
         __tracebackhide__ = True
-        start_frame, first_entry = self.frame, self._read_log()
+        start_frame = self.frame
         if seconds is not None and beats is None:
             self.step(seconds)
         elif beats is not None and seconds is None:
@@ -39,12 +40,17 @@ class Stage(SteppedClient):
         else:
             raise TypeError("advance takes either seconds or beats")
         self._raise_refusals()
-        return self._take(start_frame, first_entry)
+        return Take(self.reel, start_frame, self.frame)
 
     @property
     def heard(self) -> Take:
         """Everything since the test began."""
-        return self._take(0, 0)
+        return Take(self.reel, 0, self.frame)
+
+    def status(self) -> dict[str, Any]:
+        """Its counts begin with the test."""
+        status = super().status()
+        return status | {key: status[key] - self._first_status[key] for key in COUNTS}
 
     def sync(self) -> None:
         """Fails if the server has refused anything, from any sender."""
@@ -93,33 +99,3 @@ class Stage(SteppedClient):
         if self._refusals and not self._expecting:
             texts, self._refusals[:] = "\n".join(dict.fromkeys(self._refusals)), []
             raise ServerError(texts)
-
-    def _unheard(self, start: int, end: int) -> dict[str, str]:
-        """What was kept from sounding between those frames, each with the reason."""
-        status = self.status()
-        left_out = {
-            each["name"]: each["reason"] for each in status["left_out"] if start <= each["frame"] < end
-        }
-        spans = status["unheard"].items()
-        return left_out | {name: "muted" for name, (first, last) in spans if first < end and last >= start}
-
-    def _read_log(self) -> int:
-        self._entries += self._studio.new_entries()
-        return len(self._entries)
-
-    def _take(self, start_frame: int, first_entry: int) -> Take:
-        self._read_log()
-        start, end = self._origin_frame + start_frame, self._origin_frame + self.frame
-        onsets = []
-        for entry in self._entries[first_entry:]:
-            if entry["kind"] == "emitter":  # it has fallen silent, which begins nothing
-                continue
-            frame = entry["frame"] - start
-            onsets.append(Onset(frame / self.sample_rate, frame, *map(entry.get, DETAILS)))  # type: ignore[arg-type]
-        read_audio = partial(self._studio.read, start, end)
-        read_unheard = partial(self._unheard, start, end)
-        read_bus = partial(
-            self._studio.replay.read, origin_frame=self._origin_frame, start_frame=start, end_frame=end
-        )
-        names, buses = self._studio.onset_names, self._studio.buses
-        return Take(end - start, self.sample_rate, onsets, read_audio, names, read_unheard, buses, read_bus)

@@ -1,20 +1,17 @@
 """A stepped server that records, kept from one test to the next."""
 
-import json
 import tempfile
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import soundfile
-
 from ..process import ServerProcess
 from ..remote import Remote
-from .replay import Replay
-from .take import Audio
+from .tape import Tape
 
 BLOCK_FRAMES = 256
-MOST_FRAMES = 64_000_000  # half a gigabyte of recording, after which a new server starts a new file
+MOST_BYTES = 500_000_000  # of recording, after which the next test has a new server
 TIMEOUT_SECONDS = 30
 
 
@@ -26,60 +23,53 @@ class Settings(NamedTuple):
 
 class Studio:
     def __init__(self, settings: Settings) -> None:
-        self.sample_rate = settings.sample_rate
+        self.settings, self.sample_rate = settings, settings.sample_rate
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="beatwell-")))
-            self._recording, log = folder / "audio.wav", folder / "events.jsonl"
-            journal = folder / "journal.cues"
-            self.replay = Replay(journal, settings.project, settings.sample_rate)
             self.server = stack.enter_context(
                 ServerProcess(
-                    *("--output", "stepped", "--no-http", "--record", self._recording, "--events", log),
-                    "--defer-record",
-                    *("--journal", journal, "--seed", settings.seed, "--sample-rate", settings.sample_rate),
+                    *("--output", "stepped", "--no-http", "--tape", folder),
+                    *("--seed", settings.seed, "--sample-rate", settings.sample_rate),
                     *(("--project", settings.project) if settings.project else ()),
                 )
             )
             self._remote = stack.enter_context(Remote(self.server.port, timeout_seconds=TIMEOUT_SECONDS))
-            self._log = stack.enter_context(log.open(encoding="utf-8"))
+            self._remote.step(0)
+            self.tape = Tape(folder)
+            stack.callback(self.tape.close)
             self.close = stack.pop_all().close
 
     @property
     def usable(self) -> bool:
-        return self.server.running and self._recording.stat().st_size < MOST_FRAMES * 8
+        return self.server.running and self.tape.size_bytes < MOST_BYTES
 
-    def clear(self) -> int:
-        """Makes it sound as a new server would, and gives the frame that it is on."""
-        frame: int = self._remote.status()["frame"]
-        to_next_block = BLOCK_FRAMES - frame % BLOCK_FRAMES
-        self._remote.stop()  # or the reset would log a stop on the next test's first frame
-        self._remote.step(to_next_block / self.sample_rate)
-        self._remote.set_latency(0)
-        self._remote.reset()
-        self._remote.step(0)
+    def clear(self) -> dict[str, Any]:
+        """Makes it sound as a new server would, and gives its status."""
+        remote = self._remote
+        remote.set_latency(0)
+        remote.reset()  # twice, so that nothing of the ending is logged or limited in the next test
+        remote.step((2 * BLOCK_FRAMES - remote.status()["frame"] % BLOCK_FRAMES) / self.sample_rate)
+        remote.reset()
         self.new_entries()
-        return frame + to_next_block
+        return remote.status()
 
     def new_entries(self) -> list[dict[str, Any]]:
-        """The lines of the event log that were written since the last call."""
-        return [json.loads(line) for line in self._log.readlines()]
+        """Brings the tape up to date, and gives the lines of its log since the last call."""
+        if self.server.running:
+            self._remote.step(0)
+        return self.tape.new_entries()
+
+    def names(self, kinds: Iterable[str]) -> list[str]:
+        return [name for kind in kinds for name in self._remote.names(kind)]
 
     def onset_names(self) -> list[str]:
-        names = self._remote.names
+        remote = self._remote
         return [
-            *names("sounds"),
-            *(names("terrains") if "terrain" in self._remote.status() else ()),
-            *names("parts"),
-            *(section for track in names("tracks") for section in self._remote.track_map(track).sections),
+            *self.names(["sounds", "parts", *["terrains"] * ("terrain" in remote.status())]),
+            *(section for track in remote.names("tracks") for section in remote.track_map(track).sections),
         ]
 
     def buses(self) -> dict[str, str]:
         """Each, with the one that it joins."""
         buses: dict[str, str] = self._remote.status()["buses"]
         return buses
-
-    def read(self, start_frame: int, end_frame: int) -> Audio:
-        if self.server.running:
-            self._remote.step(0)  # brings the recording up to date
-        audio: Audio = soundfile.read(self._recording, start=start_frame, stop=end_frame, dtype="float32")[0]
-        return audio
