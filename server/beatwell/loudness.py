@@ -200,11 +200,6 @@ def integrated_lufs(audio: Audio, sample_rate: int) -> float:
     return meter.integrated
 
 
-def peak_db(audio: Audio) -> float:
-    """Of the samples themselves."""
-    return decibels(max(float(audio.max(initial=0)), -float(audio.min(initial=0))))
-
-
 def true_peak_db(audio: Audio) -> float:
     meter = PeakMeter()
     meter.add(audio)

@@ -122,7 +122,7 @@ def _explain(item: pytest.Item, error: Exception, stage: "Stage", folders: pytes
             folder = folders.mktemp(f"beatwell-{re.sub(r'[^A-Za-z0-9_]', '_', item.name)[:60]}-")
             names = leave_evidence(folder, stage.reel, stage.frame, error)
             error.add_note(f"What was heard is in {folder}: {', '.join(names)}")
-    except (NoServerError, OSError, ValueError) as problem:
+    except (ImportError, NoServerError, OSError, ValueError) as problem:
         error.add_note(f"What was heard could not be kept: {problem}")
 
 

@@ -9,10 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from beatwell.loudness import peak_db
 
-
-from .tape import Audio
+from .tape import Audio, peak_db
 
 SOFTWARE = "Beatwell golden take"
 HEADROOM = "headroom in bits: "

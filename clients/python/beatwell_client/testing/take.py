@@ -1,4 +1,7 @@
-"""A stretch of what the server played: its audio, what began in it, and what was sounding."""
+"""A stretch of what the server played: its audio, what began in it, and what was sounding.
+
+The server's meter is imported only when it is used, since a game may have a module named `beatwell` itself.
+"""
 
 import os
 import re
@@ -9,11 +12,9 @@ from functools import cached_property, lru_cache
 from math import inf
 from unicodedata import normalize
 
-from beatwell import loudness
-
 from . import wording
 from .reel import Presence, Reel
-from .tape import Audio
+from .tape import Audio, peak_db
 
 NO_ONSETS = ("emitter", "line", "left out")
 """Kinds of the event log that begin no sound."""
@@ -72,22 +73,28 @@ class Take:
 
     @property
     def peak_db(self) -> float:
-        return loudness.peak_db(self.audio)
+        return peak_db(self.audio)
 
     @property
     def true_peak_db(self) -> float:
         """The peak between samples too."""
-        return loudness.true_peak_db(self.audio)
+        from beatwell.loudness import true_peak_db
+
+        return true_peak_db(self.audio)
 
     @property
     def lufs(self) -> float:
         """Integrated loudness by BS.1770. It is -inf for silence, and for all that stays under -70."""
-        return loudness.integrated_lufs(self.audio, self.sample_rate)
+        from beatwell.loudness import integrated_lufs
+
+        return integrated_lufs(self.audio, self.sample_rate)
 
     @property
     def limited_db(self) -> float:
         """The most that the limiter turned it down, as 0 or more."""
-        return loudness.limited_db(self.audio, self._reel.reductions(*self._span))
+        from beatwell.loudness import limited_db
+
+        return limited_db(self.audio, self._reel.reductions(*self._span))
 
     @cached_property
     def onsets(self) -> list[Onset]:
@@ -165,9 +172,9 @@ class Take:
     def assert_silent(self, below_db: float = -80) -> None:
         __tracebackhide__ = True
         self._check_length()
-        if (peak_db := self.peak_db) >= below_db:
+        if (peak := self.peak_db) >= below_db:
             tail = "" if self.sounding else "it is the tail of what has ended, such as a reverb or a fade; "
-            raise self._failure(f"expected a peak below {below_db:g} dB, not {peak_db:.1f} dB; {tail}{self}")
+            raise self._failure(f"expected a peak below {below_db:g} dB, not {peak:.1f} dB; {tail}{self}")
 
     def assert_not_limited(self) -> None:
         __tracebackhide__ = True

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from beatwell.takes.coverage import Catalogue, unplayed
+from .tape import Catalogue
 
 
 @dataclass
@@ -30,6 +30,8 @@ class Tally:
         self.goldens |= dict.fromkeys(map(Path, plain["written"]), True)
 
     def coverage_lines(self) -> list[str]:
+        from beatwell.takes.coverage import unplayed
+
         lines = []
         for project, catalogue in sorted(self.catalogues.items()):
             missing = {kind: names for kind, names in unplayed(catalogue, self.played[project]).items() if names}

@@ -1,6 +1,7 @@
 """Reads what the fixture's server records. `beatwell/takes/tape.py` describes the files."""
 
 import json
+from math import inf, log10
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 Audio = NDArray[np.float32]
+Catalogue = dict[str, dict[str, list[str]]]
+
+
+def peak_db(audio: Audio) -> float:
+    peak = max(float(audio.max(initial=0)), -float(audio.min(initial=0)))
+    return 20 * log10(peak) if peak else -inf
 
 
 class Tape:
@@ -19,7 +26,7 @@ class Tape:
         self.close = self._log.close
         header = json.loads(self._log.readline())
         self.buses: list[str] = header["buses"]
-        self.catalogue: dict[str, dict[str, list[str]]] = header["catalogue"]
+        self.catalogue: Catalogue = header["catalogue"]
         """The project's own names, for coverage."""
 
     @property
@@ -30,7 +37,8 @@ class Tape:
 
     def new_entries(self) -> list[dict[str, Any]]:
         """The lines of the log that were written since the last call."""
-        entries: list[dict[str, Any]] = json.loads(b"[%b]" % b",".join(self._log.readlines()))
+        lines = [line for line in self._log if line.endswith(b"\n")]  # a killed server may cut its last
+        entries: list[dict[str, Any]] = json.loads(b"[%b]" % b",".join(lines))
         return entries
 
     def audio(self, bus: str | None, start_frame: int, end_frame: int) -> Audio:
