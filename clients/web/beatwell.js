@@ -16,6 +16,8 @@ export { BeatwellError, NoServerError, ServerError } from "./errors.js";
 
 export const TICKS_PER_BEAT = 24;
 const TICK_SLACK = 1e-4; // a float32 fraction can fall just short of its tick
+const STEP_PIECE_SECONDS = 0.25; // an event that a timer causes is timed no finer
+const STEPPED_SLACK_SECONDS = 1e-4; // so that rounding cannot hold back an event on the very end of a step
 const CHART_BEATS = 16; // the most that the server gives at once
 
 const argsOf = (replies, address) => replies.filter((each) => each.address === address).map(({ args }) => args);
@@ -24,6 +26,7 @@ const argsOf = (replies, address) => replies.filter((each) => each.address === a
  * It may be made before the server is up, and outlives a restart. Either way it gives the server the game's
  * state, unless `restores` is false. The commands of one frame or handler go as one bundle.
  * A query is a promise, which rejects with ServerError if refused, and NoServerError if unanswered.
+ * With `stepped`, for tests against `serve --output stepped`, its time begins at 0 and moves only in `step`.
  */
 export class Client extends Commands {
   #connection;
@@ -33,10 +36,12 @@ export class Client extends Commands {
   #emitters = new Set();
   #polling;
   #ticking = { run: undefined, next: 0 };
+  #steppedSeconds; // undefined in real time
 
-  /** @param {{port?: number, host?: string, url?: string, timeoutSeconds?: number, restores?: boolean}} options */
-  constructor({ port = 9000, host = "127.0.0.1", url, timeoutSeconds = 2, restores = true } = {}) {
+  /** @param {{port?: number, host?: string, url?: string, timeoutSeconds?: number, restores?: boolean, stepped?: boolean}} options */
+  constructor({ port = 9000, host = "127.0.0.1", url, stepped = false, timeoutSeconds = stepped ? 30 : 2, restores = true } = {}) {
     super((address, args) => this.#outbox.send(address, args));
+    if (stepped) this.#steppedSeconds = 0;
     this.#outbox = new Outbox(
       (packet) => this.#connection.talk(packet),
       () => this.now(),
@@ -53,7 +58,7 @@ export class Client extends Commands {
         this.#queries.abandon();
       },
     });
-    this.#listener = new Listener(this.#connection, timeoutSeconds, this.#outbox, restores);
+    this.#listener = new Listener(this.#connection, timeoutSeconds, this.#outbox, restores, stepped);
     this.#queries = new Queries(this.#connection);
     this.#polling = setInterval(() => this.#listener.poll(this.now()), POLL_SECONDS * 1000);
   }
@@ -65,21 +70,22 @@ export class Client extends Commands {
 
   /** Resolves once connected, or rejects with NoServerError. `Infinity` waits for as long as it takes. */
   async waitForServer(timeoutSeconds = this.timeoutSeconds) {
-    const deadline = this.now() + timeoutSeconds;
+    const deadline = performance.now() + 1000 * timeoutSeconds;
     while (!this.connected) {
-      if (this.now() > deadline || !this.#polling) throw this.#connection.silence();
+      if (performance.now() > deadline || !this.#polling) throw this.#connection.silence();
       await new Promise((resolve) => setTimeout(resolve, POLL_SECONDS * 1000));
     }
   }
 
   /** The time in seconds, on the clock of each event's `heardAt`. */
   now() {
-    return performance.now() / 1000;
+    return this.#steppedSeconds ?? performance.now() / 1000;
   }
 
   /** The heard beat with its tempo, state and run. Never waits for the network. */
   position() {
-    const { clock } = this.#listener;
+    const { clock, polled } = this.#listener;
+    if (polled) return { ...polled };
     return { beat: clock.beat(this.now()), bpm: clock.bpm, state: clock.state, run: clock.run };
   }
 
@@ -109,7 +115,8 @@ export class Client extends Commands {
 
   /** The events heard since the last call, in order, and those due within `aheadSeconds`. */
   events(aheadSeconds = 0) {
-    const events = this.#listener.agenda.take(this.now() + aheadSeconds);
+    const slack = this.#steppedSeconds === undefined ? 0 : STEPPED_SLACK_SECONDS;
+    const events = this.#listener.agenda.take(this.now() + aheadSeconds + slack);
     const { state } = this.#outbox;
     for (const event of events) if (event.type === "emitter") state.onFinished(event.id);
     if (this.#listener.connected !== false) return events;
@@ -159,8 +166,20 @@ export class Client extends Commands {
     if (refusals.length) throw new ServerError(refusals.join("\n"));
   }
 
-  /** Moves time on, in a server with `--output stepped`. */
+  /** Moves time on, in a server with `--output stepped`. A stepped client also rejects as `sync` does. */
   async step(seconds) {
+    if (this.#steppedSeconds === undefined) return this.#step(seconds);
+    if (!(Number.isFinite(seconds) && seconds >= 0)) throw new RangeError(`Time moves by 0 seconds or more, not ${seconds}`);
+    await this.sync(); // the events of the commands so far count from before the step
+    for (let left = seconds; left > 0; left -= STEP_PIECE_SECONDS) {
+      const piece = Math.min(left, STEP_PIECE_SECONDS);
+      this.#steppedSeconds += piece;
+      await this.#step(piece);
+      await this.#listener.catchUp(this.now());
+    }
+  }
+
+  async #step(seconds) {
     this.#outbox.flush();
     await this.#queries.ask("/step", [seconds], this.timeoutSeconds + Math.max(0, seconds));
   }

@@ -37,6 +37,9 @@ export class Listener {
   /** The run that ends by itself, as at the end of a loop, and its last beat */
   runEnd;
   restarts = 0;
+  /** Of a stepped server: its last answer, which is exact, since its time stands still between steps */
+  polled;
+  #isStepped;
   #connection;
   #outbox;
   #restores;
@@ -45,11 +48,13 @@ export class Listener {
   #instance;
   #restarted = false;
   #token = 0;
+  #polls = 0;
   #sentAt = new Map();
   #unanswered = 0;
   #catchingUp = [];
 
-  constructor(connection, timeoutSeconds, outbox, restores) {
+  constructor(connection, timeoutSeconds, outbox, restores, isStepped) {
+    this.#isStepped = isStepped;
     this.#connection = connection;
     this.#outbox = outbox;
     this.#restores = restores;
@@ -71,14 +76,14 @@ export class Listener {
   /** Resolves once all that the server has sent so far is taken in, or the server is lost. */
   catchUp(now) {
     this.#sendPoll(now);
-    return new Promise((resolve) => this.#catchingUp.push({ since: now, resolve }));
+    return new Promise((resolve) => this.#catchingUp.push({ since: this.#polls, resolve }));
   }
 
   #sendPoll(now) {
-    this.#token = (this.#token + 1) % TOKENS;
+    this.#token = ++this.#polls % TOKENS;
     if (this.#token % POLLS_PER_SUBSCRIBE === 0) this.greet();
     this.#sentAt.delete((this.#token - POLLS_REMEMBERED + TOKENS) % TOKENS);
-    this.#sentAt.set(this.#token, now);
+    this.#sentAt.set(this.#token, { sent: now, poll: this.#polls });
     this.#connection.listen(encode("/beat/poll", [this.#token]));
   }
 
@@ -104,8 +109,8 @@ export class Listener {
     console.warn(this.#connection.silence().message);
   }
 
-  #caughtUpTo(time) {
-    while (this.#catchingUp[0]?.since <= time) this.#catchingUp.shift().resolve();
+  #caughtUpTo(poll) {
+    while (this.#catchingUp[0]?.since <= poll) this.#catchingUp.shift().resolve();
   }
 
   #meet(instance, now) {
@@ -123,12 +128,17 @@ export class Listener {
 
   #takePoll(now, token, whole, fraction, bpm, state, run) {
     if (!this.#sentAt.has(token)) return;
-    this.clock.onPoll(this.#sentAt.get(token), now, whole + fraction, bpm, state, run);
+    const { sent, poll } = this.#sentAt.get(token);
+    if (this.#isStepped) {
+      this.polled = { beat: whole + fraction, bpm, state, run };
+      this.clock.reset();
+    }
+    this.clock.onPoll(this.#isStepped ? now : sent, now, whole + fraction, bpm, state, run);
     this.#unanswered = 0;
-    this.#caughtUpTo(this.#sentAt.get(token));
+    this.#caughtUpTo(poll);
     if (!this.#connection.isOpen) return;
     if (!this.connected) this.#connect(now);
-    this.#outbox.state.onPoll(this.#sentAt.get(token), state ? whole + fraction : -Infinity);
+    this.#outbox.state.onPoll(sent, state ? whole + fraction : -Infinity);
   }
 
   #connect(now) {

@@ -17,6 +17,9 @@ namespace Beatwell
         const double TicksPerBeat = 24;
         const double TickSlack = 1e-4; // a float32 fraction can fall a hair short of its tick
         const double ChartBeats = 16; // the most that the server gives at once
+        const double SteppedTimeoutSeconds = 30;
+        const double StepPieceSeconds = 0.25; // an event that a timer causes is timed no finer
+        const double SteppedSlackSeconds = 1e-4; // so that rounding cannot hold back an event on the very end of a step
 
         readonly double timeoutSeconds;
         readonly Listener listener;
@@ -28,16 +31,21 @@ namespace Beatwell
         long nextTick;
 
         public BeatwellClient(int port = 9000, string host = "127.0.0.1", double timeoutSeconds = 2)
+            : this(port, host, timeoutSeconds, false)
+        {
+        }
+
+        BeatwellClient(int port, string host, double timeoutSeconds, bool isStepped)
         {
             this.timeoutSeconds = timeoutSeconds;
-            listener = new Listener(timeoutSeconds);
+            listener = new Listener(timeoutSeconds, isStepped);
             Follow(Wire.Resolve(host, port));
         }
 
-        BeatwellClient(string program, string[] flags)
+        BeatwellClient(string program, string[] flags, bool isStepped = false)
         {
-            timeoutSeconds = 2;
-            listener = new Listener(timeoutSeconds) { Outbox = { IsStarting = true } };
+            timeoutSeconds = isStepped ? SteppedTimeoutSeconds : 2;
+            listener = new Listener(timeoutSeconds, isStepped) { Outbox = { IsStarting = true } };
             Action died = () => { lock (Outbox) Outbox.IsStarting = true; };
             launcher = new Launcher(program, flags, port => Follow(new IPEndPoint(IPAddress.Loopback, port)), died, Fail);
         }
@@ -69,11 +77,32 @@ namespace Beatwell
         /// As <see cref="LaunchInBackground"/>, for a developer: it runs the installed <c>beatwell</c> command, or
         /// the one that the variable BEATWELL_COMMAND names, on a project's own folder and with the console.
         /// </summary>
-        public static BeatwellClient LaunchProject(string folder, params string[] flags)
+        public static BeatwellClient LaunchProject(string folder, params string[] flags) =>
+            new BeatwellClient(InstalledCommand, new[] { "--http", "--project", folder }.Concat(flags).ToArray());
+
+        /// <summary>
+        /// For a test: a client of a server with <c>--output stepped</c>. Its time begins at 0, and moves only in
+        /// <see cref="StepAsync"/>. Its beat and its events are exact.
+        /// </summary>
+        public static BeatwellClient Stepped(int port = 9000, string host = "127.0.0.1") =>
+            new BeatwellClient(port, host, SteppedTimeoutSeconds, true);
+
+        /// <summary>The same with a server of its own, found as by <see cref="LaunchProject"/>. It waits until that is ready.</summary>
+        public static BeatwellClient LaunchStepped(string folder, params string[] flags)
         {
-            var command = Environment.GetEnvironmentVariable("BEATWELL_COMMAND");
-            flags = new[] { "--http", "--project", folder }.Concat(flags).ToArray();
-            return new BeatwellClient(string.IsNullOrEmpty(command) ? "beatwell" : command, flags);
+            flags = new[] { "--output", "stepped", "--project", folder }.Concat(flags).ToArray();
+            var client = new BeatwellClient(InstalledCommand, flags, true);
+            client.server.Task.GetAwaiter().GetResult();
+            return client;
+        }
+
+        static string InstalledCommand
+        {
+            get
+            {
+                var command = Environment.GetEnvironmentVariable("BEATWELL_COMMAND");
+                return string.IsNullOrEmpty(command) ? "beatwell" : command;
+            }
         }
 
         /// <summary>The server's port, or 0 until a launched one is ready.</summary>
@@ -102,13 +131,14 @@ namespace Beatwell
         public bool Connected => listener.Connected;
 
         /// <summary>The time in seconds, on the clock of each event's HeardAt.</summary>
-        public double Now => Wire.Now;
+        public double Now => listener.Now;
 
-        /// <summary>The heard beat with its tempo, state and run. Never waits for the network.</summary>
+        /// <summary>The heard beat with its tempo, state and run. Only a stepped client waits for the network.</summary>
         public Position Position
         {
             get
             {
+                if (listener.IsStepped) return CatchUp();
                 var clock = listener.Clock;
                 lock (listener) return new Position(clock.Beat(Now), clock.Bpm, clock.State, clock.Run);
             }
@@ -180,6 +210,11 @@ namespace Beatwell
         public BeatwellEvent[] Events(double aheadSeconds = 0)
         {
             BeatwellEvent[] events;
+            if (listener.IsStepped)
+            {
+                CatchUp();
+                aheadSeconds += SteppedSlackSeconds;
+            }
             lock (listener) events = listener.Agenda.Take(Now + aheadSeconds);
             lock (Outbox)
             {
@@ -188,7 +223,7 @@ namespace Beatwell
                 if (!listener.IsLost || Outbox.IsStarting) return events;
                 var ids = Outbox.State.GiveUp();
                 if (ids.Length == 0) return events;
-                return events.Concat(ids.Select(id => new EmitterEvent { Id = id, HeardAt = Wire.Now })).ToArray();
+                return events.Concat(ids.Select(id => new EmitterEvent { Id = id, HeardAt = Now })).ToArray();
             }
         }
 
@@ -289,15 +324,44 @@ namespace Beatwell
             return notes;
         }
 
-        /// <summary>Moves time on, in a server with <c>--output stepped</c>.</summary>
-        public Task StepAsync(double seconds) =>
-            Ask(timeoutSeconds + Math.Max(0, seconds), "/stepped,i", "/step", seconds);
+        /// <summary>
+        /// Moves time on, in a server with <c>--output stepped</c>. For a stepped client it fails with a
+        /// <see cref="ServerException"/> if any command has been refused since the last step.
+        /// </summary>
+        public Task StepAsync(double seconds) => listener.IsStepped ? StepInPieces(seconds) : Step(seconds);
 
         public void Dispose()
         {
             Flush();
             launcher?.Dispose();
             listener.Dispose();
+        }
+
+        Task Step(double seconds) => Ask(timeoutSeconds + Math.Max(0, seconds), "/stepped,i", "/step", seconds);
+
+        async Task StepInPieces(double seconds)
+        {
+            if (!(seconds >= 0) || double.IsInfinity(seconds))
+                throw new ArgumentOutOfRangeException(nameof(seconds), $"time moves by 0 seconds or more, not {seconds}");
+            CatchUp(); // the events of the commands so far count from before the step
+            for (var left = seconds; left > 0; left -= StepPieceSeconds)
+            {
+                var piece = Math.Min(left, StepPieceSeconds);
+                listener.SteppedSeconds += piece;
+                await Step(piece).ConfigureAwait(false);
+                CatchUp();
+            }
+            var refusals = string.Join("\n", listener.Refusals);
+            listener.Refusals.Clear();
+            if (refusals != "") throw new ServerException(refusals);
+        }
+
+        // For a stepped client: takes in all that the commands so far have caused.
+        Position CatchUp()
+        {
+            Flush();
+            listener.CatchUp(timeoutSeconds);
+            return listener.Polled;
         }
 
         void Follow(IPEndPoint where)
@@ -310,7 +374,7 @@ namespace Beatwell
         {
             lock (Outbox) Outbox.IsStarting = false;
             listener.IsLost = true;
-            lock (listener) listener.Agenda.Add(new ServerFailedEvent { Text = text, HeardAt = Wire.Now });
+            lock (listener) listener.Agenda.Add(new ServerFailedEvent { Text = text, HeardAt = Now });
             server.TrySetException(new NoServerException(text));
         }
 

@@ -18,7 +18,7 @@ namespace Beatwell
         {
             follower.Set(0, x, y, z);
             follower.Set(3, heading, pitch, roll);
-            if (follower.IsDue(false)) SendAgain();
+            if (follower.IsDue(client, false)) SendAgain();
         }
 
         /// <summary>A teleport, with no glide and no Doppler.</summary>

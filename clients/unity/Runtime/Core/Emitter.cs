@@ -36,7 +36,7 @@ namespace Beatwell
         public void Follow(double x, double y, double z = 0)
         {
             follower.Set(0, x, y, z);
-            if (follower.IsDue(hasPlayed)) SendPlaceAgain();
+            if (follower.IsDue(client, hasPlayed)) SendPlaceAgain();
             hasPlayed = false;
         }
 
@@ -44,7 +44,7 @@ namespace Beatwell
         public void Jump(double x, double y, double z = 0)
         {
             follower.Set(0, x, y, z);
-            follower.IsDue(true);
+            follower.IsDue(client, true);
             Client.JumpEmitter(Id, x, y, z);
         }
 

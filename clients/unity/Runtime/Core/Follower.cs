@@ -24,9 +24,9 @@ namespace Beatwell
         }
 
         /// <summary>If it is, it counts as sent.</summary>
-        public bool IsDue(bool isUrgent)
+        public bool IsDue(Commands client, bool isUrgent)
         {
-            var now = Wire.Now;
+            var now = (client as BeatwellClient)?.Now ?? Wire.Now;
             if (now - sentAt < (!hasChanged ? ResendSeconds : isUrgent ? 0 : ShortestGapSeconds)) return false;
             hasChanged = false;
             sentAt = now;

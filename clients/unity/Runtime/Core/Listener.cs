@@ -7,6 +7,7 @@ namespace Beatwell
 {
     /// <summary>
     /// Follows one server on a thread: polls it, stays subscribed, and notices when it goes or restarts.
+    /// A stepped one has no thread, and takes messages in only when it is told to catch up.
     /// Lock it to touch Clock, Agenda, RunStart, EndingRun, EndBeat or Restarts.
     /// </summary>
     internal sealed class Listener : IDisposable
@@ -30,6 +31,12 @@ namespace Beatwell
         public int? EndingRun;
         public double EndBeat;
         public int Restarts;
+        public readonly bool IsStepped;
+        /// <summary>Of a stepped server: the time that it has been moved by, and its last answer, which is exact.</summary>
+        public double SteppedSeconds;
+        public Position Polled;
+        /// <summary>What a stepped server has refused since the last step.</summary>
+        public readonly List<string> Refusals = new List<string>();
 
         readonly Thread thread;
         readonly int patiencePolls;
@@ -39,19 +46,22 @@ namespace Beatwell
         int? instance;
         int token, unanswered;
 
-        public Listener(double timeoutSeconds)
+        public Listener(double timeoutSeconds, bool isStepped)
         {
+            IsStepped = isStepped;
             patiencePolls = (int)Math.Max(2, Math.Round(timeoutSeconds / PollSeconds));
             thread = new Thread(Listen) { Name = "Beatwell", IsBackground = true };
             Outbox = new Outbox((buffer, first, count) => Wire?.SendPacket(buffer, first, count));
         }
+
+        public double Now => IsStepped ? SteppedSeconds : Wire.Now;
 
         public void Follow(IPEndPoint server)
         {
             Wire = new Wire(server);
             Wire.Send("/subscribe"); // here and not on the thread, to be ahead of the first command
             Outbox.Restore(false, null);
-            thread.Start();
+            if (!IsStepped) thread.Start();
         }
 
         /// <summary>Blocks until all that the server has sent so far is taken in.</summary>
@@ -60,7 +70,8 @@ namespace Beatwell
             var asked = Wire.Now;
             lock (this)
             {
-                while (freshAt < asked)
+                if (IsStepped) TakeIn(asked + patienceSeconds);
+                while (!IsStepped && freshAt < asked)
                 {
                     if (closing || Wire.Now >= asked + patienceSeconds) throw new NoServerException(Wire.Silence);
                     Monitor.Wait(this, TimeSpan.FromSeconds(PollSeconds));
@@ -73,7 +84,7 @@ namespace Beatwell
             if (closing) return;
             closing = true;
             if (Wire == null) return;
-            thread.Join();
+            if (!IsStepped) thread.Join();
             Wire.Send("/unsubscribe");
             Wire.Dispose();
             Connected = false;
@@ -96,6 +107,18 @@ namespace Beatwell
                 Connected = false;
                 IsLost = true;
                 lock (this) Agenda.Add(new DisconnectedEvent { HeardAt = Wire.Now });
+            }
+        }
+
+        // Up to the answer to a new poll, which comes after all that the server has sent so far.
+        void TakeIn(double deadline)
+        {
+            Poll();
+            while (sentAt.ContainsKey(token))
+            {
+                var message = Wire.Receive(deadline);
+                if (message == null) throw new NoServerException(Wire.Silence);
+                Handle(message, Now);
             }
         }
 
@@ -146,7 +169,9 @@ namespace Beatwell
             if (!sentAt.TryGetValue(message.Int(0), out sent)) return;
             sentAt.Remove(message.Int(0));
             var told = message.Position(1);
-            Clock.OnPoll(sent, now, told);
+            Polled = told;
+            if (IsStepped) Clock.Reset();
+            Clock.OnPoll(IsStepped ? now : sent, now, told);
             unanswered = 0;
             freshAt = Math.Max(freshAt, sent);
             Monitor.PulseAll(this);
@@ -175,7 +200,11 @@ namespace Beatwell
                 if (transport.Position.Run > Clock.Run) RunStart = transport.Position;
                 Clock.OnTransport(received, transport.Position, message.Number(5));
             }
-            if (news is ErrorEvent error) Outbox.OnRefusal(error.Text);
+            if (news is ErrorEvent error)
+            {
+                Outbox.OnRefusal(error.Text);
+                if (IsStepped) Refusals.Add(error.Text);
+            }
             if (news != null) Agenda.Add(news, SchedulingDoubtSeconds + 2 * oneWay);
         }
     }
