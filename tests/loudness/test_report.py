@@ -13,7 +13,7 @@ from beatwell.cli import main
 from support.tones import sine
 
 PROJECT = Path(__file__).with_name("calibrated")
-JOURNAL = "# beatwell journal 2 seed=0 sample-rate=48000 project=0"
+JOURNAL = "# beatwell journal version=2 seed=0 sample-rate=48000 project=0"
 
 
 @pytest.fixture(autouse=True)

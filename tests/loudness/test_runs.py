@@ -23,7 +23,7 @@ def test_alarm(beatwell):
 
 def test_music(beatwell):
     beatwell.start("calm")
-    beatwell.snapshot("hushed")
+    beatwell.set_snapshot("hushed")
     beatwell.mute("quiet", True)
     beatwell.play("blip")
     with pytest.raises(AssertionError):

@@ -47,7 +47,9 @@ def test_indoors_the_rain_is_dull_from_the_next_beat_and_steps_have_a_room():
 
 def test_the_band_plays_only_in_combat():
     for part in ("kick", "snare", "bass"):
-        assert 9.1 < heist().times(part)[0] < 10 and 15 < heist().times(part)[-1] < 16.41
+        begun = [event["frame"] / RATE for event in heist().events(part) if not event.get("unmuted")]
+        assert 9.1 < begun[0] < 10 and 15 < begun[-1] < 16.41
+        assert heist().times(part)[0] > 9  # a note that is ringing as the band comes in is heard from then
 
 
 def test_the_menu_holds_the_world_and_turns_the_music_down():

@@ -1,12 +1,13 @@
 """Names in any script, users' text in replies, and the cost of reporting mistakes."""
 
 import difflib
+from types import SimpleNamespace
 from unicodedata import normalize
 
 import pytest
 
 from beatwell.errors import Refusal
-from beatwell_client.testing.take import Onset, Take
+from beatwell_client.testing.take import Take
 from support.rendering import project_of, render
 from support.stepping import Caller, sent, stepped_dispatcher
 
@@ -39,7 +40,8 @@ def test_a_name_may_be_in_any_script_and_either_spelling(name, written):
     game.dispatcher.finish()
     first, second = (event["name"] for event in game.dispatcher.log)
     assert first == second == sent(game("/list", "sounds"), "/listed/item")[-1][1]
-    take = Take(4800, 48_000, [Onset(0, 0, "sound", first)], None, lambda: [first])
+    reel = SimpleNamespace(studio=SimpleNamespace(sample_rate=48_000), events=lambda *_: game.dispatcher.log)
+    take = Take(reel, 0, 4800)
     for spelling in spellings:
         take.assert_sounded(spelling)
 

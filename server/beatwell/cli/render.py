@@ -21,13 +21,13 @@ from beatwell.server.options import DEFAULT_SAMPLE_RATE
 from beatwell.takes.cues import MAX_JOURNAL_SECONDS, JournalHeader, read_sheet
 from beatwell.takes.drafts import check_outputs, drafting, open_output, wav_path
 from beatwell.takes.offline import play_cues
+from beatwell.takes.omissions import noting_omissions
 from beatwell.takes.played_files import changed_files, warning_of_new_files
 from beatwell.takes.recorder import event_line
 from beatwell.takes.report import Report
 from beatwell.takes.wav import WavWriter, most_frames, why_not_replaceable
 
 _PROGRESS_AFTER_SECONDS = 20
-_PROBLEMS_SHOWN = 10
 
 
 @click.command()
@@ -153,11 +153,13 @@ def render(
         recordings = stack.enter_context(closing(engine.conductor.recordings))
         if sheet.header:
             recordings.on_first_use = warning_of_new_files(sheet.files, warn_of_sheet)
-        refusals: list[str] = []
-        play_cues(engine, sheet.cues, seconds, lambda line, text: refusals.append(f"line {line}: {text}"))
-        _check_played(engine, refusals, sheet_path, is_journal=bool(sheet.header))
-        for refusal in refusals:
-            warn_of_sheet(refusal)
+        with noting_omissions() as omissions:
+            play_cues(engine, sheet.cues, seconds, lambda line, text: omissions.add(f"line {line}: {text}"))
+        # A journal replays what its server refused too, so only a bad file fails it.
+        if omissions.texts and (not sheet.header or recordings.problems()):
+            raise omissions.refusal(sheet_path)
+        for text in omissions.texts:
+            warn_of_sheet(text)
         stack.close()
         if report_path:
             with open_output(drafts[report_path]) as file:
@@ -168,21 +170,3 @@ def render(
         show_progress("Rendering", total, total, "s")
     say(f"wrote {escaped_path(out)} ({engine.conductor.clock.frame / rate:.2f} s)")
     say(report.summary())
-
-
-def _check_played(engine: Engine, refusals: list[str], sheet_path: Path, is_journal: bool) -> None:
-    """Refuses a render that is not what its sheet asks for.
-
-    A journal may hold what its server refused or left out too, so only a bad file fails its commands.
-    """
-    bad_files, left_out = engine.conductor.recordings.problems(), engine.conductor.voices.left_out
-    if refusals and (bad_files or not is_journal):
-        problems = refusals
-    elif left_out and not is_journal:
-        problems = bad_files or ["the clip cache was too small for all of its sounds"]
-    else:
-        return
-    lines = [f"{escaped_path(sheet_path)}: {problem}" for problem in problems[:_PROBLEMS_SHOWN]]
-    if len(problems) > _PROBLEMS_SHOWN:
-        lines.append(f"and {len(problems) - _PROBLEMS_SHOWN:,} more")
-    raise Refusal("\n".join([*lines, "No file was written"]))

@@ -57,7 +57,7 @@ class Faders:
 
     def reset(self) -> None:
         """Puts every control back where the project has it, at once."""
-        self._reset_frame = self._clock.frame
+        self.reset_frame = self._clock.frame
         for control in dict.fromkeys([*self._controls.moved(), *self.routing.rest]):
             self.cancel(control)
         self._zeroed_at: dict[str, int] = {}
@@ -117,6 +117,7 @@ class Faders:
                 (*own, self._gate(bus, part), *(f"fader/{name}" for name in lineage)),
                 ({part: 0} if part else {})
                 | {name: self._clock.frames(each) for name, each in tails.items()},
+                tuple(filter(None, controls)),
             )
         return route
 
@@ -124,6 +125,10 @@ class Faders:
         """The faders' gain for a sound that begins on that frame, or now, once a quick glide is over."""
         frame = self._clock.frame if frame is None else frame
         return self._controls.product(route.faders, frame, self._glide_frames)
+
+    def lets_through(self, route: Route, frame: int) -> bool:
+        """Whether a sound on that route is heard at all, with its own controls too."""
+        return self._controls.product(route.faders + route.controls, frame, self._glide_frames) > 0
 
     def value(self, control: str) -> float:
         return self._controls.at(control, self._clock.frame)
@@ -153,7 +158,7 @@ class Faders:
         if self._controls.drop(control, frame):
             self._sink.send(ops.plain(ops.DROP_RAMPS, self.numbers.controls[control], frame, 0))
         rest = self.routing.rest.get(control, 1.0)
-        if frame == self._reset_frame and not self.value(control) == self.target(control) == rest:
+        if frame == self.reset_frame and not self.value(control) == self.target(control) == rest:
             self._ramp(control, frame, 0, rest, "linear")
 
     def note_sounds(self, part: str, frame: int) -> None:

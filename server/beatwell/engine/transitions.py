@@ -166,6 +166,9 @@ class Transitions:
         """A track whose file is bad is passed over."""
         track, tracks = self._transport.score.track, self._maker.project.tracks
         playable = [name for name in (track.next if track else ()) if not tracks[name].song.problem]
+        for name in track.next if track else ():
+            if problem := tracks[name].song.problem:
+                _log.warning("the track %s is passed over: %s", name, problem)
         self.next_track = self._stream.pick(playable) if playable else None
         self._prepare_next()
 

@@ -66,6 +66,8 @@ class Route:
     """The controls whose product is the gain at which it is heard."""
     tails: dict[str, int]
     """For each bus and part that it passes: for how many frames after its end a sound may be heard there."""
+    controls: tuple[str, ...] = ()
+    """Those that scale it besides `faders`, such as its player's."""
 
 
 class Voices:

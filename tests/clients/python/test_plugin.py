@@ -148,7 +148,7 @@ def test_takes_join_up_to_the_whole_however_time_is_cut(beatwell):
     assert beatwell.frame == 48000
     assert sum(len(take.onsets) for take in takes) == len(beatwell.heard.onsets)
     assert np.array_equal(np.concatenate([take.audio for take in takes]), beatwell.heard.audio)
-    assert beatwell.heard.audio.shape == (48000 // 256 * 256, 2)
+    assert beatwell.heard.audio.shape == (48000, 2)
 
 
 def test_audio_begins_on_the_takes_first_frame(beatwell):

@@ -16,8 +16,7 @@ _REMEMBERED_SECONDS = 600
 class _Measurement:
     def __init__(self, server: Server) -> None:
         self.meter = MixMeter(server.sample_rate, _REMEMBERED_SECONDS)
-        self.mixer = server.conductor.mixer
-        """A /reset makes a new one."""
+        self.reset_frame = server.conductor.faders.reset_frame
         self.frame = server.output.audio_since(0, most_frames=0)[1]
 
 
@@ -33,7 +32,7 @@ def loudness(server: Server) -> State:
     output, most_frames = server.output, _LONGEST_GAP_SECONDS * server.sample_rate
     now = _measurements.get(server)
     audio, end = output.audio_since(now.frame if now else 0, most_frames)
-    if not now or now.mixer is not server.conductor.mixer or end - now.frame > most_frames:
+    if not now or now.reset_frame != server.conductor.faders.reset_frame or end - now.frame > most_frames:
         now = _measurements[server] = _Measurement(server)
         audio, end = audio[:0], now.frame
     reductions, meter, now.frame = output.reductions(end - len(audio), len(audio)), now.meter, end
