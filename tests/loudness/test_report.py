@@ -93,7 +93,7 @@ loops: {break: {file: samples/cut.flac, beats: 4, bus: side}}
         ("0 /loop/start break", "cut.flac"),
         ("0 /play cut", "cut.flac"),
         ("0 /play layered", "cut.flac"),
-        ("0 /play tone; 1 /next/bar/play tone", "line 2: /next"),
+        ("0 /play tone; 1 /beat/seek 4", "line 2: /beat/seek"),
     ],
 )
 def test_a_render_that_is_not_what_its_sheet_asks_for_fails_and_changes_no_file(damaged, sheet, cause):
@@ -109,6 +109,6 @@ def test_a_bad_file_that_is_not_played_does_not_fail_it(damaged):
 
 
 def test_a_journal_replays_what_its_server_refused_too_but_not_a_bad_file(damaged):
-    done = render(f"{JOURNAL}; 0 /play tone; 1 /next/bar/play tone")
-    assert done.exit_code == 0 and "line 3: /next" in done.stderr
+    done = render(f"{JOURNAL}; 0 /play tone; 1 /beat/seek 4")
+    assert done.exit_code == 0 and "line 3: /beat/seek" in done.stderr
     assert render(f"{JOURNAL}; 0 /beat/start song", project=damaged).exit_code == 1

@@ -146,7 +146,7 @@ def test_both_tracks_of_a_crossfade_are_sounding(beatwell):
 )
 def test_a_failure_says_why_it_was_not_heard(beatwell, commands, name, message):
     for command in commands.split("; "):
-        beatwell.send(*command.split())
+        beatwell.send(*(int(word) if word.isdigit() else word for word in command.split()))
     with fails(message):
         beatwell.advance(0.2).assert_sounded(name, times=2)
 

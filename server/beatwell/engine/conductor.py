@@ -181,6 +181,8 @@ class Conductor:
             self._use_sounds()
         self.set_language(None)
         self.faders.reset()
+        self.voices.dropped = 0
+        self.events.muted.clear()
         self._begin()
 
     def panic(self) -> None:

@@ -26,4 +26,6 @@ def event_packet(event: Event, delay_seconds: float) -> bytes:
         return encode(address, details["bar"], details["beats"], delay_seconds)
     if event.kind in ("sound", "void"):
         return encode(address, delay_seconds, float(details["pan"]), float(details["gain"]), event.name)
-    return encode(address, delay_seconds, event.name) if event.name else encode(address, delay_seconds)
+    if event.name or event.kind == "track":  # a clock with only loops has a track with no name
+        return encode(address, delay_seconds, event.name)
+    return encode(address, delay_seconds)
