@@ -60,10 +60,10 @@ def test_a_fader_over_silence_does_not_glide(fader, command):
     assert not render(f"1 /volume {fader} 0\n1 {command}", 1.5).master.any()
 
 
-def test_the_fixture_says_that_a_part_was_muted(beatwell):
+def test_the_fixture_says_why_a_part_was_not_heard(beatwell):
     beatwell.set_volume("music", 0)
     beatwell.start(1)
-    with pytest.raises(AssertionError, match="it was muted"):
+    with pytest.raises(AssertionError, match="it was turned down by the bus music"):
         beatwell.advance(2).assert_sounded("lead")
     beatwell.set_volume("music", 0.5)
     take = beatwell.advance(2)
