@@ -50,9 +50,13 @@ def test_a_difference_is_told_by_its_time_and_its_band(beatwell, goldens, tmp_pa
     assert [path.name for path in tmp_path.rglob("*")] == ["golden", "täke.flac"]
     scene(beatwell).assert_matches("golden/täke.flac", within_db=-130)
     extra = message_of(scene(beatwell, blip_at=0.6))
-    assert re.search(r"from 0.600 s to 0.6[0-5]\d s, and most at 0.60\d s in the octave around 4000 Hz", extra)
+    assert re.search(
+        r"from 0.600 s to 0.6[0-5]\d s, and most at 0.60\d s in the octave around 4000 Hz", extra
+    )
     quieter = scene(beatwell, gain=0.5)
-    assert re.search(r"by a peak of -26.0 dB.*1000 Hz, where this take is 6.0 dB quieter", message_of(quieter))
+    assert re.search(
+        r"by a peak of -26.0 dB.*1000 Hz, where this take is 6.0 dB quieter", message_of(quieter)
+    )
     quieter.assert_matches("golden/täke.flac", within_db=-25)
 
 
@@ -65,7 +69,7 @@ def test_another_length_rate_or_kind_of_file_is_named(beatwell, goldens, tmp_pat
     assert "has 1" in message_of(take, "mono.flac")
     (tmp_path / "pointer.flac").write_text("version https://git-lfs.github.com/spec/v1\n")
     assert "is damaged, or is not audio" in message_of(take, "pointer.flac")
-    with pytest.raises(ValueError, match="should end in .flac"):
+    with pytest.raises(ValueError, match=r"should end in \.flac"):
         take.assert_matches("take.wav")
 
 

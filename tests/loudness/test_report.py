@@ -36,7 +36,9 @@ def test_it_has_the_figures_of_the_output_and_of_each_bus():
     assert done.output.splitlines()[-1] == "-26.0 LUFS, true peak -26.0 dB"
     figures = report()
     for measured, db in ((figures, -26.02), (figures["buses"]["side"], -20)):
-        assert [measured[key] for key in ("lufs", "true_peak_db", "limited_db")] == pytest.approx([db, db, 0], abs=0.05)
+        assert [measured[key] for key in ("lufs", "true_peak_db", "limited_db")] == pytest.approx(
+            [db, db, 0], abs=0.05
+        )
     assert figures["buses"]["quiet"] == {"lufs": None, "true_peak_db": None, "limited_db": 0}
     assert figures["left_out"] == [
         {"name": "blip", "reason": "muted", "times": 1, "first_seconds": 0.5},
@@ -71,7 +73,9 @@ def damaged(tmp_path):
     project = shutil.copytree(PROJECT, tmp_path / "project")
     (project / "samples").mkdir()
     soundfile.write(project / "samples/whole.flac", sine(500, 0.5), 48_000)
-    soundfile.write(cut := project / "samples/cut.flac", np.random.default_rng(0).uniform(-0.1, 0.1, 96_000), 48_000)
+    soundfile.write(
+        cut := project / "samples/cut.flac", np.random.default_rng(0).uniform(-0.1, 0.1, 96_000), 48_000
+    )
     cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 2])
     (project / "patches/more.yaml").write_text("""version: 2
 sounds: {layered: {all: [tone, cut]}}

@@ -45,8 +45,17 @@ def run(tmp_path_factory):
     (folder / "pytest.ini").write_text("[pytest]\nbeatwell_project = audio\n")
     (folder / "tests").mkdir()
     (folder / "tests/test_game.py").write_text(SUITE)
-    flags = ["-n2", "-p", "no:hypothesispytest", "--beatwell-update", "--beatwell-coverage", "--basetemp=left"]
-    done = subprocess.run([sys.executable, "-m", "pytest", *flags], cwd=folder, capture_output=True, text=True)
+    flags = [
+        "-n2",
+        "-p",
+        "no:hypothesispytest",
+        "--beatwell-update",
+        "--beatwell-coverage",
+        "--basetemp=left",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *flags], cwd=folder, capture_output=True, text=True
+    )
     assert "1 failed, 2 passed" in done.stdout, done.stdout
     return folder, done.stdout
 

@@ -77,7 +77,9 @@ def test_a_take_holds_every_one_of_its_frames(beatwell, seconds):
     assert np.array_equal(early, take.audio) and np.array_equal(early_bus, take.bus("side").audio)
 
 
-@pytest.mark.parametrize("check", ["assert_silent", "assert_not_limited", "assert_not_sounding", "assert_matches"])
+@pytest.mark.parametrize(
+    "check", ["assert_silent", "assert_not_limited", "assert_not_sounding", "assert_matches"]
+)
 def test_a_take_of_no_frames_shows_nothing(beatwell, check):
     with fails("this take has no frames"):
         getattr(beatwell.advance(0), check)(*["tone"] * (check in ("assert_not_sounding", "assert_matches")))

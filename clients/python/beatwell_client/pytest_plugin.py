@@ -86,7 +86,10 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
-    if TALLY in session.config.stash and (output := getattr(session.config, "workeroutput", None)) is not None:
+    if (
+        TALLY in session.config.stash
+        and (output := getattr(session.config, "workeroutput", None)) is not None
+    ):
         output["beatwell"] = _tally(session.config).as_plain()
 
 

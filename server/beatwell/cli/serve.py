@@ -140,7 +140,9 @@ def _check(options: Options) -> None:
         raise click.UsageError(f"{flag} needs real time, and not --output stepped")
     if options.defer_record and options.output != "stepped":
         raise click.UsageError("--defer-record needs --output stepped")
-    if options.tape and (options.output != "stepped" or options.channels != 2 or options.record or options.events):
+    if options.tape and (
+        options.output != "stepped" or options.channels != 2 or options.record or options.events
+    ):
         raise click.UsageError("--tape needs --output stepped with two channels, and no --record or --events")
     if options.tape and any(options.tape.iterdir()):
         raise click.UsageError("--tape needs an empty folder")

@@ -139,7 +139,9 @@ class SteppedOutput:
         self._engine.flush()
         fixed = {"output_ok": True, "output_latency_ms": 0.0, "dsp_load": 0.0, "xruns": 0, "restarts": 0}
         counts = _counts(self._engine.counts)
-        if self.conductor.faders.reset_frame >= self._engine.rendered():  # the core has yet to reach the reset
+        if (
+            self.conductor.faders.reset_frame >= self._engine.rendered()
+        ):  # the core has yet to reach the reset
             counts["limited"] = 0
         return fixed | counts
 

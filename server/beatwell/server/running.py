@@ -105,7 +105,9 @@ def _open_server(
 
 def _open_output(options: Options, project: Project, supervisor: Supervisor | None) -> Output:
     if supervisor is None:
-        stepped = SteppedOutput(project, options.rate, options.seed, options.channels, tape_folder=options.tape)
+        stepped = SteppedOutput(
+            project, options.rate, options.seed, options.channels, tape_folder=options.tape
+        )
         stepped.defers_audio = options.defer_record or bool(options.tape)
         return stepped
     live = LiveOutput(supervisor, project, options.rate, options.seed, options.output, WallClock())

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 KINDS = ("sounds", "beds", "tracks", "loops", "snapshots", "actions")
 
 Catalogue = dict[str, dict[str, list[str]]]
-"""By kind: each own name, with the files of its folder that are sounds by themselves too. It is plain JSON."""
+"""By kind: each own name, with the files of its folder that are sounds by themselves too."""
 
 
 def catalogue_of(project: "Project") -> Catalogue:

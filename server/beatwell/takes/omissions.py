@@ -30,7 +30,9 @@ class Omissions(logging.Handler):
 
     def refusal(self, sheet_path: Path) -> Refusal:
         lines = [f"{escaped_path(sheet_path)}: {text}" for text in list(self.texts)[:_MOST_SHOWN]]
-        return Refusal("\n".join([*lines, *["and more"] * (len(self.texts) > _MOST_SHOWN), "No file was written"]))
+        return Refusal(
+            "\n".join([*lines, *["and more"] * (len(self.texts) > _MOST_SHOWN), "No file was written"])
+        )
 
 
 @contextmanager

@@ -27,7 +27,10 @@ class Report:
             conductor.events.on_use = self._note_use
 
     def add_audio(self, audio: Samples) -> None:
-        reductions, first = self._engine.reductions(self._frame, len(audio)), self._engine.conductor.faders.channels
+        reductions, first = (
+            self._engine.reductions(self._frame, len(audio)),
+            self._engine.conductor.faders.channels,
+        )
         self._frame += len(audio)
         self._output.add(audio[:, :2], reductions)
         for index, meter in enumerate(self._buses.values()):
@@ -38,7 +41,9 @@ class Report:
         if peak_db == -math.inf:
             return "silence"
         loudness = f"{lufs:.1f} LUFS" if lufs > -math.inf else "under -70 LUFS"
-        return f"{loudness}, true peak {peak_db:.1f} dB" + f", limited by {limited_db:.1f} dB" * bool(limited_db)
+        return f"{loudness}, true peak {peak_db:.1f} dB" + f", limited by {limited_db:.1f} dB" * bool(
+            limited_db
+        )
 
     def as_json(self) -> dict[str, Any]:
         return {

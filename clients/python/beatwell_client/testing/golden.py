@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-
 from .tape import Audio, peak_db
 
 SOFTWARE = "Beatwell golden take"
@@ -41,11 +40,17 @@ class Goldens:
             raise ValueError(f"a golden take is a FLAC file, so {os.fspath(name)!r} should end in .flac")
         mismatch = _mismatch(path, audio, rate, db)
         if not self.updates:
-            return mismatch and mismatch._replace(text=f"{mismatch.text}. If this take is right, run {UPDATE}")
+            return mismatch and mismatch._replace(
+                text=f"{mismatch.text}. If this take is right, run {UPDATE}"
+            )
         if path in self.claimed:
-            return mismatch and mismatch._replace(text=f"{mismatch.text}. Another take of this run has that file")
+            return mismatch and mismatch._replace(
+                text=f"{mismatch.text}. Another take of this run has that file"
+            )
         if mismatch and path.exists() and not _is_golden(path):
-            return Mismatch(f"{path} is not marked as a golden take, so it was kept. Delete it to update it", {})
+            return Mismatch(
+                f"{path} is not marked as a golden take, so it was kept. Delete it to update it", {}
+            )
         if mismatch:
             _write(path, audio, rate)
         self.claimed[path] = bool(mismatch)
@@ -66,7 +71,10 @@ def _write(path: Path, audio: Audio, rate: int) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".beatwell-{os.getpid()}")
     try:
-        with draft.open("wb") as file, soundfile.SoundFile(file, "w", rate, 2, "PCM_24", format="FLAC") as sound:
+        with (
+            draft.open("wb") as file,
+            soundfile.SoundFile(file, "w", rate, 2, "PCM_24", format="FLAC") as sound,
+        ):
             sound.software, sound.comment = SOFTWARE, f"{HEADROOM}{bits}"
             sound.write(samples)
         draft.replace(path)
@@ -98,7 +106,7 @@ def _mismatch(path: Path, audio: Audio, rate: int, within_db: float) -> Mismatch
     if (worst_db := peak_db(difference)) < within_db or not difference.any():
         return None
     return Mismatch(
-        f"this take differs from {path} by a peak of {worst_db:.1f} dB, which should be under {within_db:g} dB. "
+        f"this take differs from {path} by a peak of {worst_db:.1f} dB, not under {within_db:g} dB. "
         + _where(audio, stored, rate, within_db),
         {"golden": stored, "difference": difference},
     )
@@ -127,6 +135,7 @@ def _where(audio: Audio, stored: Audio, rate: int, within_db: float) -> str:
     elif abs(change_db) > 60:
         how = "the only one with sound" if change_db > 0 else "silent"
     return (
-        f"They differ from {over[0] / rate:.3f} s to {over[-1] / rate:.3f} s, and most at {worst / rate:.3f} s "
-        f"in the octave around {OCTAVES_HZ[octave]:g} Hz, where this take is {how}"
+        f"They differ from {over[0] / rate:.3f} s to {over[-1] / rate:.3f} s, "
+        f"and most at {worst / rate:.3f} s in the octave around {OCTAVES_HZ[octave]:g} Hz, "
+        f"where this take is {how}"
     )

@@ -22,7 +22,10 @@ class Tally:
 
     def as_plain(self) -> dict[str, Any]:
         projects = [(name, self.catalogues[name], list(played)) for name, played in self.played.items()]
-        return {"projects": projects, "written": [str(path) for path, is_new in self.goldens.items() if is_new]}
+        return {
+            "projects": projects,
+            "written": [str(path) for path, is_new in self.goldens.items() if is_new],
+        }
 
     def merge(self, plain: dict[str, Any]) -> None:
         for project, catalogue, played in plain["projects"]:
@@ -34,7 +37,9 @@ class Tally:
 
         lines = []
         for project, catalogue in sorted(self.catalogues.items()):
-            missing = {kind: names for kind, names in unplayed(catalogue, self.played[project]).items() if names}
+            missing = {
+                kind: names for kind, names in unplayed(catalogue, self.played[project]).items() if names
+            }
             lines.append(f"{project}: {'no test played these' if missing else 'the tests played all of it'}")
             lines += [f"  {kind}: {', '.join(names)}" for kind, names in missing.items()]
         return lines or ["no test used the beatwell fixture with a project: set beatwell_project"]

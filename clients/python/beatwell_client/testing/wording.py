@@ -9,7 +9,10 @@ MOST_BUSES_SHOWN = 4
 
 
 def summary(
-    seconds: float, begun: Mapping[tuple[str, str], list[float]], others: Set[tuple[str, str]], paused: Set[str]
+    seconds: float,
+    begun: Mapping[tuple[str, str], list[float]],
+    others: Set[tuple[str, str]],
+    paused: Set[str],
 ) -> str:
     """`begun` has the times of each name and kind. `others` were sounding, with no onset in the take."""
     lines = [f"in {seconds:g} s " + ("these sounded:" if begun else "nothing began to sound")]
