@@ -57,6 +57,8 @@ class Command(ABC):
     ordering: ClassVar[Ordering] = "in turn"
     budget: ClassVar[Budget | None] = None
     """The rate limit that it counts against."""
+    cost: ClassVar[float] = 1.0
+    """How many commands it counts as there."""
     slow: ClassVar[bool] = False
     """Only a few may share a packet. The `music` and `charts` budgets imply it, unless it says otherwise."""
     journaled: ClassVar[bool] = False

@@ -8,18 +8,13 @@ from typing import Any
 import numpy as np
 
 from beatwell.commands.arguments import Argument, Id, Repeated
+from beatwell.errors import Refusal
 
 FURTHEST = 1_000_000_000
 COORDINATE = Argument(-FURTHEST, FURTHEST)
 
 _MOST_KNOWN_IDS = 16_384
-_ENTRIES = {
-    b"sfff": (re.compile(rb"((?:...[^\0]){0,32}+...\0)(.{12})", re.DOTALL), ">f4"),
-    b"sddd": (re.compile(rb"((?:...[^\0]){0,32}+...\0)(.{24})", re.DOTALL), ">f8"),
-    b"ifff": (re.compile(rb"(....)(.{12})", re.DOTALL), ">f4"),
-    b"iddd": (re.compile(rb"(....)(.{24})", re.DOTALL), ">f8"),
-}
-"""By the OSC type tags of one entry: a pattern for its id and its place, and the type of its numbers."""
+_TEXT = rb"(?:...[^\0]){0,32}+...\0"
 
 
 class Places:
@@ -49,36 +44,53 @@ class RepeatedPlaces(Repeated):
         return Places([group[0] for group in groups], points)
 
 
-class PlacesReader:
-    """Reads the OSC messages whose ids have all come before, with no Python for each entry."""
+class _Entries(dict[bytes, str]):
+    """Reads entries that all have the same OSC types. It maps each id's bytes to the id."""
 
-    def __init__(self) -> None:
-        self._ids: dict[bytes, dict[bytes, str]] = {tags: {} for tags in _ENTRIES}
+    def __init__(self, is_text: bool, number: str) -> None:
+        self._is_text, self._place = is_text, np.dtype((number, 3))
+        id = _TEXT if is_text else b"...."
+        self._pattern = re.compile(b"(%s)(.{%d})" % (id, self._place.itemsize), re.DOTALL)
 
-    def read(self, data: bytes) -> Places | None:
-        """`data` is a message from its type tags on. None if it needs reading in full."""
-        with suppress(KeyError):
-            tags, ids, numbers = _split(data)
-            points = np.frombuffer(b"".join(numbers), _ENTRIES[tags][1]).reshape(-1, 3)
-            if np.abs(points).max() <= FURTHEST:
-                return Places(list(map(self._ids[tags].__getitem__, ids)), points.astype(float))
-        return None
+    def __missing__(self, data: bytes) -> str:
+        text = data.rstrip(b"\0")
+        if len(data) != ((len(text) | 3) + 1 if self._is_text else 4):
+            raise ValueError("not one whole id")
+        if len(self) >= _MOST_KNOWN_IDS:
+            self.clear()
+        id = self[data] = Id().clean(text.decode() if self._is_text else int.from_bytes(data, signed=True))
+        return id
 
-    def learn(self, data: bytes, places: Places) -> None:
-        """`places` is what all of that message was read as in full."""
-        with suppress(KeyError):
-            tags, ids, _ = _split(data)
-            if len(known := self._ids[tags]) >= _MOST_KNOWN_IDS:
-                known.clear()
-            known.update(zip(ids, places.ids, strict=True))
+    def read(self, data: bytes, count: int) -> Places:
+        """Raises ValueError or Refusal unless there are that many, and each is whole and has a good id."""
+        id_size, rest = divmod(len(data) - count * self._place.itemsize, count)
+        if id_size > 0 and not rest:
+            with suppress(ValueError, Refusal):  # most often, the ids all have one length
+                entries = np.frombuffer(data, [("id", f"V{id_size}"), ("place", self._place)])
+                return self._places(entries["id"].tolist(), entries["place"])
+        pieces = self._pattern.split(data)
+        if len(pieces) != 3 * count + 1 or any(pieces[::3]):
+            raise ValueError("not whole entries")
+        return self._places(pieces[1::3], np.frombuffer(b"".join(pieces[2::3]), self._place))
+
+    def _places(self, ids: list[bytes], points: Any) -> Places:
+        with np.errstate(invalid="ignore"):
+            return Places(list(map(self.__getitem__, ids)), points.astype(float))
 
 
-def _split(data: bytes) -> tuple[bytes, list[bytes], list[bytes]]:
-    """The tags of an entry, the ids and the places. Raises KeyError unless all are whole and alike."""
+_BY_TAGS = {
+    f"{id}{number * 3}".encode(): _Entries(id == "s", f">{number}") for id in "si" for number in "fd"
+}
+
+
+def read_places(data: bytes) -> Places | None:
+    """Reads an OSC message from its type tags on, with no Python for each entry.
+
+    None unless its entries are all alike and all good. Reading it in full then names the fault.
+    """
     tags, end = data[1:5], data.find(0)
-    count = end // 4
-    if data[:end] == b"," + tags * count and count <= Repeated.most:
-        pieces = _ENTRIES[tags][0].split(data[(end | 3) + 1 :])
-        if len(pieces) == 3 * count + 1 and not any(pieces[::3]):
-            return tags, pieces[1::3], pieces[2::3]
-    raise KeyError(tags)
+    if tags in _BY_TAGS and 0 < (count := end // 4) <= Repeated.most and data[:end] == b"," + tags * count:
+        with suppress(ValueError, Refusal):
+            places = _BY_TAGS[tags].read(data[(end | 3) + 1 :], count)
+            return places if np.abs(places.points).max() <= FURTHEST else None
+    return None

@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from math import hypot
 from struct import Struct
 
 from beatwell.commands.arguments import Argument
 from beatwell.commands.command import Command
-from beatwell.commands.places import Places, PlacesReader
+from beatwell.commands.places import Places, read_places
 
 _MOST_TEMPLATES = 16_384
 _NAMES_THEN_FLOATS = re.compile(",([siTF]*)(f*)")
@@ -29,8 +30,11 @@ def template_of(command: Command, address: str, names: int, floats: Sequence[flo
         return None
     make: Callable[..., Command] = partial(kind, *command.values[:names])
     ranges = [(index, *each.span) for index, each in enumerate(args)]
+    radius = min((min(-low, high) for _, low, high in ranges), default=0.0)
 
     def fill(floats: Sequence[float]) -> Command | None:
+        if radius > 0 and hypot(*floats) <= radius:  # one test serves all of a place's numbers
+            return make(*floats)
         for index, low, high in ranges:
             if not low <= floats[index] <= high:
                 return None
@@ -47,7 +51,6 @@ class OscTemplates:
     def __init__(self) -> None:
         self._by_size: dict[int, tuple[int, Struct, dict[bytes, Template]]] = {}
         self._latest: tuple[int, Struct, dict[bytes, Template]] = (0, Struct(""), {})
-        self._places = PlacesReader()
         self._batch: tuple[bytes, Callable[..., Command]] | None = None
         """The padded address and the class of the command that takes `Places`, once one has come."""
 
@@ -65,9 +68,7 @@ class OscTemplates:
     def learn(self, data: bytes, address: str, tags: str, command: Command) -> None:
         """`command` is what the message was read as in full."""
         if command.repeats and address == command.address and isinstance(command.values[0], Places):
-            head = data[: (len(address) | 3) + 1]
-            self._batch = head, type(command)
-            self._places.learn(data[len(head) :], command.values[0])
+            self._batch = data[: (len(address) | 3) + 1], type(command)
         elif command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
             floats = Struct(">" + found[2])
             if fill := template_of(command, address, len(found[1]), floats.unpack_from(data, -floats.size)):
@@ -79,4 +80,4 @@ class OscTemplates:
     def _read_batch(self, data: bytes) -> Command | None:
         if not (self._batch and data.startswith(head := self._batch[0])):
             return None
-        return self._batch[1](places) if (places := self._places.read(data[len(head) :])) else None
+        return self._batch[1](places) if (places := read_places(data[len(head) :])) else None

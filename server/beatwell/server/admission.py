@@ -40,6 +40,10 @@ class Admission:
                 refuse(sender, f"{command.innermost.address}: {refusal}")
         return admitted, clips
 
+    def admit_moves(self, moves: Sequence[Command], sender: Peer) -> bool:
+        """All at once, as they need no clips. False leaves them to `admit`."""
+        return True
+
     def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
         for need in command.clips(self._conductor):
             if isinstance(need, ClipNeed) and not need.optional:
@@ -51,11 +55,15 @@ class LiveAdmission(Admission):
     most_slow = 32
     _checks_all = True
 
+    def admit_moves(self, moves: Sequence[Command], sender: Peer) -> bool:
+        cost = moves[0].cost if len(moves) == 1 else sum([move.cost for move in moves])
+        return self.rate_limiter.spend(sender, "moves", cost)
+
     def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:
         inner = command.innermost if command.wraps else command
         if (budget := inner.charged_to()) is None or command.changes_nothing(self._conductor):
             return ()
-        if not self.rate_limiter.spend(sender, budget):
+        if not self.rate_limiter.spend(sender, budget, inner.cost):
             raise Refusal(f"over the limit of {RATES[budget]:,} {_NOUNS.get(budget, budget)} a second")
         if not (needs := inner.clips(self._conductor)):
             return ()

@@ -66,17 +66,21 @@ class Backlog:
         self._is_building = is_building
         self._emitters: set[str] = set()
 
-    def gather(self, commands: Sequence[Command], sender: Peer) -> int:
-        """Takes moves, or a fader's value in place of the one before it. Returns how many have come."""
-        if (first := commands[0]).ordering == "fader":
-            key = (first.address, *takewhile(lambda value: isinstance(value, str), first.values))
-            self.gathered.pop(key, None)
-            self.gathered[key], self._moves = ([first], sender), None
-        elif self._moves and self._moves[1] == sender:
-            self._moves[0].extend(commands)
+    def gather_moves(self, moves: Sequence[Command], sender: Peer) -> int:
+        """Returns how many commands have come."""
+        if (run := self._moves) and (run[1] is sender or run[1] == sender):
+            run[0].extend(moves)
         else:
-            self.gathered[self.gathered_count] = self._moves = list(commands), sender
-        self.gathered_count += len(commands)
+            self.gathered[self.gathered_count] = self._moves = list(moves), sender
+        self.gathered_count += len(moves)
+        return self.gathered_count
+
+    def gather_fader(self, fader: Command, sender: Peer) -> int:
+        """Takes its value in place of the one before it. Returns how many commands have come."""
+        key = (fader.address, *takewhile(lambda value: isinstance(value, str), fader.values))
+        self.gathered.pop(key, None)
+        self.gathered[key], self._moves = ([fader], sender), None
+        self.gathered_count += 1
         return self.gathered_count
 
     def take_gathered(self) -> list[_Run]:

@@ -50,19 +50,26 @@ class Dispatcher:
     def submit(self, commands: Sequence[Command], sender: Peer, frame: int | None = None) -> None:
         """Carries out commands together: on that frame, or else as soon as their clips are ready."""
         output, backlog = self.output, self._backlog
+        ordering = commands[0].ordering if len(commands) == 1 else _shared_ordering(commands)
+        may_gather = frame is None and not backlog.is_blocked
+        if ordering == "move" and may_gather and output.admission.admit_moves(commands, sender):
+            if not backlog.gathered:
+                output.wake_in(_GATHER_SECONDS)
+            if backlog.gather_moves(commands, sender) >= MAX_GATHERED:
+                self._carry_out_gathered()
+            return
         commands, clips = output.admission.admit(commands, sender, self._refuse)
         if not commands:
             return
-        ordering = commands[0].ordering if len(commands) == 1 else _shared_ordering(commands)
         if frame is not None:
             clips = ()
         elif ordering == "poll":
             if not (backlog.is_blocked and backlog.has_music_from(sender)):
                 return self._answer(sender, commands[0])
-        elif (ordering == "move" or (ordering == "fader" and self._is_in_burst())) and not backlog.is_blocked:
+        elif ordering == "fader" and self._is_in_burst() and may_gather:
             if not backlog.gathered:
                 output.wake_in(_GATHER_SECONDS)
-            if backlog.gather(commands, sender) >= MAX_GATHERED:
+            if backlog.gather_fader(commands[0], sender) >= MAX_GATHERED:
                 self._carry_out_gathered()
             return
         may_wait = clips or backlog.waiting or output.is_building

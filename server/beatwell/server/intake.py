@@ -32,8 +32,10 @@ class Intake:
         if outbox.subscribers:
             outbox.heard_from(sender)
         try:
+            if (is_lone := packet[:1] == b"/") and (command := self._templates.read(packet)):
+                return self._dispatcher.submit((command,), sender)
             messages, timetags = split(packet)
-            known: list[Any] = list(map(self._templates.read, messages))
+            known: list[Any] = [None] if is_lone else list(map(self._templates.read, messages))
             if known and all(known) and not timetags:
                 return self._dispatcher.submit(known, sender)
             for frame, commands in self._read(messages, timetags, known, sender).items():

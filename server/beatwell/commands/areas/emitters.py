@@ -19,6 +19,8 @@ from beatwell.project.model import Project
 from beatwell.sources.cache import ClipNeed
 
 _LATEST_SECONDS = 1_000_000
+_ENTRIES_FOR_A_MOVE = 8
+"""So many entries of a batch take as long as one move in a packet of its own."""
 
 EmitterId = Annotated[str, Id()]
 Coordinate = Annotated[float, COORDINATE]
@@ -99,6 +101,10 @@ class MoveEmitters(Change, address="/emitters/move", method="move_emitters"):
 
     budget = "moves"
     ordering = "move"
+
+    @property
+    def cost(self) -> float:  # type: ignore[override]
+        return 1 + len(self.places.ids) / _ENTRIES_FOR_A_MOVE
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         return MOVE_SECONDS * len(self.places.ids)
