@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from beatwell.errors import Refusal
 FURTHEST = 1_000_000_000
 COORDINATE = Argument(-FURTHEST, FURTHEST)
 
+Place = tuple[str, float, float, float]
+"""An id, and its x, y and z."""
+
 _MOST_KNOWN_IDS = 16_384
 _TEXT = rb"(?:...[^\0]){0,32}+...\0"
 
@@ -22,6 +26,12 @@ class Places:
 
     def __init__(self, ids: Sequence[str], points: Any) -> None:
         self.ids, self.points = ids, points
+
+    @classmethod
+    def of(cls, places: Sequence[tuple[Any, ...]]) -> "Places":
+        ids = (values := list(chain.from_iterable(places)))[::4]
+        del values[::4]
+        return cls(ids, np.fromiter(values, float, len(values)).reshape(-1, 3))
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return ((id, *point) for id, point in zip(self.ids, self.points.tolist(), strict=True))
@@ -40,8 +50,7 @@ class RepeatedPlaces(Repeated):
         super().__init__(id=Id(), x=COORDINATE, y=COORDINATE, z=COORDINATE)
 
     def joined(self, groups: Sequence[tuple[Any, ...]]) -> Places:
-        points = np.array([group[1:] for group in groups], float).reshape(-1, 3)
-        return Places([group[0] for group in groups], points)
+        return Places.of(groups)
 
 
 class _Entries(dict[bytes, str]):

@@ -10,12 +10,15 @@ from functools import partial
 from math import hypot
 from struct import Struct
 
+from beatwell.commands.areas.emitters import MoveEmitter, MoveEmitters
 from beatwell.commands.arguments import Argument
 from beatwell.commands.command import Command
-from beatwell.commands.places import Places, read_places
+from beatwell.commands.places import FURTHEST, Place, read_places
 
 _MOST_TEMPLATES = 16_384
 _NAMES_THEN_FLOATS = re.compile(",([siTF]*)(f*)")
+_BATCH = MoveEmitters.address.encode() + b"\0\0"
+_XY, _XYZ = Struct(">2f").unpack_from, Struct(">3f").unpack_from
 
 Template = Callable[[Sequence[float]], Command | None]
 """Makes the command from its floats, or returns None if one of them is out of range."""
@@ -30,11 +33,8 @@ def template_of(command: Command, address: str, names: int, floats: Sequence[flo
         return None
     make: Callable[..., Command] = partial(kind, *command.values[:names])
     ranges = [(index, *each.span) for index, each in enumerate(args)]
-    radius = min((min(-low, high) for _, low, high in ranges), default=0.0)
 
     def fill(floats: Sequence[float]) -> Command | None:
-        if radius > 0 and hypot(*floats) <= radius:  # one test serves all of a place's numbers
-            return make(*floats)
         for index, low, high in ranges:
             if not low <= floats[index] <= high:
                 return None
@@ -51,8 +51,18 @@ class OscTemplates:
     def __init__(self) -> None:
         self._by_size: dict[int, tuple[int, Struct, dict[bytes, Template]]] = {}
         self._latest: tuple[int, Struct, dict[bytes, Template]] = (0, Struct(""), {})
-        self._batch: tuple[bytes, Callable[..., Command]] | None = None
-        """The padded address and the class of the command that takes `Places`, once one has come."""
+        self._ids_2d: dict[bytes, str] = {}
+        self._ids_3d: dict[bytes, str] = {}
+
+    def read_place(self, data: bytes) -> Place | None:
+        """A move, as no more than its values. Games send thousands a second, which are joined as batches."""
+        if id := self._ids_2d.get(data[:-8]):
+            (x, y), z = _XY(data, -8), 0.0
+        elif id := self._ids_3d.get(data[:-12]):
+            x, y, z = _XYZ(data, -12)
+        else:
+            return None
+        return (id, x, y, z) if hypot(x, y, z) <= FURTHEST else None
 
     def read(self, data: bytes) -> Command | None:
         size, floats, templates = self._latest
@@ -62,22 +72,20 @@ class OscTemplates:
                     self._latest = size, floats, templates
                     break
             else:
-                return self._read_batch(data)
+                places = read_places(data[len(_BATCH) :]) if data.startswith(_BATCH) else None
+                return MoveEmitters(places) if places else None
         return fill(floats.unpack_from(data, -size))
 
     def learn(self, data: bytes, address: str, tags: str, command: Command) -> None:
         """`command` is what the message was read as in full."""
-        if command.repeats and address == command.address and isinstance(command.values[0], Places):
-            self._batch = data[: (len(address) | 3) + 1], type(command)
-        elif command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
+        if command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
             floats = Struct(">" + found[2])
             if fill := template_of(command, address, len(found[1]), floats.unpack_from(data, -floats.size)):
                 templates = self._by_size.setdefault(floats.size, (floats.size, floats, {}))[2]
                 if len(templates) >= _MOST_TEMPLATES:
                     templates.clear()
                 templates[data[: -floats.size or None]] = fill
-
-    def _read_batch(self, data: bytes) -> Command | None:
-        if not (self._batch and data.startswith(head := self._batch[0])):
-            return None
-        return self._batch[1](places) if (places := read_places(data[len(head) :])) else None
+                if isinstance(command, MoveEmitter) and len(found[1]) == 1:
+                    if len(ids := self._ids_2d if floats.size == 8 else self._ids_3d) >= _MOST_TEMPLATES:
+                        ids.clear()
+                    ids[data[: -floats.size]] = command.id

@@ -40,7 +40,7 @@ class Admission:
                 refuse(sender, f"{command.innermost.address}: {refusal}")
         return admitted, clips
 
-    def admit_moves(self, moves: Sequence[Command], sender: Peer) -> bool:
+    def admit_moves(self, cost: float, sender: Peer) -> bool:
         """All at once, as they need no clips. False leaves them to `admit`."""
         return True
 
@@ -55,8 +55,7 @@ class LiveAdmission(Admission):
     most_slow = 32
     _checks_all = True
 
-    def admit_moves(self, moves: Sequence[Command], sender: Peer) -> bool:
-        cost = moves[0].cost if len(moves) == 1 else sum([move.cost for move in moves])
+    def admit_moves(self, cost: float, sender: Peer) -> bool:
         return self.rate_limiter.spend(sender, "moves", cost)
 
     def _check(self, command: Command, sender: Peer) -> Sequence[Clip]:

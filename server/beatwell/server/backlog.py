@@ -6,8 +6,10 @@ Each command's `ordering` says what it waits behind, and what may go ahead of it
 from collections.abc import Callable, Hashable, Sequence
 from itertools import takewhile
 
+from beatwell.commands.areas.emitters import with_places_joined
 from beatwell.commands.command import Command
 from beatwell.commands.peer import Peer
+from beatwell.commands.places import Place
 from beatwell.project.model import Project
 from beatwell.sources.clips import Clip
 
@@ -17,7 +19,7 @@ MAX_GATHERED = 1024
 _MAY_BE_OVERTAKEN = frozenset({"lone sound", "emitter", "sync", "step"})
 _APART_FROM_EMITTERS = ("lone sound", "move", "fader")
 
-_Run = tuple[list[Command], Peer]
+_Run = tuple[list[Command | Place], Peer]
 
 
 class Packet:
@@ -66,7 +68,7 @@ class Backlog:
         self._is_building = is_building
         self._emitters: set[str] = set()
 
-    def gather_moves(self, moves: Sequence[Command], sender: Peer) -> int:
+    def gather_moves(self, moves: Sequence[Command | Place], sender: Peer) -> int:
         """Returns how many commands have come."""
         if (run := self._moves) and (run[1] is sender or run[1] == sender):
             run[0].extend(moves)
@@ -83,9 +85,9 @@ class Backlog:
         self.gathered_count += 1
         return self.gathered_count
 
-    def take_gathered(self) -> list[_Run]:
+    def take_gathered(self) -> list[tuple[list[Command], Peer]]:
         gathered, self.gathered, self.gathered_count, self._moves = self.gathered, {}, 0, None
-        return list(gathered.values())
+        return [(list(with_places_joined(run)), sender) for run, sender in gathered.values()]
 
     def has_music_from(self, sender: Peer) -> bool:
         """If so its polls wait too, or they would tell of the run that it has just replaced."""

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 
 from beatwell.commands.command import Command, Context
 from beatwell.commands.peer import Peer
+from beatwell.commands.places import Place
 from beatwell.commands.queries import Query, Server
 from beatwell.commands.reading import still_valid
 from beatwell.engine.placement import MOVE_SECONDS
@@ -51,12 +52,8 @@ class Dispatcher:
         """Carries out commands together: on that frame, or else as soon as their clips are ready."""
         output, backlog = self.output, self._backlog
         ordering = commands[0].ordering if len(commands) == 1 else _shared_ordering(commands)
-        may_gather = frame is None and not backlog.is_blocked
-        if ordering == "move" and may_gather and output.admission.admit_moves(commands, sender):
-            if not backlog.gathered:
-                output.wake_in(_GATHER_SECONDS)
-            if backlog.gather_moves(commands, sender) >= MAX_GATHERED:
-                self._carry_out_gathered()
+        may_gather = frame is None and ordering == "move"
+        if may_gather and self.gather_moves(commands, sum([each.cost for each in commands]), sender):
             return
         commands, clips = output.admission.admit(commands, sender, self._refuse)
         if not commands:
@@ -66,7 +63,7 @@ class Dispatcher:
         elif ordering == "poll":
             if not (backlog.is_blocked and backlog.has_music_from(sender)):
                 return self._answer(sender, commands[0])
-        elif ordering == "fader" and self._is_in_burst() and may_gather:
+        elif ordering == "fader" and self._is_in_burst() and not backlog.is_blocked:
             if not backlog.gathered:
                 output.wake_in(_GATHER_SECONDS)
             if backlog.gather_fader(commands[0], sender) >= MAX_GATHERED:
@@ -77,6 +74,17 @@ class Dispatcher:
             output.wake_in(_CLIP_CHECK_SECONDS)
         else:
             self._carry_out(commands, sender, frame)
+
+    def gather_moves(self, moves: Sequence[Command | Place], cost: float, sender: Peer) -> bool:
+        """False, with nothing done, if they must wait their turn or are over the sender's limit."""
+        backlog = self._backlog
+        if backlog.is_blocked or not self.output.admission.admit_moves(cost, sender):
+            return False
+        if not backlog.gathered:
+            self.output.wake_in(_GATHER_SECONDS)
+        if backlog.gather_moves(moves, sender) >= MAX_GATHERED:
+            self._carry_out_gathered()
+        return True
 
     def release_ready(self) -> None:
         """Carries out the packets that no longer have to wait for a clip."""
@@ -162,7 +170,8 @@ class Dispatcher:
         self.end_turn()
 
     def _carry_out_gathered(self) -> None:
-        count, gathered = self._backlog.gathered_count, self._backlog.take_gathered()
+        gathered = self._backlog.take_gathered()
+        count = sum([each.cost for commands, _ in gathered for each in commands])
         kinds = {commands[0].address: commands[0] for commands, _ in gathered}
         extras = [each.extra_seconds(self.conductor) for each in kinds.values()]
         known = [each for each in extras if each is not None]

@@ -16,6 +16,8 @@ from beatwell.server.outbox import Outbox
 
 MAX_AHEAD_SECONDS = 60
 
+_MOVE = b"/emitter/move\0"
+
 _log = logging.getLogger(__name__)
 
 
@@ -32,14 +34,20 @@ class Intake:
         if outbox.subscribers:
             outbox.heard_from(sender)
         try:
-            if (is_lone := packet[:1] == b"/") and (command := self._templates.read(packet)):
-                return self._dispatcher.submit((command,), sender)
+            templates, dispatcher = self._templates, self._dispatcher
+            place = packet.startswith(_MOVE) and templates.read_place(packet)
+            if place and dispatcher.gather_moves((place,), 1, sender):
+                return
             messages, timetags = split(packet)
-            known: list[Any] = [None] if is_lone else list(map(self._templates.read, messages))
+            if len(messages) > 1 and messages[-1].startswith(_MOVE) and not timetags:
+                places: list[Any] = list(map(templates.read_place, messages))
+                if all(places) and dispatcher.gather_moves(places, len(places), sender):
+                    return
+            known: list[Any] = list(map(templates.read, messages))
             if known and all(known) and not timetags:
-                return self._dispatcher.submit(known, sender)
+                return dispatcher.submit(known, sender)
             for frame, commands in self._read(messages, timetags, known, sender).items():
-                self._dispatcher.submit(commands, sender, frame)
+                dispatcher.submit(commands, sender, frame)
         except Refusal as refusal:
             outbox.refuse(sender, str(refusal))
         except Exception:

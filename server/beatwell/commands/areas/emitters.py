@@ -1,8 +1,9 @@
 """Emitters, and the listener who hears them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated
+from itertools import groupby
+from typing import Annotated, Any
 
 from beatwell.commands.areas.sounds import ParamName, ParamValue, Seconds, check_label
 from beatwell.commands.arguments import Argument, Choice, Gain, Id, Named, Number, On, Sound, WrittenId
@@ -13,6 +14,7 @@ from beatwell.engine.conductor import Conductor
 from beatwell.engine.emitter_settings import RANGES
 from beatwell.engine.motion import LISTENER
 from beatwell.engine.placement import MOVE_SECONDS
+from beatwell.engine.table import FEWEST_FOR_COLUMNS
 from beatwell.errors import Refusal
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
@@ -118,6 +120,18 @@ class MoveEmitters(Change, address="/emitters/move", method="move_emitters"):
 
     def run(self, conductor: Conductor) -> None:
         conductor.emitters.move_many(self.places.ids, self.places.points)
+
+
+def with_places_joined(moves: Sequence[Any]) -> Iterator[Command]:
+    """Takes commands and bare places, and makes commands of the places: batches, unless they are few."""
+    most = RepeatedPlaces.most
+    for kind, group in groupby(moves, type):
+        if kind is not tuple:
+            yield from group
+        elif len(places := list(group)) < FEWEST_FOR_COLUMNS:
+            yield from (MoveEmitter(*place) for place in places)
+        else:
+            yield from (MoveEmitters(Places.of(places[at : at + most])) for at in range(0, len(places), most))
 
 
 class JumpEmitter(Change, address="/emitter/jump", method="jump_emitter"):
