@@ -32,6 +32,15 @@ def test_each_variation_is_drawn_and_never_twice_running():
     assert Counter(heard).keys() == {400, 600, 800, 1000} and min(Counter(heard).values()) > 10
 
 
+def test_each_layer_draws_by_itself():
+    left, right = ("[" + ", ".join(f"samples/step-{n}.wav" for n in range(count)) + "]" for count in (3, 2))
+    more = f"  pair: {{layers: [{{file: {left}, pan: -1}}, {{file: {right}, pan: 1}}]}}\n"
+    audio = hear(every_tenth("pair", 30), 3, more=more).audio
+    sides = [[round(pitch_hz(side, n / 10, n / 10 + 0.05), -2) for n in range(30)] for side in audio.T]
+    assert all(first != second for side in sides for first, second in pairwise(side))
+    assert set(zip(*sides, strict=True)) == {(a, b) for a in (400, 600, 800) for b in (400, 600)}
+
+
 def test_a_play_that_is_not_heard_does_not_let_a_variation_repeat():
     far = ["0 /emitter/move far 0 99", *(f"{n / 10 + 0.07} /emitter/play far step" for n in range(30))]
     assert all(first != second for first, second in pairwise(steps_heard(every_tenth("step", 30) + far, 30)))

@@ -124,3 +124,11 @@ def test_a_note_that_is_held_down_outlasts_its_clip_in_tune_and_with_no_seam(mid
 
 def test_ten_notes_of_the_pad_can_be_held_down_at_once():
     assert len(render([f"0 /note pad {48 + 3 * n} 60" for n in range(10)], 0.1).events("pad")) == 10
+
+
+@pytest.mark.parametrize("play", ["/emitter/play a ramp 1 {}", "/play ramp 1 0 {}", "/play held"])
+def test_a_looped_file_plays_at_the_very_rate_of_its_pitch(play):
+    """A rate that was rounded to a cent would be 0.8 ms out by then."""
+    more = "  held: {all: [{sound: ramp, semitones: -0.8447}]}\n"
+    audio = hear([f"0 {play.format(-0.8447)}"], 3.01, more=more).audio
+    assert np.hypot(*audio[3 * RATE]) / LEVEL == pytest.approx(3 * 2 ** (-0.8447 / 12) % 1, abs=2e-5)

@@ -27,7 +27,8 @@ Template = Callable[[Sequence[float]], Command | None]
 def template_of(command: Command, address: str, names: int, floats: Sequence[float]) -> Template | None:
     """For a command that was read from that address, then so many names, and then those floats."""
     kind = type(command)
-    args = [each for each in kind.args[names:][: len(floats)] if type(each) is Argument and each.tag == "f"]
+    args = [each for each in kind.args[names:][: len(floats)] if each.tag == "f"]
+    args = [each for each in args if type(each) is Argument or each.takes_words]
     # A slow command may name today's track, and a query has a new token each time.
     if address != kind.address or len(args) < len(floats) or kind.slow or kind.repeats or not kind.journaled:
         return None

@@ -57,8 +57,8 @@ class Definition:
         """Those of its children, unless they are all the same."""
         self.case_places = {label: place for place, label in enumerate(patch.cases)}
         self.has_files = bool(patch.recorded)
-        self.variations = 1 if self.kind else patch.variations
-        self.is_varied = self.variations > 1 or bool(patch.vary.semitones or patch.vary.db)
+        self.variations = patch.file_counts
+        self.is_varied = self.variations != (1,) or bool(patch.vary.semitones or patch.vary.db)
         self.cooldown_frames = clock.frames(patch.cooldown_seconds)
         self.release_frames = 0 if patch.length == "fixed" else clock.frames(patch.release)
         self.written_frames = clock.frames(patch.seconds) if self.release_frames and not self.has_files else 0

@@ -16,7 +16,7 @@ from beatwell.project.patches import Patch
 from beatwell.project.tracks import Track
 from beatwell.renderer.ops import Fade
 from beatwell.sources.cache import ClipCache, ClipKey, ClipNeed, stretch_steps
-from beatwell.sources.clips import ENDLESS_FRAMES, Clip
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip, Variation
 from beatwell.time.playhead import TimelineSegment
 from beatwell.time.timeline import Timeline
 
@@ -32,7 +32,7 @@ class _Played:
     run: int
     patch: Patch
     key: ClipKey
-    variation: int
+    variation: Variation
     instance: ClipInstance
     origin: int
 
@@ -80,7 +80,8 @@ class Notes:
         patch = self.project.sounds[note.sound]
         origin, end = timeline.frame_at(note.tick), _end_frame(note, segment)
         start = max(origin, timeline.origin_frame)
-        key, variation = self._key(note, timeline), self._counts[note.sound] % patch.variations
+        key, turn = self._key(note, timeline), self._counts[note.sound]
+        variation = tuple([turn % count for count in patch.file_counts])
         if (clip := self._clip(note, key, end - origin, variation)) is None:
             return False
         gain, release, control = note.gain, None, ""
@@ -190,7 +191,7 @@ class Notes:
             return ENDLESS_FRAMES  # its sustain loops, as for a key that is held down
         return frames + self._clock.frames(patch.release)
 
-    def _clip(self, note: Note, key: ClipKey, frames: int, variation: int) -> Clip | None:
+    def _clip(self, note: Note, key: ClipKey, frames: int, variation: Variation) -> Clip | None:
         try:
             return self._cache.get(key, self._held_frames(note, frames), variation)
         except Refusal as refusal:

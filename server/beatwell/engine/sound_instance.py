@@ -3,19 +3,18 @@
 import logging
 import math
 
-from beatwell.engine.clip_instance import ClipInstance
 from beatwell.engine.cursor import Cursor
 from beatwell.engine.definition import Definition, loops
 from beatwell.engine.events import Event
 from beatwell.engine.instance import Instance
-from beatwell.engine.playable import Context, Playable
+from beatwell.engine.playable import Context
 from beatwell.engine.scope import Modulator
 from beatwell.engine.stage import Stage
+from beatwell.engine.timed_sound import TimedSound
 from beatwell.engine.variation import PLAIN, Draw
 from beatwell.engine.voice_allocator import Rank
-from beatwell.engine.voices import FLAT, FOREVER, VoiceParams, new_tuple
+from beatwell.engine.voices import FLAT, VoiceParams, new_tuple
 from beatwell.errors import Refusal
-from beatwell.project.layers import Layer
 from beatwell.renderer.ops import FASTEST_RATE
 from beatwell.sources.clips import ENDLESS_FRAMES, ONCE
 
@@ -24,6 +23,8 @@ MOST_SEMITONES = 96
 
 _COMEBACK_MARGIN = 1.5
 """How much louder than another a loop must be to take its voice back, so that the two do not take turns."""
+_FLOAT32_CENTS = 0.0002
+"""A pitch this near to a whole cent was meant to be on it, and was rounded by OSC."""
 _JOIN_FROM_FRAME = 64
 """A start later in the clip than this fades in. An earlier one goes on from the sound before it."""
 
@@ -34,15 +35,19 @@ def cents_of(semitones: float) -> int:
     return round(100 * max(-MOST_SEMITONES, min(MOST_SEMITONES, semitones))) if semitones else 0
 
 
-class SoundInstance(ClipInstance, Playable, kind=""):
+def _rate_past_cents(semitones: float) -> float:
+    """A clip is transposed by whole cents. This rate makes up the rest, or a looped file would drift."""
+    cents = 100 * semitones - cents_of(semitones)
+    return 2 ** (cents / 1200) if _FLOAT32_CENTS < abs(cents) <= 0.5 else 1.0
+
+
+class SoundInstance(TimedSound, kind=""):
     __slots__ = (
-        "_announced_frame", "_draw", "_event", "_held_frames", "_id", "_is_line", "_last_turn_end", "_rate",
-        "_stage", "context", "definition", "gain", "is_far", "language", "loops", "modulator", "queue_wait",
+        "_announced_frame", "_draw", "_event", "_held_frames", "_id", "_is_line", "_stage", "gain", "is_far",
+        "language", "modulator", "queue_wait",
     )  # fmt: skip
 
     _draw: Draw
-    _rate: float
-    """It scales the rate of `params`."""
     gain: float
 
     def __init__(self, stage: Stage, definition: Definition, context: Context) -> None:
@@ -63,24 +68,16 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         self.is_far = self._is_line = False
 
     @property
-    def repeats(self) -> bool:
-        return self.loops and not self.is_stopping and self.end > self._voices.clock.frame
-
-    @property
     def wants_voice(self) -> bool:
         if self.voice_group or self.pauses or (self.is_stopping and not self.fade):
             return False
         return self.end > self._voices.clock.frame and self.params.gain * self._level > 0
 
-    @property
-    def overshoot(self) -> float:
-        if self.is_stopping:
-            return 0.0
-        return max(0.0, self._cursor.at(self._voices.clock.frame) - self.length) / self._rate
-
     def start(self, draw: Draw, skip_frames: float) -> None:
         context, definition = self.context, self.definition
         self._draw, self._rate, self._send = draw, context.rate * draw.rate, definition.inherited_send
+        if context.semitones and definition.has_files:
+            self._rate *= _rate_past_cents(context.semitones)
         self.gain = gain = context.gain * draw.gain * definition.patch.gain
         self._level = gain * context.trim
         if not self._find_clip():
@@ -154,18 +151,6 @@ class SoundInstance(ClipInstance, Playable, kind=""):
     def leaves(self) -> tuple["SoundInstance"]:
         return (self,)
 
-    def first_turn_end(self) -> float:
-        if self.voice_group is None and self.context.parent is None:
-            return 0
-        if self.pauses or not self.loops or self.is_stopping:
-            return 0 if self.pauses else self.end
-        turns = (
-            round((layer.loop[1] - self.clip.lead_in) / layer.rate)
-            for layer in self.clip.layers
-            if layer.loop
-        )
-        return self.start_frame + max(turns)
-
     def heard_gain(self) -> float:
         return self.gain * self.params.gain * self._stage.faders.heard_gain(self.route)
 
@@ -178,12 +163,8 @@ class SoundInstance(ClipInstance, Playable, kind=""):
 
     def loudness(self) -> float:
         """The highest that it gets from now on, before its random level."""
-        position, peaks = 0.0 if self.loops else self.position(), self.clip.peaks
-        peak = peaks[min(int(position / (self.length + 1) * len(peaks)), len(peaks) - 1)] if peaks else 0.0
-        seconds = position / self._voices.clock.sample_rate
-        peak += sum(_peak_left(layer, seconds) for layer in self.definition.patch.layers if not layer.file)
         gain = self._stage.faders.heard_gain(self.route)
-        return peak * self._level / self._draw.gain * self.params.gain * gain
+        return self.peak_left() * self._level / self._draw.gain * self.params.gain * gain
 
     def rank(self) -> Rank:
         return self.definition.patch.priority, self.loudness(), self._id
@@ -267,44 +248,6 @@ class SoundInstance(ClipInstance, Playable, kind=""):
             self._drop_voices(frames)
             if self.is_far or not self.modulator:
                 self._note_silent()
-
-    def _measure(self) -> None:
-        if self.loops:
-            self.length = FOREVER
-            return
-        self.length = self._last_turn_end or self.definition.written_frames or self.clip.length
-        if not self.pauses:
-            self._follow_rate()
-
-    def _follow_rate(self) -> None:
-        """Finds its end again, and the release that leads to it."""
-        end = voices_end = self._cursor.frame_at(self.length)
-        release, release_frames, group = None, self.definition.release_frames, self.voice_group
-        # A file is cut where it ends, as what follows may go on from there.
-        if self._last_turn_end or (self.clip.own_frames and not release_frames):
-            release = (end - 1, 1) if self.definition.has_files else (end, self._voices.join_frames)
-            voices_end = sum(release)
-        elif release_frames and (self.clip.own_frames or not self.context.is_key):
-            # A held sound fades over the end of its length.
-            begins = self._cursor.frame_at(max(0, self.length - release_frames))
-            release = (begins, end - begins)
-        if release:
-            self.release = release
-            if group and release[0] >= self._voices.clock.frame and not self.fade:
-                group.set_release(release, self.clip)
-        self.end_at(min(end, sum(self.fade)) if self.fade else end)
-        if group:
-            group.end_at(voices_end)
-
-    def _turn(self) -> tuple[float, float]:
-        """The frames that it has gone round its loop before this turn, and the end of the loop."""
-        first, end = self.clip.turn
-        return max(0, math.floor((self.position() - first) / (end - first))) * (end - first), end
-
-    def _end_turn(self) -> bool:
-        self.loops, self._last_turn_end = False, sum(self._turn())
-        self._measure()
-        return True
 
     def _play_tail(self) -> bool:
         """Goes over to the same place in its clip with no loop. False if nothing follows the loop there."""
@@ -435,12 +378,3 @@ class SoundInstance(ClipInstance, Playable, kind=""):
         event = self._stage.leave_out(self, reason)
         if self._announced_frame is None:
             self._event = event
-
-
-def _peak_left(layer: Layer, seconds: float) -> float:
-    """The highest that a synthesized layer's envelope gets from that time in its sound on."""
-    if (seconds := seconds - layer.delay) >= layer.seconds:
-        return 0.0
-    decay = layer.decay or (layer.seconds - layer.attack) / 4
-    fall = math.exp((layer.attack - seconds) / decay) if seconds > layer.attack else 1.0
-    return layer.level * (layer.sustain + (1 - layer.sustain) * fall)

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from beatwell.project.playback import Vary
 from beatwell.random_streams import Stream
+from beatwell.sources.clips import Variation
 
 
 class Draw(NamedTuple):
-    variation: int
+    variation: Variation
     rate: float
     gain: float
     semitones: float
 
 
-PLAIN = Draw(0, 1.0, 1.0, 0.0)
+PLAIN = Draw((0,), 1.0, 1.0, 0.0)
 
 
 def choose(stream: Stream, names: Sequence[str], last: str | None, weights: Sequence[float] = ()) -> int:
@@ -37,7 +38,7 @@ class Variations:
     def __init__(self, seed: int) -> None:
         self._seed = seed
         self._streams: dict[tuple[str, str], Stream] = {}
-        self._last_heard: dict[str, int] = {}
+        self._last_heard: dict[str, Variation] = {}
         self._last_chosen: dict[str, str] = {}
 
     def stream(self, purpose: str, name: str) -> Stream:
@@ -45,15 +46,17 @@ class Variations:
             stream = self._streams[purpose, name] = Stream(f"{self._seed}/{purpose}/{name}")
         return stream
 
-    def draw(self, name: str, vary: Vary, variations: int) -> Draw:
-        """Never the variation that was last heard, if there is another."""
-        stream = self.stream("vary", name)
-        last = self._last_heard.get(name, variations) if variations > 1 else variations
-        variation = stream.whole(0, variations - 1 - (last < variations))
+    def draw(self, name: str, vary: Vary, counts: tuple[int, ...]) -> Draw:
+        """Each layer draws from its count of files, and never the one that was last heard, if it has more."""
+        stream, variation = self.stream("vary", name), []
+        for count, last in zip(counts, self._last_heard.get(name, ()) + counts, strict=False):
+            may_repeat = count == 1 or last >= count
+            drawn = stream.whole(0, count - 2 + may_repeat)
+            variation.append(drawn if may_repeat or drawn < last else drawn + 1)
         semitones, db = stream.between(-vary.semitones, vary.semitones), stream.between(-vary.db, vary.db)
-        return Draw(variation + (variation >= last), 2 ** (semitones / 12), 10 ** (db / 20), semitones)
+        return Draw(tuple(variation), 2 ** (semitones / 12), 10 ** (db / 20), semitones)
 
-    def heard(self, name: str, variation: int) -> None:
+    def heard(self, name: str, variation: Variation) -> None:
         self._last_heard[name] = variation
 
     def choose_child(self, container: str, names: Sequence[str], weights: Sequence[float]) -> int:

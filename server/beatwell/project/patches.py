@@ -179,6 +179,11 @@ class Patch(Entry):
         return [layer for layer in self.layers if layer.file]
 
     @cached_property
+    def file_counts(self) -> tuple[int, ...]:
+        """Of each layer that has several files. It is (1,) if none has."""
+        return tuple(len(layer.file) for layer in self.layers if len(layer.file) > 1) or (1,)
+
+    @cached_property
     def variations(self) -> int:
         """How many variations there are. A layer with fewer files than that repeats its own."""
         return max((len(layer.file) for layer in self.layers), default=0) or 1

@@ -15,7 +15,7 @@ from beatwell.renderer import ops
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import Samples
 from beatwell.sources.allocator import Allocator
-from beatwell.sources.clips import ENDLESS_FRAMES, ONCE, SHORTEST_TAIL_SECONDS, Clip, ClipLayer
+from beatwell.sources.clips import ENDLESS_FRAMES, ONCE, SHORTEST_TAIL_SECONDS, Clip, ClipLayer, Variation
 from beatwell.sources.layering import Layering
 from beatwell.sources.seams import Seam, add_looped_layer
 from beatwell.sources.synthesizer import Synthesizer, layers_by_placing
@@ -138,7 +138,7 @@ class ClipCache:
         return self._layering.prepare(key[0], self.language)
 
     def get(
-        self, key: ClipKey, held_frames: int = 0, variation: int = 0, language: str | None = None
+        self, key: ClipKey, held_frames: int = 0, variation: Variation = (0,), language: str | None = None
     ) -> Clip:
         """Refuses if there is no room for it, or if its file is bad or, live, is still being decoded."""
         name, cents, steps = key

@@ -11,6 +11,9 @@ ONCE = -1
 SHORTEST_TAIL_SECONDS = 0.01
 """Less than this after a loop is only padding."""
 
+Variation = tuple[int, ...]
+"""Which file, for each layer that has several. The numbers go round if there are too few, or are too high."""
+
 
 class ClipLayer(NamedTuple):
     """What one voice plays."""

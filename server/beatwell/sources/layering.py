@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import cycle
 
 from beatwell.errors import Refusal
 from beatwell.project.languages import Language
 from beatwell.project.layers import Layer
 from beatwell.project.patches import Patch
-from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer
+from beatwell.sources.clips import ENDLESS_FRAMES, Clip, ClipLayer, Variation
 from beatwell.sources.file_cache import Decoding
 from beatwell.sources.file_clips import FileClips, NotDecoded
 from beatwell.sources.file_layers import decoding_of, joined_sounds
@@ -83,7 +84,7 @@ class Layering:
         language: str,
         cents: int,
         stretch: float,
-        variation: int,
+        variation: Variation,
         synthesized: Clip | None,
         once: bool,
     ) -> Clip:
@@ -96,9 +97,11 @@ class Layering:
         patch, ratio = self._patches[name], 2 ** (cents / 1200)
         parts: list[Clip] = []
         layers: list[ClipLayer] = []
+        draws = cycle(variation)
         try:
             for layer, variations in self.choices(name, language):
-                parts.append(part := self._playable(variations, variation, once))
+                drawn = next(draws) if len(variations) > 1 else 0
+                parts.append(part := self._playable(variations, drawn, once))
                 part.users += 1
                 delay_frames = round(layer.delay * stretch * self._rate)
                 source, loop = part.layers[0].source, part.layers[0].loop
