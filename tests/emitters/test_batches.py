@@ -9,7 +9,7 @@ import pytest
 
 from beatwell.engine.parked_sounds import ParkedSounds
 from beatwell.errors import Refusal
-from support.servers import packet
+from support.servers import bundle, packet
 from support.stepping import Caller, sent, stepped_dispatcher
 from support.tones import hear, tones
 
@@ -129,10 +129,14 @@ def play_a_scene(seed, voices, in_batches):
         moved = dice.sample(ids, dice.choice([5, 50, 60, 60]))
         for id in moved:
             at[id] = [each + dice.uniform(-0.7, 0.7) for each in at[id]]
+        packets = [packet("/emitter/move", id, *at[id]) for id in moved]
         if in_batches:
-            game.raw(batch("ifff", *((id, *at[id]) for id in moved)))
-        for id in () if in_batches else moved:
-            game.raw(packet("/emitter/move", id, *at[id]))
+            for data in ([batch("ifff", *((id, *at[id]) for id in moved))], [bundle(*packets)], packets)[
+                turn % 3
+            ]:
+                game.raw(data)
+        for data in () if in_batches else packets:
+            game.raw(data)
             game("/sync")
         for id in moved if turn % 5 == 0 else ():
             game("/emitter/face", id, dice.uniform(0, 360))

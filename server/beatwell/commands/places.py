@@ -67,7 +67,8 @@ class _Entries(dict[bytes, str]):
             raise ValueError("not one whole id")
         if len(self) >= _MOST_KNOWN_IDS:
             self.clear()
-        id = self[data] = Id().clean(text.decode() if self._is_text else int.from_bytes(data, signed=True))
+        value = text.decode() if self._is_text else int.from_bytes(data, signed=True)
+        id = self[data] = Id().read(value, None)  # type: ignore[arg-type]
         return id
 
     def read(self, data: bytes, count: int) -> Places:
@@ -87,9 +88,7 @@ class _Entries(dict[bytes, str]):
             return Places(list(map(self.__getitem__, ids)), points.astype(float))
 
 
-_BY_TAGS = {
-    f"{id}{number * 3}".encode(): _Entries(id == "s", f">{number}") for id in "si" for number in "fd"
-}
+_BY_TAGS = {f"{id}{number * 3}".encode(): _Entries(id == "s", f">{number}") for id in "si" for number in "fd"}
 
 
 def read_places(data: bytes) -> Places | None:

@@ -7,9 +7,8 @@ from beatwell.engine.definition import Definition
 from beatwell.engine.emitter_settings import EmitterSettings
 from beatwell.engine.parked_sounds import NO_VOICE, ParkedSounds, Terms
 from beatwell.engine.sound_instance import SoundInstance
-from beatwell.engine.space import Carry, placed
-from beatwell.engine.table import FLOATS
-from beatwell.engine.voices import VoiceParams, new_tuple
+from beatwell.engine.space import Carry
+from beatwell.engine.voices import VoiceParams
 
 PLACED = "placed"
 """Its kind, which a spot names as its `leaf_kind`."""
@@ -25,7 +24,7 @@ class PlacedSound(SoundInstance, kind=PLACED):
     carry: Carry
     settings: EmitterSettings
     owner: Any
-    """The `PlacedSounds` that it tells of changes to its `carry`, `seat` and `is_far`."""
+    """The `PlacedSounds` that it tells of changes to its `carry` and its `seat`."""
     _parked: ParkedSounds
     _own_params: VoiceParams
     _own_cursor: Cursor
@@ -50,20 +49,6 @@ class PlacedSound(SoundInstance, kind=PLACED):
     def _cursor(self, cursor: Cursor) -> None:
         self.unpark()
         self._own_cursor = cursor
-
-    def hear(self, heard: Any, frames: int = 0) -> None:
-        """Ramps to what `Space.hear` gave, by default in the time that a move takes."""
-        now, settings = self._voices.clock.frame, self.settings
-        if self.is_far != (not heard[0]):
-            self.is_far = not self.is_far
-            self.owner.note(self)
-        own, frames = settings.params, frames or round(heard[-1])
-        if settings.fades:
-            frames = settings.step(frames)
-            own = settings.params_at(now + frames)
-        if self.start_frame == now:
-            self.start_again(new_tuple(VoiceParams, placed(FLOATS, settings.params_at(now), heard)))
-        self.set_params(new_tuple(VoiceParams, placed(FLOATS, own, heard)), frames)
 
     @property
     def may_take_a_voice(self) -> bool:

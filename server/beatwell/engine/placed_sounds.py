@@ -62,12 +62,14 @@ class PlacedSounds:
     def hear(self, sounds: Iterable[PlacedSound], frames: int = 0, is_move: bool = False) -> None:
         """One by one. A move passes over those that stay out of earshot."""
         row, carry, heard = -1, None, None
+        touched: list[tuple[PlacedSound, Any]] = []
         for sound in sounds:
             if sound.row != row or sound.carry != carry:
                 row, carry = sound.row, sound.carry
                 heard = self._space.hear(FLOATS, self._motions.get(row), carry)
             if heard and (heard[0] or not (is_move and sound.is_far)):
-                self._hear(sound, heard, frames)
+                touched.append((sound, heard))
+        self._ramp(touched, frames)
 
     def hear_all(self, frames: int = 0) -> None:
         """After a move of the listener."""
@@ -112,13 +114,28 @@ class PlacedSounds:
             self._hear_singly([slots.item(index)], [heard[:, index].tolist()])
 
     def _hear_singly(self, slots: list[int], heard: list[list[float]]) -> None:
-        for slot, each in zip(slots, heard, strict=True):
-            self._hear(sound := self._sounds[slot], each, 0)
-            if not sound.modulator:
-                sound.park(self._parked)
+        self._ramp(zip(map(self._sounds.__getitem__, slots), heard, strict=True), 0, parks=True)
 
-    def _hear(self, sound: PlacedSound, heard: Any, frames: int) -> None:
-        if sound.end > self._clock.frame:
-            if sound.modulator and sound.modulator.follows_emitter:
-                sound.modulator.emitter_values = self._motions.distance_and_speed(sound.row)
-            sound.hear(heard, frames)
+    def _ramp(self, touched: Iterable[tuple[PlacedSound, Any]], frames: int, parks: bool = False) -> None:
+        """Takes each sound to what `Space.hear` gave it, by default in the time that a move takes."""
+        now, last_heard, last_settings = self._clock.frame, None, None
+        for sound, heard in touched:
+            if sound.end <= now:
+                continue
+            if (settings := sound.settings) is not last_settings or heard != last_heard:
+                last_heard, last_settings = heard, settings  # a container's children share what follows
+                own, ramp_frames, is_far = settings.params, frames or round(heard[-1]), not heard[0]
+                if settings.fades:
+                    ramp_frames = settings.step(ramp_frames)
+                    own = settings.params_at(now + ramp_frames)
+                params = new_tuple(VoiceParams, placed(FLOATS, own, heard))
+            if sound.is_far is not is_far:
+                sound.is_far = is_far
+                self.note(sound)
+            if (modulator := sound.modulator) and modulator.follows_emitter:
+                modulator.emitter_values = self._motions.distance_and_speed(sound.row)
+            if sound.start_frame == now:
+                sound.start_again(new_tuple(VoiceParams, placed(FLOATS, settings.params_at(now), heard)))
+            sound.set_params(params, ramp_frames)
+            if parks and not modulator:
+                sound.park(self._parked)

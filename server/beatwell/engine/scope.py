@@ -13,6 +13,9 @@ from beatwell.time.frames import FrameClock
 _STEP_SECONDS = 0.04
 """A moving parameter is heard as straight ramps of this length. A game that sends it at frame rate starts
 each ramp before the last is over, so no timer has to."""
+_LEAST_GAP_SECONDS = 0.025
+"""After a change that starts a step, others wait this long, or for the end of its ramp. So a game costs no
+more at 144 frames a second than at 30. Labels and parameters that follow within a step do not wait."""
 _SETTLED = 9.0
 """Time constants after which a parameter is within a ten-thousandth of its step, and takes its value."""
 _SLOWEST_RATE = 1e-3
@@ -34,10 +37,9 @@ class _Glide(NamedTuple):
     time_constant_frames: float
 
     def at(self, frame: int) -> float:
-        passed = (frame - self.frame) / self.time_constant_frames
-        return (
-            self.target + (self.start - self.target) * math.exp(-passed) if passed < _SETTLED else self.target
-        )
+        since, start, target, time_constant_frames = self
+        passed = (frame - since) / time_constant_frames
+        return target + (start - target) * math.exp(-passed) if passed < _SETTLED else target
 
 
 def param_value(faders: Faders, own_values: Mapping[str, float], name: str) -> float:
@@ -61,14 +63,13 @@ class Scope:
     ) -> None:
         self.clock, self.step_frames = clock, clock.frames(_STEP_SECONDS)
         self.followers: list[Follower] = []
-        self.is_due = False
-        """A parameter has just changed, so all of its followers are worked out on the next frame."""
         self.moving_until = 0.0
         self._faders, self._own_values, self._start_frame = faders, own_values, clock.frame
         self._values = {
             name: param_value(faders, own_values, name) for name in names if name not in EMITTER_PARAMS
         }
         self._values_frame = -1
+        self._gap_frames, self._gap_end = clock.frames(_LEAST_GAP_SECONDS), 0
         self._glides: dict[str, _Glide] = {}
         self._timer = Timer(queue, Order.SOUNDS, self._step)
 
@@ -85,16 +86,19 @@ class Scope:
             for follower in list(self.followers):
                 follower.follow_params(at_once=True)
             return
-        frames = self.clock.sample_rate / self._faders.project.params[name].follow
-        self._glides[name] = _Glide(now, glide.at(now) if glide else self._values[name], target, frames)
-        self._values_frame = -1
-        self.moving_until = max(self.moving_until, now + _SETTLED * frames)
-        self.step_soon()
+        param = self._faders.project.params[name]
+        frames = self.clock.sample_rate / param.follow
+        start = glide.at(now) if glide else self._values[name]
+        self._glides[name], self._values_frame = new_tuple(_Glide, (now, start, target, frames)), -1
+        if (settled_frame := now + _SETTLED * frames) > self.moving_until:
+            self.moving_until = settled_frame
+        if now >= self._gap_end or frames < self.step_frames or param.labels:
+            self._step_next()
 
     def step_soon(self) -> None:
-        if not self.is_due:
-            self.is_due = True
-            self._timer.set(self.clock.frame + 1)
+        """For a change of the emitter while parameters move."""
+        if self.clock.frame >= self._gap_end:
+            self._step_next()
 
     def values_at(self, frame: int) -> dict[str, float]:
         if frame != self._values_frame:
@@ -103,13 +107,20 @@ class Scope:
                 self._values[name] = glide.at(frame)
         return self._values
 
+    def _step_next(self) -> None:
+        """All of its followers are worked out on the next frame."""
+        self._gap_end = self.clock.frame + self._gap_frames
+        self._timer.set(self.clock.frame + 1)
+
     def _step(self) -> None:
-        now, self.is_due = self.clock.frame, False
+        now = self.clock.frame
         self.followers = [follower for follower in self.followers if follower.end > now]
         for follower in list(self.followers):
             follower.follow_params(at_once=False)
         if self.followers and now < self.moving_until:
             self._timer.set(now + self.step_frames)
+        else:
+            self._gap_end = 0
 
 
 class Modulator:
