@@ -9,6 +9,7 @@ NAMES = [
     "voices",
     "intake",
     "emitters",
+    "containers",
     "songs",
     "offline",
     "mixer",

@@ -47,7 +47,9 @@ sounds:
   bark: {{random: [one, two, three]}}
   step: {{switch: surface, cases: {{stone: one, grass: two}}}}
 """
-LEAVES = {"shot": ["one", "two", "three"], "burst": ["one", "two", "three"], "bark": ["one"], "step": ["one"]}
+SHORT = ("one", "two", "three")
+LEAVES = {"shot": 3 * SHORT, "burst": 3 * SHORT, "bark": SHORT, "step": 3 * SHORT[:1]}
+"""What three plays of each container come to."""
 
 
 def write_project(folder):
@@ -55,7 +57,7 @@ def write_project(folder):
     (folder / "samples").mkdir()
     (folder / "patches" / "cars.yaml").write_text(PROJECT, "utf-8")
     noise = np.random.default_rng(0).uniform(-0.5, 0.5, 2 * RATE)
-    for name, seconds in [*((name, 2) for name, _, _ in LOOPS), *((name, 0.1) for name in LEAVES["shot"])]:
+    for name, seconds in [*((name, 2) for name, _, _ in LOOPS), *((name, 0.1) for name in SHORT)]:
         soundfile.write(
             folder / "samples" / f"{name}.wav", np.roll(noise, len(name))[: int(seconds * RATE)], RATE
         )
@@ -102,19 +104,24 @@ def cars_row(folder):
     return name, result, "15%, no block late"
 
 
-def play_seconds(project, names):
-    """From the bytes of the plays to their last sample. It is the least of several runs."""
-    game, costs = Caller(stepped_dispatcher(project)), []
-    plays, step = [packet("/play", name, 0.01) for name in names], packet("/step", 0.025)
-    for _ in range(8):
-        start = time.thread_time()
-        for _ in range(100):
-            for data in 4 * plays:
+def play_seconds(project, rounds):
+    """For each list of names: from the bytes of its plays to their last sample, with the event log.
+
+    The lists take turns, as a machine's speed drifts, and each figure is the least of its runs.
+    """
+    games = {names: Caller(stepped_dispatcher(project)) for names in rounds}
+    least, step = dict.fromkeys(rounds, math.inf), packet("/step", 0.025)
+    for _ in range(100):
+        for names, game in games.items():
+            packets, start = [*(packet("/play", name, 0.01) for name in names), step], time.thread_time()
+            for data in 20 * packets:
                 game.dispatcher.receive(data, game)
-            game.dispatcher.receive(step, game)
-        costs.append(time.thread_time() - start)
-    game.dispatcher.finish()
-    return min(costs)
+            least[names] = min(least[names], time.thread_time() - start)
+            for kept in (game.inbox, game.dispatcher.log, game.dispatcher.audio):
+                kept.clear()
+    for game in games.values():
+        game.dispatcher.finish()
+    return least
 
 
 def measure():
@@ -124,11 +131,11 @@ def measure():
         text = (folder / "patches" / "cars.yaml").read_text("utf-8")
         (folder / "patches" / "cars.yaml").write_text(text + '  "*": {voices: 128}\n', "utf-8")
         project = load_project(folder)
-        idle = play_seconds(project, [])
+        cost = play_seconds(project, {(), *LEAVES.values(), *(3 * (name,) for name in LEAVES)})
         for container, leaves in LEAVES.items():
-            ratio = (play_seconds(project, [container]) - idle) / (play_seconds(project, leaves) - idle)
+            ratio = (cost[3 * (container,)] - cost[()]) / (cost[leaves] - cost[()])
             kind = project.sounds[container].kind
-            yield f"A play of `{kind}` beside its {len(leaves)} played singly", f"{ratio:.2f} ×", "1.5 ×"
+            yield f"A play of `{kind}` beside its leaves played singly", f"{ratio:.2f} ×", "1.5 ×"
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from benchmarks.report import show
 from support.servers import Served
 from support.sound_files import sine, write
 
-LINES, SPEAKERS, RUNS = 20_000, 100, 7
+LINES, SPEAKERS, RUNS = 20_000, 100, 5
 YAML = 'version: 2\nbuses: {voice: {queue: {}}}\nsounds: {"vo/*": {bus: voice, gain: 0.7}}\n'
 
 
@@ -18,11 +18,12 @@ def make_project(folder, lines):
     (folder / "config").mkdir(parents=True)
     (folder / "config/voice.yaml").write_text(YAML)
     for top, hz in (("samples", 300), ("localized/fr", 400), ("localized/de", 500)) if lines else ():
-        content = write(folder.with_name("line.wav"), sine(hz, 0.01), kind="pcm16.wav").read_bytes()
-        for line in range(lines):
-            path = folder / top / f"vo/speaker {line % SPEAKERS}/Line_{line}.wav"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        first = write(folder.with_name(f"{hz}.wav"), sine(hz, 0.01), kind="pcm16.wav")
+        speakers = [folder / top / f"vo/speaker {speaker}" for speaker in range(SPEAKERS)]
+        for each in speakers:
+            each.mkdir(parents=True)
+        for line in range(lines):  # as links, since writing so many files takes minutes
+            os.link(first, speakers[line % SPEAKERS] / f"Line_{line}.wav")
     return folder
 
 

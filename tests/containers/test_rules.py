@@ -212,6 +212,34 @@ def test_a_saved_edit_of_what_repeats_is_heard_at_once(tmp_path, first, before, 
     assert [level(audio, hz, 0.5, 0.9) for hz in (300, 700)] == pytest.approx(levels, abs=0.005)
 
 
+def test_a_parameter_keeps_its_label_when_an_edit_adds_one_before_it(tmp_path):
+    game = Caller(
+        stepped_dispatcher(
+            load_project(write(tmp_path, "x: {switch: surface, cases: {grass: low, metal: high}}"))
+        )
+    )
+    for command in [("/param", "surface", "grass"), ("/emitter/param", "e", "surface", "metal")]:
+        game(*command)
+    game("/play", "x")
+    game("/emitter/play", "e", "x")
+    game.step(0.25)
+    yaml = tmp_path / "patches/own.yaml"
+    yaml.write_text(yaml.read_text().replace("[stone,", "[snow, ice, stone,"))
+    game.dispatcher.reload(load_project(tmp_path))
+    game.step(0.5)
+    game("/emitter/play", "f", "x")
+    game.step(0.1)
+    assert [event["name"] for event in game.dispatcher.log if "parent" in event] == ["low", "high", "low"]
+    assert [list(each["children"]) for each in game.status()["sounding"]] == [["low"], ["high"], ["low"]]
+
+
+def test_a_deep_tree_of_shared_children_is_walked_once():
+    levels = [f"r{n + 1}: {{random: [{', '.join(64 * [f'r{n}'])}]}}" for n in range(15)]
+    game = Caller(stepped_dispatcher(project("\n".join(["r0: {all: [a]}", *levels]))))
+    assert game("/play", "r15") + game("/restore", 1.0, "/play", "r15") == []
+    assert [each["children"] for each in game.status()["sounding"]] == [{"a": 1}]
+
+
 GAME = """
     gun: {sequence: [a, fire, {sound: c, delay: 0.02}], vary: {semitones: 1}, doppler: 1, voices: 3}
     fire: {random: [a, b], loop: true}

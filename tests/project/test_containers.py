@@ -194,13 +194,15 @@ def test_the_limits_are_above_real_use(load):
 
 
 def test_patterns_give_defaults_to_samples_and_to_entries(load, tmp_path):
-    for name in ("VO/guard/halt", "VO/guard/who", "VO/hero/ok", "door", "voice"):
+    for name in ("VO/guard/halt", "VO/guard/who", "VO/hero/ok", "door", "voice", "gun/bang"):
         write(tmp_path / f"samples/{name}.wav", sine(440, 0.01))
     sounds = load(
         '"vo/*": {bus: ambience, gain: 0.7, distance: {silent: 80}}\n'
         '"vo/guard/*": {gain: 0.5, distance: {full: 20}}\n'
         "vo/guard/who: {gain: 1, distance: {full: 2}}\n"
-        "vo/both: {all: [vo/hero/ok, door]}"
+        "vo/both: {all: [vo/hero/ok, door]}\n"
+        '"gun/*": {gain: 2}\n'
+        "gun: {all: [gun/bang]}"
     ).sounds
     found = {
         name: (each.bus, each.gain, each.distance.full, each.distance.silent, "bus" in each.given)
@@ -208,10 +210,11 @@ def test_patterns_give_defaults_to_samples_and_to_entries(load, tmp_path):
         if each.recorded or each.kind
     }
     assert found == {
-        "vo/guard/halt": ("ambience", 0.5, 20, 80, True),
+        **dict.fromkeys(["vo/guard", "vo/guard/halt"], ("ambience", 0.5, 20, 80, True)),
         "vo/guard/who": ("ambience", 1, 2, 80, True),
-        **dict.fromkeys(["vo/guard", "vo/hero", "vo/hero/ok", "vo/both"], ("ambience", 0.7, 1, 80, True)),
-        **dict.fromkeys(["door", "voice"], ("effects", 1, 1, 30, False)),
+        **dict.fromkeys(["vo/hero", "vo/hero/ok", "vo/both"], ("ambience", 0.7, 1, 80, True)),
+        **dict.fromkeys(["door", "voice", "gun"], ("effects", 1, 1, 30, False)),
+        "gun/bang": ("effects", 2, 1, 30, False),
     }
 
 

@@ -55,7 +55,10 @@ class Definition:
         weights = [child.weight for child in patch.children]
         self.weights = weights if len(set(weights)) > 1 else []
         """Those of its children, unless they are all the same."""
-        self.case_places = {label: place for place, label in enumerate(patch.cases)}
+        places, otherwise = {label: at for at, label in enumerate(patch.cases)}, len(patch.cases)
+        labels = definitions.project.params[patch.switch].labels if patch.switch else ()
+        self.case_places = [places.get(label, otherwise if patch.otherwise else None) for label in labels]
+        """For a switch: which child each label plays."""
         self.has_files = bool(patch.recorded)
         self.variations = patch.file_counts
         self.is_varied = self.variations != (1,) or bool(patch.vary.semitones or patch.vary.db)

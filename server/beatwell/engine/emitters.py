@@ -1,7 +1,7 @@
 """Emitters, which are things in the game that make sounds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from beatwell.engine.space import Space, direction_of
 from beatwell.engine.stage import Stage
 from beatwell.engine.voices import VoiceParams
 from beatwell.errors import Refusal, quoted
+from beatwell.project.params import Param
 from beatwell.project.playback import EmitterRules
 
 MAX_EMITTERS = 4096
@@ -180,6 +181,12 @@ class Emitters:
         for play in emitter.plays:
             if scope := play.context.scope:
                 scope.notice(name)
+
+    def carry_params(self, before: Mapping[str, Param], after: Mapping[str, Param]) -> None:
+        """For an edit of the project's parameters."""
+        for emitter in self._all.values():
+            for name in emitter.values.keys() & before.keys() & after.keys():
+                emitter.values[name] = after[name].carried_from(before[name], emitter.values[name])
 
     def move(self, id: str, point: Point) -> None:
         self.placement.move(self._rows.get(id) or self._emitter(id).row, point)

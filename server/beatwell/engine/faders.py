@@ -80,8 +80,9 @@ class Faders:
         if self.routing.graph != old_routing.graph:
             self._sink.set_graph(self.routing.graph)
         for name, param in project.params.items():
-            if (old := before.params.get(name)) and old.range != param.range:
-                self.set_param(name, param.share(old.value(self.target(f"param/{name}"))))
+            if (old := before.params.get(name)) and (old.range, old.labels) != (param.range, param.labels):
+                value = param.carried_from(old, old.value(self.target(f"param/{name}")))
+                self.set_param(name, param.share(value))
         for control, number in self.numbers.recycle().items():
             self._controls.forget(control)
             self._sink.send(ops.plain(ops.FORGET, number, self._clock.frame, 0))

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, cast
 
+from beatwell.engine import container_kinds  # noqa: F401 - its classes register themselves
 from beatwell.engine.containers import Container
 from beatwell.engine.definition import loops
 from beatwell.engine.dialogue import DialogueQueue
@@ -54,7 +55,7 @@ class Sounds:
     def __init__(self, project: Project, stage: Stage, emitters: Emitters) -> None:
         self.project = project
         self.left_out = stage.left_out
-        self._stage, self._nowhere = stage, _Nowhere(emitters)
+        self._stage, self._emitters, self._nowhere = stage, emitters, _Nowhere(emitters)
         self._ready: set[tuple[str, float, bool]] = set()
         """The plays whose clips were all ready when the cache's `changes` stood at `_ready_at`."""
         self._ready_at = -1
@@ -123,6 +124,7 @@ class Sounds:
                 sound.fade_out(seconds)
 
     def reload(self, project: Project) -> None:
+        self._emitters.carry_params(self.project.params, project.params)
         self.project, self._ready = project, set()
         self._stage.use(project)
         for sound in self._playing():

@@ -132,7 +132,7 @@ class Stage:
         if definition.is_varied:
             draw = self.variations.draw(definition.name, definition.patch.vary, definition.variations)
         sound: Playable = KINDS[definition.kind or context.spot.leaf_kind](self, definition, context)
-        if context.parent or context.spot.pauses:
+        if (parent.pauses or parent.fade) if (parent := context.parent) else context.spot.pauses:
             sound.inherit(context)
         if queue and not queue.enter(sound):
             return None

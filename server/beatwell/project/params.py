@@ -57,6 +57,11 @@ class Param(Entry):
         """The label that is nearest to a value."""
         return self.labels[max(0, min(len(self.labels) - 1, int(value + 0.5)))]
 
+    def carried_from(self, before: "Param", value: float) -> float:
+        """What a value becomes in an edit. It keeps its label, wherever that now is in the list."""
+        is_moved = before.labels and before.labels != self.labels and before.label(value) in self.labels
+        return self.number(before.label(value)) if is_moved else value
+
     def unknown_label(self, label: str) -> Refusal:
         if not self.labels:
             return Refusal(f"expected a finite number, got {quoted(label)}; this parameter has no labels")

@@ -1,5 +1,6 @@
 """A sound or an instrument: its source, and how it is played."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, ClassVar, Literal
 
@@ -192,3 +193,13 @@ class Patch(Entry):
     def seconds(self) -> float:
         """The length of the synthesized layers. A file's length is known only once it is decoded."""
         return max((layer.delay + layer.seconds for layer in self.layers if not layer.file), default=0.0)
+
+
+def tree_of(sounds: Mapping[str, Patch], name: str) -> list[Patch]:
+    """That sound and all below it, each once, however many containers share it."""
+    tree, seen = [sounds[name]], {name}
+    for patch in tree:
+        new = dict.fromkeys(child.sound for child in patch.children if child.sound not in seen)
+        seen.update(new)
+        tree += map(sounds.__getitem__, new)
+    return tree

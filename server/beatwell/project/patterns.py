@@ -39,14 +39,18 @@ class Patterns:
                     ("sounds", pattern, key), "should be left out, as a pattern only gives defaults"
                 )
 
-    def matches(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
-        """For each name that any pattern matches: those patterns. A `*` matches across folders."""
-        ordered = sorted(names) if self.values else []
+    def matches(self, names: Iterable[str], folders: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """For each name that any pattern matches: those patterns. A `*` matches across folders.
+
+        The sound of a folder plays its files, so `vo/*` matches the folder `vo` too.
+        """
+        ordered = sorted([*names, *(f"{folder}/" for folder in folders)]) if self.values else []
         found: dict[str, tuple[str, ...]] = {}
         for pattern in self.values:
             start = _WILDCARD.split(pattern)[0]
             near = ordered[bisect_left(ordered, start) : bisect_left(ordered, start + "\U0010ffff")]
-            for name in filter(re.compile(fnmatch.translate(pattern)).match, near):
+            matched = filter(re.compile(fnmatch.translate(pattern)).match, near)
+            for name in {each.removesuffix("/") for each in matched}:
                 found[name] = (*found.get(name, ()), pattern)
         return found
 

@@ -37,6 +37,8 @@ class SampleFolder:
             self._sources.setdefault(folder if is_in_folder else name, {}).setdefault(source, []).append(path)
             if is_in_folder:
                 in_folders.setdefault(name, path)
+        self.folders = {name.rpartition("/")[0] for name in in_folders}
+        """The sounds that are a folder's files."""
         self.variations = {
             name: path for name, path in in_folders.items() if name not in self._sources and _is_name(name)
         }
@@ -58,6 +60,7 @@ class SampleFolder:
                 self._sources[name] = {path: [path]}
             if own.keys() & {"file", "layers", *KINDS}:
                 self._sources.pop(name, None)
+                self.folders.discard(name)
             elif name in self._sources and (files := self._take(name)):
                 own = own | {"file": files}
             if own.keys() & {"file", *KINDS}:

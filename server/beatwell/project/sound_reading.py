@@ -27,7 +27,7 @@ class SoundReader:
         sounds, patterns = self._sounds, self.patterns
         self._samples.complete(sounds, own_sounds if isinstance(own_sounds, dict) else {})
         unclaimed = self._samples.unclaimed()
-        self._matches = patterns.matches({*map(canonical, sounds), *unclaimed})
+        self._matches = patterns.matches({*map(canonical, sounds), *unclaimed}, self._samples.folders)
         for key, sound in sounds.items():
             if matched := self._matches.get(canonical(key)):
                 sounds[key] = patterns.beneath(sound, matched)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from beatwell.errors import Refusal, quoted
 from beatwell.project.containers import Child
 from beatwell.project.model import Project
-from beatwell.project.patches import Patch
+from beatwell.project.patches import Patch, tree_of
 from beatwell.project.playback import Vary
 
 MAX_RENDITIONS = 1024
@@ -28,7 +28,8 @@ class Rendition(NamedTuple):
 
 def renditions(project: Project, name: str) -> Iterator[Rendition]:
     """One for each set of its switches' labels and each variation. A set that plays nothing has none."""
-    params, found = _switch_params(project, name), 0
+    params = list(dict.fromkeys(each.switch for each in tree_of(project.sounds, name) if each.switch))
+    found = 0
     too_many = (
         f"{quoted(name)} would be more than the limit of {MAX_RENDITIONS:,} files; bake its children by name"
     )
@@ -50,15 +51,6 @@ def sounds_of(project: Project, rendition: Rendition) -> dict[str, Patch]:
     chooser = _Chooser(project, rendition.labels)
     chosen = chooser.fixed(rendition.name, rendition.variation)
     return {**project.sounds, **chooser.made, rendition.name: chooser.made[chosen]}
-
-
-def _switch_params(project: Project, name: str) -> list[str]:
-    names = [name]
-    for each in names:
-        names += dict.fromkeys(
-            child.sound for child in project.sounds[each].children if child.sound not in names
-        )
-    return list(dict.fromkeys(filter(None, (project.sounds[each].switch for each in names))))
 
 
 class _Chooser:

@@ -10,6 +10,7 @@ from beatwell.engine.conductor import Conductor
 from beatwell.errors import is_plain_text
 from beatwell.project.keys import canonical
 from beatwell.project.model import Project
+from beatwell.project.patches import tree_of
 from beatwell.sources.cache import ClipNeed
 
 
@@ -37,11 +38,6 @@ ParamValue = Annotated[float | str, NumberOrLabel()]
 Seconds = Annotated[float, Argument(0, 600)]
 
 
-def _may_loop(name: str, project: Project) -> bool:
-    patch = project.sounds[name]
-    return bool(patch.loop or patch.scatter) or any(_may_loop(each.sound, project) for each in patch.children)
-
-
 class Play(Change, address="/play", method="play"):
     """Plays a sound. Gain 0 plays nothing."""
 
@@ -55,7 +51,7 @@ class Play(Change, address="/play", method="play"):
     kept = Kept("play {name}")
 
     def restored(self, age_seconds: float, project: Project) -> Command | None:
-        return self if _may_loop(self.name, project) else None
+        return self if any(each.loop or each.scatter for each in tree_of(project.sounds, self.name)) else None
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed]:
         return conductor.sounds.clips(self.name, self.semitones)
