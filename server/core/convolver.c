@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { STAGES = 3, GROWTH = 8, BATCH = 4, BLOCK_BINS = BW_BLOCK / LANES, LONGEST_RESPONSE = 1 << 23 };
+enum { STAGES = 3, GROWTH = 8, BATCH = 4, LONGEST_RESPONSE = 1 << 23 };
 
 /* A spectrum holds the left side's bins and then the right's. */
 typedef struct {
@@ -171,8 +171,8 @@ static void take_input(Stage *stage, const Stereo *audio, ptrdiff_t block) {
         stage->is_heard[stage->newest] = true;
     }
     for (ptrdiff_t side = 0; side < 2; side++) {
-        for (ptrdiff_t i = 0; i < BLOCK_BINS; i++) {
-            spectrum[side * stage->fft.size + block * BLOCK_BINS + i].re =
+        for (ptrdiff_t i = 0; i < BLOCK_LANES; i++) {
+            spectrum[side * stage->fft.size + block * BLOCK_LANES + i].re =
                 ((const Lanes *)audio->sides[side])[i];
         }
     }
@@ -180,9 +180,9 @@ static void take_input(Stage *stage, const Stereo *audio, ptrdiff_t block) {
 
 static void add_output(const Stage *stage, Stereo *audio, ptrdiff_t block) {
     for (ptrdiff_t side = 0; stage->has_output && side < 2; side++) {
-        for (ptrdiff_t i = 0; i < BLOCK_BINS; i++) {
+        for (ptrdiff_t i = 0; i < BLOCK_LANES; i++) {
             ((Lanes *)audio->sides[side])[i] +=
-                stage->output[side * stage->fft.size + block * BLOCK_BINS + i].re;
+                stage->output[side * stage->fft.size + block * BLOCK_LANES + i].re;
         }
     }
 }
@@ -221,7 +221,7 @@ bool convolver_run(BwConvolver *convolver, Stereo *audio, bool is_fed) {
     }
     for (int i = 0; i < convolver->stage_count; i++) {
         Stage *stage = &convolver->stages[i];
-        const int blocks = stage->fft.size / BLOCK_BINS;
+        const int blocks = stage->fft.size / BLOCK_LANES;
         const int block = (int)(convolver->blocks & (blocks - 1));
         if (is_fed) {
             take_input(stage, &input, block);

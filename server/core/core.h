@@ -290,16 +290,17 @@ typedef struct {
 } BwRegion;
 
 enum {
-    BW_HEAD_RINGS = 19,    /* Evenly, from straight below to straight above. */
-    BW_HEAD_AZIMUTHS = 73, /* Evenly and clockwise, from ahead to ahead again. */
-    BW_EAR_LEAST_DELAY = 3 /* A shorter delay is read between frames less exactly. */
+    BW_HEAD_RINGS = 19,     /* Evenly, from straight below to straight above. */
+    BW_HEAD_AZIMUTHS = 73,  /* Evenly and clockwise, from ahead to ahead again. */
+    BW_EAR_LEAST_DELAY = 3, /* A shorter delay is read between frames less exactly. */
+    BW_EAR_TAP_GROUP = 32
 };
 
 /* What the left ear hears from each azimuth of each ring. The right ear is its mirror image. */
 typedef struct {
     const float *responses;
     const float *delays; /* In frames. */
-    int32_t taps;        /* Of a response: a multiple of 8. */
+    int32_t taps;        /* Of a response: a multiple of BW_EAR_TAP_GROUP. */
 } BwHeadSpec;
 
 typedef struct BwCore BwCore;

@@ -5,63 +5,82 @@
 
 #include <stdlib.h>
 
-#define SEGMENT_SECONDS (128 / 48000.0)
 /* In radii a second: three turns of the head, or from one ear to the other in a tenth of a second. */
 #define FASTEST 19.0
+/* The filters follow once the place has moved by this share of its longest step: a degree at 48 kHz. */
+#define FILTER_STEP_SHARE 0.7F
 
 enum {
     DELAY_POINTS = 2 * (BW_EAR_LEAST_DELAY + 1),
+    DELAY_PHASES = 32,
     MOST_TAPS = 256,
     LONGEST_DELAY = 256,
-    RUN = 4 /* Lanes of output that are summed at once. */
+    COPIED_AT_ONCE = 2 * LANES,
+    LONGEST_LINE = LONGEST_DELAY + COPIED_AT_ONCE,
+    DELAYED_AT_ONCE = 4, /* Vectors. More would not fit in the registers. */
+    TAPS_AT_ONCE = BW_EAR_TAP_GROUP / LANES
 };
 
-/* Taps from `first` on. They are zero from `end`. */
+/* The weights of the frames from `first` frames ago on. */
 typedef struct {
-    int first;
-    int end;
-} Span;
+    float weights[DELAY_POINTS];
+    ptrdiff_t first;
+} Delay;
 
 struct Ears {
     Ears *next_spare;
-    float place[3];   /* At the end of the segment. */
-    float focuses[2]; /* At its two ends. */
-    int block;        /* Of the segment. */
-    bool is_moving;
-    Span spans[2];      /* For each ear: of `taps` and `changes` together, */
-    Span last_spans[2]; /* and of the taps at the segment's end. */
-    /* For each ear: its taps at the segment's end, their changes along it, and its past and present input. */
-    float floats[] __attribute__((aligned(sizeof(Lanes))));
+    float place[3];        /* At the end of the block. */
+    float filter_place[3]; /* The place that the filters are for. */
+    float focuses[2];      /* At the block's two ends. */
+    bool delays_glide;
+    bool filters_fade;
+    Delay delays[2][2];                                     /* For each ear, at the block's two ends. */
+    float floats[] __attribute__((aligned(sizeof(Lanes)))); /* Those of each `Ear`. */
 };
+
+typedef struct {
+    float *taps;
+    float *past_input;
+    float *past_filtered;
+    float *old_taps;
+} Ear;
 
 struct Head {
     int taps;
-    int length; /* Of a filter with the longest delay. */
-    int segment_blocks;
+    int line_frames; /* Enough for the longest delay. */
     float longest_step;
     float *responses;
     float delays[BW_HEAD_RINGS * BW_HEAD_AZIMUTHS];
+    /* By the number of later frames that are known, and then by the delay's fraction. */
+    float delay_weights[BW_EAR_LEAST_DELAY + 1][DELAY_PHASES + 1][DELAY_POINTS];
     size_t ears_bytes;
     char *pool;
     int used;
     Ears *spare;
 };
 
-static ptrdiff_t floats_an_ear(const Head *head) { return 3 * head->length + BW_BLOCK; }
-static float *taps_of(const Head *head, Ears *ears, int ear) {
-    return ears->floats + ear * floats_an_ear(head);
+/* The old taps are seldom read, so they lie apart from the rest. */
+static Ear ear_of(const Head *head, Ears *ears, ptrdiff_t side) {
+    const ptrdiff_t taps = head->taps;
+    const ptrdiff_t each = 2 * taps + head->line_frames;
+    float *own = ears->floats + side * each;
+    return (Ear){own, own + taps, own + 2 * taps, ears->floats + 2 * each + side * taps};
 }
-static float *changes_of(const Head *head, Ears *ears, int ear) {
-    return taps_of(head, ears, ear) + head->length;
-}
-static float *past_of(const Head *head, Ears *ears, int ear) {
-    return changes_of(head, ears, ear) + head->length;
+
+static void find_lagrange_weights(float *weights, int points, double delay) {
+    for (int i = 0; i < points; i++) {
+        double weight = 1;
+        for (int other = 0; other < points; other++) {
+            weight *= other == i ? 1 : (delay - other) / (i - other);
+        }
+        weights[i] = (float)weight;
+    }
 }
 
 Head *head_new(const BwHeadSpec *spec, int sample_rate) {
     const int places = BW_HEAD_RINGS * BW_HEAD_AZIMUTHS;
     const float longest_delay = peak_of(spec->delays, places);
-    const bool is_valid = is_within(spec->taps, LANES, MOST_TAPS) && spec->taps % LANES == 0 &&
+    const bool is_valid = is_within(spec->taps, 1, MOST_TAPS) && spec->taps % BW_EAR_TAP_GROUP == 0 &&
                           longest_delay <= LONGEST_DELAY &&
                           is_sane(peak_of(spec->responses, places * spec->taps));
     Head *head = is_valid ? calloc(1, sizeof *head) : NULL;
@@ -69,10 +88,9 @@ Head *head_new(const BwHeadSpec *spec, int sample_rate) {
         return NULL;
     }
     head->taps = spec->taps;
-    head->length = spec->taps + DELAY_POINTS + ((int)longest_delay + LANES - 1) / LANES * LANES;
-    head->segment_blocks = (int)larger(llround(SEGMENT_SECONDS * sample_rate / BW_BLOCK), 1);
-    head->longest_step = (float)(FASTEST * head->segment_blocks * BW_BLOCK / sample_rate);
-    head->ears_bytes = sizeof(Ears) + 2 * floats_an_ear(head) * sizeof(float);
+    head->line_frames = (((int)longest_delay + DELAY_POINTS) / COPIED_AT_ONCE + 1) * COPIED_AT_ONCE;
+    head->longest_step = (float)(FASTEST * BW_BLOCK / sample_rate);
+    head->ears_bytes = sizeof(Ears) + 2 * (3 * (size_t)head->taps + head->line_frames) * sizeof(float);
     head->pool = calloc(MOST_EARS + 1, head->ears_bytes);
     head->responses = resident_alloc((size_t)places * spec->taps * sizeof(float));
     if (!head->pool || !head->responses) {
@@ -82,6 +100,12 @@ Head *head_new(const BwHeadSpec *spec, int sample_rate) {
     memcpy(head->responses, spec->responses, (size_t)places * spec->taps * sizeof(float));
     for (int i = 0; i < places; i++) {
         head->delays[i] = fabsf(spec->delays[i]);
+    }
+    for (int later = 0; later <= BW_EAR_LEAST_DELAY; later++) {
+        for (int phase = 0; phase <= DELAY_PHASES; phase++) {
+            find_lagrange_weights(head->delay_weights[later][phase], 2 * (later + 1),
+                                  later + (double)phase / DELAY_PHASES);
+        }
     }
     return head;
 }
@@ -99,90 +123,86 @@ void head_keep(Checkpoint *checkpoint, Head *head) {
     keep(checkpoint, head->pool, (head->used + 1) * head->ears_bytes);
 }
 
-int head_tail_frames(const Head *head) { return head->length; }
+int head_tail_frames(const Head *head) { return head->taps + head->line_frames; }
 
-/* Lagrange's weights for a delay. Near 0 there are fewer, as no later input is known. Returns their span. */
-static Span delay_weights(float delay, float weights[DELAY_POINTS]) {
-    static const float binomials[DELAY_POINTS / 2][DELAY_POINTS] = {
-        {1, -1}, {1, -3, 3, -1}, {1, -5, 10, -10, 5, -1}, {1, -7, 21, -35, 35, -21, 7, -1}};
-    const int before = (int)smaller((int)delay, BW_EAR_LEAST_DELAY);
-    const int first = (int)delay - before;
-    const float fraction = delay - (float)(int)delay;
-    float sum = 0;
-    for (int i = 0; i < DELAY_POINTS; i++) {
-        weights[i] = binomials[before][i] / ((fraction > 1e-20F ? fraction : 1e-20F) + (float)(before - i));
-    }
-    for (int i = 0; i < DELAY_POINTS; i++) {
-        sum += weights[i];
-    }
-    for (int i = 0; i < DELAY_POINTS; i++) {
-        weights[i] /= sum;
-    }
-    return (Span){first, first + 2 * before + 1};
+/* ---- Following a place ---- */
+
+/* The angle from the x axis to a point with y >= 0, in half turns. It is within 0.02 degrees of atan2f, much
+ * quicker, and the same on every system. */
+INLINE float half_turns(float y, float x) {
+    const float across = fabsf(x);
+    const float tangent = (y < across ? y : across) / ((y < across ? across : y) + 1e-30F);
+    const float squared = tangent * tangent;
+    const float eighth =
+        tangent * (0.25F + (1 - squared) * (0.06821F + squared * (-0.03384F + squared * 0.01114F)));
+    const float quarter = y > across ? 0.5F - eighth : eighth;
+    return x < 0 ? 1 - quarter : quarter;
 }
 
-/* Writes one ear's taps for a place on the head's grid, into zeros. */
-static Span design_ear(const Head *head, float ring, float azimuth, float focus, float *taps) {
+/* The four points of the head's grid that lie round a direction, and each one's share of the focus. */
+typedef struct {
+    ptrdiff_t points[4];
+    float shares[4];
+} Corners;
+
+INLINE Corners corners_at(float ring, float azimuth, float focus) {
     const int below = (int)smaller((int)ring, BW_HEAD_RINGS - 2);
     const int before = (int)smaller((int)azimuth, BW_HEAD_AZIMUTHS - 2);
-    const float up = ring - (float)below;
+    const float up = focus * (ring - (float)below);
     const float on = azimuth - (float)before;
-    const float shares[4] = {focus * (1 - up) * (1 - on), focus * (1 - up) * on, focus * up * (1 - on),
-                             focus * up * on};
-    const ptrdiff_t corner = below * BW_HEAD_AZIMUTHS + before;
-    const ptrdiff_t corners[4] = {corner, corner + 1, corner + BW_HEAD_AZIMUTHS,
-                                  corner + BW_HEAD_AZIMUTHS + 1};
-    float padded[MOST_TAPS + 2 * LANES];
-    float *response = padded + LANES;
-    LANES_AT(padded) = LANES_AT(response + head->taps) = (Lanes){0};
+    const ptrdiff_t point = below * BW_HEAD_AZIMUTHS + before;
+    return (Corners){{point, point + 1, point + BW_HEAD_AZIMUTHS, point + BW_HEAD_AZIMUTHS + 1},
+                     {(focus - up) * (1 - on), (focus - up) * on, up * (1 - on), up * on}};
+}
+
+INLINE void find_delay(const Head *head, const Corners *corners, Delay *delay) {
+    float frames = 0;
+    for (int i = 0; i < 4; i++) {
+        frames += head->delays[corners->points[i]] * corners->shares[i];
+    }
+    const float phases = frames * DELAY_PHASES;
+    const unsigned phase = (unsigned)(int)phases;
+    const int64_t later = smaller(phase / DELAY_PHASES, BW_EAR_LEAST_DELAY);
+    const float (*rows)[DELAY_POINTS] = &head->delay_weights[later][phase % DELAY_PHASES];
+    LANES_AT(delay->weights) =
+        LANES_AT(rows[0]) + (LANES_AT(rows[1]) - LANES_AT(rows[0])) * (phases - (float)(int)phase);
+    delay->first = phase / DELAY_PHASES - later;
+}
+
+static void find_taps(const Head *head, const Corners *corners, float focus, Ear ear) {
     for (int tap = 0; tap < head->taps; tap += LANES) {
         Lanes sum = {tap ? 0 : 1 - focus};
         for (int i = 0; i < 4; i++) {
-            sum += LANES_AT(head->responses + corners[i] * head->taps + tap) * shares[i];
+            sum += LANES_AT(head->responses + corners->points[i] * head->taps + tap) * corners->shares[i];
         }
-        LANES_AT(response + tap) = sum;
+        LANES_AT(ear.old_taps + tap) = LANES_AT(ear.taps + tap);
+        LANES_AT(ear.taps + tap) = sum;
     }
-    float delay = 0;
-    for (int i = 0; i < 4; i++) {
-        delay += head->delays[corners[i]] * shares[i];
-    }
-    float weights[DELAY_POINTS];
-    const Span span = delay_weights(delay, weights);
-    for (int tap = 0; tap < head->taps + LANES; tap += LANES) {
-        Lanes sum = {0};
-        for (int i = 0; i < DELAY_POINTS; i++) {
-            sum += LANES_AT(response + tap - i) * weights[i];
-        }
-        LANES_AT(taps + span.first + tap) = sum;
-    }
-    return (Span){span.first, span.end + head->taps};
 }
 
-static float length_of(const float vector[3]) {
-    return sqrtf(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+static float squared_distance(const float from[3], const float to[3]) {
+    const float way[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+    return way[0] * way[0] + way[1] * way[1] + way[2] * way[2];
 }
 
-/* Begins a segment that ends at `ears->place`. */
+/* Has the delays end this block at `ears->place`, and the filters too if they fade. */
 static void design(const Head *head, Ears *ears) {
     const float *place = ears->place;
-    const float level = sqrtf(place[0] * place[0] + place[1] * place[1]);
-    const float ring = clamped(0.5F + atan2f(place[2], level) / (float)PI, 0, 1) * (BW_HEAD_RINGS - 1);
-    const float turns = atan2f(place[0], place[1]) / (float)(2 * PI);
-    ears->focuses[1] = clamped(length_of(place), 0, 1);
-    for (int ear = 0; ear < 2; ear++) {
-        const float own_turns = ear ? -turns : turns; /* The right ear is the left one, mirrored. */
-        const float azimuth = (own_turns < 0 ? own_turns + 1 : own_turns) * (BW_HEAD_AZIMUTHS - 1);
-        float *taps = taps_of(head, ears, ear);
-        float *changes = changes_of(head, ears, ear);
-        for (int tap = 0; tap < head->length; tap += LANES) {
-            LANES_AT(changes + tap) = LANES_AT(taps + tap);
-            LANES_AT(taps + tap) = (Lanes){0};
-        }
-        const Span before = ears->last_spans[ear];
-        const Span span = ears->last_spans[ear] = design_ear(head, ring, azimuth, ears->focuses[1], taps);
-        ears->spans[ear] = (Span){(int)smaller(before.first, span.first), (int)larger(before.end, span.end)};
-        for (int tap = 0; tap < head->length; tap += LANES) {
-            LANES_AT(changes + tap) = LANES_AT(taps + tap) - LANES_AT(changes + tap);
+    const float level_squared = place[0] * place[0] + place[1] * place[1];
+    const float focus = clamped(sqrtf(level_squared + place[2] * place[2]), 0, 1);
+    const float ring = half_turns(sqrtf(level_squared), -place[2]) * (BW_HEAD_RINGS - 1);
+    const float aside = half_turns(fabsf(place[0]), place[1]) * ((BW_HEAD_AZIMUTHS - 1) / 2.0F);
+    ears->focuses[1] = focus;
+    for (int side = 0; side < 2; side++) {
+        /* The right ear is the left one, mirrored. */
+        const bool is_anticlockwise = side ? place[0] > 0 : place[0] < 0;
+        const Corners corners =
+            corners_at(ring, is_anticlockwise ? BW_HEAD_AZIMUTHS - 1 - aside : aside, focus);
+        ears->delays[side][0] = ears->delays[side][1];
+        find_delay(head, &corners, &ears->delays[side][1]);
+        if (ears->filters_fade) {
+            find_taps(head, &corners, focus, ear_of(head, ears, side));
+            memcpy(ears->filter_place, place, sizeof ears->filter_place);
         }
     }
 }
@@ -199,8 +219,8 @@ Ears *ears_take(Head *head, const float place[3]) {
     }
     memset(ears, 0, head->ears_bytes);
     memcpy(ears->place, place, sizeof ears->place);
+    ears->filters_fade = true;
     design(head, ears);
-    ears->block = head->segment_blocks - 1;
     return ears;
 }
 
@@ -210,82 +230,130 @@ void ears_give_back(Head *head, Ears *ears) {
 }
 
 bool ears_begin_block(const Head *head, Ears *ears, const float place[3]) {
-    for (int ear = 0; ear < 2; ear++) {
-        float *past = past_of(head, ears, ear);
-        for (int i = 0; i < head->length; i += LANES) {
-            LANES_AT(past + i) = LANES_AT(past + BW_BLOCK + i);
-        }
+    const float squared = squared_distance(ears->place, place);
+    const float step = head->longest_step;
+    const float left = squared > step * step ? 1 - step / sqrtf(squared) : 0;
+    for (int i = 0; i < 3; i++) {
+        ears->place[i] = place[i] - (place[i] - ears->place[i]) * left;
     }
-    if (++ears->block < head->segment_blocks) {
+    ears->focuses[0] = ears->focuses[1];
+    ears->delays_glide = squared > 0;
+    const float allowed = ears->delays_glide ? step * FILTER_STEP_SHARE : 0;
+    ears->filters_fade = squared_distance(ears->filter_place, ears->place) > allowed * allowed;
+    if (ears->delays_glide || ears->filters_fade) {
+        design(head, ears);
         return true;
     }
-    ears->block = 0;
-    ears->focuses[0] = ears->focuses[1];
-    const float way[3] = {place[0] - ears->place[0], place[1] - ears->place[1], place[2] - ears->place[2]};
-    const float distance = length_of(way);
-    ears->is_moving = distance > 0;
-    if (!ears->is_moving) {
-        memcpy(ears->spans, ears->last_spans, sizeof ears->spans);
-        return ears->focuses[1] > 0;
-    }
-    const float left = distance > head->longest_step ? 1 - head->longest_step / distance : 0;
-    for (int i = 0; i < 3; i++) {
-        ears->place[i] = place[i] - way[i] * left;
-    }
-    design(head, ears);
-    return true;
+    return ears->focuses[1] > 0;
 }
 
-/* The share of the segment that is still to come, on that frame of the block. */
-static float share_left(const Head *head, const Ears *ears, int frame) {
-    return 1 - (float)(ears->block * BW_BLOCK + frame) / (float)(head->segment_blocks * BW_BLOCK);
+float ears_focus(const Ears *ears, int frame) {
+    return ears->focuses[1] + (ears->focuses[0] - ears->focuses[1]) * (1 - (float)frame / BW_BLOCK);
 }
 
-float ears_focus(const Head *head, const Ears *ears, int frame) {
-    return ears->focuses[1] + (ears->focuses[0] - ears->focuses[1]) * share_left(head, ears, frame);
-}
+/* ---- The sound ---- */
 
-INLINE void filter(const float *taps, const float *changes, Span span, const float *input, const float *lefts,
-                   float *output, bool is_moving) {
-    Lanes sums[RUN] = {0};
-    Lanes change_sums[RUN] = {0};
-    for (int tap = span.first; tap < span.end; tap++) {
-        for (ptrdiff_t i = 0; i < RUN; i++) {
-            const Lanes delayed = LANES_AT(input + i * LANES - tap);
-            sums[i] += delayed * taps[tap];
-            if (is_moving) {
-                change_sums[i] += delayed * changes[tap];
+/* Taps that lie a whole vector apart need the same loads of the input, so several are applied at once. */
+static void filter(const float *taps, int count, const float *input, float *output) {
+    Lanes sums[BLOCK_LANES] = {0};
+    for (int group = 0; group < count; group += BW_EAR_TAP_GROUP) {
+#pragma GCC unroll 1
+        for (ptrdiff_t tap = group; tap < group + LANES; tap++) {
+#pragma GCC unroll 16
+            for (ptrdiff_t at = 1 - TAPS_AT_ONCE; at < BLOCK_LANES; at++) {
+                const Lanes delayed = LANES_AT(input + at * LANES - tap);
+#pragma GCC unroll 4
+                for (ptrdiff_t n = 0; n < TAPS_AT_ONCE; n++) {
+                    if (at + n >= 0 && at + n < BLOCK_LANES) {
+                        sums[at + n] += delayed * taps[tap + n * LANES];
+                    }
+                }
             }
         }
     }
-    for (ptrdiff_t i = 0; i < RUN; i++) {
-        LANES_AT(output + i * LANES) = sums[i] - change_sums[i] * LANES_AT(lefts + i * LANES);
+    for (ptrdiff_t at = 0; at < BLOCK_LANES; at++) {
+        LANES_AT(output + at * LANES) = sums[at];
+    }
+}
+
+/* The block's crossfade, for the vector that begins on that frame. */
+#define FADED(from, to, frame) ((from) + ((to) - (from)) * ((LANE_NUMBERS + (float)(frame)) / BW_BLOCK))
+
+/* Crossfades from one delay to another. The compiler shares their loads if it sees that those are alike. */
+INLINE void delay(const float *old_weights, const float *old_input, const float *weights, const float *input,
+                  float *restrict output) {
+#pragma GCC unroll 2
+    for (ptrdiff_t at = 0; at < BW_BLOCK; at += DELAYED_AT_ONCE * LANES) {
+        Lanes from[DELAYED_AT_ONCE] = {0};
+        Lanes to[DELAYED_AT_ONCE] = {0};
+#pragma GCC unroll 1
+        for (ptrdiff_t i = 0; i < DELAY_POINTS; i++) {
+            for (ptrdiff_t n = 0; n < DELAYED_AT_ONCE; n++) {
+                from[n] += LANES_AT(old_input + at + n * LANES - i) * old_weights[i];
+                to[n] += LANES_AT(input + at + n * LANES - i) * weights[i];
+            }
+        }
+        for (ptrdiff_t n = 0; n < DELAYED_AT_ONCE; n++) {
+            if (old_weights != weights) {
+                to[n] = FADED(from[n], to[n], at + n * LANES);
+            }
+            LANES_AT(output + at + n * LANES) = to[n];
+        }
+    }
+}
+
+static void run_delay(const Delay ends[2], bool glides, const float *input, float *restrict output) {
+    const float *delayed = input - ends[1].first;
+    if (!glides) {
+        delay(ends[1].weights, delayed, ends[1].weights, delayed, output);
+    } else if (ends[0].first == ends[1].first) {
+        delay(ends[0].weights, delayed, ends[1].weights, delayed, output);
+    } else {
+        delay(ends[0].weights, input - ends[0].first, ends[1].weights, delayed, output);
+    }
+}
+
+/* Two vectors at a time, or the compiler would call memmove, which is slower for so few. */
+INLINE void copy_lanes(float *into, const float *from, ptrdiff_t count) {
+    for (ptrdiff_t at = 0; at < count; at += COPIED_AT_ONCE) {
+        LANES_AT(into + at) = LANES_AT(from + at);
+        LANES_AT(into + at + LANES) = LANES_AT(from + at + LANES);
     }
 }
 
 void ears_run(const Head *head, Ears *ears, Stereo *audio, int channels, int first, int count) {
-    float lefts[BW_BLOCK];
-    fill_line(lefts, 0, BW_BLOCK, share_left(head, ears, 0), share_left(head, ears, BW_BLOCK));
-    for (int ear = 0; ear < 2; ear++) {
-        float *input = past_of(head, ears, ear) + head->length;
-        const float *source = audio->sides[channels == 2 ? ear : 0];
-        if (count == BW_BLOCK) {
-            memcpy(input, source, BW_BLOCK * sizeof *input);
-        } else {
-            memcpy(input + first, source + first, count * sizeof *input);
-        }
+    const int taps = head->taps;
+    const int line = head->line_frames;
+    _Alignas(sizeof(Lanes)) float inputs[2][MOST_TAPS + BW_BLOCK];
+    _Alignas(sizeof(Lanes)) float lines[2][LONGEST_LINE + BW_BLOCK];
+    if (first) {
+        memset(inputs, 0, sizeof inputs);
+        memset(lines, 0, sizeof lines);
     }
-    for (int ear = 0; ear < 2; ear++) {
-        const float *taps = taps_of(head, ears, ear);
-        const float *changes = changes_of(head, ears, ear);
-        const float *input = past_of(head, ears, ear) + head->length;
-        for (int at = first / (RUN * LANES) * RUN * LANES; at < first + count; at += RUN * LANES) {
-            if (ears->is_moving) {
-                filter(taps, changes, ears->spans[ear], input + at, lefts + at, audio->sides[ear] + at, true);
-            } else {
-                filter(taps, changes, ears->spans[ear], input + at, lefts + at, audio->sides[ear] + at,
-                       false);
+    /* Each step is taken for both ears before the next, so that a load seldom waits for a store. */
+    for (int side = 0; side < 2; side++) {
+        float *input = inputs[side] + MOST_TAPS;
+        copy_lanes(input, audio->sides[channels == 2 ? side : 0], BW_BLOCK);
+        copy_lanes(input + first - taps, ear_of(head, ears, side).past_input, taps);
+    }
+    for (int side = 0; side < 2; side++) {
+        const Ear ear = ear_of(head, ears, side);
+        const float *input = inputs[side] + MOST_TAPS;
+        float *filtered = lines[side] + LONGEST_LINE;
+        filter(ear.taps, taps, input, filtered);
+        if (ears->filters_fade) {
+            float old[BW_BLOCK];
+            filter(ear.old_taps, taps, input, old);
+            for (int at = 0; at < BW_BLOCK; at += LANES) {
+                LANES_AT(filtered + at) = FADED(LANES_AT(old + at), LANES_AT(filtered + at), at);
             }
         }
+        copy_lanes(ear.past_input, input + first + count - taps, taps);
+        copy_lanes(filtered + first - line, ear.past_filtered, line);
+    }
+    for (int side = 0; side < 2; side++) {
+        const float *filtered = lines[side] + LONGEST_LINE;
+        run_delay(ears->delays[side], ears->delays_glide, filtered, audio->sides[side]);
+        copy_lanes(ear_of(head, ears, side).past_filtered, filtered + first + count - line, line);
     }
 }

@@ -1,10 +1,10 @@
-/* Binaural sound: what a voice's two ears hear of it. Each has a delay and a short filter, in one set of
- * taps.
+/* Binaural sound: what a voice's two ears hear of it. Each ear has a short filter, and then a delay.
  *
  * A voice's place is a point in a ball round the listener. On its surface the ears hear the head's measured
  * response for that direction, and towards its centre that fades to no change at all. The place follows the
- * voice at a bounded speed, a segment at a time, and the taps are crossfaded along each segment. So a jump, a
- * fly-by and the switch to headphones all move the delays too slowly to click or to comb.
+ * voice at a bounded speed, so a jump, a fly-by and the switch to headphones all move the delays too slowly
+ * to click or to comb. The delays glide on every frame. The filters are crossfaded after each degree or so,
+ * since running two of them all the time would cost half as much again.
  */
 #ifndef BEATWELL_EARS_H
 #define BEATWELL_EARS_H
@@ -32,7 +32,7 @@ void ears_give_back(Head *head, Ears *ears);
 /* Call it once in each block, before ears_run. False once they rest at the centre, and change nothing. */
 bool ears_begin_block(const Head *head, Ears *ears, const float place[3]);
 /* How far from the centre they are on that frame of the block, from 0 to 1. */
-float ears_focus(const Head *head, const Ears *ears, int frame);
+float ears_focus(const Ears *ears, int frame);
 /* Turns that part of the block's first `channels` sides into the sound at each ear. What it writes outside
  * the part has no meaning. */
 void ears_run(const Head *head, Ears *ears, Stereo *audio, int channels, int first, int count);

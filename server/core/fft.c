@@ -82,28 +82,17 @@ INLINE void join_eight(Bins x[RADIX], const Bins roots[ROOTS]) {
     }
 }
 
-/* Swaps the rows and lanes of a tile, by exchanging corners of 1, 2 and then 4 values. */
-INLINE void transpose(Bins x[RADIX]) {
-#define EXCHANGE(a, b, LOW, HIGH)                                                                            \
-    do {                                                                                                     \
-        const Bins low = {SHUFFLE((a).re, (b).re, LOW), SHUFFLE((a).im, (b).im, LOW)};                       \
-        (b) = (Bins){SHUFFLE((a).re, (b).re, HIGH), SHUFFLE((a).im, (b).im, HIGH)};                          \
-        (a) = low;                                                                                           \
-    } while (0)
-#define LOW_ONES 0, 8, 2, 10, 4, 12, 6, 14
-#define HIGH_ONES 1, 9, 3, 11, 5, 13, 7, 15
-#define LOW_TWOS 0, 1, 8, 9, 4, 5, 12, 13
-#define HIGH_TWOS 2, 3, 10, 11, 6, 7, 14, 15
-#define LOW_FOURS 0, 1, 2, 3, 8, 9, 10, 11
-#define HIGH_FOURS 4, 5, 6, 7, 12, 13, 14, 15
-    for (ptrdiff_t i = 0; i < 4; i++) {
-        EXCHANGE(x[2 * i], x[2 * i + 1], LOW_ONES, HIGH_ONES);
+INLINE void transpose_bins(Bins x[RADIX]) {
+    Lanes re[RADIX];
+    Lanes im[RADIX];
+    for (int i = 0; i < RADIX; i++) {
+        re[i] = x[i].re;
+        im[i] = x[i].im;
     }
-    for (int i = 0; i < 4; i++) {
-        EXCHANGE(x[i / 2 * 4 + i % 2], x[i / 2 * 4 + i % 2 + 2], LOW_TWOS, HIGH_TWOS);
-    }
-    for (int i = 0; i < 4; i++) {
-        EXCHANGE(x[i], x[i + 4], LOW_FOURS, HIGH_FOURS);
+    transpose(re);
+    transpose(im);
+    for (int i = 0; i < RADIX; i++) {
+        x[i] = (Bins){re[i], im[i]};
     }
 }
 
@@ -134,7 +123,7 @@ void fft_forward(const Fft *fft, Bins *data) {
         pass(fft, data, groups, true);
     }
     for (ptrdiff_t tile = 0; tile < fft->size / RADIX; tile++) {
-        transpose(&data[tile * RADIX]);
+        transpose_bins(&data[tile * RADIX]);
         split_in_eight(&data[tile * RADIX], &fft->last_roots[tile * ROOTS]);
     }
 }
@@ -142,7 +131,7 @@ void fft_forward(const Fft *fft, Bins *data) {
 void fft_inverse(const Fft *fft, Bins *data) {
     for (ptrdiff_t tile = 0; tile < fft->size / RADIX; tile++) {
         join_eight(&data[tile * RADIX], &fft->last_roots[tile * ROOTS]);
-        transpose(&data[tile * RADIX]);
+        transpose_bins(&data[tile * RADIX]);
     }
     for (size_t groups = (size_t)fft->size / RADIX; groups >= 1; groups /= RADIX) {
         pass(fft, data, groups, false);

@@ -1,105 +1,174 @@
 #include "low_pass.h"
 
+#include "lanes.h"
+
 #define LOWEST_CUTOFF_SHARE 0.0005F
 #define HIGHEST_CUTOFF_SHARE 0.45F
 /* From here to OPEN_HZ the filter is faded out, so that it can start and stop with no click. */
 #define FADED_FROM_HZ 14000.0F
 #define DAMPING 1.41421356F
 
-typedef float Step __attribute__((vector_size(LOW_PASS_STEP * sizeof(float))));
-typedef float Pair __attribute__((vector_size(2 * sizeof(float))));
+typedef float Pair __attribute__((vector_size(2 * sizeof(float)), aligned(4), may_alias));
+#define PAIR_AT(floats) (*(Pair *)(floats))
 
 typedef struct {
     float slope; /* The tangent of half the cut-off's angle. */
     float wet;
 } Tuning;
 
-static Tuning tuning_at(float hz, int sample_rate) {
-    const float share = clamped(hz / (float)sample_rate, LOWEST_CUTOFF_SHARE, HIGHEST_CUTOFF_SHARE);
-    return (Tuning){tanf((float)PI * share), clamped((OPEN_HZ - hz) / (OPEN_HZ - FADED_FROM_HZ), 0, 1)};
+/* Eight filters side by side. */
+typedef struct {
+    Lanes states[2];
+} Filters;
+
+typedef struct {
+    Lanes of_band;
+    Lanes across;
+    Lanes of_input;
+    Lanes wet;
+} Gains;
+
+INLINE Tuning tuning_at(float hz, int sample_rate) {
+    const double angle = PI * clamped(hz / (float)sample_rate, LOWEST_CUTOFF_SHARE, HIGHEST_CUTOFF_SHARE);
+    return (Tuning){quarter_sine(angle) / quarter_sine(PI / 2 - angle),
+                    clamped((OPEN_HZ - hz) / (OPEN_HZ - FADED_FROM_HZ), 0, 1)};
 }
 
-static inline float filter_sample(float state[2], Tuning tuning, float input) {
-    const float norm = 1 / (1 + tuning.slope * (tuning.slope + DAMPING));
-    const float band = norm * state[0] + tuning.slope * norm * (input - state[1]);
-    const float low = state[1] + tuning.slope * band;
-    state[0] = 2 * band - state[0];
-    state[1] = 2 * low - state[1];
-    return input + tuning.wet * (low - input);
+/* For each lane, that share of the way from one tuning to another. */
+INLINE Gains gains_between(Tuning from, Tuning to, const Lanes *shares) {
+    const Lanes slope = from.slope + (to.slope - from.slope) * *shares;
+    const Lanes norm = 1 / (1 + slope * (slope + DAMPING));
+    return (Gains){norm, slope * norm, slope * slope * norm, from.wet + (to.wet - from.wet) * *shares};
 }
 
-static void sweep(float state[2], Tuning from, Tuning to, float *samples, int count) {
-    float own[2] = {state[0], state[1]};
+/* Turns a sample of each filter's input into its output. */
+INLINE void filter_sample(Filters *filters, const Gains *gains, Lanes *sample) {
+    Lanes *states = filters->states;
+    const Lanes rest = *sample - states[1];
+    const Lanes band = gains->of_band * states[0] + gains->across * rest;
+    const Lanes low = states[1] + gains->across * states[0] + gains->of_input * rest;
+    states[0] = band + band - states[0];
+    states[1] = low + low - states[1];
+    *sample += gains->wet * (low - *sample);
+}
+
+static void sweep_one_by_one(float state[2], Tuning from, Tuning to, float *samples, int count) {
+    Filters filters = {{{state[0]}, {state[1]}}};
     for (int i = 0; i < count; i++) {
-        const float share = (float)i / (float)count;
-        const Tuning tuning = {from.slope + (to.slope - from.slope) * share,
-                               from.wet + (to.wet - from.wet) * share};
-        samples[i] = filter_sample(own, tuning, samples[i]);
+        const Gains gains = gains_between(from, to, &(Lanes){(float)i / (float)count});
+        Lanes sample = {samples[i]};
+        filter_sample(&filters, &gains, &sample);
+        samples[i] = sample[0];
+    }
+    state[0] = filters.states[0][0];
+    state[1] = filters.states[1][0];
+}
+
+/* Each lane filters one step of the block, before the state in which that step begins is known. The filter is
+ * linear, so its answers to the input and to each state are found apart, and are summed afterwards. */
+static void sweep_block(float state[2], Tuning from, Tuning to, float *samples) {
+    const Lanes zeros = {0};
+    Filters fed = {0};
+    Filters ringing[2] = {{{zeros + 1, zeros}}, {{zeros, zeros + 1}}};
+    Lanes outputs[LANES];
+    Lanes rung[2][LANES];
+    for (ptrdiff_t i = 0; i < LANES; i++) {
+        outputs[i] = LANES_AT(samples + i * LANES);
+    }
+    transpose(outputs);
+    for (int i = 0; i < LANES; i++) {
+        const Lanes shares = (LANE_NUMBERS * LANES + (float)i) / BW_BLOCK;
+        const Gains gains = gains_between(from, to, &shares);
+        filter_sample(&fed, &gains, &outputs[i]);
+        for (int n = 0; n < 2; n++) {
+            rung[n][i] = zeros;
+            filter_sample(&ringing[n], &gains, &rung[n][i]);
+        }
+    }
+    Filters begun = {0};
+    float own[2] = {state[0], state[1]};
+    for (int step = 0; step < LANES; step++) {
+        const float before[2] = {own[0], own[1]};
+        for (int n = 0; n < 2; n++) {
+            begun.states[n][step] = before[n];
+            own[n] = fed.states[n][step] +
+                     (ringing[0].states[n][step] * before[0] + ringing[1].states[n][step] * before[1]);
+        }
     }
     memcpy(state, own, sizeof own);
+    for (int i = 0; i < LANES; i++) {
+        outputs[i] += rung[0][i] * begun.states[0] + rung[1][i] * begun.states[1];
+    }
+    transpose(outputs);
+    for (ptrdiff_t i = 0; i < LANES; i++) {
+        LANES_AT(samples + i * LANES) = outputs[i];
+    }
 }
 
-/* The filter is linear, so its answers to an impulse and to each state say all that it does in a step. */
+/* At a steady cut-off those answers are the same for each step. Lane 0 finds that to an impulse, and lanes 1
+ * and 2 those to the states. */
 static void tune(LowPass *filter, float hz, int sample_rate) {
     const Tuning tuning = tuning_at(hz, sample_rate);
-    float struck[2] = {0, 0};
-    float ringing[2][2] = {{1, 0}, {0, 1}};
+    const Gains gains = gains_between(tuning, tuning, &(Lanes){0});
+    Filters filters = {{{0, 1, 0}, {0, 0, 1}}};
     for (int i = 0; i < LOW_PASS_STEP; i++) {
-        filter->impulse_to_output[LOW_PASS_STEP + i] = filter_sample(struck, tuning, i == 0 ? 1 : 0);
-        memcpy(filter->input_to_state[LOW_PASS_STEP - 1 - i], struck, sizeof struck);
-        filter->state_to_output[0][i] = filter_sample(ringing[0], tuning, 0);
-        filter->state_to_output[1][i] = filter_sample(ringing[1], tuning, 0);
+        Lanes sample = {i == 0 ? 1 : 0};
+        filter_sample(&filters, &gains, &sample);
+        filter->impulse_to_output[LOW_PASS_STEP + i] = sample[0];
+        for (int n = 0; n < 2; n++) {
+            filter->input_to_state[n][LOW_PASS_STEP - 1 - i] = filters.states[n][0];
+            filter->state_to_output[n][i] = sample[1 + n];
+            filter->state_to_state[0][n] = filters.states[n][1];
+            filter->state_to_state[1][n] = filters.states[n][2];
+        }
     }
-    memcpy(filter->state_to_state, ringing, sizeof ringing);
     filter->tuned_hz = hz;
 }
 
-static inline Step step_at(const float *floats) {
-    Step step;
-    memcpy(&step, floats, sizeof step);
-    return step;
-}
-
-static inline Pair pair_at(const float *floats) {
-    Pair pair;
-    memcpy(&pair, floats, sizeof pair);
-    return pair;
-}
-
-/* A step at a time, since one sample at a time leaves the processor waiting for the one before. */
-static void run_steps(const LowPass *restrict filter, float state[2], float *restrict samples, int count) {
-    Pair own = pair_at(state);
-    for (float *step = samples; step < samples + count; step += LOW_PASS_STEP) {
-        Step output = step_at(filter->impulse_to_output + LOW_PASS_STEP) * step[0];
-        Pair next = pair_at(filter->input_to_state[0]) * step[0];
-        for (int i = 1; i < LOW_PASS_STEP; i++) {
-            output += step_at(filter->impulse_to_output + LOW_PASS_STEP - i) * step[i];
-            next += pair_at(filter->input_to_state[i]) * step[i];
+static void run_block(const LowPass *restrict filter, float state[2], float *restrict samples) {
+    Lanes added[2]; /* To each state, by the input of each step. */
+    for (int n = 0; n < 2; n++) {
+        Lanes rows[LANES];
+        for (ptrdiff_t step = 0; step < LANES; step++) {
+            rows[step] = LANES_AT(samples + step * LANES) * LANES_AT(filter->input_to_state[n]);
         }
-        output += step_at(filter->state_to_output[0]) * own[0] + step_at(filter->state_to_output[1]) * own[1];
-        own = next +
-              (pair_at(filter->state_to_state[0]) * own[0] + pair_at(filter->state_to_state[1]) * own[1]);
-        memcpy(step, &output, sizeof output);
+        added[n] = sums_of(rows);
     }
-    memcpy(state, &own, sizeof own);
+    Pair own = PAIR_AT(state);
+#pragma GCC unroll 8
+    for (ptrdiff_t step = 0; step < LANES; step++) {
+        float *input = samples + step * LANES;
+        Lanes output = LANES_AT(filter->impulse_to_output + LOW_PASS_STEP) * input[0];
+        for (int i = 1; i < LOW_PASS_STEP; i++) {
+            output += LANES_AT(filter->impulse_to_output + LOW_PASS_STEP - i) * input[i];
+        }
+        LANES_AT(input) = output + (LANES_AT(filter->state_to_output[0]) * own[0] +
+                                    LANES_AT(filter->state_to_output[1]) * own[1]);
+        own = (Pair){added[0][step], added[1][step]} +
+              (PAIR_AT(filter->state_to_state[0]) * own[0] + PAIR_AT(filter->state_to_state[1]) * own[1]);
+    }
+    PAIR_AT(state) = own;
 }
 
 void low_pass_run(LowPass *filter, int channel, float from_hz, float to_hz, int sample_rate, float *samples,
                   int count) {
     float *state = filter->states[channel];
-    if (from_hz >= OPEN_HZ || !is_sane(peak_of(state, 2))) {
+    if (from_hz >= OPEN_HZ || !is_sane(fabsf(state[0]) + fabsf(state[1]))) {
         state[0] = 0;
         state[1] = samples[0];
     }
-    const int stepped = from_hz == to_hz ? count - count % LOW_PASS_STEP : 0;
-    if (stepped) {
+    if (count == BW_BLOCK && from_hz == to_hz) {
         if (filter->tuned_hz != to_hz) {
             tune(filter, to_hz, sample_rate);
         }
-        run_steps(filter, state, samples, stepped);
+        run_block(filter, state, samples);
+        return;
     }
-    if (stepped < count) {
-        sweep(state, tuning_at(from_hz, sample_rate), tuning_at(to_hz, sample_rate), samples + stepped,
-              count - stepped);
+    const Tuning from = tuning_at(from_hz, sample_rate);
+    const Tuning to = tuning_at(to_hz, sample_rate);
+    if (count == BW_BLOCK) {
+        sweep_block(state, from, to, samples);
+    } else {
+        sweep_one_by_one(state, from, to, samples, count);
     }
 }

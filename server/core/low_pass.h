@@ -15,7 +15,7 @@ typedef struct {
     float tuned_hz;     /* The rest says what LOW_PASS_STEP samples at once do at this cut-off. */
     float impulse_to_output[2 * LOW_PASS_STEP]; /* The first half is 0. */
     float state_to_output[2][LOW_PASS_STEP];
-    float input_to_state[LOW_PASS_STEP][2];
+    float input_to_state[2][LOW_PASS_STEP];
     float state_to_state[2][2];
 } LowPass;
 

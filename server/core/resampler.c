@@ -89,22 +89,6 @@ void resampler_free(Resampler *resampler) {
     }
 }
 
-/* Lane n is the sum of the lanes of row n. */
-INLINE Lanes sums_of(const Lanes rows[LANES]) {
-    Lanes pairs[4];
-    Lanes fours[2];
-    for (ptrdiff_t i = 0; i < 4; i++) {
-        pairs[i] = SHUFFLE(rows[2 * i], rows[2 * i + 1], 0, 2, 8, 10, 4, 6, 12, 14) +
-                   SHUFFLE(rows[2 * i], rows[2 * i + 1], 1, 3, 9, 11, 5, 7, 13, 15);
-    }
-    for (ptrdiff_t i = 0; i < 2; i++) {
-        fours[i] = SHUFFLE(pairs[2 * i], pairs[2 * i + 1], 0, 2, 8, 10, 4, 6, 12, 14) +
-                   SHUFFLE(pairs[2 * i], pairs[2 * i + 1], 1, 3, 9, 11, 5, 7, 13, 15);
-    }
-    return SHUFFLE(fours[0], fours[1], 0, 1, 2, 3, 8, 9, 10, 11) +
-           SHUFFLE(fours[0], fours[1], 4, 5, 6, 7, 12, 13, 14, 15);
-}
-
 INLINE void convolve(const Kernel *kernel, const Reading *reading, const float *const sources[2],
                      Stereo *into, int channels, int taps) {
     const float rate = (float)reading->rates[0];
@@ -158,58 +142,42 @@ static void run_kernel(const Kernel *kernel, const Reading *reading, const float
     }
 }
 
-/* The kernels that a reading is made of. Each is blended over those before it by its shares. */
-typedef struct {
-    const Kernel *kernels[3];
-    float shares[3][2];
-    int count;
-} Blend;
-
 INLINE void blend_in(Blend *blend, const Kernel *kernel, float from, float to) {
     if (from > 0 || to > 0) {
         blend->count = from >= 1 && to >= 1 ? 0 : blend->count;
         blend->kernels[blend->count] = kernel;
         blend->shares[blend->count][0] = clamped(from, 0, 1);
         blend->shares[blend->count++][1] = clamped(to, 0, 1);
+        blend->reach = (int)larger(blend->reach, kernel->taps / 2);
     }
 }
 
-INLINE Blend blend_for(const Resampler *resampler, const Reading *reading) {
+void resampler_choose(const Resampler *resampler, const Reading *reading, Blend *blend) {
     const double *rates = reading->rates;
     const double fastest = rates[0] > rates[1] ? rates[0] : rates[1];
     const Kernel *band = resampler->bands;
     while (fastest > band[1].blended_from) {
         band++;
     }
-    Blend blend = {.kernels = {band}, .count = 1};
+    blend->kernels[0] = band;
+    blend->count = 1;
+    blend->reach = band->taps / 2;
     if (fastest > band->blended_from) {
         const double per_rate = 1 / (band->highest_rate - band->blended_from);
-        blend_in(&blend, band + 1, (float)((rates[0] - band->blended_from) * per_rate),
+        blend_in(blend, band + 1, (float)((rates[0] - band->blended_from) * per_rate),
                  (float)((rates[1] - band->blended_from) * per_rate));
     }
-    blend_in(&blend, &resampler->open, reading->open_shares[0], reading->open_shares[1]);
-    return blend;
+    blend_in(blend, &resampler->open, reading->open_shares[0], reading->open_shares[1]);
 }
 
-int resampler_reach(const Resampler *resampler, const Reading *reading) {
-    const Blend blend = blend_for(resampler, reading);
-    int64_t taps = 0;
-    for (int i = 0; i < blend.count; i++) {
-        taps = larger(taps, blend.kernels[i]->taps);
-    }
-    return (int)taps / 2;
-}
-
-void resample(const Resampler *resampler, const Reading *reading, const float *const sources[2], int channels,
+void resample(const Blend *blend, const Reading *reading, const float *const sources[2], int channels,
               Stereo *into) {
-    const Blend blend = blend_for(resampler, reading);
-    run_kernel(blend.kernels[0], reading, sources, channels, into);
-    for (int n = 1; n < blend.count; n++) {
+    run_kernel(blend->kernels[0], reading, sources, channels, into);
+    for (int n = 1; n < blend->count; n++) {
         Stereo other;
         float shares[BW_BLOCK];
-        silence(&other);
-        run_kernel(blend.kernels[n], reading, sources, channels, &other);
-        fill_line(shares, reading->first, reading->count, blend.shares[n][0], blend.shares[n][1]);
+        run_kernel(blend->kernels[n], reading, sources, channels, &other);
+        fill_line(shares, reading->first, reading->count, blend->shares[n][0], blend->shares[n][1]);
         for (int channel = 0; channel < channels; channel++) {
             for (int i = reading->first; i < reading->first + reading->count; i++) {
                 into->sides[channel][i] += (other.sides[channel][i] - into->sides[channel][i]) * shares[i];

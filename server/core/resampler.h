@@ -37,15 +37,23 @@ typedef struct {
     float open_shares[2]; /* How much of the open kernel is heard, at each end. */
 } Reading;
 
+/* The kernels that a reading is made of. Each is blended over those before it by its shares. */
+typedef struct {
+    const Kernel *kernels[3];
+    float shares[3][2];
+    int count;
+    int reach; /* How many frames of the clip they read on each side of a position. */
+} Blend;
+
 /* Builder. False if there is no memory. */
 bool resampler_init(Resampler *resampler, int sample_rate);
 void resampler_free(Resampler *resampler);
 
-/* Audio thread. How many frames of the clip it reads on each side of a position. */
-int resampler_reach(const Resampler *resampler, const Reading *reading);
+/* Audio thread. */
+void resampler_choose(const Resampler *resampler, const Reading *reading, Blend *blend);
 /* Audio thread. Each source points at the clip's frame before the first position. What it writes outside the
  * reading's part of the block has no meaning. */
-void resample(const Resampler *resampler, const Reading *reading, const float *const sources[2], int channels,
+void resample(const Blend *blend, const Reading *reading, const float *const sources[2], int channels,
               Stereo *into);
 
 #endif

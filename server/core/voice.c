@@ -1,6 +1,8 @@
 /* A voice's life: how it starts, and what ops change in it. */
 #include "voice.h"
 
+#include "lanes.h"
+
 #define FARTHEST 1e15F
 /* A position this near to a whole frame was meant to be on it, where no sample is changed. */
 #define ROUNDING_FRAMES 1e-5
@@ -45,6 +47,7 @@ void voice_find_gains(const Voice *voice, const BwShape *shape, float pan, float
 
 static void set_shape(Voice *voice, const BwShape *shape) {
     const float send = shape->send < 0 ? voice->shape.send : shape->send;
+    voice->reached_frame = INT64_MIN;
     voice->shape = *shape;
     voice->shape.send = send;
     voice->is_placed = shape->width < 1 && peak_of(shape->direction, 3) > 0;
@@ -110,26 +113,26 @@ void voice_release(Voice *voice, const BwRelease *release) {
     voice_find_steady_frames(voice);
 }
 
-BwShape voice_shape_at(const Voice *voice, int64_t frame) {
-    if (frame >= end_of(voice->move)) {
-        return voice->shape;
-    }
+_Static_assert(sizeof(BwShape) - offsetof(BwShape, gain) == sizeof(Lanes), "a shape's floats are one vector");
+
+static float *floats_of(const BwShape *shape) { return (float *)((char *)shape + offsetof(BwShape, gain)); }
+
+void voice_find_shape(const Voice *voice, int64_t frame, BwShape *shape) {
     const BwShape *from = &voice->shape_before;
     const BwShape *to = &voice->shape;
+    if (frame >= end_of(voice->move)) {
+        *shape = *to;
+        return;
+    }
     const double share =
         frame > voice->move.frame ? (double)(frame - voice->move.frame) / (double)voice->move.frames : 0;
-    const bool glides = to->cutoff_hz != from->cutoff_hz;
-    return (BwShape){
-        .rate = from->rate + (to->rate - from->rate) * share,
-        .gain = from->gain + (to->gain - from->gain) * (float)share,
-        .pan = from->pan + (to->pan - from->pan) * (float)share,
-        .send = from->send + (to->send - from->send) * (float)share,
-        .width = from->width + (to->width - from->width) * (float)share,
-        .direction = {from->direction[0] + (to->direction[0] - from->direction[0]) * (float)share,
-                      from->direction[1] + (to->direction[1] - from->direction[1]) * (float)share,
-                      from->direction[2] + (to->direction[2] - from->direction[2]) * (float)share},
-        .cutoff_hz = from->cutoff_hz * (glides ? powf(to->cutoff_hz / from->cutoff_hz, (float)share) : 1),
-    };
+    Lanes floats = LANES_AT(floats_of(from));
+    floats += (LANES_AT(floats_of(to)) - floats) * (float)share;
+    shape->rate = from->rate + (to->rate - from->rate) * share;
+    LANES_AT(floats_of(shape)) = floats;
+    if (to->cutoff_hz != from->cutoff_hz) {
+        shape->cutoff_hz = from->cutoff_hz * powf(to->cutoff_hz / from->cutoff_hz, (float)share);
+    }
 }
 
 float fade_out_at(BwFade fade, int64_t frame) {
@@ -143,7 +146,9 @@ float fade_out_at(BwFade fade, int64_t frame) {
 
 void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape) {
     if (kind == BW_MOVE) {
-        voice->shape_before = voice_shape_at(voice, fade.frame);
+        BwShape present;
+        voice_find_shape(voice, fade.frame, &present);
+        voice->shape_before = present;
         voice->left_rate_1 = shape->rate == 1 ? voice->left_rate_1 : smaller(voice->left_rate_1, fade.frame);
         voice->move = fade;
         set_shape(voice, shape);

@@ -41,6 +41,9 @@ typedef struct {
     BwShape shape; /* What `move` ends on. */
     BwShape shape_before;
     BwFade move;
+    int64_t reached_frame; /* The shape and gains on this frame are kept, as the next stretch begins there. */
+    BwShape reached_shape;
+    float reached_gains[2];
     BwFade fade_in;
     BwFade release;
     BwFade cut;
@@ -82,7 +85,7 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until);
 void voice_drop_ears(Voice *voice, Head *head);
 
 /* For the files that make up a voice. */
-BwShape voice_shape_at(const Voice *voice, int64_t frame);
+void voice_find_shape(const Voice *voice, int64_t frame, BwShape *shape);
 void voice_find_gains(const Voice *voice, const BwShape *shape, float pan, float gains[2]);
 float fade_out_at(BwFade fade, int64_t frame);
 void voice_find_steady_frames(Voice *voice);

@@ -1,4 +1,5 @@
 /* A voice's way to its buses: its low-pass, its width, the listener's ears, its fades and its pan. */
+#include "lanes.h"
 #include "voice.h"
 
 /* A direction that is shorter than this is none. */
@@ -91,52 +92,85 @@ static bool find_envelope(const Voice *voice, const Pass *pass, float envelope[B
     return moves;
 }
 
-static void find_gains_at(const Voice *voice, const Pass *pass, const BwShape *shape, int frame,
-                          float gains[2]) {
-    const float focus = voice->ears ? ears_focus(pass->head, voice->ears, frame) : 0;
+/* The gain of each side, at that frame of the block. */
+static void find_gains_at(const Voice *voice, const BwShape *shape, int frame, float gains[2]) {
+    const float focus = voice->ears ? ears_focus(voice->ears, frame) : 0;
     voice_find_gains(voice, shape, shape->pan * (1 - focus), gains);
 }
 
-static void add_to_buses(const Voice *voice, const Pass *pass, const Stretch *stretch,
-                         const float *const sides[2]) {
-    const int first = stretch->first;
-    float envelope[BW_BLOCK];
-    if (!find_envelope(voice, pass, envelope)) {
-        fill(envelope, (Signal){.steady = envelope[0]});
-    }
-    float from[2] = {voice->gains[0], voice->gains[1]};
-    float to[2] = {voice->gains[0], voice->gains[1]};
-    if (voice->ears || pass->frame + first < voice->move.frame + voice->move.frames) {
-        find_gains_at(voice, pass, &stretch->from, first, from);
-        find_gains_at(voice, pass, &stretch->to, first + stretch->count, to);
-    }
-    Stereo *bus = plan_bus(pass->plan, voice->route.bus);
-    Stereo *send_bus = plan_bus(pass->plan, voice->route.send_bus);
-    for (int side = 0; side < 2; side++) {
-        float heard[BW_BLOCK];
-        fill_line(heard, first, stretch->count, from[side], to[side]);
-        for (int i = 0; i < BW_BLOCK; i++) {
-            heard[i] = sides[side][i] * (envelope[i] * heard[i]);
+/* A value that moves evenly along a stretch. */
+typedef struct {
+    float from;
+    float slope;
+} Line;
+
+/* `envelope` is NULL if it stands at `level`. */
+INLINE void add_sides(const float *const sides[2], const float *envelope, float level, const Line gains[2],
+                      Line send, int first, Stereo *bus, Stereo *send_bus) {
+    Lanes frames = LANE_NUMBERS - (float)first;
+    for (int at = 0; at < BW_BLOCK; at += LANES, frames += LANES) {
+        Lanes levels = level - (Lanes){0};
+        if (envelope) {
+            levels = LANES_AT(envelope + at);
         }
-        if (stretch->count < BW_BLOCK) {
-            memset(heard, 0, first * sizeof *heard);
-            memset(heard + first + stretch->count, 0, (BW_BLOCK - first - stretch->count) * sizeof *heard);
-        }
-        if (bus) {
-            add_scaled(bus->sides[side], heard, 1);
-        }
-        if (send_bus) {
-            float sends[BW_BLOCK];
-            fill_line(sends, first, stretch->count, stretch->from.send, stretch->to.send);
-            add_shaped(send_bus->sides[side], heard, sends);
+        for (int side = 0; side < 2; side++) {
+            const Lanes heard =
+                LANES_AT(sides[side] + at) * (levels * (gains[side].from + gains[side].slope * frames));
+            if (bus) {
+                LANES_AT(bus->sides[side] + at) += heard;
+            }
+            if (send_bus) {
+                LANES_AT(send_bus->sides[side] + at) += heard * (send.from + send.slope * frames);
+            }
         }
     }
 }
 
+static void find_gain_lines(Voice *voice, const Pass *pass, const Stretch *stretch, Line lines[2]) {
+    const int64_t frame = pass->frame + stretch->first;
+    if (!voice->ears && frame >= voice->move.frame + voice->move.frames) {
+        lines[0] = (Line){voice->gains[0], 0};
+        lines[1] = (Line){voice->gains[1], 0};
+        return;
+    }
+    if (voice->reached_frame != frame) {
+        find_gains_at(voice, &stretch->from, stretch->first, voice->reached_gains);
+    }
+    const float from[2] = {voice->reached_gains[0], voice->reached_gains[1]};
+    find_gains_at(voice, &stretch->to, stretch->first + stretch->count, voice->reached_gains);
+    for (int side = 0; side < 2; side++) {
+        lines[side] = (Line){from[side], (voice->reached_gains[side] - from[side]) / (float)stretch->count};
+    }
+    voice->reached_shape = stretch->to;
+    voice->reached_frame = frame + stretch->count;
+}
+
+static void add_to_buses(const Voice *voice, const Pass *pass, const Stretch *stretch, const Line gains[2],
+                         Stereo *audio, int channels) {
+    const int first = stretch->first;
+    const int end = first + stretch->count;
+    for (int side = 0; stretch->count < BW_BLOCK && side < channels; side++) {
+        memset(audio->sides[side], 0, first * sizeof(float));
+        memset(audio->sides[side] + end, 0, (BW_BLOCK - end) * sizeof(float));
+    }
+    const float *const sides[2] = {audio->sides[0], audio->sides[channels - 1]};
+    float envelope[BW_BLOCK];
+    const bool moves = find_envelope(voice, pass, envelope);
+    const Line send = {stretch->from.send, (stretch->to.send - stretch->from.send) / (float)stretch->count};
+    add_sides(sides, moves ? envelope : NULL, envelope[0], gains, send, first,
+              plan_bus(pass->plan, voice->route.bus), plan_bus(pass->plan, voice->route.send_bus));
+}
+
 static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, const Stretch *stretch) {
+    /* The slow sums of single numbers come first, so that the processor can overlap them with the reading. */
+    if ((pass->headphones > 0 || voice->ears) && voice->ears_frame != pass->frame) {
+        follow_place(voice, pass, &stretch->from);
+    }
+    Line gains[2];
+    find_gain_lines(voice, pass, stretch, gains);
     const bool is_a_point = stretch->from.width == 0 && stretch->to.width == 0;
     int channels = is_a_point ? 1 : voice->clip.channels;
-    Stereo audio;
+    _Alignas(sizeof(Lanes)) Stereo audio;
     if (stretch->count < BW_BLOCK) {
         silence(&audio);
     }
@@ -147,14 +181,11 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     if (channels == 2 && (stretch->from.width < 1 || stretch->to.width < 1)) {
         narrow(&audio, stretch);
     }
-    if ((pass->headphones > 0 || voice->ears) && voice->ears_frame != pass->frame) {
-        follow_place(voice, pass, &stretch->from);
-    }
     if (voice->ears) {
         ears_run(pass->head, voice->ears, &audio, channels, stretch->first, stretch->count);
         channels = 2;
     }
-    add_to_buses(voice, pass, stretch, (const float *[2]){audio.sides[0], audio.sides[channels - 1]});
+    add_to_buses(voice, pass, stretch, gains, &audio, channels);
 }
 
 static bool has_ended(BwFade fade, int64_t frame) { return fade.frames && frame >= fade.frame + fade.frames; }
@@ -175,8 +206,15 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
     voice->mixed_until = until;
     const float *samples = regions_find(pass->regions, &voice->clip);
     if (until > from) {
-        const Stretch stretch = {(int)(from - pass->frame), (int)(until - from), voice_shape_at(voice, from),
-                                 voice_shape_at(voice, until)};
+        Stretch stretch;
+        stretch.first = (int)(from - pass->frame);
+        stretch.count = (int)(until - from);
+        if (voice->reached_frame == from) {
+            stretch.from = voice->reached_shape;
+        } else {
+            voice_find_shape(voice, from, &stretch.from);
+        }
+        voice_find_shape(voice, until, &stretch.to);
         if (samples) {
             mix_stretch(voice, pass, samples, &stretch);
         } else if (!voice->was_late) {

@@ -67,7 +67,9 @@ void voice_read(const Voice *voice, const Pass *pass, const float *samples, cons
                              (float)(voice->position - (double)whole),
                              {stretch->from.rate, stretch->to.rate},
                              {open_share_at(voice, frame), open_share_at(voice, frame + stretch->count)}};
-    const int reach = resampler_reach(pass->resampler, &reading);
+    Blend blend;
+    resampler_choose(pass->resampler, &reading, &blend);
+    const int reach = blend.reach;
     const int frames = (int)((reading.rates[0] + reading.rates[1]) / 2 * reading.count) + 3;
     float copied[2][LONGEST_WINDOW];
     const float *sources[2] = {copied[0] + reach, copied[1] + reach};
@@ -82,12 +84,12 @@ void voice_read(const Voice *voice, const Pass *pass, const float *samples, cons
     for (int64_t at = next; at < end; at += CACHE_LINE_SAMPLES) {
         __builtin_prefetch(samples + at); /* For the next block. */
     }
-    resample(pass->resampler, &reading, sources, channels, into);
+    resample(&blend, &reading, sources, channels, into);
     /* The kernel's ringing is cut at the clip's end, as it is before its start. */
-    const double left =
-        ((double)voice->clip.frames - voice->position) * 2 / (reading.rates[0] + reading.rates[1]);
-    if (!voice->loop_to && left < reading.count) {
-        const int heard = (int)ceil(fmax(left, 0));
+    if (!voice->loop_to && whole + frames >= voice->clip.frames) {
+        const double left =
+            ((double)voice->clip.frames - voice->position) * 2 / (reading.rates[0] + reading.rates[1]);
+        const int heard = (int)ceil(fmin(fmax(left, 0), reading.count));
         for (int channel = 0; channel < channels; channel++) {
             memset(into->sides[channel] + first + heard, 0, (reading.count - heard) * sizeof(float));
         }

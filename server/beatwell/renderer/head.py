@@ -19,7 +19,6 @@ _LOWEST_RING = 5
 """The measurements begin 40° below the ears, which is this many rings above the bottom."""
 _FFT_FRAMES = 256
 _HZ = np.fft.rfftfreq(_FFT_FRAMES, 1 / _MEASURED_RATE)
-_FILTER_SECONDS = 32 / 48_000
 _TOP_HZ = 17_000
 """Above this the measurements are mostly noise, so their level there is held."""
 _EVEN_BELOW_HZ = 1000
@@ -43,10 +42,10 @@ def head_at(sample_rate: int) -> Head:
     lefts, rights = pyo.lib.hrtf.ImpulseResponseTables().getTables()
     ears = np.array([[each for ring in side for each in ring] for side in (lefts, rights)], np.float32)
     measured = np.abs(np.fft.rfft(ears, _FFT_FRAMES)) ** 2
-    frames = _FFT_FRAMES * math.ceil(sample_rate / 48_000)
-    hz = np.fft.rfftfreq(frames, 1 / sample_rate)
+    scale = math.ceil(sample_rate / 48_000)
+    hz = np.fft.rfftfreq(_FFT_FRAMES * scale, 1 / sample_rate)
     powers = _wanted_powers(measured) @ _interpolation(_HZ, np.minimum(hz, _TOP_HZ))
-    responses = _short_filters(powers, hz, taps=8 * math.ceil(_FILTER_SECONDS * sample_rate / 8))
+    responses = _short_filters(powers, hz, taps=lib.BW_EAR_TAP_GROUP * scale)
     lag = (_lag_seconds(ears, _MEASURED_RATE) - _lag_seconds(responses, sample_rate)) * sample_rate
     delays = lib.BW_EAR_LEAST_DELAY + (np.abs(lag).max() + np.stack([lag, -lag])) / 2
     grid = _on_grid(np.concatenate([responses, delays[..., None]], axis=-1), list(map(len, lefts)))

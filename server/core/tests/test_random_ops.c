@@ -4,7 +4,7 @@
 enum { SEEDS = 6, ROUNDS = 1500, NODES = 6, FEW = 8, RESPONSE_FRAMES = 5000, LONGEST_BUFFER = 700 };
 
 static uint64_t seed;
-static float responses[BW_HEAD_RINGS * BW_HEAD_AZIMUTHS][16];
+static float responses[BW_HEAD_RINGS * BW_HEAD_AZIMUTHS][BW_EAR_TAP_GROUP];
 static float lanes[3][BW_BLOCK];
 
 static int64_t below(int64_t limit) { return (int64_t)(draw(&seed) % (uint64_t)limit); }
@@ -138,7 +138,7 @@ static void play_a_stream(void) {
         delays[i] = below(2) ? 40 : 40 * fabsf(noise(&seed));
         memcpy(responses[i], rig->clips + i, sizeof responses[i]);
     }
-    CHECK(bw_set_head(rig->core, &(BwHeadSpec){responses[0], delays, 16}));
+    CHECK(bw_set_head(rig->core, &(BwHeadSpec){responses[0], delays, BW_EAR_TAP_GROUP}));
     BwSpan state = {lanes, sizeof lanes};
     BwChain *chain =
         bw_chain_new(&(BwChainSpec){&(BwStep){compute}, 1, {lanes[0], lanes[1]}, 200, &state, 1});
