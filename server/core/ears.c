@@ -207,20 +207,38 @@ static void design(const Head *head, Ears *ears) {
     }
 }
 
-Ears *ears_take(Head *head, const float place[3]) {
+static Ears *take_spare(Head *head) {
     Ears *ears = head->spare;
     if (ears) {
         head->spare = ears->next_spare;
     } else if (head->used < MOST_EARS) {
         char *aligned = head->pool + -(uintptr_t)head->pool % sizeof(Lanes);
         ears = (Ears *)(aligned + head->used++ * head->ears_bytes);
-    } else {
-        return NULL;
     }
-    memset(ears, 0, head->ears_bytes);
-    memcpy(ears->place, place, sizeof ears->place);
-    ears->filters_fade = true;
-    design(head, ears);
+    return ears;
+}
+
+Ears *ears_take(Head *head, const float place[3]) {
+    Ears *ears = take_spare(head);
+    if (ears) {
+        memset(ears, 0, head->ears_bytes);
+        memcpy(ears->place, place, sizeof ears->place);
+        ears->filters_fade = true;
+        design(head, ears);
+    }
+    return ears;
+}
+
+Ears *ears_take_like(Head *head, Ears *others) {
+    Ears *ears = take_spare(head);
+    if (ears) {
+        memcpy(ears, others, head->ears_bytes);
+    }
+    for (int side = 0; ears && side < 2; side++) {
+        const Ear ear = ear_of(head, ears, side);
+        memset(ear.past_input, 0, head->taps * sizeof(float));
+        memset(ear.past_filtered, 0, head->line_frames * sizeof(float));
+    }
     return ears;
 }
 

@@ -28,6 +28,8 @@ void head_keep(Checkpoint *checkpoint, Head *head);
 int head_tail_frames(const Head *head);
 /* Ears that begin at that place, or NULL if all are in use. */
 Ears *ears_take(Head *head, const float place[3]);
+/* Silent ears that are at the same point of the same motion, or NULL. */
+Ears *ears_take_like(Head *head, Ears *others);
 void ears_give_back(Head *head, Ears *ears);
 /* Call it once in each block, before ears_run. False once they rest at the centre, and change nothing. */
 bool ears_begin_block(const Head *head, Ears *ears, const float place[3]);

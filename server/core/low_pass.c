@@ -7,6 +7,7 @@
 /* From here to OPEN_HZ the filter is faded out, so that it can start and stop with no click. */
 #define FADED_FROM_HZ 14000.0F
 #define DAMPING 1.41421356F
+#define RINGING_PERIODS 2.6F
 
 typedef float Pair __attribute__((vector_size(2 * sizeof(float)), aligned(4), may_alias));
 #define PAIR_AT(floats) (*(Pair *)(floats))
@@ -148,6 +149,11 @@ static void run_block(const LowPass *restrict filter, float state[2], float *res
               (PAIR_AT(filter->state_to_state[0]) * own[0] + PAIR_AT(filter->state_to_state[1]) * own[1]);
     }
     PAIR_AT(state) = own;
+}
+
+int low_pass_tail_frames(float hz, int sample_rate) {
+    const float share = clamped(hz / (float)sample_rate, LOWEST_CUTOFF_SHARE, HIGHEST_CUTOFF_SHARE);
+    return hz < OPEN_HZ ? (int)(RINGING_PERIODS / fminf(share, 0.5F - share)) : 0;
 }
 
 void low_pass_run(LowPass *filter, int channel, float from_hz, float to_hz, int sample_rate, float *samples,

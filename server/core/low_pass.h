@@ -19,6 +19,8 @@ typedef struct {
     float state_to_state[2][2];
 } LowPass;
 
+/* How long it rings after its input, until it is 100 dB down. */
+int low_pass_tail_frames(float hz, int sample_rate);
 /* Filters up to a block of one channel, in place, while the cut-off moves between those two. */
 void low_pass_run(LowPass *filter, int channel, float from_hz, float to_hz, int sample_rate, float *samples,
                   int count);

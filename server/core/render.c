@@ -93,7 +93,7 @@ static void apply_to_voice(BwCore *core, const Pass *pass, const Due *due) {
     } else if (!voice->has_begun && voice->id < core->first_valid_id) {
         voices_remove(&core->voices, voice);
     } else if (!voice->has_begun) {
-        voices_begin(&core->voices, voice);
+        voices_begin(&core->voices, voice, pass);
     }
 }
 

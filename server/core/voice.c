@@ -135,6 +135,29 @@ void voice_find_shape(const Voice *voice, int64_t frame, BwShape *shape) {
     }
 }
 
+/* The rate is left as it is: a step in that makes no click, and the conductor keeps track of the position. */
+void voice_go_on_from(Voice *voice, Voice *before, const Pass *pass) {
+    voice_mix(before, pass, voice->start);
+    if (before->ears) {
+        voice->ears = ears_take_like(pass->head, before->ears);
+        voice->ears_frame = before->ears_frame;
+    }
+    const BwShape *target = &before->shape;
+    if (end_of(before->move) <= voice->start || target->gain <= 0) {
+        return;
+    }
+    BwShape *from = &voice->shape_before;
+    voice_find_shape(before, voice->start, from);
+    from->rate = voice->shape.rate;
+    from->gain = clamped(from->gain / target->gain * voice->shape.gain, 0, LOUDEST);
+    from->pan += voice->shape.pan - target->pan;
+    from->cutoff_hz = target->cutoff_hz == voice->shape.cutoff_hz ? from->cutoff_hz : voice->shape.cutoff_hz;
+    from->width = target->width == voice->shape.width ? from->width : voice->shape.width;
+    from->send = voice->shape.send;
+    voice->move = (BwFade){voice->start, end_of(before->move) - voice->start};
+    voice_find_steady_frames(voice);
+}
+
 float fade_out_at(BwFade fade, int64_t frame) {
     if (!fade.frames || frame <= fade.frame) {
         return 1;

@@ -35,6 +35,7 @@ typedef struct {
     int32_t send_bus;
     int64_t left_rate_1; /* The frame from which its rate has not been 1, or FRAME_LIMIT. */
     int64_t ears_frame;  /* The last block in which its ears were moved. */
+    int64_t rung_frames; /* Since its input ended. */
     int64_t loop_from;
     int64_t loop_to;
     BwClip longer; /* Takes the place of `clip` once it is ready. It has no frames if there is none. */
@@ -72,6 +73,10 @@ typedef struct {
     BwShape to;
 } Stretch;
 
+/* A release of one frame is where the next recording takes over. It ends the voice's input, like the end of
+ * its clip, and the low-pass and the ears ring on. The two voices then add up to one unbroken sound. */
+static inline bool ends_at_a_join(const Voice *voice) { return voice->release.frames == 1; }
+
 bool is_well_formed_shape(const BwShape *shape);
 bool is_well_formed_fade(const BwFade *fade);
 /* False if the op is malformed. */
@@ -82,6 +87,8 @@ void voice_change(Voice *voice, BwOpKind kind, BwFade fade, const BwShape *shape
 /* Adds it to its buses, up to that frame of the block. It catches up in silence if blocks were skipped. */
 void voice_mix(Voice *voice, const Pass *pass, int64_t until);
 
+/* A voice that begins at the join and the place of another takes up the other's glide to that place. */
+void voice_go_on_from(Voice *voice, Voice *before, const Pass *pass);
 void voice_drop_ears(Voice *voice, Head *head);
 
 /* For the files that make up a voice. */

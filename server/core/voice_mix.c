@@ -71,6 +71,18 @@ static void follow_place(Voice *voice, const Pass *pass, const BwShape *shape) {
     voice->ears_frame = pass->frame;
 }
 
+static bool has_ended(BwFade fade, int64_t frame) { return fade.frames && frame >= fade.frame + fade.frames; }
+
+static bool has_input(const Voice *voice, int64_t frame) {
+    return !(ends_at_a_join(voice) && has_ended(voice->release, frame)) &&
+           (voice->loop_to || voice->position < (double)larger(voice->clip.frames, voice->longer.frames));
+}
+
+static int64_t tail_frames(const Voice *voice, const Pass *pass) {
+    return low_pass_tail_frames(voice->shape.cutoff_hz, pass->sample_rate) +
+           (voice->ears ? head_tail_frames(pass->head) : voice->is_placed); /* For the next one to find it. */
+}
+
 /* False if the envelope is the same all through the block. It is then only in its first value. */
 static bool find_envelope(const Voice *voice, const Pass *pass, float envelope[BW_BLOCK]) {
     envelope[0] = voice->level;
@@ -87,7 +99,9 @@ static bool find_envelope(const Voice *voice, const Pass *pass, float envelope[B
         scale(envelope, values);
     }
     apply_fade(envelope, &moves, voice->fade_in, pass->frame, true);
-    apply_fade(envelope, &moves, voice->release, pass->frame, false);
+    if (!ends_at_a_join(voice)) {
+        apply_fade(envelope, &moves, voice->release, pass->frame, false);
+    }
     apply_fade(envelope, &moves, voice->cut, pass->frame, false);
     return moves;
 }
@@ -161,6 +175,7 @@ static void add_to_buses(const Voice *voice, const Pass *pass, const Stretch *st
               plan_bus(pass->plan, voice->route.bus), plan_bus(pass->plan, voice->route.send_bus));
 }
 
+/* `samples` is NULL once it only rings. */
 static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, const Stretch *stretch) {
     /* The slow sums of single numbers come first, so that the processor can overlap them with the reading. */
     if ((pass->headphones > 0 || voice->ears) && voice->ears_frame != pass->frame) {
@@ -171,10 +186,16 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     const bool is_a_point = stretch->from.width == 0 && stretch->to.width == 0;
     int channels = is_a_point ? 1 : voice->clip.channels;
     _Alignas(sizeof(Lanes)) Stereo audio;
-    if (stretch->count < BW_BLOCK) {
+    if (stretch->count < BW_BLOCK || !samples) {
         silence(&audio);
     }
-    voice_read(voice, pass, samples, stretch, channels, &audio);
+    if (samples) {
+        voice_read(voice, pass, samples, stretch, channels, &audio);
+    }
+    const int64_t join = larger(voice->release.frame + 1 - pass->frame, 0);
+    for (int side = 0; ends_at_a_join(voice) && join < BW_BLOCK && side < channels; side++) {
+        memset(audio.sides[side] + join, 0, (BW_BLOCK - join) * sizeof(float));
+    }
     if (stretch->from.cutoff_hz < OPEN_HZ || stretch->to.cutoff_hz < OPEN_HZ) {
         filter(voice, pass, stretch, channels, &audio);
     }
@@ -187,8 +208,6 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
     }
     add_to_buses(voice, pass, stretch, gains, &audio, channels);
 }
-
-static bool has_ended(BwFade fade, int64_t frame) { return fade.frames && frame >= fade.frame + fade.frames; }
 
 void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
     const int64_t from = larger(voice->mixed_until, pass->frame);
@@ -204,8 +223,9 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
         voice_advance(voice, pass, (double)(from - voice->mixed_until) * voice->shape.rate);
     }
     voice->mixed_until = until;
-    const float *samples = regions_find(pass->regions, &voice->clip);
     if (until > from) {
+        const bool rings = !has_input(voice, from); /* Its clip's memory may have been freed by now. */
+        const float *samples = rings ? NULL : regions_find(pass->regions, &voice->clip);
         Stretch stretch;
         stretch.first = (int)(from - pass->frame);
         stretch.count = (int)(until - from);
@@ -215,7 +235,8 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
             voice_find_shape(voice, from, &stretch.from);
         }
         voice_find_shape(voice, until, &stretch.to);
-        if (samples) {
+        voice->rung_frames = rings ? voice->rung_frames + stretch.count : 0;
+        if (samples || rings) {
             mix_stretch(voice, pass, samples, &stretch);
         } else if (!voice->was_late) {
             voice->was_late = true;
@@ -224,8 +245,7 @@ void voice_mix(Voice *voice, const Pass *pass, int64_t until) {
         voice_advance(voice, pass, (stretch.from.rate + stretch.to.rate) / 2 * stretch.count);
         voice->was_mixed = true;
     }
-    const double tail = voice->ears ? head_tail_frames(pass->head) * voice->shape.rate : 0;
-    const bool is_played_out =
-        !voice->loop_to && voice->position >= (double)larger(voice->clip.frames, voice->longer.frames) + tail;
-    voice->is_over = is_played_out || has_ended(voice->cut, until) || has_ended(voice->release, until);
+    voice->is_over = (!has_input(voice, until) && voice->rung_frames >= tail_frames(voice, pass)) ||
+                     has_ended(voice->cut, until) ||
+                     (!ends_at_a_join(voice) && has_ended(voice->release, until));
 }

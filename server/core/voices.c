@@ -29,7 +29,40 @@ bool voices_add(Voices *voices, const BwOp *op) {
     return true;
 }
 
-void voices_begin(Voices *voices, Voice *voice) {
+static void find_joins(Voices *voices, int64_t block_frame) {
+    voices->join_count = 0;
+    for (int32_t i = 0; i < voices->sounding_count && voices->join_count < MOST_JOINS; i++) {
+        const Voice *voice = &voices->slots[voices->sounding[i]];
+        if (voice->is_placed && ends_at_a_join(voice) &&
+            is_within(voice->release.frame + 1 - block_frame, 0, BW_BLOCK - 1)) {
+            voices->joins[voices->join_count++] = voices->sounding[i];
+        }
+    }
+    voices->has_found_joins = true;
+}
+
+/* The voice that ends on the frame and at the place where this one begins, or NULL. */
+static Voice *find_voice_before(Voices *voices, const Voice *voice, int64_t block_frame) {
+    if (!voices->has_found_joins) {
+        find_joins(voices, block_frame);
+    }
+    const float *place = voice->shape.direction;
+    for (int i = 0; i < voices->join_count; i++) {
+        Voice *other = &voices->slots[voices->joins[i]];
+        const float *its = other->shape.direction;
+        if (other->release.frame + 1 == voice->start && its[0] == place[0] && its[1] == place[1] &&
+            its[2] == place[2]) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+void voices_begin(Voices *voices, Voice *voice, const Pass *pass) {
+    Voice *before = voice->is_placed ? find_voice_before(voices, voice, pass->frame) : NULL;
+    if (before) {
+        voice_go_on_from(voice, before, pass);
+    }
     voice->has_begun = true;
     voices->sounding[voices->sounding_count++] = (int32_t)(voice - voices->slots);
 }
@@ -70,9 +103,11 @@ void voices_mix(Voices *voices, const Pass *pass) {
     }
     steady_mix(&batch, pass);
     voices->sounding_count = kept;
+    voices->has_found_joins = false;
 }
 
 void voices_end_all(Voices *voices, const Pass *pass) {
+    voices->has_found_joins = false;
     while (voices->sounding_count) {
         Voice *voice = &voices->slots[voices->sounding[--voices->sounding_count]];
         voice_drop_ears(voice, pass->head);

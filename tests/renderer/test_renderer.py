@@ -12,6 +12,7 @@ from beatwell.renderer import core, ops, pyo_server
 from beatwell.renderer.core import ffi, lib
 from beatwell.renderer.samples import BLOCK
 from beatwell.renderer.shared_memory import MessageRing
+from support.core import headphones, move, play
 from support.core import start as start_op
 from support.listening import peak, rms
 from support.rendering import RATE, cues_of, defaults, render
@@ -69,12 +70,28 @@ def test_the_devices_buffer_changes_no_sample(buffer_frames):
     engine.renderer.close()
 
 
+def moving_voices():
+    """At rates from 1/4 to 4, through moving and steady low-passes, on speakers and then on headphones."""
+    draw = np.random.default_rng(0).uniform
+
+    def shape():
+        cutoff_hz, width = [20_000, 3000, draw(100, 19_000)][int(draw(0, 3))], max(0, draw(-1, 1))
+        return {"rate": 4 ** draw(-1, 1), "cutoff_hz": cutoff_hz, "width": width, "direction": draw(-1, 1, 3)}
+
+    noise, sent = draw(-1, 1, (9000, 2)), headphones(0, 0) + headphones(3000, 1)
+    for id in range(12):
+        sent += start_op(noise if id % 2 else noise[:, 0], id, loop=(10, 9000), **shape())
+        sent += b"".join(move(int(draw(0, 20_000)), 3000, id, **shape()) for _ in range(4))
+    return play(noise, sent, 24_000, has_head=True)
+
+
 @pytest.mark.skipif(not lib.bw_has_wide_vectors(), reason="this processor has no AVX2")
-def test_wide_vectors_change_no_sample(monkeypatch):
-    wide = render(SCENE, 7).channels
+@pytest.mark.parametrize("heard", [lambda: render(SCENE, 7).channels, moving_voices], ids=["game", "voices"])
+def test_wide_vectors_change_no_sample(monkeypatch, heard):
+    wide = heard()
     for module in ("renderer", "plans", "chain"):
         monkeypatch.setattr(f"beatwell.renderer.{module}.lib", core.load("core"))
-    assert np.array_equal(render(SCENE, 7).channels, wide)
+    assert wide.any() and np.array_equal(heard(), wide)
 
 
 def test_ops_are_packed_as_the_core_reads_them():

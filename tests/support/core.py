@@ -25,8 +25,12 @@ def move(frame, frames, id=0, **own):
     return ops.move_voice(ops.MOVE, id, frame, frames, *shape(**own))
 
 
+def headphones(frame, on):
+    return ops.Ramp(frame, 0, on, on).op(0)
+
+
 def play(clip, sent, frames, graph=None, rate=RATE, has_head=False):
-    """The tap's two channels from frame 0, with no limiter. With a head, control 0 is the headphones."""
+    """The tap's two channels from frame 0, with no limiter. With a head, headphones begin on."""
     shared, delay = ffi.new("BwShared *"), lib.bw_delay_frames(rate)
     renderer = Renderer(shared, np.ascontiguousarray(clip, np.float32).ravel(), rate, taps=2)
     renderer.set_graph(graph or Graph((Edge(BUS, TAP),), {}, headphones=0))

@@ -23,8 +23,10 @@ _TOP_HZ = 17_000
 """Above this the measurements are mostly noise, so their level there is held."""
 _EVEN_BELOW_HZ = 1000
 """Well below this, the two ears together get the same power from every direction."""
-_TIMING_BELOW_HZ = 1500
-"""A listener hears the delay between the ears in the sound below this."""
+_TIMING_HZ = np.arange(25, 1500, 50)
+"""A listener hears the delay between the ears in the sound below 1.5 kHz."""
+_TRUSTED_TIMING_HZ = _TIMING_HZ[_TIMING_HZ > 400]
+"""The measurements are too short for lower tones."""
 _OCTAVES_HZ = np.array([2000, 4000, 8000])
 
 
@@ -46,7 +48,8 @@ def head_at(sample_rate: int) -> Head:
     hz = np.fft.rfftfreq(_FFT_FRAMES * scale, 1 / sample_rate)
     powers = _wanted_powers(measured) @ _interpolation(_HZ, np.minimum(hz, _TOP_HZ))
     responses = _short_filters(powers, hz, taps=lib.BW_EAR_TAP_GROUP * scale)
-    lag = (_lag_seconds(ears, _MEASURED_RATE) - _lag_seconds(responses, sample_rate)) * sample_rate
+    wanted_lag = _lag_seconds(ears, _MEASURED_RATE, _TRUSTED_TIMING_HZ)
+    lag = (wanted_lag - _lag_seconds(responses, sample_rate, _TIMING_HZ)) * sample_rate
     delays = lib.BW_EAR_LEAST_DELAY + (np.abs(lag).max() + np.stack([lag, -lag])) / 2
     grid = _on_grid(np.concatenate([responses, delays[..., None]], axis=-1), list(map(len, lefts)))
     return Head(np.ascontiguousarray(grid[..., :-1]), np.ascontiguousarray(grid[..., -1]))
@@ -87,9 +90,9 @@ def _short_filters(powers: Any, hz: Any, taps: int) -> Any:
     return np.linalg.solve(products, wanted[..., :taps, None])[..., 0]
 
 
-def _lag_seconds(responses: Any, sample_rate: int) -> Any:
+def _lag_seconds(responses: Any, sample_rate: int, hz: Any) -> Any:
     """How much later the left ear hears than the right: the peak of their cross-correlation."""
-    lags, hz = np.linspace(-0.0003, 0.0009, 601), np.arange(325, _TIMING_BELOW_HZ, 50)
+    lags = np.linspace(-0.0003, 0.0009, 601)
     left, right = responses @ np.exp(-2j * np.pi * np.outer(range(responses.shape[-1]), hz) / sample_rate)
     return lags[(left * right.conj() @ np.exp(2j * np.pi * np.outer(hz, lags))).real.argmax(axis=-1)]
 
