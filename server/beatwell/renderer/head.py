@@ -28,6 +28,8 @@ _TIMING_HZ = np.arange(25, 1500, 50)
 _TRUSTED_TIMING_HZ = _TIMING_HZ[_TIMING_HZ > 400]
 """The measurements are too short for lower tones."""
 _OCTAVES_HZ = np.array([2000, 4000, 8000])
+_RESTORED_SHARES = np.array([0.7, 1.2, 0.75])
+"""How much each ear makes up of what equalizing changes in those octaves. They are fitted to the head."""
 
 
 class Head(NamedTuple):
@@ -66,7 +68,7 @@ def _wanted_powers(measured: Any) -> Any:
     bands = np.abs(pitches[:, None] - octaves) < 0.5
     lost = np.log((powers @ bands) / (_equalized(powers) @ bands))
     spread = _interpolation([octaves[0] - 1, *octaves, octaves[-1] + 1], pitches)[1:-1]
-    return _equalized(powers * np.exp([0.5, 0.9, 0.5] * (lost - lost[::-1]) @ spread))
+    return _equalized(powers * np.exp(_RESTORED_SHARES * (lost - lost[::-1]) @ spread))
 
 
 def _equalized(powers: Any) -> Any:
