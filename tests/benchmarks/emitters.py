@@ -1,144 +1,102 @@
-"""256 looping emitters, each moved 20 times a second with Doppler and occlusion, beside scsynth."""
+"""256 looping emitters, each moved 20 times a second with Doppler and occlusion, beside OpenAL Soft."""
 
-import math
+import inspect
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-import soundfile
-from supriya import synthdef
-from supriya.ugens import LPF, Lag, Out, Pan2, PlayBuf, Slope
-
-from beatwell.packs import load_project
-from benchmarks import scsynth
+from benchmarks import openal, released, traffic
 from benchmarks.live import cpu_percent
 from benchmarks.report import show
-from support.rendering import RATE, write_project
-from support.servers import Served, bundle, packet
-from support.stepping import Caller, stepped_dispatcher
+from benchmarks.traffic import EMITTERS, GAIN, MOVES_A_SECOND, places, write_motors
+from support.servers import Served, packet
 
-EMITTERS, MOVES_A_SECOND, SECONDS, RUNS = 256, 20, 5, 5
-OCCLUSION, GAIN, SILENT = 0.5, 0.02, 100
-PROJECT = f"""
-    server: {{voices: {EMITTERS}}}
-    sounds:
-      motor:
-        file: samples/motor.wav
-        loop: true
-        doppler: 1
-        voices: {EMITTERS}
-        distance: {{silent: {SILENT}}}
-"""
+RUNS, LIVE_SECONDS, TURNS_A_SECOND = 5, 10, 60
+PEERS = [
+    ("on speakers", False, openal.SINC, "1.5 ×; the goal is 2.5 ×"),
+    ("binaural", True, openal.DEFAULT, "2 ×; the goal is 3 ×"),
+]
 
 
-@synthdef()
-def emitter(x=0, y=0, occlusion=0):
-    """The same work: a loop with cubic interpolation, Doppler, distance, a low-pass and a pan."""
-    x, y = Lag.kr(source=x, lag_time=0.05), Lag.kr(source=y, lag_time=0.05)
-    distance = x.hypot(y).max(1)
-    sound = PlayBuf.ar(buffer_id=0, channel_count=1, rate=343 / (343 + Slope.kr(source=distance)), loop=1)
-    sound = LPF.ar(source=sound, frequency=20_000 * 0.03**occlusion)
-    Out.ar(bus=0, source=Pan2.ar(source=sound, position=x / distance, level=GAIN / distance))
+def batches(seconds):
+    """For each tick, the one message that moves them all."""
+    return [
+        [
+            packet(
+                "/emitters/move",
+                *(each for id, (x, y) in enumerate(tick) for each in (f"car-{id}", x, y, 0.0)),
+            )
+        ]
+        for tick in places(seconds)[1:]
+    ]
 
 
-def place(id, seconds):
-    """Round an ellipse of its own, always in earshot."""
-    angle, size = id + seconds * (0.3 + id % 7 / 10), 3 + id % 29
-    return size * math.sin(angle), 2 * size * math.cos(angle)
+def medians(runs):
+    """Each run is a pair of figures that were taken in turn."""
+    return *map(median, zip(*runs, strict=True)), median(ours / theirs for ours, theirs in runs)
 
 
-def moves(message):
-    """For each tick, a packet for each emitter."""
-    ticks = range(1, SECONDS * MOVES_A_SECOND + 1)
-    return [[message(id, *place(id, tick / MOVES_A_SECOND)) for id in range(EMITTERS)] for tick in ticks]
+def peer_rows(folder):
+    ticks, route = batches(traffic.SECONDS), places(traffic.SECONDS)
+    for name, binaural, resampler, target in PEERS:
+        runs = [
+            (
+                traffic.per_core(folder, ticks, packet("/headphones", int(binaural))),
+                EMITTERS
+                * traffic.SECONDS
+                / openal.cpu_seconds(route, MOVES_A_SECOND, GAIN, resampler, binaural),
+            )
+            for _ in range(RUNS)
+        ]
+        yield (
+            f"Moving emitters per core, {name}",
+            "{:,.0f}; OpenAL Soft {:,.0f}: {:.2f} ×".format(*medians(runs)),
+            target,
+        )
 
 
-def our_move(id, x, y):
-    return packet("/emitter/move", f"car-{id}", x, y)
+def release_row(folder):
+    code = f"{inspect.getsource(traffic)}\nprint(per_core(Path({str(folder)!r}), single_moves()))"
+    result = "{:,.0f}; 0.1.0 {:,.0f}: {:.2f} ×".format(
+        *medians([released.run_in_both(code) for _ in range(3)])
+    )
+    return "The same on speakers, with a packet for each move", result, "1 ×"
 
 
-def our_start():
-    for id in range(EMITTERS):
-        yield our_move(id, *place(id, 0))
-        yield packet("/emitter/set", f"car-{id}", "occlusion", OCCLUSION)
-        yield packet("/emitter/play", f"car-{id}", "motor", GAIN)
-
-
-def our_cpu_seconds(project, ticks):
-    """From the bytes of each packet to the samples."""
-    game = Caller(stepped_dispatcher(project))
-    for data in our_start():
-        game.raw(data)
-    step, receive, start = packet("/step", 1 / MOVES_A_SECOND), game.dispatcher.receive, time.process_time()
-    for packets in ticks:
-        receive(step, game)
-        for data in packets:
-            receive(data, game)
-    used = time.process_time() - start
-    status = game.status()
-    assert (status["sounds"]["voices"], status["dropped"], status["rejected"]) == (EMITTERS, 0, 0)
-    game.dispatcher.finish()
-    return used
-
-
-def their_score(file):
-    score = [(0, packet("/d_recv", emitter.compile())), (0, packet("/b_allocRead", 0, str(file)))]
-    for id in range(EMITTERS):
-        x, y = place(id, 0)
-        score.append((0, packet("/s_new", "emitter", 10 + id, 0, 0, "x", x, "y", y, "occlusion", OCCLUSION)))
-    ticks = moves(lambda id, x, y: packet("/n_set", 10 + id, "x", x, "y", y))
-    return score + [(n / MOVES_A_SECOND, data) for n, packets in enumerate(ticks, 1) for data in packets]
-
-
-def live_row(folder, ticks):
+def live_row(folder):
+    ticks, turns = batches(LIVE_SECONDS), range(LIVE_SECONDS * TURNS_A_SECOND)
     with Served("--output", "null", "--no-http", "--project", folder) as server:
         server.until(lambda status: not status["files_to_decode"])
-        for data in our_start():
+        server.send("/headphones", 1)
+        for data in traffic.starts():
             server.socket.sendto(data, server.target)
         before = server.until(lambda status: status["sounds"]["voices"] == EMITTERS)
 
         def send():
             start = time.perf_counter()
-            for n, packets in enumerate(3 * ticks):
-                time.sleep(max(0, start + n / MOVES_A_SECOND - time.perf_counter()))
-                for data in packets:
-                    server.socket.sendto(data, server.target)
+            for n in turns:
+                time.sleep(max(0, start + n / TURNS_A_SECOND - time.perf_counter()))
+                server.send("/listener", 0.0, 0.0, 0.0, 3.0 * n)
+                if n % (TURNS_A_SECOND // MOVES_A_SECOND) == 0:
+                    server.socket.sendto(ticks[n * MOVES_A_SECOND // TURNS_A_SECOND][0], server.target)
 
         percent, after = cpu_percent(server, send), server.status()
     late, xruns, refused = (after[key] - before[key] for key in ("late", "xruns", "rejected"))
-    moved = 3 * len(ticks) * EMITTERS
-    result = f"{xruns} blocks and {late} of {moved:,} moves late, {refused} refused; {percent:.0f}% of a core"
-    return f"The same live for {3 * SECONDS} s, from one client, on the null output", result, "No block late"
+    result = f"{xruns} blocks and {late} ops late, {refused} refused; {percent:.0f}% of a core"
+    return (
+        f"Live and binaural for {LIVE_SECONDS} s, with a listener that turns at 60 Hz",
+        result,
+        "No block late",
+    )
 
 
 def measure():
     with tempfile.TemporaryDirectory() as name:
-        folder = write_project(Path(name), PROJECT)
-        (folder / "samples").mkdir()
-        noise = np.random.default_rng(0).uniform(-0.5, 0.5, 2 * RATE)
-        soundfile.write(file := folder / "samples" / "motor.wav", noise, RATE, "FLOAT")
-        project, score, singly = load_project(folder), their_score(file), moves(our_move)
-        bundled = [[bundle(*packets[:128]), bundle(*packets[128:])] for packets in singly]
-        costs = [
-            (
-                our_cpu_seconds(project, singly),
-                our_cpu_seconds(project, bundled),
-                scsynth.score_cpu_seconds(score, SECONDS),
-            )
-            for _ in range(RUNS)
-        ]
-        *ours, them = (EMITTERS * SECONDS / median(column) for column in zip(*costs, strict=True))
-        rows = [
-            (
-                f"Moving emitters per core, {how}",
-                f"{us:,.0f}; scsynth {them:,.0f}: {us / them:.2f} ×",
-                "1 ×; the goal is 3 ×",
-            )
-            for how, us in zip(("a packet for each move", "moves in bundles"), ours, strict=True)
-        ]
-        return [*rows, live_row(folder, singly)]
+        folder = write_motors(Path(name))
+        yield from peer_rows(folder)
+        yield release_row(folder)
+        yield live_row(folder)
 
 
 if __name__ == "__main__":

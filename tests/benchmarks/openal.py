@@ -11,6 +11,7 @@ import sys
 import time
 from array import array
 from ctypes import byref, c_char_p, c_float, c_int, c_uint, c_void_p
+from itertools import pairwise
 
 import platformdirs
 
@@ -22,7 +23,14 @@ _LIBRARY = _FOLDER / "lib" / "libopenal.so.1"
 
 _FREQUENCY, _CHANNELS, _TYPE, _MONO_SOURCES, _HRTF = 0x1007, 0x1990, 0x1991, 0x1010, 0x1992
 _STEREO, _FLOAT, _MONO_FLOAT = 0x1501, 0x1406, 0x10010
-_POSITION, _VELOCITY, _LOOPING, _BUFFER, _GAIN, _DIRECT_FILTER = 0x1004, 0x1006, 0x1007, 0x1009, 0x100A, 0x20005
+_POSITION, _VELOCITY, _LOOPING, _BUFFER, _GAIN, _DIRECT_FILTER = (
+    0x1004,
+    0x1006,
+    0x1007,
+    0x1009,
+    0x100A,
+    0x20005,
+)
 _FILTER_TYPE, _LOW_PASS, _HIGH_GAIN = 0x8001, 1, 2
 _RESAMPLER_COUNT, _RESAMPLER, _RESAMPLER_NAME = 0x1210, 0x1212, 0x1213
 
@@ -60,7 +68,9 @@ def _start_sources(al, count, gain, resampler):
     al.alFilterf(low_pass, _HIGH_GAIN, c_float(0.3))
     al.alGenSources(count, sources)
     al.alGetStringiSOFT.restype = c_char_p
-    names = [al.alGetStringiSOFT(_RESAMPLER_NAME, n).decode() for n in range(al.alGetInteger(_RESAMPLER_COUNT))]
+    names = [
+        al.alGetStringiSOFT(_RESAMPLER_NAME, n).decode() for n in range(al.alGetInteger(_RESAMPLER_COUNT))
+    ]
     for source in sources:
         al.alSourcei(source, _BUFFER, buffer)
         al.alSourcei(source, _LOOPING, 1)
@@ -78,7 +88,7 @@ def _mix(places, moves_a_second, gain, resampler, binaural):
     sources = _start_sources(al, len(places[0]), gain, resampler)
     al.alSource3f.argtypes = c_uint, c_int, c_float, c_float, c_float
     output, used = (c_float * (2 * BUFFER_FRAMES))(), 0.0
-    for before, now in zip(places, places[1:], strict=False):
+    for before, now in pairwise(places):
         for source, (last_x, last_y), (x, y) in zip(sources, before, now, strict=True):
             al.alSource3f(source, _POSITION, x, 0, -y)
             al.alSource3f(source, _VELOCITY, (x - last_x) * moves_a_second, 0, (last_y - y) * moves_a_second)

@@ -87,7 +87,9 @@ def test_from_every_side_it_is_within_2_db_of_the_speakers_loudness(tilt_db_an_o
     assert abs(ears - speakers).max() < 2
 
 
-@pytest.mark.parametrize("place", [(0, 0, 0), (0, 0, 3), (0, 0, -3), (0, 1e-30, 0), (1e-30, 0, 1), (0, 0, 1e14)])
+@pytest.mark.parametrize(
+    "place", [(0, 0, 0), (0, 0, 3), (0, 0, -3), (0, 1e-30, 0), (1e-30, 0, 1), (0, 0, 1e14)]
+)
 def test_at_the_listener_or_straight_above_it_is_finite_and_centred(place):
     (audio,) = in_turn(NOISE, [place], len(NOISE))
     assert np.allclose(audio[:, 0], audio[:, 1], atol=1e-6)
@@ -142,5 +144,7 @@ def test_a_sound_with_no_place_or_all_round_the_listener_is_untouched(own):
 def test_moves_that_cut_its_blocks_change_nothing_in_a_still_sound():
     own = at((2, -1, 0.5)) | {"cutoff_hz": 3000}
     moves = b"".join(core.move(frame, 50, **own) for frame in range(7, 5000, 23))
-    whole, cut = (core.play(NOISE, core.start(NOISE, **own) + each, 5000, has_head=True) for each in (b"", moves))
+    whole, cut = (
+        core.play(NOISE, core.start(NOISE, **own) + each, 5000, has_head=True) for each in (b"", moves)
+    )
     assert np.allclose(whole, cut, atol=1e-6)
