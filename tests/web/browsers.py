@@ -2,11 +2,11 @@
 
 import os
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException
+from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
 from selenium.webdriver.common.actions import interaction
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
@@ -84,7 +84,9 @@ class Page:
         return self.find(selector).get_property("textContent")
 
     def until_text(self, selector, part):
-        self.until(lambda: part in self.text(selector))
+        with suppress(TimeoutException):
+            return self.until(lambda: part in self.text(selector))
+        assert part in (seen := self.text(selector)), seen
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver, duration=0).send_keys(*keys).perform()

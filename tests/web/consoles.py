@@ -3,7 +3,10 @@
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+from selenium.common.exceptions import TimeoutException
 
 from web.browsers import DESKTOP, Page
 
@@ -68,7 +71,9 @@ class Console(Page):
         )
 
     def until_values(self, selector, expected, key="value"):
-        self.until(lambda: self.values(selector, key) == expected)
+        with suppress(TimeoutException):
+            return self.until(lambda: self.values(selector, key) == expected)
+        assert (seen := self.values(selector, key)) == expected, seen
 
     def until_fader(self, name, text):
         self.until_values(f"input[name='{name}']", [text], "ariaValueText")

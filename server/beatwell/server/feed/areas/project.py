@@ -23,6 +23,7 @@ def project(server: Server) -> State:
         "built_in": {kind: [name for name in project.names(kind) if name not in own[kind]] for kind in kinds},
         "titles": {name: track.title for name, track in project.tracks.items()},
         "containers": [name for name, patch in project.sounds.items() if not patch.layers],
+        "has_transitions": bool(project.transitions),
         "has_queues": any(bus.queue for bus in project.buses.values()),
         "params": {
             name: {
@@ -56,9 +57,14 @@ def files(server: Server) -> State:
 
 
 def _own(project: Project, kind: str) -> dict[str, None]:
-    """With the parameters that its beds follow, and the built-in tracks if it has none but starts them."""
+    """What the project names, with the files in its folders of samples and the parameters of its beds.
+
+    If it has no tracks but starts some, the built-in ones count too.
+    """
     own = project.origin.own
     names = dict.fromkeys(own.get(kind, ()))
+    if kind == "sounds":
+        names |= dict.fromkeys(name for name in project.sounds if "/" in name)
     if kind == "params":
         layers = (layer for bed in own.get("beds", ()) for layer in project.beds[bed].layers)
         names |= dict.fromkeys(move.param for layer in layers for move in layer.moves)

@@ -4,6 +4,7 @@ import { State as Playing } from "../client/beatwell.js";
 import { element, freshContext, show, spoken } from "../page.js";
 import { Meter, percent } from "./fader.js";
 import { barAt, positionText } from "./form.js";
+import { loudnessGauges } from "./loudness.js";
 import { byId, keyed, shareOf, showRows } from "./widgets.js";
 
 /** @import { Console, Health, Panel } from "./state.js" */
@@ -64,16 +65,17 @@ export function displayPanel({ client }) {
   /** @type {number[]} */
   let bandsDb = [];
   return {
-    parts: ["transport", "song", "packs", "levels", "health"],
-    draw({ transport, packs, levels, health }) {
-      show("track", spoken(transport.title ?? "Stopped"));
+    parts: ["transport", "song", "packs", "levels", "health", "loudness"],
+    draw({ transport, packs, levels, health, loudness }) {
+      show("track", spoken(transport.title ?? (transport.state === "stopped" ? "Stopped" : "Loops")));
       const place = transport.track && (transport.section ?? packs.runner?.terrain);
-      show("place", transport.preparing ? "preparing" : spoken(place ?? ""));
+      const goingTo = transport.destination !== transport.track && `→ ${transport.destination}`;
+      show("place", transport.preparing ? "preparing" : spoken(goingTo || place || ""));
       const isSilent = Math.max(...levels.peak_db) < SPECTRUM_DB[0];
       bandsDb = levels.bands_db.map((db, band) => (isSilent ? db : Math.max(db, (bandsDb[band] ?? db) - FALL_DB)));
       drawSpectrum(bandsDb, levels.span_hz);
       for (const [side, meter] of meters.entries()) meter.show(levels.peak_db[side]);
-      showRows(byId("gauges"), gauges(health));
+      showRows(byId("gauges"), [...loudnessGauges(loudness), ...gauges(health)]);
     },
     animate({ song }) {
       const { beat, bpm, state } = client.position();

@@ -20,6 +20,26 @@ export function launch(app, address, value) {
 }
 
 /**
+ * @param {Console} app
+ * @param {string} name
+ */
+export function launchTrack(app, name) {
+  if (byId("by-rule").control.checked) app.send("/music", name);
+  else launch(app, "/beat/start", name);
+}
+
+/**
+ * The choice Rule is there only for a project with transitions, which starts with it.
+ * @param {boolean} hasRules
+ */
+export function offerRules(hasRules) {
+  const choice = byId("by-rule");
+  if (choice.hidden !== hasRules) return;
+  choice.hidden = !hasRules;
+  if (hasRules || choice.control.checked) (hasRules ? choice.control : byId("launch").querySelector("[checked]")).checked = true;
+}
+
+/**
  * As `launch`, in one packet, so that no line can come between them.
  * @param {Console} app
  * @param {[address: string, ...args: (string | number)[]][]} messages

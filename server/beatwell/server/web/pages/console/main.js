@@ -13,6 +13,8 @@ import { emitterPanel } from "./emitter.js";
 import { inspectorPanel } from "./inspector.js";
 import { listenPanel } from "./listen.js";
 import { addToLog, logPanel } from "./log.js";
+import { loopsPanel } from "./loops.js";
+import { loudnessPanel } from "./loudness.js";
 import { mapPanel } from "./map.js";
 import { musicPanel, transportPanel, waitingPanel } from "./music.js";
 import { showNotices, toast } from "./notices.js";
@@ -77,6 +79,7 @@ const panels = [
   listenPanel,
   transportPanel,
   musicPanel,
+  loopsPanel,
   deskPanel,
   radarPanel,
   actionsPanel,
@@ -85,6 +88,7 @@ const panels = [
   dialoguePanel,
   logPanel,
   busesPanel,
+  loudnessPanel,
   inspectorPanel,
   snapshotsPanel,
   changesPanel,

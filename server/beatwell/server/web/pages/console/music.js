@@ -1,12 +1,12 @@
 /** The transport, the pads that launch tracks and zones, and the list of what waits. */
 
-import { light, show } from "../page.js";
+import { light, show, spoken } from "../page.js";
 import { found, MOST_PADS, moreText } from "./finder.js";
 import { positionText } from "./form.js";
-import { launch, STOPPED, showPad, waitingFor } from "./launching.js";
+import { launch, launchTrack, offerRules, STOPPED, showPad, waitingFor } from "./launching.js";
 import { byId, forbid, keyed, namedButton, set, short, shortcut, showRows } from "./widgets.js";
 
-/** @import { Console, Panel } from "./state.js" */
+/** @import { Console, Panel, State, Transport } from "./state.js" */
 
 /** With more tracks than this, a field finds them. */
 const FEW_TRACKS = 24;
@@ -15,10 +15,24 @@ const NO_TRACKS = "This project has no tracks of its own. Built-ins shows the ot
 /** @param {string | number | undefined} track Each day's daily track has a name of its own. */
 const padName = (track) => String(track ?? "").replace(/^daily-\d+-\d+-\d+$/, "daily");
 
+/** @param {Transport} transport */
+const waitingTracks = (transport) => [...waitingFor(transport, "/beat/start"), ...waitingFor(transport, "/music")].map(padName);
+
+/** @param {State} state */
+function transitionText({ transport, song }) {
+  const { track, destination = "", next_track, fading_out, waiting } = transport;
+  const beat = waiting.find(({ command }) => command[0] === "/music" && command[1] === destination)?.beat;
+  return [
+    fading_out.length ? `Fading out: ${fading_out.map(spoken).join(", ")}.` : "",
+    destination && destination !== track ? `Going to ${spoken(destination)}${beat === undefined ? "" : ` at ${positionText(song, beat)}`}.` : "",
+    next_track && destination === track ? `Next: ${spoken(next_track)}.` : "",
+  ].join(" ").trim();
+}
+
 /** @param {Console} app */
 function trackNames(app) {
   const { transport, packs } = app.state();
-  const inUse = [transport.track, ...waitingFor(transport, "/beat/start")].map(padName);
+  const inUse = [padName(transport.track), ...waitingTracks(transport)];
   const hasDaily = packs.runner && (app.showsBuiltIns() || inUse.includes("daily"));
   return [...app.names("tracks", (name) => inUse.includes(name)), ...(hasDaily ? ["daily"] : [])];
 }
@@ -57,12 +71,10 @@ export function transportPanel(app) {
 
 /** @type {(app: Console) => Panel} */
 export function musicPanel(app) {
-  const launchPad = (/** @type {string} */ address) => (/** @type {string} */ name) =>
-    namedButton("pad", name, () => launch(app, address, name));
-  const tracks = keyed(byId("tracks"), launchPad("/beat/start"));
+  const tracks = keyed(byId("tracks"), (name) => namedButton("pad", name, () => launchTrack(app, name)));
   const search = byId("track-search");
   search.oninput = app.redraw;
-  const terrains = keyed(byId("terrains"), launchPad("/terrain"));
+  const terrains = keyed(byId("terrains"), (name) => namedButton("pad", name, () => launch(app, "/terrain", name)));
   const toggleFever = () => {
     const { transport, packs } = app.state();
     if (transport.track && packs.runner) app.send("/fever", Number(!packs.runner.fever));
@@ -72,17 +84,21 @@ export function musicPanel(app) {
   for (const digit of "123456789") {
     shortcut(digit, () => {
       const name = found(search, trackNames(app), app.state().project.titles)[Number(digit) - 1];
-      if (name) launch(app, "/beat/start", name);
+      if (name) launchTrack(app, name);
     });
   }
   return {
     id: "music",
-    parts: ["transport", "project", "packs"],
-    draw({ transport, project, packs: { runner, cave } }) {
+    parts: ["transport", "song", "project", "packs"],
+    draw(state) {
+      const { transport, project } = state;
+      const { runner, cave } = state.packs;
+      offerRules(project.has_transitions);
+      show("transition", transitionText(state));
       const all = trackNames(app);
       set(search, { hidden: all.length <= FEW_TRACKS && !search.value });
       const names = found(search, all, project.titles);
-      const [playing, queued] = [padName(transport.track), waitingFor(transport, "/beat/start").map(padName)];
+      const [playing, queued] = [padName(transport.track), waitingTracks(transport)];
       const first = names.slice(0, MOST_PADS);
       const inUse = [playing, ...queued].filter((name) => names.includes(name) && !first.includes(name));
       for (const [name, pad] of tracks([...inUse, ...first])) showPad(pad, name === playing, queued.includes(name));

@@ -96,6 +96,12 @@ function drawLanes(song, transport) {
   context.fillStyle = `${AMBER}1c`;
   context.fill();
   drawLabels(context, AMBER, tempoTop + 8, width, tempos.map(([beat, bpm]) => [x(beat), `${short(bpm)} bpm`]));
+  for (const { beat, command } of transport.waiting.filter(({ command }) => command[0] === "/music")) {
+    const [at, label] = [x(beat - lapStart(song, beat - 1e-3)), `→ ${spoken(String(command[1]))}`];
+    context.fillStyle = "#fff";
+    for (let y = 0; y < height; y += 8) context.fillRect(Math.min(at, width - 2), y, 2, 4);
+    context.fillText(label, Math.min(at + 6, width - context.measureText(label).width - 6), meterTop - 10);
+  }
   const meters = song.meters.filter(([beat]) => beat < song.end);
   const meterY = meterTop + METER_PIXELS / 2 + 1;
   drawLabels(context, PRINT, meterY, width, meters.map(([beat, , upper, lower]) => [x(beat), `${upper}/${lower}`]));

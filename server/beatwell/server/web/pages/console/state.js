@@ -10,7 +10,10 @@
  * @property {Project} project
  * @property {Transport} transport
  * @property {Song} song
+ * @property {{buses: {bus: string, loops: {name: string, beats: number, bpm: number, is_playable: boolean}[]}[]}} loop_grid
+ * @property {Record<"playing" | "after_bar", Record<string, string>>} loops
  * @property {Live} live
+ * @property {Loudness} loudness
  * @property {{runner?: {used: boolean, terrain?: string, fever: boolean}, cave?: Cave}} packs
  * @property {Faders} faders
  * @property {Routing} routing
@@ -19,7 +22,7 @@
  * @property {{buses: Record<string, number>, ducks: Record<string, number>}} meters
  * @property {Omit<Emitters, "details">} emitters
  * @property {Record<string, Emitter>} emitter_details
- * @property {{params: Record<string, number>, follows: string[]}} emitter
+ * @property {{params: Record<string, number>, follows: string[]} & Partial<Emitter>} emitter
  * @property {Sounds} sounds
  * @property {{name: string, nodes: TreeNode[], is_partial: boolean}} tree
  * @property {{name: string, count: number, nodes: Record<string, {gain: number, unheard?: Unheard}>,
@@ -33,15 +36,19 @@
  * @typedef {{output: string, device?: string, output_ok: boolean, output_latency_ms: number, dsp_load: number,
  *   voices: number, xruns: number, late: number, restarts: number}} Health
  * @typedef {{is_built_in: boolean, own: Record<string, string[]>, built_in: Record<string, string[]>,
- *   titles: Record<string, string>, containers: string[], has_queues: boolean, params: Record<string, Param>}} Project
+ *   titles: Record<string, string>, containers: string[], has_queues: boolean, has_transitions: boolean,
+ *   params: Record<string, Param>}} Project
  * @typedef {{range: Range, initial: number, labels: string[]}} Param
  * @typedef {{state: "stopped" | "playing" | "paused", track?: string, title?: string, section?: string,
  *   last_track?: string, speed: number, target_speed: number, speeds: Range, written_bpm: number, preparing: boolean,
- *   starts_when_ready: boolean, loop?: Range, will_loop: boolean,
+ *   starts_when_ready: boolean, loop?: Range, will_loop: boolean, destination?: string, next_track?: string,
+ *   fading_out: string[],
  *   waiting: {beat: number, command: (string | number)[]}[]}} Transport
  * @typedef {{end: number, repeats: boolean, sections: [beat: number, name: string][],
  *   tempos: [beat: number, bpm: number][], meters: [beat: number, bar: number, upper: number, lower: number][],
  *   parts: Record<string, string>}} Song
+ * @typedef {{momentary_lufs?: number, short_term_lufs?: number, lufs?: number, true_peak_db?: number,
+ *   limiting_db?: number, limited_db?: number}} Loudness
  * @typedef {{metronome: boolean, hold: boolean, link: boolean, link_peers: number, link_missing?: string,
  *   taps: number}} Live
  * @typedef {{id: string | number, kind: string, dx: number, dy: number, alert: boolean}} Hunter
@@ -60,7 +67,8 @@
  *   muted: string[], soloed: string[], paused: string[], driven: string[], headphones: boolean}} Mix
  * @typedef {{reason: string, cause?: string}} Unheard Why a thing is not heard, and the bus or part that is the cause
  * @typedef {[x: number, y: number, z: number]} Place
- * @typedef {{sounds: string[], occlusion: number, reach: number, unheard?: Unheard}} Emitter
+ * @typedef {{sounds: string[], occlusion: number, reach: number, face: Range, cone?: Range, reverb?: string,
+ *   unheard?: Unheard}} Emitter
  * @typedef {{count: number, is_partial: boolean, listener: Place, heading: number, places: Record<string, Place>,
  *   details: Record<string, Emitter>}} Emitters
  * @typedef {{kind: "track" | "bed" | "sound", name: string, emitter?: string, bus?: string, gain?: number,

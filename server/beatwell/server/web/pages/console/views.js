@@ -6,11 +6,11 @@ import { byId } from "./widgets.js";
 /** @type {Record<string, string[][]>} */
 const VIEWS = {
   play: [
-    ["music", "desk", "cave"],
+    ["music", "loops", "desk", "cave"],
     ["actions", "sounds", "messages"],
   ],
-  mixer: [["buses"], ["inspector", "changes"], ["snapshots", "actions"]],
-  song: [["arrangement"], ["music", "tempo", "queue"]],
+  mixer: [["buses", "loudness"], ["inspector", "changes"], ["snapshots", "actions"]],
+  song: [["arrangement", "loops"], ["music", "tempo", "queue"]],
   sounds: [["sounds", "sound-tree", "dialogue"]],
   map: [["space"], ["emitter", "profiler"]],
   setup: [["timing", "server", "messages"]],
