@@ -27,6 +27,7 @@ sounds:
   gun: {{sequence: [hello, idle, bye]}}
   idle: {{loop: true, {TONE}}}
   roar: {{loop: true, {TONE}}}
+  horn: {{loop: true, cone: {{inner: 40, outer: 90, db: -20}}, distance: {{full: 9, silent: 12}}, {TONE}}}
   hello: {{{TONE}}}
   bye: {{{TONE}}}
   "vo/*": {{bus: voice}}
@@ -122,6 +123,34 @@ def test_an_emitters_own_parameter_moves_only_its_sound_and_headphones_are_a_key
     console.go("sounds")
     console.until_text("#tree-why", "It is playing 2 times")
     console.until_text("#tree-why", "red,1:% has its own rpm.")
+
+
+def test_a_cone_is_drawn_where_its_emitter_faces_and_a_fader_turns_it(page, server):
+    def sides_in_the_cone():
+        return console.run("""
+            const [mark, map] = [".mark[value=car]", "#grid"].map((each) => document.querySelector(each));
+            const [box, corner] = [mark, map].map((each) => each.getBoundingClientRect());
+            const [x, y] = [box.x + 20 - corner.x, box.y + 20 - corner.y];
+            const sides = { east: [28, 3], south: [3, 28], west: [-28, 3], north: [3, -28] };
+            return Object.keys(sides).filter((side) => {
+              const [red, green] = map.getContext("2d").getImageData(x + sides[side][0], y + sides[side][1], 1, 1).data;
+              return red > green;
+            });
+        """)
+
+    server.send("/emitter/move", "car", 0, 5)
+    server.send("/emitter/face", "car", 90.0)
+    server.send("/emitter/play", "car", "horn")
+    server.step(0.5)
+    console = Console(page, server, "map")
+    console.click(".mark[value=car]")
+    console.until_text("#chosen", "Its cone is 40° wide, and fades out to 90°.")
+    console.until(lambda: sides_in_the_cone() == ["east"])
+    console.until_text("#sounding", "effects, -20 dB")
+    console.find("[name=facing]").send_keys(Keys.END)
+    console.settle(0.5)
+    console.until(lambda: sides_in_the_cone() == ["south"])
+    console.until_text("#sounding", "effects, 0 dB")
 
 
 def test_a_language_is_chosen_and_thousands_of_names_are_found_by_typing(page, stepped, tmp_path):

@@ -1,6 +1,7 @@
 """Where the emitters and the listener are, what sounds, and what was left out."""
 
 from beatwell.engine.beds import BedInstance
+from beatwell.engine.emitters import Emitters
 from beatwell.engine.instance import Instance
 from beatwell.engine.sound_instance import SoundInstance
 from beatwell.server.feed.hearing import Hearing
@@ -21,6 +22,7 @@ def emitters(server: Server) -> State:
         "is_partial": len(nearest) == _MOST_EMITTERS < len(emitters),
         "listener": [listener["x"], listener["y"], listener["z"]],
         "heading": listener["heading"],
+        "tilt": [listener["pitch"], listener["roll"]],
         "places": nearest,
     }
 
@@ -29,22 +31,22 @@ def emitters(server: Server) -> State:
 def emitter_details(server: Server) -> State:
     """They change less often than the places, and take longer to read."""
     emitters, hearing = server.conductor.emitters, Hearing(server.conductor)
-    return {
-        id: {**emitters.details(id), "unheard": hearing.plays_unheard(emitters.sounds_of(id))}
-        for id in emitters.places(_MOST_EMITTERS)
-    }
+    return {id: _details(emitters, id, hearing) for id in emitters.places(_MOST_EMITTERS)}
+
+
+def _details(emitters: Emitters, id: str, hearing: Hearing) -> State:
+    return {**emitters.details(id), "unheard": hearing.plays_unheard(emitters.sounds_of(id))}
 
 
 @part("emitter", of="id")
 def emitter(server: Server, id: str) -> State:
-    """`params` are its own values, and `follows` the parameters that its sounds follow."""
+    """`follows` are the parameters that its sounds follow. An unknown emitter has no `details`."""
     emitters = server.conductor.emitters
     try:
-        plays = emitters.sounds_of(id)
+        follows = {name for play in emitters.sounds_of(id) for name in play.definition.params}
     except KeyError:
-        return {"params": {}, "follows": []}
-    follows = {name for play in plays for name in play.definition.params}
-    return {**emitters.details(id), "follows": sorted(follows)}
+        return {"id": id, "follows": []}
+    return {"id": id, "follows": sorted(follows), "details": _details(emitters, id, Hearing(server.conductor))}
 
 
 @part("sounds", seconds=0.3)

@@ -1,7 +1,8 @@
-/** The emitter that is chosen on the map: what it plays, and its own parameters. */
+/** The emitter that is chosen on the map: what it plays, where its cone points, and its own parameters. */
 
 import { show } from "../page.js";
-import { description, emittersOf } from "./emitters.js";
+import { description, emittersOf, showHeading } from "./emitters.js";
+import { Fader } from "./fader.js";
 import { paramFaders, paramScale } from "./params.js";
 import { byId, forbid, keyed, set } from "./widgets.js";
 
@@ -25,6 +26,10 @@ export const removeChosen = (app) => chosen !== undefined && app.send("/emitter/
 export function emitterPanel(app) {
   const options = keyed(byId("choice"), (id) => /** @type {HTMLElement} */ (new Option(id || "Choose one", id)));
   const faders = paramFaders(byId("emitter-faders"), "own", (name, value) => chosen && app.send("/emitter/param", chosen, name, value));
+  const turn = (/** @type {number} */ heading) =>
+    chosen && app.send("/emitter/face", chosen, heading, app.state().emitter.details?.face[1] ?? 0);
+  const facing = new Fader({ name: "facing", label: "emitter's heading", caption: "facing", className: "amber", send: turn });
+  byId("emitter-faders").before(facing.root);
   byId("choice").onchange = () => chooseEmitter(app, byId("choice").value || undefined);
   byId("remove-emitter").onclick = () => removeChosen(app);
   return {
@@ -42,10 +47,14 @@ export function emitterPanel(app) {
       const hint = ids.length ? "Drag an emitter or the listener." : "No emitter has a place. Place a sound to try one.";
       show("chosen", chosen === undefined ? hint : description(emittersOf(state), chosen));
 
-      const names = Object.keys(project.params).filter((name) => name in emitter.params || emitter.follows.includes(name));
-      for (const [name, fader] of faders(chosen === undefined ? [] : names)) {
-        const value = emitter.params[name] ?? state.faders.params[name]?.target ?? 0;
-        fader.show(paramScale(project.params[name]), value, { note: name in emitter.params ? "its own" : "global" });
+      const details = emitter.id === chosen ? emitter.details : undefined;
+      set(facing.root, { hidden: !details?.cone });
+      showHeading(facing, details?.face[0] ?? 0);
+      const own = details?.params ?? {};
+      const names = Object.keys(project.params).filter((name) => Object.hasOwn(own, name) || emitter.follows.includes(name));
+      for (const [name, fader] of faders(details ? names : [])) {
+        const value = own[name] ?? state.faders.params[name]?.target ?? 0;
+        fader.show(paramScale(project.params[name]), value, { note: name in own ? "its own" : "global" });
       }
     },
   };

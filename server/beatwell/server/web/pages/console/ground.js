@@ -1,4 +1,4 @@
-/** What is painted on the map: its grid, the chosen emitter's reach, and a crowd of emitters as dots. */
+/** What is painted on the map: its grid, the chosen emitter's reach, cones, and a crowd of emitters as dots. */
 
 import { freshContext } from "../page.js";
 import { lookOf } from "./emitters.js";
@@ -8,7 +8,7 @@ import { byId } from "./widgets.js";
 /** @import { Emitters } from "./state.js" */
 
 const [LETTER_PIXELS, LINE_PIXELS, LONGEST_LABEL] = [7.3, 15, 16];
-const DOT_PIXELS = 3.5;
+const [DOT_PIXELS, CONE_PIXELS] = [3.5, 36];
 const COLOURS = { heard: "#4be39a", far: "#ff6a5c", quiet: "#7d838c" };
 
 /**
@@ -35,6 +35,30 @@ export function drawGrid(camera, { places, details }, chosen) {
   Object.assign(context, { fillStyle: "#4be39a12", strokeStyle: "#4be39a88" });
   context.fill();
   context.stroke();
+}
+
+/**
+ * Over the grid: a sector for each cone's inner and outer angles. The chosen emitter's go as far as its sound.
+ * @param {Camera} camera
+ * @param {Emitters} emitters
+ * @param {string[]} ids
+ * @param {string | undefined} chosen
+ */
+export function drawCones(camera, { places, details }, ids, chosen) {
+  const context = byId("grid").getContext("2d");
+  context.fillStyle = "#ffb03a2e";
+  for (const id of ids) {
+    const { cone = [], face, reach } = details[id];
+    const [x, y] = camera.toPixels(places[id]);
+    const radius = Math.max(CONE_PIXELS, id === chosen ? reach / camera.unitsPerPixel : 0);
+    for (const degrees of cone) {
+      const [from, to] = [-1, 1].map((side) => ((face[0] - 90 + (side * degrees) / 2) * Math.PI) / 180);
+      context.beginPath();
+      context.moveTo(x, y);
+      context.arc(x, y, radius, from, to);
+      context.fill();
+    }
+  }
 }
 
 /**

@@ -21,6 +21,8 @@ const STREAMS = {
   "/snapshot": 1,
   "/hunter": 1,
   "/emitter/move": 1,
+  "/emitter/face": 1,
+  "/emitter/param": 2,
   "/listener": 0,
   "/beat/speed": 0,
 };

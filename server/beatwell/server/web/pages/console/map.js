@@ -6,7 +6,7 @@ import { chooseEmitter, chosenEmitter, removeChosen } from "./emitter.js";
 import { emittersOf, lookOf, showHeading } from "./emitters.js";
 import { Fader } from "./fader.js";
 import { found, MOST_PADS } from "./finder.js";
-import { drawDots, drawGrid, labelled } from "./ground.js";
+import { drawCones, drawDots, drawGrid, labelled } from "./ground.js";
 import { addToLog } from "./log.js";
 import { ARROWS, byId, keyed, onDrag, set, short } from "./widgets.js";
 
@@ -89,8 +89,8 @@ export function mapPanel(app) {
     const ids = Object.keys(emitters().places);
     return ids.length > MOST_MARKS ? ids.filter((id) => id === chosenEmitter()) : ids;
   };
-  makeMovable(byId("listener"), () => emitters().listener, (place) => app.send("/listener", ...place, emitters().heading));
-  const turn = (/** @type {number} */ degrees) => app.send("/listener", ...emitters().listener, degrees);
+  makeMovable(byId("listener"), () => emitters().listener, (place) => app.send("/listener", ...place, emitters().heading, ...emitters().tilt));
+  const turn = (/** @type {number} */ degrees) => app.send("/listener", ...emitters().listener, degrees, ...emitters().tilt);
   const heading = new Fader({ name: "heading", label: "listener's heading", caption: "heading", send: turn });
   byId("turn").append(heading.root);
 
@@ -124,7 +124,8 @@ export function mapPanel(app) {
 
   return {
     id: "space",
-    parts: ["emitters", "emitter_details", "mix"],
+    parts: ["emitters", "emitter_details", "emitter", "mix"],
+    of: { emitter: chosenEmitter },
     draw(state) {
       const emitters = emittersOf(state);
       const { places, listener, heading: degrees, count, is_partial } = emitters;
@@ -133,6 +134,7 @@ export function mapPanel(app) {
       const chosen = ids.find((id) => id === chosenEmitter());
       drawGrid(camera, emitters, chosen);
       const isCrowded = ids.length > MOST_MARKS;
+      drawCones(camera, emitters, marked(), chosen);
       if (isCrowded) drawDots(camera, emitters);
       const labels = isCrowded ? new Set() : labelled(camera, emitters);
       for (const [id, mark] of marks(marked())) {

@@ -22,7 +22,7 @@
  * @property {{buses: Record<string, number>, ducks: Record<string, number>}} meters
  * @property {Omit<Emitters, "details">} emitters
  * @property {Record<string, Emitter>} emitter_details
- * @property {{params: Record<string, number>, follows: string[]} & Partial<Emitter>} emitter
+ * @property {{id: string, details?: Emitter & {params: Record<string, number>}, follows: string[]}} emitter
  * @property {Sounds} sounds
  * @property {{name: string, nodes: TreeNode[], is_partial: boolean}} tree
  * @property {{name: string, count: number, nodes: Record<string, {gain: number, unheard?: Unheard}>,
@@ -69,8 +69,8 @@
  * @typedef {[x: number, y: number, z: number]} Place
  * @typedef {{sounds: string[], occlusion: number, reach: number, face: Range, cone?: Range, reverb?: string,
  *   unheard?: Unheard}} Emitter
- * @typedef {{count: number, is_partial: boolean, listener: Place, heading: number, places: Record<string, Place>,
- *   details: Record<string, Emitter>}} Emitters
+ * @typedef {{count: number, is_partial: boolean, listener: Place, heading: number, tilt: [pitch: number, roll: number],
+ *   places: Record<string, Place>, details: Record<string, Emitter>}} Emitters
  * @typedef {{kind: "track" | "bed" | "sound", name: string, emitter?: string, bus?: string, gain?: number,
  *   unheard?: Unheard}} Playing
  * @typedef {{heard: Playing[], more_heard: number, unheard: Playing[], more_unheard: number,
