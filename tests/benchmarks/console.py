@@ -1,6 +1,7 @@
 """What an open console costs the server, and how soon it shows what came of a click."""
 
 import math
+import sys
 import tempfile
 import threading
 import time
@@ -15,8 +16,8 @@ from web.browsers import Page, chromium
 from web.consoles import Console
 
 BUSES, SOUNDS, EMITTERS, MOVES_A_SECOND = 64, 2000, 256, 20
-ROUNDS, SECONDS, CLICKS = 3, 2, 20
-VIEWS = ("play", "mixer", "map")
+ROUNDS, SECONDS, CLICKS = 2, 1, 10
+VIEWS = ("play", "mixer", "sounds", "map")
 
 TIME_CLICKS = """
     window.delays = [];
@@ -73,7 +74,7 @@ def moving_emitters(server):
         thread.join()
 
 
-def added_cpu(page, server, views):
+def added_cpu(page, server, views, rounds):
     """For each view, the median over the rounds of what it adds to the same server with no console.
 
     `listening` is what Listen here adds to the last view.
@@ -90,14 +91,16 @@ def added_cpu(page, server, views):
         return 100 * (busy_seconds() - before) / (time.perf_counter() - start)
 
     costs = {view: [] for view in (*views, "listening")}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         page.close()
         closed = percent()
+        console = Console(page, server, views[0])
         for view in views:
-            page.close()
-            Console(page, server, view)
+            console.go(view)
+            time.sleep(0.2)  # the parts that are sent only once
             costs[view].append((opened := percent()) - closed)
         page.click("#listen")
+        time.sleep(0.1)
         costs["listening"].append(percent() - opened)
     return {view: median(each) for view, each in costs.items()}
 
@@ -115,20 +118,20 @@ def click_delays_ms(page, server, view, selector):
     return console.run("return delays")
 
 
-def measure() -> list[tuple[str, str, str]]:
+def measure(rounds: int = ROUNDS) -> list[tuple[str, str, str]]:
     with chromium() as driver, tempfile.TemporaryDirectory() as folder:
         page = Page(driver)
         with Served("--output", "null") as server:
             server.send("/ambience/start")
             server.send("/beat/start")
             server.send("/beat/loop", 0, 4)
-            time.sleep(SECONDS)  # fills the clip cache
-            small = added_cpu(page, server, ["play"])
+            time.sleep(2.2)  # one lap fills the clip cache
+            small = added_cpu(page, server, ["play"], rounds)
         with Served("--output", "null", "--project", write_project(Path(folder), large_project())) as server:
             server.send("/beat/start")
             server.send("/beat/loop", 0, 4)
             with moving_emitters(server):
-                large = added_cpu(page, server, VIEWS)
+                large = added_cpu(page, server, VIEWS, rounds)
                 delays = {
                     "a mute": click_delays_ms(page, server, "mixer", "#tree .mute"),
                     "a pause on the map": click_delays_ms(page, server, "map", "#pause"),
@@ -149,4 +152,4 @@ def measure() -> list[tuple[str, str, str]]:
 
 
 if __name__ == "__main__":
-    show(measure())
+    show(measure(*map(int, sys.argv[1:])))

@@ -60,6 +60,7 @@ def test_the_radar_pings_and_its_hunters_are_dragged_alerted_and_removed(console
     console.click("#hunter-kinds [value=eye]")
     console.stroke(".hunter", (-50, 30), (-60, 30), kind=POINTER_MOUSE)
     console.until(lambda: float(console.find(".hunter").get_attribute("aria-label").split()[3][:-1]) < -2.2)
+    assert float(console.find(".hunter").get_attribute("aria-label").split()[4][:-1]) < 0  # down is behind
     console.press(Keys.ENTER)
     assert console.settle(2)["hunters"] == 1
     pans = {event["name"]: event["pan"] for event in console.server.sounded("sound")}

@@ -4,7 +4,7 @@ import { element, light, show, spoken } from "../page.js";
 import { ARROWS, byId, forbid, keyed, namedButton, onDrag, set, shortcut } from "./widgets.js";
 
 /** @import { Cave, Console, Hunter, Panel } from "./state.js" */
-/** @typedef {[dx: number, dy: number]} Spot */
+/** @typedef {[dx: number, dy: number]} Spot +dy is ahead, which is up the screen */
 
 const RADIUS_TILES = 12;
 const NEW_HUNTER_TILES = 8;
@@ -24,7 +24,7 @@ const isOutside = (spot) => Math.hypot(...spot) > RADIUS_TILES;
 function tilesAt({ clientX, clientY }) {
   const { left, top, width, height } = byId("scope").getBoundingClientRect();
   const tiles = (/** @type {number} */ share) => Math.round((2 * share - 1) * RADIUS_TILES * 10) / 10;
-  return [tiles((clientX - left) / width), tiles((clientY - top) / height)];
+  return [tiles((clientX - left) / width), -tiles((clientY - top) / height)];
 }
 
 /**
@@ -34,7 +34,7 @@ function tilesAt({ clientX, clientY }) {
  */
 function placeAt(mark, spot) {
   const radius = Math.max(RADIUS_TILES, Math.hypot(...spot));
-  [mark.style.left, mark.style.top] = spot.map((tiles) => `${50 + (50 * tiles) / radius}%`);
+  [mark.style.left, mark.style.top] = [spot[0], -spot[1]].map((tiles) => `${50 + (50 * tiles) / radius}%`);
   mark.classList.toggle("far", isOutside(spot));
 }
 
@@ -83,7 +83,7 @@ function hunterBlip(app) {
     if (event.key === "Delete" || event.key === "Backspace") remove();
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    report({ dx: hunter.dx + ARROWS[event.key][0], dy: hunter.dy + ARROWS[event.key][1] });
+    report({ dx: hunter.dx + ARROWS[event.key][0], dy: hunter.dy - ARROWS[event.key][1] });
   };
   return {
     root,

@@ -11,8 +11,8 @@ import { byId, forbid, short, shortcut } from "./widgets.js";
  * The range of speeds, and whether the track is at one end of it or is still being stretched.
  * @param {Transport} transport
  */
-function speedText({ track, target_speed, speeds, written_bpm, preparing }) {
-  if (!track) return "Speed needs a track.";
+function speedText({ state, target_speed, speeds, written_bpm, preparing }) {
+  if (state === "stopped") return "Speed needs a track.";
   const [slowest, fastest] = speeds;
   const range = `${percent(slowest)} to ${percent(fastest)}, or ${short(slowest * written_bpm)} to ${short(fastest * written_bpm)} bpm`;
   const end = { [slowest]: "slowest", [fastest]: "fastest" }[target_speed];
@@ -42,7 +42,7 @@ export function tempoPanel(app) {
     id: "tempo",
     parts: ["transport", "live"],
     draw({ transport, live }) {
-      const why = !transport.track && STOPPED;
+      const why = transport.state === "stopped" && STOPPED;
       speed.show(octaveScale(transport.speeds, 1, percent), transport.target_speed, { heard: transport.speed, forbidden: why });
       show("speed-why", speedText(transport));
       show("tempo-why", why ? "Four taps set the next track's tempo." : "Four taps set the tempo.");
