@@ -10,6 +10,8 @@ from beatwell.server.feed.merge_patch import merge_patch
 from beatwell.server.feed.parts import Part
 from support.servers import PATIENCE_SECONDS
 
+QUEUED = "buses: {voice: {queue: {wait_seconds: 2}}}"
+
 
 def patched(target, patch):
     """RFC 7386."""
@@ -84,9 +86,31 @@ def test_it_lists_what_waits_until_it_has_run(stepped):
     assert "fault" not in server.stderr()
 
 
-def test_an_unknown_part_closes_the_socket_with_the_reason(stepped):
-    with closing(Following(stepped(), "?parts=fader")) as feed:
-        assert b"unknown part 'fader'; expected some of: " in feed.raw.recv_frame().data
+@pytest.mark.parametrize(
+    ("parts", "reason"),
+    [
+        ("fader", b"unknown part 'fader'; expected some of: "),
+        ("tree", b"expected tree:SOUND"),
+        ("mix:master", b"expected mix with no colon"),
+    ],
+)
+def test_an_unknown_part_closes_the_socket_with_the_reason(shared, parts, reason):
+    with closing(Following(shared(QUEUED), f"?parts={parts}")) as feed:
+        assert reason in feed.raw.recv_frame().data
+
+
+def test_followers_of_one_part_each_get_the_thing_that_they_name(shared):
+    server = shared(QUEUED)
+    with (
+        closing(Following(server, "?parts=tree:Open_Hat,routing")) as one,
+        closing(Following(server, "?parts=tree:nothing,tree_plays:nothing,emitter:nobody")) as other,
+    ):
+        assert [node["name"] for node in one.next()["tree"]["nodes"]] == ["open-hat"]
+        assert one.state["routing"]["buses"][-1]["keys"]["queue"] == {"wait_seconds": 2}
+        assert (other.next()["tree"]["nodes"], other.state["tree_plays"]["count"]) == ([], 0)
+        other.raw.send("tree:kick")
+        assert other.next()["tree"]["name"] == "kick"
+    assert "fault" not in server.stderr()
 
 
 def test_only_what_is_followed_is_read_and_a_slow_follower_skips_to_the_newest(monkeypatch):

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import suppress
+import logging
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
@@ -12,6 +12,8 @@ from beatwell.server.feed.feed import Feed, Follower
 PATH = "/web/feed"
 
 _LONGEST_REASON_BYTES = 123
+
+_log = logging.getLogger(__name__)
 
 
 async def follow_feed(feed: Feed, websocket: web.WebSocketResponse, parts: str | None) -> None:
@@ -36,6 +38,11 @@ def _names(text: str) -> list[str]:
 
 
 async def _write(follower: Follower, websocket: web.WebSocketResponse) -> None:
-    with suppress(ConnectionError):
+    try:
         async for patch in follower:
-            await websocket.send_str(json.dumps(patch, separators=(",", ":")))
+            await websocket.send_str(json.dumps(patch, separators=(",", ":"), allow_nan=False))
+    except ConnectionError:
+        pass
+    except (TypeError, ValueError):  # left open, the socket would show a state that no longer changes
+        _log.exception("a fault in Beatwell: a part of the feed is not JSON")
+        await websocket.close(code=WSCloseCode.INTERNAL_ERROR)

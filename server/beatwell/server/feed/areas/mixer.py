@@ -6,7 +6,8 @@ from dataclasses import fields
 from beatwell.engine.faders import Faders
 from beatwell.mix.routing import HEADPHONES
 from beatwell.mix.snapshots import amount_control
-from beatwell.project.buses import MUFFLE, Bus, Effect
+from beatwell.project.buses import MUFFLE
+from beatwell.project.keys import Entry
 from beatwell.project.settings import part_gain
 from beatwell.server.feed.merge_patch import State
 from beatwell.server.feed.parts import each_edit, part
@@ -78,9 +79,9 @@ def routing(server: Server) -> State:
     }
 
 
-def _keys(entry: Bus | Effect) -> State:
+def _keys(entry: Entry) -> State:
     return {
-        field.name: value
+        field.name: _keys(value) if isinstance(value, Entry) else value
         for field in fields(entry)
         if (value := getattr(entry, field.name)) not in (None, {}) and field.name != "effects"
     }

@@ -64,7 +64,7 @@ def _own(project: Project, kind: str) -> dict[str, None]:
     own = project.origin.own
     names = dict.fromkeys(own.get(kind, ()))
     if kind == "sounds":
-        names |= dict.fromkeys(name for name in project.sounds if "/" in name)
+        names |= dict.fromkeys(sorted(name for name in project.sounds if "/" in name))
     if kind == "params":
         layers = (layer for bed in own.get("beds", ()) for layer in project.beds[bed].layers)
         names |= dict.fromkeys(move.param for layer in layers for move in layer.moves)

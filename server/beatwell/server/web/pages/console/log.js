@@ -58,6 +58,7 @@ const LINES = {
   terrain: ({ name }) => ["heard", "terrain", [name]],
   section: ({ name }) => ["heard", "section", [name]],
   sound: ({ name, gain, pan }) => ["heard", `${name} gain`, [gain, "pan", pan]],
+  line: ({ name, seconds }) => (seconds ? ["heard", "line", [name, "of", seconds, "s"]] : ["heard", "line", [name, "is cut short"]]),
   end: () => ["heard", "end of the track"],
   calibrated: ({ latencyMs }) => ["heard", "latency set to", [Math.round(latencyMs), "ms"]],
   error: ({ text }) => ["error", text],
