@@ -14,6 +14,10 @@ READY = {
     "setup": "#facts dd",
 }
 
+GO = """
+    location.hash = args[0];
+    while (view.dataset.name !== args[0] || !view.querySelector(args[1])) await new Promise(requestAnimationFrame);
+"""
 FLAWS = """
     await new Promise(requestAnimationFrame);
     const isShown = (each) => each.checkVisibility();
@@ -67,14 +71,14 @@ def unlabelled(console):
 def test_every_view_fits_every_screen(page, stepped, project, tmp_path):
     server = stepped(*(["--project", playable(project, tmp_path)] if project else []))
     console = Console(page, server)
-    console.click("#start")
-    console.find("#stop:enabled")
-    for view, ready in READY.items():
-        console.go(view)
-        console.find(ready)
-        for screen in (UPRIGHT, SIDEWAYS, SMALL_DESK, DESK):
-            console.resize(screen)
-            assert console.run(FLAWS) + console.run(BROKEN_WORDS) == [], (view, screen)
-        assert unlabelled(console) == [], view
+    if console.all("#start:enabled"):  # the shooter has no music
+        console.click("#start")
+        console.find("#stop:enabled")
+    for screen in (UPRIGHT, SIDEWAYS, SMALL_DESK, DESK):
+        console.resize(screen)
+        for view, ready in READY.items():
+            assert console.run(GO + FLAWS, view, ready) + console.run(BROKEN_WORDS) == [], (view, screen)
+            if screen is DESK:
+                assert unlabelled(console) == [], view
     fetched = console.run("return performance.getEntriesByType('resource').map((each) => each.name)")
     assert all(url.startswith(f"http://localhost:{server.server_port}/") for url in fetched)

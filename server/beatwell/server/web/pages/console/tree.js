@@ -10,8 +10,6 @@ import { byId, decibels, flash, forbid, keyed, set, short } from "./widgets.js";
 /** Only a sound on an emitter can be released, so Play uses this one, which has no place. */
 const EMITTER = "console";
 const DEEPEST_INDENT = 6;
-/** @type {Record<string, string>} */
-const KINDS = { all: "all of", sequence: "in turn", random: "one of", scatter: "scatters" };
 
 /** @type {string | undefined} */
 let chosen;
@@ -36,7 +34,7 @@ export function chosenAmong(app, names) {
 function traits(node) {
   const { kind, gain, semitones, delay, weight, variations, moves } = node;
   return [
-    kind === "switch" ? `by ${spoken(node.switch ?? "")}` : KINDS[kind],
+    kind === "switch" ? `switch by ${spoken(node.switch ?? "")}` : kind,
     node.loop && "loops",
     variations > 1 && `${variations} variations`,
     gain !== 1 && decibels(gain),
