@@ -45,9 +45,9 @@ export function transportPanel(app) {
     return wanted === (starts_when_ready ? "playing" : state);
   }
   function trackToPlay() {
-    const { transport, project, packs } = app.state();
+    const { transport, packs } = app.state();
     const last = transport.last_track ?? "";
-    return last in project.titles || (packs.runner && padName(last) === "daily") ? last : trackNames(app)[0];
+    return app.names("tracks", () => true).includes(last) || (packs.runner && padName(last) === "daily") ? last : trackNames(app)[0];
   }
   byId("start").onclick = () => {
     if (is("paused")) app.send("/beat/resume");
@@ -83,7 +83,7 @@ export function musicPanel(app) {
   shortcut("f", toggleFever);
   for (const digit of "123456789") {
     shortcut(digit, () => {
-      const name = found(search, trackNames(app), app.state().project.titles)[Number(digit) - 1];
+      const name = found(search, trackNames(app))[Number(digit) - 1];
       if (name) launchTrack(app, name);
     });
   }
@@ -97,7 +97,7 @@ export function musicPanel(app) {
       show("transition", transitionText(state));
       const all = trackNames(app);
       set(search, { hidden: all.length <= FEW_TRACKS && !search.value });
-      const names = found(search, all, project.titles);
+      const names = found(search, all);
       const [playing, queued] = [padName(transport.track), waitingTracks(transport)];
       const first = names.slice(0, MOST_PADS);
       const inUse = [playing, ...queued].filter((name) => names.includes(name) && !first.includes(name));

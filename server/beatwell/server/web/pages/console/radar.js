@@ -107,7 +107,7 @@ export function radarPanel(app) {
   /** @param {string} kind */
   function addHunter(kind) {
     const angle = GOLDEN_ANGLE * (cave().hunters.length + 1);
-    const spot = [Math.sin(angle), Math.cos(angle)].map((share) => Math.round(NEW_HUNTER_TILES * share));
+    const spot = [Math.sin(angle), -Math.cos(angle)].map((share) => Math.round(NEW_HUNTER_TILES * share));
     app.send("/hunter", `console-${Math.random().toString(36).slice(2, 8)}`, kind, ...spot, 0);
   }
 
