@@ -16,7 +16,8 @@ READY = {
 
 GO = """
     location.hash = args[0];
-    while (view.dataset.name !== args[0] || !view.querySelector(args[1])) await new Promise(requestAnimationFrame);
+    const isReady = () => view.dataset.name === args[0] && view.querySelector(args[1]);
+    while (!isReady()) await new Promise(requestAnimationFrame);
 """
 FLAWS = """
     await new Promise(requestAnimationFrame);

@@ -33,7 +33,9 @@ def server(shared):
 
 def test_a_grid_of_loops_by_bus_swaps_and_stops_them_on_the_bar(page, server):
     console = Console(page, server)
-    console.until_values("#loop-grid h3, #loop-grid .pad", ["drums", "four", "offbeat", "low", "riff"], "textContent")
+    console.until_values(
+        "#loop-grid h3, #loop-grid .pad", ["drums", "four", "offbeat", "low", "riff"], "textContent"
+    )
     console.click("#loop-grid [value=four]")
     console.settle(0.5)
     console.until_values("#loop-grid [aria-pressed=true]", ["four"])
@@ -78,7 +80,9 @@ def test_a_track_comes_in_by_its_rule_and_the_transition_that_waits_is_shown(pag
 
 def test_loudness_and_limiting_are_measured(page, server):
     def figures():
-        return dict(zip(*(console.values(f"#figures {tag}", "textContent") for tag in ("dt", "dd")), strict=True))
+        return dict(
+            zip(*(console.values(f"#figures {tag}", "textContent") for tag in ("dt", "dd")), strict=True)
+        )
 
     def play(gain):
         server.send("/emitter/set", "speaker", "gain", gain)
@@ -91,7 +95,9 @@ def test_loudness_and_limiting_are_measured(page, server):
     server.send("/emitter/set", "speaker", "pan", -1.0)
     server.send("/emitter/play", "speaker", "tone")
     play(1.0)
-    console.until(lambda: figures()["Momentary"] == "-9.0 LUFS")  # BS.1770 has -3.01 for full scale on one side
+    console.until(
+        lambda: figures()["Momentary"] == "-9.0 LUFS"
+    )  # BS.1770 has -3.01 for full scale on one side
     assert (figures()["True peak"], figures()["Most limited"]) == ("-6.0 dBTP", "0.0 dB")
     play(4.0)
     console.until(lambda: figures()["Momentary"] != "-9.0 LUFS")

@@ -47,7 +47,10 @@ def test_a_tree_shows_the_children_that_play_and_its_parameters_move_them(page, 
     names = ["engine", "idle", "roar", "tyres", "grass: idle", "wet metal: idle", "otherwise: roar"]
     console.until_values("#nodes b", names, "textContent")
     assert console.values("#nodes li", "ariaLevel") == list("1222333")
-    assert console.values("#nodes small", "textContent")[2:4] == ["loops · -6 dB · gain by rpm", "switch by surface"]
+    assert console.values("#nodes small", "textContent")[2:4] == [
+        "loops · -6 dB · gain by rpm",
+        "switch by surface",
+    ]
 
     server.send("/play", "engine")
     server.step(0.1)
@@ -133,7 +136,8 @@ def test_a_cone_is_drawn_where_its_emitter_faces_and_a_fader_turns_it(page, serv
             const [x, y] = [box.x + 20 - corner.x, box.y + 20 - corner.y];
             const sides = { east: [28, 3], south: [3, 28], west: [-28, 3], north: [3, -28] };
             return Object.keys(sides).filter((side) => {
-              const [red, green] = map.getContext("2d").getImageData(x + sides[side][0], y + sides[side][1], 1, 1).data;
+              const [right, down] = sides[side];
+              const [red, green] = map.getContext("2d").getImageData(x + right, y + down, 1, 1).data;
               return red > green;
             });
         """)

@@ -46,7 +46,11 @@ def emitter(server: Server, id: str) -> State:
         follows = {name for play in emitters.sounds_of(id) for name in play.definition.params}
     except KeyError:
         return {"id": id, "follows": []}
-    return {"id": id, "follows": sorted(follows), "details": _details(emitters, id, Hearing(server.conductor))}
+    return {
+        "id": id,
+        "follows": sorted(follows),
+        "details": _details(emitters, id, Hearing(server.conductor)),
+    }
 
 
 @part("sounds", seconds=0.3)
