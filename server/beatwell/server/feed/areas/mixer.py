@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from typing import Any
 
 from beatwell.engine.faders import Faders
 from beatwell.mix.routing import HEADPHONES
@@ -79,7 +80,7 @@ def routing(server: Server) -> State:
     }
 
 
-def _keys(entry: Entry) -> State:
+def _keys(entry: Any) -> State:
     return {
         field.name: _keys(value) if isinstance(value, Entry) else value
         for field in fields(entry)
