@@ -25,6 +25,7 @@ COMMANDS = [
     "devices",
     "init",
     "check",
+    "tempo",
     "bake",
     "package",
     "calibrate",
