@@ -52,7 +52,8 @@ export class Client extends Commands {
     this.#connection = new Connection(String(url ?? `ws://${authority}/`).replace(/^http/, "ws"), {
       listening: () => this.#listener.greet(),
       heard: (message) => this.#listener.take(message, this.now()),
-      answered: (message) => this.#queries.take(message),
+      answered: (message) =>
+        message.address === "/event/miss" ? this.#listener.take(message, this.now()) : this.#queries.take(message),
       lost: () => {
         this.#listener.lose(this.now());
         this.#queries.abandon();
@@ -197,11 +198,24 @@ export class Client extends Commands {
     return { beat: whole + fraction, errorMs, grade };
   }
 
-  /** Judges a press against the nearest note of that part and pitch, or with -1 of any pitch. */
-  async hitNote(part, midi = -1, ageSeconds = 0) {
-    const age = ageSeconds + this.#listener.clock.oneWaySeconds;
-    const [, whole, fraction, errorMs, grade] = await this.#one("/judged", "/hit/note", part, midi, 0, age);
-    return { beat: whole + fraction, errorMs, grade };
+  /** Takes this client's earliest unhit note of that part and pitch or lane, or with -1 of any. */
+  hitNote(part, midi = -1, ageSeconds = 0) {
+    return this.#judged("/hit/note", part, midi, ageSeconds);
+  }
+
+  /** Judges the end of the note that is held there. */
+  hitRelease(part, midi = -1, ageSeconds = 0) {
+    return this.#judged("/hit/release", part, midi, ageSeconds);
+  }
+
+  /** While on, each note of that part that is let pass is a miss in the score, and a `miss` event. */
+  judge(part, on = true) {
+    this.send("/judge", part, on);
+  }
+
+  /** The run so far: `grades`, `streak`, `best_streak`, `mean_ms`, `spread_ms` and more. */
+  async score() {
+    return JSON.parse((await this.#one("/score/json", "/score"))[0]);
   }
 
   async status() {
@@ -219,15 +233,23 @@ export class Client extends Commands {
     return new Map(items.map(([id, name]) => [name, id < 0 ? null : id]));
   }
 
-  /** `zones` is a Map from the beat at which each terrain of the track's own plan begins. */
+  /**
+   * `zones` is a Map from the beat at which each terrain of the track's own plan begins. A track with a chart
+   * also has `title`, `artist`, `seconds`, `offsetSeconds`, `previewSeconds`, `previewBeat` and `parts`.
+   */
   async track(nameOrId) {
     const replies = await this.#whole("/track/end", "/track", nameOrId);
     const [[id, bpm, bars, rootMidi, easiest, hardest, name]] = argsOf(replies, "/track/info");
     const zones = argsOf(replies, "/track/zone").map(([whole, fraction, terrain]) => [whole + fraction, terrain]);
-    return { id, bpm, bars, rootMidi, easiest, hardest, name, zones: new Map(zones) };
+    const track = { id, bpm, bars, rootMidi, easiest, hardest, name, zones: new Map(zones) };
+    const [song] = argsOf(replies, "/track/song");
+    if (!song) return track;
+    const [[seconds, offsetSeconds, previewSeconds, previewBeat, title], [[artist]]] = [song, argsOf(replies, "/track/artist")];
+    const parts = argsOf(replies, "/track/part").map(([level, lanes, notes, name]) => ({ level, lanes, notes, name }));
+    return { ...track, seconds, offsetSeconds, previewSeconds, previewBeat, title, artist, parts };
   }
 
-  /** Maps of each bpm and each [upper, lower] by the beat that it begins on, and of each section's beat. */
+  /** Maps of each bpm, each stop's seconds and each [upper, lower] by its beat, and of each section's beat. */
   async trackMap(nameOrId) {
     const replies = await this.#whole("/map/end", "/track/map", nameOrId);
     const groups = (address, size) =>
@@ -235,6 +257,7 @@ export class Client extends Commands {
     const [, endWhole, endFraction] = replies.at(-1).args;
     return {
       tempos: new Map(groups("/map/tempos", 3).map(([whole, fraction, bpm]) => [whole + fraction, bpm])),
+      stops: new Map(groups("/map/stops", 3).map(([whole, fraction, seconds]) => [whole + fraction, seconds])),
       meters: new Map(groups("/map/meters", 4).map(([whole, fraction, ...meter]) => [whole + fraction, meter])),
       sections: new Map(groups("/map/section", 3).map(([whole, fraction, name]) => [name, whole + fraction])),
       endBeat: endWhole + endFraction,
@@ -265,6 +288,12 @@ export class Client extends Commands {
 
   async #one(reply, address, ...args) {
     return (await this.#whole(reply, address, ...args)).at(-1).args;
+  }
+
+  async #judged(address, part, midi, ageSeconds) {
+    const age = ageSeconds + this.#listener.clock.oneWaySeconds;
+    const [, whole, fraction, errorMs, grade] = await this.#one("/judged", address, part, midi, 0, age);
+    return { beat: whole + fraction, errorMs, grade };
   }
 
   /** The server drops the replies that pass its rate limit. */

@@ -15,10 +15,13 @@ const SNAP_SECONDS = 0.05; // a wider gap is skipped, or waited out
 const DOUBT_SECONDS = 0.25; // the longest that tempo changes can keep polls from being believed
 const MAX_PENDING = 256;
 
+/** During a stop in the tempo map, the music plays at a tempo of 0. */
+const moves = ({ state, bpm }) => state === State.PLAYING && bpm > 0;
+
 /** Times are seconds on one monotonic clock, such as `performance.now() / 1000`. */
 export class BeatClock {
-  #origin; // when beat 0 is heard at this tempo, while playing
-  #restingBeat; // the beat, while not
+  #origin; // when beat 0 is heard at this tempo, while the beat moves
+  #restingBeat; // the beat, while it does not
   #windows; // [earliest, latest] origin by each poll, newest first
   #roundTrips;
   #pending; // transport changes that are not yet heard, soonest first
@@ -69,7 +72,7 @@ export class BeatClock {
       this.#changedAt = received;
     }
     // A server whose latency has grown repeats one beat until the sound catches up.
-    const moving = state === State.PLAYING && beat !== this.#polledBeat;
+    const moving = moves({ state, bpm }) && beat !== this.#polledBeat;
     this.#polledAt = sent;
     this.#polledBeat = beat;
     if (changed || !moving) this.#setLine({ beat, bpm, state }, (sent + received) / 2);
@@ -90,8 +93,8 @@ export class BeatClock {
     }
   }
 
-  get #playing() {
-    return this.state === State.PLAYING;
+  get #moving() {
+    return moves(this);
   }
 
   #seconds(beats) {
@@ -103,7 +106,7 @@ export class BeatClock {
   }
 
   #line(now) {
-    return this.#playing ? this.#beats(now - this.#origin) : this.#restingBeat;
+    return this.#moving ? this.#beats(now - this.#origin) : this.#restingBeat;
   }
 
   #setLine({ beat, bpm, state }, heardAt) {
@@ -111,7 +114,7 @@ export class BeatClock {
     this.state = state;
     this.#restingBeat = beat;
     this.#windows = [];
-    if (this.#playing) this.#origin = heardAt - this.#seconds(beat);
+    if (this.#moving) this.#origin = heardAt - this.#seconds(beat);
   }
 
   #beginRun(run, now) {
@@ -136,28 +139,28 @@ export class BeatClock {
 
   /** By its beat where we can, since that is exact and its delay crossed the network. */
   #due(change) {
-    return this.#playing ? this.#origin + this.#seconds(change.beat) : change.due;
+    return this.#moving ? this.#origin + this.#seconds(change.beat) : change.due;
   }
 
   #apply(change, due) {
     const [windows, origin] = [this.#windows, this.#origin];
     this.#setLine(change, due);
     // A new tempo moves the origin by a known amount, so the windows move with it and stay narrow.
-    if (this.#playing) this.#windows = windows.map((span) => span.map((time) => time + this.#origin - origin));
+    if (this.#moving) this.#windows = windows.map((span) => span.map((time) => time + this.#origin - origin));
     this.#changedAt = Math.max(this.#changedAt, due);
   }
 
   #glide(now) {
     if (now < this.#shownAt) return;
     let target = this.#line(now);
-    if (this.#playing) {
+    if (this.#moving) {
       const step = this.#beats(now - this.#shownAt);
       const gap = target - this.#shown - step;
       if (Math.abs(gap) <= this.#beats(SNAP_SECONDS)) {
         target = this.#shown + step + Math.sign(gap) * Math.min(Math.abs(gap), step * SLEW);
       }
       const [next] = this.#pending;
-      if (next && next.state !== State.PLAYING) target = Math.min(target, next.beat);
+      if (next && !moves(next)) target = Math.min(target, next.beat);
     }
     this.#shown = Math.max(this.#shown, target);
     this.#shownAt = now;

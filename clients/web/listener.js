@@ -21,6 +21,7 @@ const EVENTS = {
   "/event/section": (delay, name) => [{ type: "section", name }, delay],
   "/event/emitter": (delay, id) => [{ type: "emitter", id }, delay],
   "/event/line": (delay, seconds, name) => [{ type: "line", name, seconds }, delay],
+  "/event/miss": (whole, fraction, midi, part) => [{ type: "miss", beat: whole + fraction, midi, part }, 0],
   "/event/end": (delay) => [{ type: "end" }, delay],
   "/event/cancel": (delay) => [{ type: "cancel" }, delay],
   "/calibrated": (latencyMs, spreadMs) => [{ type: "calibrated", latencyMs, spreadMs }, 0],

@@ -21,6 +21,7 @@ with atheris.instrument_imports(include=["beatwell"]):
     from beatwell import DEFAULTS
     from beatwell.errors import Refusal
     from beatwell.packs import load_project
+    from beatwell.project.files import Finder
     from beatwell.project.notation import read_notes
     from beatwell.project.song_reading import read_songs
     from beatwell.sources.file_headers import inspect, why_unread, with_mp3_header
@@ -106,7 +107,7 @@ def midi(scratch):
 
     def one(data):
         (scratch / "a.mid").write_bytes(data)
-        list(read_songs(project.tracks, length_of))
+        list(read_songs(project.tracks, length_of, Finder(scratch)))
 
     return one, [songs.midi_file(marks, keys), songs.midi_file(keys, songs.chunk(b"Junk", b"1"), kind=0)]
 

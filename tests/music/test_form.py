@@ -210,9 +210,10 @@ def test_a_hit_is_judged_by_part_and_pitch(song, game_of):
     game.step(1.02)
     assert judged(game, "keys", 62) == (2, 20, "perfect")
     assert judged(game, "keys", 60) == (0, 1020, "miss")
-    assert judged(game, "Keys", -1, 7, 0.07) == (2, -50, "good")
+    assert judged(game, "Keys", -1, 7, 0.07) == (2, -50, "miss")  # it has been hit
+    assert judged(game, "Keys", -1, 7, 0.07, 0, 2) == (2, -50, "good")  # but not by this player
     assert judged(game, "pads", -1) == (3, -480, "miss")
-    assert "no note of pitch 61" in game.error("/hit/note", "keys", 61)
+    assert judged(game, "keys", 61) == (2, 20, "miss")
     assert "did you mean keys" in game.error("/hit/note", "kees", 60)
 
 

@@ -1,5 +1,7 @@
 """`beatwell tempo`, on drums whose every hit is placed by arithmetic."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import soundfile
@@ -23,7 +25,7 @@ def drums(beat_times, seed=0):
         place = audio[round(seconds * RATE) :][: len(sound)]
         place += sound[: len(place)]
 
-    for beat, (start, end) in enumerate(zip(beat_times, beat_times[1:], strict=False)):
+    for beat, (start, end) in enumerate(pairwise(beat_times)):
         add(start, (0.5 * kick, 0.2 * snare, 0.25 * kick, 0.2 * snare)[beat % 4] + 0.04 * hat)
         add((start + end) / 2, 0.02 * hat)
         if beat % 4 == 0:
@@ -47,7 +49,9 @@ def test_the_tempo_and_the_first_downbeat_are_found(tmp_path, bpm, offset):
     assert "unsure" not in result.output
 
 
-@pytest.mark.parametrize("bpms", [np.linspace(110, 130, 96), np.repeat([120, 126], 48)], ids=["drift", "step"])
+@pytest.mark.parametrize(
+    "bpms", [np.linspace(110, 130, 96), np.repeat([120, 126], 48)], ids=["drift", "step"]
+)
 def test_a_tempo_that_changes_is_not_steady(tmp_path, bpms):
     result = tempo_of(tmp_path, drums(np.cumsum(60 / bpms)))
     assert (result.exit_code, "not steady" in result.output) == (1, True)

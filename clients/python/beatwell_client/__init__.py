@@ -17,6 +17,7 @@ from .events import (
     ErrorEvent,
     Event,
     LineEvent,
+    MissEvent,
     SectionEvent,
     ServerFailedEvent,
     SoundEvent,
@@ -25,7 +26,7 @@ from .events import (
 )
 from .launching import LaunchedClient, launch
 from .remote import Remote
-from .replies import Identity, Judgement, Note, Position, Track, TrackMap
+from .replies import Identity, Judgement, Note, Part, Position, Track, TrackMap
 
 __all__ = [
     "BarEvent",
@@ -47,8 +48,10 @@ __all__ = [
     "Judgement",
     "LaunchedClient",
     "LineEvent",
+    "MissEvent",
     "NoServerError",
     "Note",
+    "Part",
     "Position",
     "Remote",
     "SectionEvent",

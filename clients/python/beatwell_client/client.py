@@ -133,8 +133,9 @@ class Client(Remote):
     def hit(self, age_seconds: float = 0, grid_beats: float = 1) -> Judgement:
         return super().hit(age_seconds + self._listener.clock.one_way_seconds, grid_beats)
 
-    def hit_note(self, part: Name, midi: int = -1, age_seconds: float = 0) -> Judgement:
-        return super().hit_note(part, midi, age_seconds + self._listener.clock.one_way_seconds)
+    def judge(self, part: Name, on: bool = True) -> None:
+        """While on, each note of that part that is let pass is a miss in the score, and a MissEvent."""
+        self.send("/judge", part, on, self._listener.wire.port, self._player)
 
     def tap(self, age_seconds: float = 0) -> None:
         """A tap to a calibration click. After enough of them comes a CalibratedEvent or an ErrorEvent."""
@@ -170,6 +171,9 @@ class Client(Remote):
         self._thread.join()
         self._listener.close()
         super().close()
+
+    def _judged(self, address: str, part: Name, midi: int, age_seconds: float) -> Judgement:
+        return super()._judged(address, part, midi, age_seconds + self._listener.clock.one_way_seconds)
 
     def _send_bundle(self, commands: list[tuple[str, tuple[Argument, ...]]], unix_time: float | None) -> None:
         self._outbox.send_bundle(commands, unix_time)

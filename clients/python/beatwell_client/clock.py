@@ -32,6 +32,11 @@ class _Change(NamedTuple):
     state: State
 
 
+def _moves(state: int, bpm: float) -> bool:
+    """During a stop in the tempo map, the music plays at a tempo of 0."""
+    return state == State.PLAYING and bpm > 0
+
+
 class BeatClock:
     """Times are seconds on any one monotonic clock. Call it from one thread at a time."""
 
@@ -44,7 +49,7 @@ class BeatClock:
         self.state = State.STOPPED
         self.run = -1
         self.one_way_seconds = 0.0
-        self._origin = 0.0  # while playing: when beat 0 is heard, at this tempo
+        self._origin = 0.0  # while the beat moves: when beat 0 is heard, at this tempo
         self._resting_beat = 0.0  # otherwise
         self._bounds: list[tuple[float, float]] = []  # earliest and latest origin, newest poll first
         self._round_trips: deque[float] = deque(maxlen=15)
@@ -75,9 +80,9 @@ class BeatClock:
             self._changed_at = received
         held = beat == self._polled_beat  # the server waits while its latency grows
         self._polled_at, self._polled_beat = sent, beat
-        if changed or held or state != State.PLAYING:
+        if changed or held or not self._is_moving:
             self._set_line(beat, (sent + received) / 2, bpm, State(state))
-        if state == State.PLAYING and not held:
+        if self._is_moving and not held:
             self._narrow(sent - beat * 60 / bpm, received - beat * 60 / bpm)
         if run != self.run:
             self._begin_run(run, received)
@@ -93,14 +98,18 @@ class BeatClock:
             self._begin_run(run, received)
         elif run == self.run and due >= self._polled_at and len(self._pending) < MAX_PENDING:
             self._pending.append(_Change(beat, due, bpm, State(state)))
-            self._pending.sort()
+            self._pending.sort(key=lambda change: change[:2])
+
+    @property
+    def _is_moving(self) -> bool:
+        return _moves(self.state, self.bpm)
 
     def _line(self, now: float) -> float:
-        return (now - self._origin) * self.bpm / 60 if self.state == State.PLAYING else self._resting_beat
+        return (now - self._origin) * self.bpm / 60 if self._is_moving else self._resting_beat
 
     def _set_line(self, beat: float, heard_at: float, bpm: float, state: State) -> None:
         self.bpm, self.state, self._resting_beat, self._bounds = bpm, state, beat, []
-        if state == State.PLAYING:
+        if self._is_moving:
             self._origin = heard_at - beat * 60 / bpm
 
     def _begin_run(self, run: int, now: float) -> None:
@@ -118,11 +127,11 @@ class BeatClock:
 
     def _due(self, change: _Change) -> float:
         # An event's beat is exact, where its delay is only as good as the network.
-        return self._origin + change.beat * 60 / self.bpm if self.state == State.PLAYING else change.due
+        return self._origin + change.beat * 60 / self.bpm if self._is_moving else change.due
 
     def _apply(self, change: _Change, due: float) -> None:
         # The beat is continuous through a tempo change, so what the polls have taught still holds.
-        carried = self._bounds if change.state == State.PLAYING else []
+        carried = self._bounds if _moves(change.state, change.bpm) else []
         before = self._origin
         self._set_line(change.beat, due, change.bpm, change.state)
         shift = self._origin - before
@@ -133,10 +142,10 @@ class BeatClock:
         if now < self._shown_at:
             return
         target = self._line(now)
-        if self.state == State.PLAYING:
+        if self._is_moving:
             step = (now - self._shown_at) * self.bpm / 60
             if abs(target - self._shown - step) <= SNAP_SECONDS * self.bpm / 60:
                 target = min(max(target, self._shown + step * (1 - SLEW)), self._shown + step * (1 + SLEW))
-            if self._pending and self._pending[0].state != State.PLAYING:
+            if self._pending and not _moves(self._pending[0].state, self._pending[0].bpm):
                 target = min(target, self._pending[0].beat)
         self._shown, self._shown_at = max(self._shown, target), now

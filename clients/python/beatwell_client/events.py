@@ -78,6 +78,15 @@ class VoidEvent(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class MissEvent(Event):
+    """The player let a note pass, in a part that `judge` has turned on."""
+
+    beat: float
+    midi: int
+    part: str
+
+
+@dataclass(frozen=True, slots=True)
 class EndEvent(Event):
     """The track's last bar line."""
 
@@ -139,6 +148,8 @@ def read_event(message: Message, sent_at: float) -> Event | None:
             return EmitterEvent(id, heard_at=sent_at + delay)
         case "/event/line", [delay, seconds, name]:
             return LineEvent(name, seconds, heard_at=sent_at + delay)
+        case "/event/miss", [whole, fraction, midi, part]:
+            return MissEvent(whole + fraction, midi, part, heard_at=sent_at)
         case "/event/end", [delay]:
             return EndEvent(heard_at=sent_at + delay)
         case "/event/cancel", [delay]:

@@ -1,6 +1,7 @@
 """Commands, bundles and queries, with no thread and no clock."""
 
 import json
+import secrets
 import threading
 import time
 from collections import deque
@@ -11,7 +12,7 @@ from typing import Any, Self
 from .clock import State
 from .commands import Commands, Name, Routed
 from .errors import ServerError
-from .replies import Identity, Judgement, Note, Position, Track, TrackMap
+from .replies import Identity, Judgement, Note, Part, Position, Track, TrackMap
 from .wire import Argument, Endpoint, Message, Wire, encode_bundle
 
 RESEND_SECONDS = 0.5
@@ -30,6 +31,8 @@ class Remote(Commands):
         self._wire = Wire(self._server)
         self._syncing = threading.Lock()
         self._token = 0
+        self._player = 1 + secrets.randbelow(TOKENS - 1)
+        """Each query has a socket of its own, so this number tells the judge whose it is."""
 
     def send(self, address: str, *args: Argument) -> None:
         self._wire.send(address, *args)
@@ -66,10 +69,20 @@ class Remote(Commands):
         return Judgement(whole + fraction, *verdict)
 
     def hit_note(self, part: Name, midi: int = -1, age_seconds: float = 0) -> Judgement:
-        """Judges a press against the nearest note of that part and pitch, or with -1 of any pitch."""
-        reply = self._ask("/judged", "/hit/note", part, midi, 0, age_seconds, resend=False)
-        _, whole, fraction, *verdict = reply
-        return Judgement(whole + fraction, *verdict)
+        """Takes this client's earliest unhit note of that part and pitch or lane, or with -1 of any."""
+        return self._judged("/hit/note", part, midi, age_seconds)
+
+    def hit_release(self, part: Name, midi: int = -1, age_seconds: float = 0) -> Judgement:
+        """Judges the end of the note that is held there."""
+        return self._judged("/hit/release", part, midi, age_seconds)
+
+    def judge(self, part: Name, on: bool = True) -> None:
+        """While on, each note of that part that is let pass is a miss in the score."""
+        self.send("/judge", part, on, 0, self._player)
+
+    def score(self) -> dict[str, Any]:
+        """The run so far: `grades`, `streak`, `best_streak`, `mean_ms`, `spread_ms` and more."""
+        return dict(json.loads(self._ask("/score/json", "/score", 0, self._player)[0]))
 
     def status(self) -> dict[str, Any]:
         return dict(json.loads(self._ask("/status/json", "/status")[0]))
@@ -89,25 +102,31 @@ class Remote(Commands):
         replies = self._gather("/track/end", "/track", name, headings=1)
         (info,) = (args for address, args in replies if address == "/track/info")
         zones = {args[0] + args[1]: args[2] for address, args in replies if address == "/track/zone"}
-        return Track(*info, zones=zones)  # type: ignore[misc]
+        song = [
+            arg for address, args in replies if address in ("/track/song", "/track/artist") for arg in args
+        ]
+        parts = tuple(Part(*args) for address, args in replies if address == "/track/part")
+        return Track(*info, zones, *song, parts=parts)  # type: ignore[misc, call-arg]
 
     def track_map(self, name: Name) -> TrackMap:
         tempos: dict[float, float] = {}
         meters: dict[float, tuple[int, int]] = {}
         sections: dict[str, float] = {}
+        stops: dict[float, float] = {}
         for address, args in self._answers("/track/map", name):
-            if address == "/map/tempos":
-                tempos |= {args[at] + args[at + 1]: args[at + 2] for at in range(0, len(args), 3)}
+            if address in ("/map/tempos", "/map/stops"):
+                changes = tempos if address == "/map/tempos" else stops
+                changes |= {args[at] + args[at + 1]: args[at + 2] for at in range(0, len(args), 3)}
             elif address == "/map/meters":
                 for at in range(0, len(args), 4):
                     meters[args[at] + args[at + 1]] = (args[at + 2], args[at + 3])
             elif address == "/map/section":
                 sections[args[2]] = args[0] + args[1]
-            elif args[0] == len(tempos) + len(meters) + len(sections):
+            elif args[0] == len(tempos) + len(stops) + len(meters) + len(sections):
                 break
             else:
-                tempos, meters, sections = {}, {}, {}  # some were lost: wait for the query to be sent again
-        return TrackMap(tempos, meters, sections, args[1] + args[2])
+                tempos, stops, meters, sections = {}, {}, {}, {}  # some were lost: the query is sent again
+        return TrackMap(tempos, meters, sections, args[1] + args[2], stops)
 
     def chart(self, from_beat: float, to_beat: float, track: Name = 0) -> list[Note]:
         """The notes up to but not including `to_beat`. With no track, those about to be played."""
@@ -132,6 +151,11 @@ class Remote(Commands):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _judged(self, address: str, part: Name, midi: int, age_seconds: float) -> Judgement:
+        reply = self._ask("/judged", address, part, midi, 0, age_seconds, 0, self._player, resend=False)
+        _, whole, fraction, *verdict = reply
+        return Judgement(whole + fraction, *verdict)
 
     def _send_bundle(self, commands: list[tuple[str, tuple[Argument, ...]]], unix_time: float | None) -> None:
         self._wire.send_packet(encode_bundle(commands, unix_time))

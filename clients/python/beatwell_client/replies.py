@@ -1,6 +1,6 @@
 """What queries return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .clock import State
 
@@ -17,7 +17,7 @@ class Position:
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    """A press against its nearest target. Late is positive; the grade is perfect, good, ok or miss."""
+    """A press against its target. Late is positive; the grade is perfect, good, ok or miss."""
 
     beat: float
     error_ms: float
@@ -33,8 +33,21 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """One difficulty of a chart. `level` is the chart's own rating, or 0."""
+
+    level: int
+    lanes: int
+    notes: int
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class Track:
-    """`zones` gives the terrain that begins at each beat of the track's own plan."""
+    """`zones` gives the terrain that begins at each beat of the track's own plan.
+
+    The fields after it are those of a track with a chart. Their seconds are places in its recording.
+    """
 
     id: int
     bpm: float
@@ -44,6 +57,13 @@ class Track:
     hardest: float
     name: str
     zones: dict[float, str]
+    seconds: float = 0.0
+    offset_seconds: float = 0.0
+    preview_seconds: float = 0.0
+    preview_beat: float = 0.0
+    title: str = ""
+    artist: str = ""
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +74,8 @@ class TrackMap:
     meters: dict[float, tuple[int, int]]
     sections: dict[str, float]
     end_beat: float
+    stops: dict[float, float] = field(default_factory=dict)
+    """The seconds for which each of these beats stands still."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from .replies import Position
 
 PIECE_SECONDS = 0.25
 BEAT_GRID = 96  # commands fall on 1/96 beats
+STOP_PIECE_SECONDS = 0.002
 MOST_SPEED_UP = 16  # from a speed of 0.25 to 4
 
 
@@ -66,7 +67,8 @@ class SteppedClient(Client):
             # From one sixteenth to the next, or further while no change of speed could carry it too far.
             stop = min(target, (floor(4 * (self._on_grid(here) + left / MOST_SPEED_UP)) + 1) / 4)
             stop = min(stop, bends[bisect_right(bends, here.beat)])
-            self.step(max(1, round((stop - here.beat) * frames_per_beat)) / self.sample_rate)
+            frames = max(1, round((stop - here.beat) * frames_per_beat))
+            self.step(frames / self.sample_rate if here.bpm else STOP_PIECE_SECONDS)
             before, here = here, self.poll()
             if here.run != before.run:
                 target, bends = target + self._on_grid(here) - stop, self._bends()

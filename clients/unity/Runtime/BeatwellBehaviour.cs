@@ -47,6 +47,7 @@ namespace Beatwell
         public UnityEvent<string> onSection = new UnityEvent<string>();
         public UnityEvent<string> onEmitterFinished = new UnityEvent<string>();
         public UnityEvent<LineEvent> onLine = new UnityEvent<LineEvent>();
+        public UnityEvent<MissEvent> onMiss = new UnityEvent<MissEvent>();
         public UnityEvent<string> onTerrain = new UnityEvent<string>();
         public UnityEvent<string> onSound = new UnityEvent<string>();
         public UnityEvent onEnd = new UnityEvent();
@@ -119,6 +120,7 @@ namespace Beatwell
             else if (news is SectionEvent section) onSection.Invoke(section.Name);
             else if (news is EmitterEvent emitter) onEmitterFinished.Invoke(emitter.Id);
             else if (news is LineEvent line) onLine.Invoke(line);
+            else if (news is MissEvent miss) onMiss.Invoke(miss);
             else if (news is TerrainEvent terrain) onTerrain.Invoke(terrain.Name);
             else if (news is SoundEvent sound) onSound.Invoke(sound.Name);
             else if (news is EndEvent) onEnd.Invoke();

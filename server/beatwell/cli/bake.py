@@ -72,7 +72,7 @@ def bake(
     project = checked_project(folder, sample_rate)
     project = project.in_language(language and project.find("languages", language))
     wanted = [_find(project, name) for name in names]
-    everything = [(section, name) for section in ("sounds", "tracks") for name in project.names(section)]
+    everything = [(section, name) for section in ("sounds", "tracks") for name in getattr(project, section)]
     bakers: dict[Path, Baker] = {}
     for each in sorted(wanted or everything):
         for name, baker in _bakers(project, *each, seconds):

@@ -11,7 +11,7 @@ import click
 
 from beatwell.cli.options import PROJECT, project_option
 from beatwell.cli.terminal import say, show_progress, warn
-from beatwell.errors import Refusal, escaped_path, first_lines
+from beatwell.errors import Refusal, escaped_path, first_lines, quoted
 from beatwell.packs import Project, load_project
 from beatwell.project import model
 from beatwell.project.folders import is_project, unread_files
@@ -40,6 +40,7 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
         for found in (unmatched_patterns(project), missing_lines(project), unused_files(project, folder)):
             for line in first_lines(list(found)).splitlines():
                 warn(line)
+    _check_songs(project)
     kinds = ("sounds", "beds", "tracks", "terrains")
     counts = [f"{len(project.names(kind))} {kind}" for kind in kinds if kind in project.list_kinds()]
     files = {wanted.file for wanted in _all_decodings(project)}
@@ -51,6 +52,23 @@ def check(directory: Path | None, folder: Path | None, schema: bool) -> None:
         if things:
             counts.append(f"{len(things)} {noun}{'s' * (len(things) > 1)}")
     say(f"{escaped_path(folder or 'the defaults')}: ok ({', '.join(counts)})")
+
+
+def _check_songs(project: model.Project) -> None:
+    """Reads each chart of `songs/`, and the headers of its audio. A whole library is too much to decode."""
+    library, left_out = project.library, []
+    problems: list[str] = []
+    for done, name in enumerate([*project.tracks, *library.folders], 1 - len(project.tracks)):
+        track = project.tracks.get(name) or library.track(name)
+        problems += filter(None, [track.song.problem])
+        for line in track.song.listing.left_out if track.song.listing else ():
+            left_out.append(f"a difficulty of {quoted(track.title)} is left out: {line}")
+        if done > 0:
+            show_progress("Reading songs", done, len(library.folders))
+    for line in first_lines(left_out).splitlines():
+        warn(line)
+    if problems:
+        raise Refusal(first_lines(problems))
 
 
 def project_here() -> Path | None:

@@ -130,7 +130,12 @@ class BeatOrSection(Argument):
         if not isinstance(value, str):
             return super().read(value, project)
         name, songs = canonical(value[:200]), [track.song for track in project.tracks.values()]
-        if name == END or any(name in song.form.section_ticks for song in songs):
+        # The sections of a song in `songs/` are not known until it is read.
+        if (
+            name == END
+            or (project.library and name.isprintable())
+            or any(name in song.form.section_ticks for song in songs)
+        ):
             return name
         raise self.refusal(value, suggestion(name, (n for song in songs for n in song.form.section_ticks)))
 

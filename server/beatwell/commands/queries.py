@@ -7,7 +7,9 @@ from typing import Any, Protocol
 from beatwell.commands.command import Command, Context
 from beatwell.commands.peer import Peer
 from beatwell.engine.conductor import Conductor
+from beatwell.engine.note_judge import NoteJudge
 from beatwell.project.model import Project
+from beatwell.project.note_table import Listing
 from beatwell.time.calibration import Calibration
 
 _BELOW_ONE = 1 - 2.0**-24
@@ -44,6 +46,17 @@ class LinkSwitch(Protocol):
     def switch(self, on: bool) -> None: ...
 
 
+class Judges(Protocol):
+    def of(self, sender: Peer, player: int) -> NoteJudge: ...
+
+    def watch(self, judge: NoteJudge, listener: Peer, part: str, on: bool) -> None: ...
+
+
+class Songs(Protocol):
+    def listing(self, name: str) -> Listing | None:
+        """That of a song in `songs/`, if it is known without reading the song."""
+
+
 class Server(Protocol):
     conductor: Conductor
     sample_rate: int
@@ -60,6 +73,12 @@ class Server(Protocol):
 
     @property
     def link(self) -> LinkSwitch: ...
+
+    @property
+    def judges(self) -> Judges: ...
+
+    @property
+    def songs(self) -> Songs: ...
 
     def status(self) -> dict[str, Any]: ...
 

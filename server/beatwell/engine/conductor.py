@@ -23,6 +23,7 @@ from beatwell.engine.metronome import Metronome
 from beatwell.engine.mixer import Mixer
 from beatwell.engine.pack import Host, Pack
 from beatwell.engine.performed_tempo import PerformedTempo
+from beatwell.engine.played_music import PlayedMusic
 from beatwell.engine.players import PlayerMaker
 from beatwell.engine.queue import Queue
 from beatwell.engine.scheduler import LOOK_AHEAD_SECONDS, Scheduler
@@ -115,6 +116,7 @@ class Conductor:
         self.transport = Transport(
             project, clock, queue, self.events, self.faders, self.scheduler, self.stem_files, self.playhead
         )
+        self.played = PlayedMusic(clock, self.transport)
         self.calibration_clicks = CalibrationClicks(project, clock, queue, self.sounds)
         self.mixer = Mixer(project, clock, queue, self.faders, self.instances, self.transport)
         self.keyboard = Keyboard(self.sounds)

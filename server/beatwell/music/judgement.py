@@ -11,6 +11,8 @@ from beatwell.time.ticks import TICKS_PER_BEAT, tick_of
 Targets = Callable[[Score, float], Around]
 """Finds the targets on either side of a position."""
 
+MISS = "miss"
+
 _LEAD = "lead"
 
 
@@ -36,15 +38,17 @@ def lead_notes(score: Score, position: float) -> Around:
 
 
 def notes_of(part: str, midi: int) -> Targets:
+    """A difficulty may leave a lane unused. A press there is measured against the other lanes."""
+
     def around(score: Score, position: float) -> Around:
-        if (found := score.around(position, part, midi)) == (None, None):
-            pitch = "" if midi == ANY_PITCH else f" of pitch {midi}"
-            raise Refusal(f"this track has no note{pitch} in the part {quoted(part)} to judge against")
-        return found
+        for pitch in (midi, ANY_PITCH):
+            if (found := score.around(position, part, pitch)) != (None, None):
+                return found
+        raise Refusal(f"this track has no note in the part {quoted(part)} to judge against")
 
     return around
 
 
 def grade(error_ms: float, windows_ms: Mapping[str, float]) -> str:
     fitting = [name for name, window_ms in windows_ms.items() if abs(error_ms) <= window_ms]
-    return min(fitting, key=windows_ms.__getitem__, default="miss")
+    return min(fitting, key=windows_ms.__getitem__, default=MISS)

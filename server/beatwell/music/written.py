@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beatwell.music.score import ANY_PITCH, Around, Note, Score, Stem, closest, count_in
 from beatwell.project.model import Project
@@ -22,6 +23,7 @@ class WrittenScore(Score):
         self.track, self.form = track, track.song.form
         self._project = project
         self._table = track.song.notes
+        self._lanes: dict[tuple[str, int], NDArray[np.float64]] = {}
         self.stems = tuple(Stem(part, file, track.gain) for part, file in track.recordings.items())
         if self.stems and track.keep_pitch:
             self.speeds = (stretching.SLOWEST, stretching.FASTEST)
@@ -39,21 +41,24 @@ class WrittenScore(Score):
         return part in self._table.parts
 
     def around(self, position: float, part: str | None, midi: int) -> Around:
-        table = self._table
-        if part is None:
-            index = table.index_from(position)
-            return closest(table.ticks[max(0, index - 1) : index + 1].tolist(), position)
-        if part not in table.parts:
+        if part is not None and part not in self._table.parts:
             return None, None
+        if part is not None and (part, midi) not in self._lanes:
+            self._lanes[part, midi] = self._ticks_of(part, midi)
+        ticks = self._table.ticks if part is None else self._lanes[part, midi]
+        index = int(ticks.searchsorted(position))
+        return closest(ticks[max(0, index - 1) : index + 1].tolist(), position)
+
+    def _ticks_of(self, part: str, midi: int) -> NDArray[np.float64]:
+        table = self._table
         wanted = table.rows["part"] == table.parts.index(part)
         if midi != ANY_PITCH:
             keys = table.rows["midi"]
             untuned = np.where(keys < 0, self._hit_key(part), keys)
             transpose = self.track.parts.get(part, _AS_WRITTEN).transpose
             wanted &= np.where(table.rows["is_drum"] | (keys < 0), untuned, keys + transpose) == midi
-        ticks = table.ticks[wanted]
-        index = int(ticks.searchsorted(position))
-        return closest(ticks[max(0, index - 1) : index + 1].tolist(), position)
+        ticks: NDArray[np.float64] = table.ticks[wanted]
+        return ticks
 
     def _instrument(self, part: str) -> str:
         """For a part that names none: that of the music's part of its name, or a sound of its name."""

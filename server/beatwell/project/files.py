@@ -54,6 +54,19 @@ class ProjectFile(NamedTuple):
         least_bytes = _LONG_BYTES.get(os.path.splitext(self.name)[1].lower(), _LONG_PCM_BYTES)
         return bool(self.stamp and self.stamp[0] >= least_bytes)
 
+    def content(self, most_bytes: int) -> bytes:
+        """Refuses with the cause alone."""
+        if not os.path.isfile(self.path):  # opening a pipe would wait for ever
+            raise Refusal("there is no such file")
+        try:
+            with open(self.path, "rb") as stream:
+                content = stream.read(most_bytes + 1)
+        except OSError as error:
+            raise Refusal(error.strerror) from None
+        if len(content) > most_bytes:
+            raise Refusal(f"it is larger than the limit of {most_bytes // 2**20} MiB")
+        return content
+
     def seconds(self) -> float:
         """As its header says. It is 0 for a file that cannot be read, whose decoding tells why."""
         import soundfile  # slow to load, and few projects need it here

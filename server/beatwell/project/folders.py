@@ -12,6 +12,7 @@ from beatwell.project.files import Finder
 from beatwell.project.keys import canonical
 from beatwell.project.migrations import YAML_VERSION, migrate_file
 from beatwell.project.samples import SAMPLES
+from beatwell.project.song_folders import SONGS
 
 FOLDERS = ("patches", "config")
 MAX_FILES = 256
@@ -29,7 +30,8 @@ def is_project_file(path: Path) -> bool:
 
 
 def is_project(folder: Path) -> bool:
-    return any((folder / part).is_dir() for part in FOLDERS) or bool(Finder(folder).folders_named(SAMPLES))
+    named = Finder(folder).folders_named
+    return any((folder / part).is_dir() for part in FOLDERS) or bool(named(SAMPLES) or named(SONGS))
 
 
 def unread_files(folder: Path) -> list[Path]:
@@ -49,7 +51,7 @@ def _yaml_files(folder: Path, finder: Finder) -> list[Path]:
 def read_folder(folder: Path, finder: Finder, known_packs: Collection[str] = ()) -> YamlFolder:
     if not is_project(folder):
         raise Refusal(
-            f"{escaped_path(folder)}: not a project, as it has no patches, config or samples folder; "
+            f"{escaped_path(folder)}: not a project, as it has no patches, config, samples or songs folder; "
             "`beatwell init` makes one"
         )
     files = _yaml_files(folder, finder)

@@ -17,6 +17,7 @@ from beatwell.project.files import Finder, Watched
 from beatwell.project.folders import YamlFolder, read_folder
 from beatwell.project.keys import Mistake, canonical
 from beatwell.project.languages import read_languages
+from beatwell.project.library import Library, read_library
 from beatwell.project.loops import read_loops
 from beatwell.project.migrations import migrate_project
 from beatwell.project.mistakes import MISSING, of_validation
@@ -75,6 +76,9 @@ def read_project(
     own_sounds = [*own_names.get("sounds", ()), *sorted(samples.names.difference(samples.variations))]
     own_names["sounds"] = tuple(dict.fromkeys(filter(project.sounds.__contains__, own_sounds)))
     own_names["languages"] = tuple(languages)
+    song_mistakes = list(read_songs(project.tracks, measure, finder))
+    library = read_library(finder, measure, model.track_type(), project.tracks) if folder else Library()
+    own_names["tracks"] = (*own_names.get("tracks", ()), *library.folders)
     stamps = {name: file.stamp for name, file in finder.files.items() if file.stamp}
     paths = (*own_yaml, *stamps, *finder.unstamped)
     vars(project)["origin"] = Origin(
@@ -86,6 +90,7 @@ def read_project(
                 hash(tuple(stamps.values())),
                 list(languages),
                 samples.problems,
+                library.problems,
             ]
         ),
         tuple(samples.problems),
@@ -96,6 +101,7 @@ def read_project(
         absent_names,
         languages,
         sounds.unmatched(),
+        library,
     )
     changed_ids = [
         Mistake((kind, key, "id"), f"a built-in id cannot change, as clients send it; it is {entry['id']}")
@@ -104,7 +110,7 @@ def read_project(
         if "id" in entry and getattr(project, kind)[canonical(key)].id != int(entry["id"])
     ]
     mistakes = [
-        *read_songs(project.tracks, measure),
+        *song_mistakes,
         *read_loops(project.loops, measure),
         *changed_ids,
         *sounds.without_repeats(
@@ -118,7 +124,7 @@ def read_project(
             tree, [*(Mistake(("tracks", name), text) for name, text in bad_files.items()), *mistakes]
         )
     bad_loops = filter(None, (loop.track.song.problem for loop in project.loops.values()))
-    problems = (*samples.problems, *bad_files.values(), *bad_loops)
+    problems = (*samples.problems, *bad_files.values(), *bad_loops, *library.problems)
     vars(project)["origin"] = project.origin._replace(problems=problems)
     for track in project.tracks.values():
         vars(track)["title"] = escaped(track.title, len(track.title))  # replies show it as it stands

@@ -23,8 +23,8 @@ DRUM_CHANNEL = 9
 _NOTE_OFF, _NOTE_ON, _KEY_PRESSURE, _CONTROL, _PROGRAM, _BEND = 0x80, 0x90, 0xA0, 0xB0, 0xC0, 0xE0
 _SYSTEM, _SYSEX, _ESCAPE, _META = 0xF0, 0xF0, 0xF7, 0xFF
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
-_TRACK_NAME, _MARKER, _PORT, _END_OF_TRACK, _TEMPO, _METER = 0x03, 0x06, 0x21, 0x2F, 0x51, 0x58
-_READ_METAS = {_TRACK_NAME, _MARKER, _PORT, _TEMPO, _METER}
+_TEXT, _TRACK_NAME, _MARKER, _PORT, _END_OF_TRACK, _TEMPO, _METER = 0x01, 0x03, 0x06, 0x21, 0x2F, 0x51, 0x58
+_READ_METAS = {_TEXT, _TRACK_NAME, _MARKER, _PORT, _TEMPO, _METER}
 _SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 64, 120, 121, 123
 _READ_CONTROLS = {_SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF}
 
@@ -46,6 +46,7 @@ class MidiFile:
     tempos: list[tuple[float, float]] = field(default_factory=list)
     meters: list[tuple[float, Signature]] = field(default_factory=list)
     markers: list[tuple[float, str]] = field(default_factory=list)
+    texts: list[tuple[float, str]] = field(default_factory=list)
     end_beat: float = 0.0
 
 
@@ -59,8 +60,6 @@ class _Event(NamedTuple):
 
 
 def read_midi(content: bytes) -> MidiFile:
-    if len(content) > MAX_FILE_BYTES:
-        raise Refusal(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     if not content.startswith(b"MThd") or len(content) < 14:
         raise Refusal("it is not a MIDI file, which begins with MThd; export a Standard MIDI File")
     header_bytes, kind, track_count, pulses_per_beat = struct.unpack_from(">IHHH", content, 4)
@@ -201,6 +200,8 @@ def _add_map(file: MidiFile, tracks: list[list[_Event]], pulses_per_beat: int) -
             file.meters.append((beat, Signature(data[0], 2 ** data[1])))
         elif kind == _MARKER:
             file.markers.append((beat, _text(data)))
+        elif kind == _TEXT:
+            file.texts.append((beat, _text(data)))
 
 
 class _Key(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import fields, replace
 from functools import cache, cached_property
 from inspect import get_annotations
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, get_args
 
 from beatwell import is_packaged
 from beatwell.errors import Refusal, escaped, quoted
@@ -16,6 +16,7 @@ from beatwell.project.controls import MAX_CONTROLS, Control
 from beatwell.project.files import ProjectFile, Watched
 from beatwell.project.keys import Entry, Mistake, Name, canonical, key
 from beatwell.project.languages import Language, LocalizedSounds
+from beatwell.project.library import Library
 from beatwell.project.loops import MAX_LOOPS, LiveLoop
 from beatwell.project.name_index import NameIndex
 from beatwell.project.params import LabelledParam
@@ -86,6 +87,7 @@ class Origin(NamedTuple):
     """For each section and name or id in an absent pack's YAML: that pack's name."""
     languages: Mapping[str, Language] = {}
     unmatched_patterns: tuple[str, ...] = ()
+    library: Library = Library()
 
 
 class Project(Entry):
@@ -153,6 +155,31 @@ class Project(Entry):
     def languages(self) -> Mapping[str, Language]:
         return self.origin.languages
 
+    @property
+    def library(self) -> Library:
+        """The tracks of `songs/`, which are not among `tracks`."""
+        return self.origin.library
+
+    @classmethod
+    def track_type(cls) -> type[Track]:
+        """A pack may give tracks more keys."""
+        track_type: type[Track] = get_args(next(each.type for each in fields(cls) if each.name == "tracks"))[
+            1
+        ]
+        return track_type
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """The name of each track, with the way that it is spelled."""
+        return {name: track.title or name for name, track in self.tracks.items()} | self.library.titles
+
+    @cached_property
+    def _all_tracks(self) -> dict[str, Track | None]:
+        return {**self.tracks, **dict.fromkeys(self.library.folders)}
+
+    def _section(self, kind: str) -> Mapping[str, Any]:
+        return self._all_tracks if kind == "tracks" else getattr(self, kind)
+
     def in_language(self, name: str | None) -> Self:
         """A view of the project whose sounds have that language's files. None keeps those of `samples/`."""
         return self.altered(sounds=LocalizedSounds(self.sounds, self.languages[name])) if name else self
@@ -170,7 +197,7 @@ class Project(Entry):
     def parts(self) -> dict[str, None]:
         """The names of the music's parts, and then of each track's own."""
         own = (part for track in self.tracks.values() for part in track.song.parts)
-        return dict.fromkeys([*self.music.parts, *own])
+        return dict.fromkeys([*self.music.parts, *own, *self.library.stems])
 
     @cached_property
     def volumes(self) -> dict[str, Bus | None]:
@@ -234,14 +261,14 @@ class Project(Entry):
         yield from (file for track in tracks for file in track.recordings.values())
 
     def names(self, kind: str) -> list[str]:
-        return list(getattr(self, kind))
+        return list(self._section(kind))
 
     def ids(self, kind: str) -> dict[str, int | None]:
-        return {name: getattr(entry, "id", None) for name, entry in getattr(self, kind).items()}
+        return {name: getattr(entry, "id", None) for name, entry in self._section(kind).items()}
 
     def find(self, kind: str, wanted: str | int) -> str:
         """The canonical name of the entry with this name or id."""
-        section = getattr(self, kind)
+        section = self._section(kind)
         if isinstance(wanted, str):
             if wanted in section:
                 return wanted
@@ -261,13 +288,14 @@ class Project(Entry):
 
     def track(self, name: str) -> Track:
         """The track for a name that `track_name` returned. Refuses one that has a bad file."""
-        if (track := self.tracks[self.find("tracks", name)]).song.problem:
+        name = self.find("tracks", name)
+        if (track := self.tracks.get(name) or self.library.track(name)).song.problem:
             raise Refusal(f"the track {quoted(name)} cannot be played: {track.song.problem}")
         return track
 
     def spelled(self, kind: str, name: str) -> str | None:
         """The entry that a canonical name stands for. A setting keeps the `_` of its key."""
-        return name if name in getattr(self, kind) else self._index(kind).by_dashes.get(name)
+        return name if name in self._section(kind) else self._index(kind).by_dashes.get(name)
 
     def _index(self, kind: str) -> NameIndex:
         indexes: dict[str, NameIndex] = vars(self).setdefault("_indexes", {})

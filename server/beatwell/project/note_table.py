@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +41,17 @@ def midi_rows(notes: Sequence[MidiNote]) -> Rows:
     rows["tick"], rows["ticks"] = _fine(beat), np.maximum(_fine(beats), FINE_TICK)
     rows["midi"], rows["velocity"], rows["is_drum"] = key, velocity, channel == DRUM_CHANNEL
     return rows
+
+
+def lane_rows(notes: Sequence[tuple[float, float, int]]) -> Rows:
+    """From the beat, length and lane of each. A lane has one note at a time, and is no pitch."""
+    beat, beats, lane = np.fromiter(chain.from_iterable(notes), np.float64).reshape(-1, 3).T
+    rows = np.zeros(len(notes), _ROW)
+    rows["tick"], rows["ticks"] = _fine(beat), _fine(beat + beats) - _fine(beat)
+    rows["midi"], rows["velocity"], rows["is_drum"] = lane, FULL_VELOCITY, True
+    rows = rows[np.lexsort((-rows["ticks"], rows["midi"], rows["tick"]))]
+    is_repeat = (np.diff(rows["tick"], prepend=-np.inf) == 0) & (np.diff(rows["midi"], prepend=-1) == 0)
+    return np.delete(rows, is_repeat)
 
 
 def repeated_rows(phrase: Phrase, step_beats: float, end_tick: int, other_notes: int) -> Rows:
@@ -87,6 +100,29 @@ class NoteTable:
         return int(self.ticks.searchsorted(tick))
 
 
+class ListedPart(NamedTuple):
+    level: int
+    lanes: int
+    notes: int
+    name: str
+
+
+class Listing(NamedTuple):
+    """What a song list shows of a track that has a chart. Its times are in its recording."""
+
+    title: str
+    artist: str
+    bpm: float
+    bars: int
+    seconds: float
+    offset_seconds: float
+    preview_seconds: float
+    preview_beat: float
+    parts: tuple[ListedPart, ...]
+    left_out: tuple[str, ...]
+    """The difficulties that cannot be played, each with the cause."""
+
+
 @dataclass(frozen=True)
 class Song:
     form: Form
@@ -94,6 +130,7 @@ class Song:
     stems: tuple[str, ...] = ()
     problem: str = ""
     """The name of a file that cannot be read, and the cause. The track cannot then be played."""
+    listing: Listing | None = None
 
     @property
     def parts(self) -> tuple[str, ...]:

@@ -1,23 +1,33 @@
 """What a track's keys and files come to: its form and its notes, checked and ready to be looked up."""
 
 import math
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from beatwell.errors import Refusal, quoted, suggestion
-from beatwell.project.files import FileLength, ProjectFile
+from beatwell.errors import Refusal, is_plain_text, quoted, suggestion
+from beatwell.project.charts.chart import Chart
+from beatwell.project.files import FileLength, Finder, ProjectFile
 from beatwell.project.keys import KeyPath, Mistake, canonical
 from beatwell.project.midi import MAX_FILE_BYTES, MidiFile, read_midi
 from beatwell.project.notation import check_repeats, read_notes
-from beatwell.project.note_table import NoteTable, Rows, Song, midi_rows, repeated_rows
+from beatwell.project.note_table import (
+    ListedPart,
+    Listing,
+    NoteTable,
+    Rows,
+    Song,
+    lane_rows,
+    midi_rows,
+    repeated_rows,
+)
 from beatwell.project.tracks import (
     FASTEST_BPM,
     MAX_CHANGES,
     MAX_PARTS,
     MAX_SECTIONS,
+    MAX_STOP_SECONDS,
     OWN_LOOP,
     SLOWEST_BPM,
     SNAP_SECONDS,
@@ -26,7 +36,7 @@ from beatwell.project.tracks import (
 from beatwell.time.form import END, SHORTEST_LOOP_BEATS, Form, Loop, Section, SongPosition
 from beatwell.time.meter import Meter, Signature
 from beatwell.time.tempo import TempoMap
-from beatwell.time.ticks import TICKS_PER_BEAT, fine_tick_of, tick_of
+from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT, fine_tick_of, tick_of
 
 MAX_HOURS = 4
 MAX_BEAT = 1_000_000
@@ -39,6 +49,9 @@ _SIGNATURE = re.compile(r"\s*(\d{1,3})\s*/\s*(1|2|4|8|16|32|64|128)\s*", re.ASCI
 _NOT_IN_A_NAME = re.compile(r"[^\w\x80-\U0010ffff]|\ufffd")
 _LONGEST_NAME = 58
 """Leaves room for the number that tells two of one name apart."""
+_LONGEST_TITLE = 256
+_PREVIEW_SHARE = 1 / 3
+"""How far into a song its preview starts, unless its chart says."""
 _TAG_SNAP_SECONDS = 0.002
 """Loop tags are exact, but for rounding."""
 
@@ -65,19 +78,44 @@ def _at(*path: str) -> Iterator[None]:
         raise SongMistake(path, str(refusal)) from None
 
 
-def read_songs(tracks: Mapping[str, Track], measure: Measure) -> Iterator[Mistake]:
+def read_songs(tracks: Mapping[str, Track], measure: Measure, finder: Finder) -> Iterator[Mistake]:
     """Gives each track its `song`. After a mistake that is an empty one, so that other checks can go on."""
     for name, track in tracks.items():
         vars(track)["song"] = _NO_SONG
         if not (mistakes := list(track.mistakes())):
             try:
-                vars(track)["song"] = read_song(track, *_recorded_length(track, measure))
+                chart = _take_chart(track, [track.chart], finder) if track.chart else None
+                vars(track)["song"] = read_song(track, *_recorded_length(track, measure), chart)
             except SongMistake as error:
                 if file := track.files.get(error.mistake.path):
                     vars(track)["song"] = _unplayable(track, f"{file}: {error}")
                 else:
                     mistakes.append(error.mistake)
         yield from (Mistake(("tracks", name, *path), text) for path, text in mistakes)
+
+
+def read_library_song(track: Track, charts: Sequence[ProjectFile], measure: Measure, finder: Finder) -> Track:
+    """For a track that has no YAML, so that every mistake is one of its files."""
+    try:
+        chart = _take_chart(track, charts, finder)
+        vars(track)["song"] = read_song(track, *_recorded_length(track, measure), chart)
+    except SongMistake as error:
+        vars(track)["song"] = _unplayable(
+            track, f"{track.files.get(error.mistake.path) or track.chart}: {error}"
+        )
+    return track
+
+
+def _take_chart(track: Track, files: Sequence[ProjectFile], finder: Finder) -> Chart:
+    """Gives the track the chart's offset, and its audio unless the track has its own."""
+    from beatwell.project.charts.reading import audio_files, read_charts  # most projects need no reader
+
+    with _at("chart"):
+        chart = read_charts(files, finder)
+        if not track.recordings:
+            vars(track)["stems"] = audio_files(chart, files[0], finder)
+    vars(track)["offset_seconds"] = track.offset_seconds + chart.offset_seconds
+    return chart
 
 
 def _unplayable(track: Track, problem: str) -> Song:
@@ -96,28 +134,34 @@ def _recorded_length(track: Track, measure: Measure) -> FileLength:
         return FileLength(0.0)
     seconds, offset = max(length.seconds for length in lengths), track.offset_seconds
     if seconds <= offset:
-        raise SongMistake(
-            ("offset_seconds",), f"{offset:g} is past the end of the audio, which lasts {seconds:g} s"
+        text = f"{offset:g} is past the end of the audio, which lasts {seconds:g} s"
+        raise (
+            SongMistake(("chart",), f"its offset of {text}")
+            if track.chart
+            else SongMistake(("offset_seconds",), text)
         )
     loop = next(filter(None, (length.loop_seconds for length in lengths)), None)
     return FileLength(seconds - offset, loop and (loop[0] - offset, loop[1] - offset))
 
 
 def read_song(
-    track: Track, recorded_seconds: float = 0.0, loop_seconds: tuple[float, float] | None = None
+    track: Track,
+    recorded_seconds: float = 0.0,
+    loop_seconds: tuple[float, float] | None = None,
+    chart: Chart | None = None,
 ) -> Song:
     """Raises `SongMistake`, with the path of the key from the track."""
-    with _at("midi"):
-        midi = _read_midi_file(track.midi) if track.midi else MidiFile()
-    tempo, meter = _tempo(track, midi), _meter(track, midi)
-    names = _distinct((name, fallback) for name, fallback, _ in midi.parts)
-    rows: dict[str, Rows] = {name: midi_rows(part[2]) for name, part in zip(names, midi.parts, strict=True)}
+    source = "chart" if chart else "midi"
+    with _at(source):
+        midi, rows = _of_chart(chart) if chart else _of_midi(track.midi)
+        _check_counts(midi, len(rows))
+    tempo, meter = _tempo(track, midi, chart), _meter(track, midi)
     phrases = {}
     for name, part in track.parts.items():
         if part.notes is not None:
             with _at("parts", name, "notes"):
                 if name in rows:
-                    raise Refusal("should be left out, as the MIDI file has a part of this name")
+                    raise Refusal("should be left out, as the track's file has a part of this name")
                 phrases[name] = read_notes(part.notes, part.step, meter)
         elif name not in (given := [*track.recordings, *rows]) and not track.repeats:
             known = f"; its parts are: {', '.join(given)}" if given else ""
@@ -130,7 +174,7 @@ def read_song(
             check_repeats(phrase, track.parts[name].step, meter, end_tick)
             others = sum(len(part) for part in rows.values())
             rows[name] = repeated_rows(phrase, track.parts[name].step, end_tick, others)
-    with _at("midi" if midi.parts else "parts"):
+    with _at(source if midi.parts or chart else "parts"):
         notes = NoteTable.of(rows, end_tick)
     form = Form(tempo, meter, end_tick, track.repeats and not track.next, _sections(track, midi, end_tick))
     if recorded_seconds and not track.bars:
@@ -142,7 +186,53 @@ def read_song(
         tagged = Loop(*(_snapped(tempo, at, _TAG_SNAP_SECONDS * track.has_tempo) for at in loop_seconds))
         if tagged.start < form.end_tick and tagged.end - tagged.start >= tick_of(SHORTEST_LOOP_BEATS):
             loop, form = tagged, _ending_at(form, tagged.end) if track.tail and not track.bars else form
-    return Song(replace(form, loop=loop), notes, tuple(track.recordings))
+    listing = _listing(track, chart, form, recorded_seconds, rows) if chart else None
+    return Song(replace(form, loop=loop), notes, tuple(track.recordings), listing=listing)
+
+
+def _of_midi(file: ProjectFile | None) -> tuple[MidiFile, dict[str, Rows]]:
+    midi = read_midi(file.content(MAX_FILE_BYTES)) if file else MidiFile()
+    names = _distinct((name, fallback) for name, fallback, _ in midi.parts)
+    return midi, {name: midi_rows(part[2]) for name, part in zip(names, midi.parts, strict=True)}
+
+
+def _of_chart(chart: Chart) -> tuple[MidiFile, dict[str, Rows]]:
+    """Its meters, sections and end are given as a MIDI file's would be."""
+    names = _distinct((each.name, f"part-{number}") for number, each in enumerate(chart.difficulties, 1))
+    rows = {name: lane_rows(each.notes) for name, each in zip(names, chart.difficulties, strict=True)}
+    ends = (float((each["tick"] + each["ticks"].clip(FINE_TICK)).max()) for each in rows.values())
+    meters, end_beat = sorted(chart.meters.items()), max(ends, default=0) / TICKS_PER_BEAT
+    return MidiFile(meters=meters, markers=sorted(chart.sections), end_beat=end_beat), rows
+
+
+def _listing(
+    track: Track, chart: Chart, form: Form, recorded_seconds: float, rows: dict[str, Rows]
+) -> Listing:
+    seconds = recorded_seconds + track.offset_seconds
+    preview_seconds = chart.preview_seconds
+    if preview_seconds is None or not 0 <= preview_seconds < seconds:
+        preview_seconds = seconds * _PREVIEW_SHARE
+    preview_tick = max(0.0, form.tempo.tick_at(preview_seconds - track.offset_seconds))
+    parts = zip(chart.difficulties, rows.items(), strict=False)  # written parts follow the chart's
+    return Listing(
+        _plain(chart.title) or track.title,
+        _plain(chart.artist),
+        form.tempo.bpms[0],
+        form.bars,
+        seconds,
+        track.offset_seconds,
+        preview_seconds,
+        preview_tick / TICKS_PER_BEAT,
+        tuple(ListedPart(each.level, each.lanes, len(notes), name) for each, (name, notes) in parts),
+        tuple(chart.left_out),
+    )
+
+
+def _plain(title: str) -> str:
+    """On one line, with no control characters."""
+    return " ".join(
+        "".join(letter if is_plain_text(letter) else " " for letter in title[:_LONGEST_TITLE]).split()
+    )
 
 
 def _own_end(track: Track, form: Form, seconds: float) -> float:
@@ -167,23 +257,15 @@ def _ending_at(form: Form, end_tick: float) -> Form:
     return replace(form, end_tick=end_tick, sections=sections) if end_tick else form
 
 
-def _read_midi_file(file: ProjectFile) -> MidiFile:
-    if not os.path.isfile(file.path):  # opening a pipe would wait for ever
-        raise Refusal("there is no such file")
-    try:
-        with open(file.path, "rb") as stream:
-            midi = read_midi(stream.read(MAX_FILE_BYTES + 1))
-    except OSError as error:
-        raise Refusal(error.strerror) from None
+def _check_counts(midi: MidiFile, parts: int) -> None:
     for count, limit, things in (
-        (len(midi.parts), MAX_PARTS, "parts"),
+        (parts, MAX_PARTS, "parts"),
         (len(midi.markers), MAX_SECTIONS, "markers"),
         (len(midi.tempos), MAX_CHANGES, "tempo changes"),
         (len(midi.meters), MAX_CHANGES, "meter changes"),
     ):
         if count > limit:
             raise Refusal(f"it has {count:,} {things}, and the limit is {limit:,}")
-    return midi
 
 
 def _distinct(titles: Iterable[tuple[str, str]]) -> list[str]:
@@ -208,9 +290,19 @@ def _checked_beat(key: str, beat: float, name: str | None = None) -> float:
     return beat
 
 
-def _tempo(track: Track, midi: MidiFile) -> TempoMap:
+def _tempo(track: Track, midi: MidiFile, chart: Chart | None) -> TempoMap:
+    for beat, seconds in track.stops.items():
+        if not 0 <= seconds <= MAX_STOP_SECONDS:
+            text = f"expected 0 to {MAX_STOP_SECONDS} seconds, got {seconds:g}"
+            raise SongMistake(("stops", f"{beat:g}"), text)
+        _checked_beat("stops", beat)
+    bpms = chart.tempos if chart and not (track.bpm or track.tempo) else _bpms(track, midi)
+    return TempoMap.of_beats(bpms, track.stops or (chart.stops if chart else {}))
+
+
+def _bpms(track: Track, midi: MidiFile) -> dict[float, float]:
     if track.bpm or not track.has_tempo:
-        return TempoMap.of({0: track.bpm or _NO_TEMPO_BPM})
+        return {0: track.bpm or _NO_TEMPO_BPM}
     if track.tempo and 0 not in track.tempo:
         raise SongMistake(("tempo",), "should give the tempo at beat 0")
     changes = track.tempo or {0: _MIDI_BPM} | dict(midi.tempos)
@@ -221,7 +313,7 @@ def _tempo(track: Track, midi: MidiFile) -> TempoMap:
             raise SongMistake(path, f"expected a tempo of {limits} at beat {beat:g}, got {bpm:g}")
         if track.tempo:
             _checked_beat("tempo", beat)
-    return TempoMap.of({fine_tick_of(beat): bpm for beat, bpm in changes.items()})
+    return changes
 
 
 def _meter(track: Track, midi: MidiFile) -> Meter:
@@ -250,7 +342,7 @@ def _end_tick(track: Track, meter: Meter, tempo: TempoMap, last_tick: float) -> 
         raise SongMistake(("bars",), "missing; a track with no notes, MIDI file or recording needs a length")
     end_tick = meter.tick_of_bar(track.bars) if track.bars else meter.bar_from(max(1, last_tick)).tick
     if (hours := tempo.seconds_at(end_tick) / 3600) > MAX_HOURS:
-        path = ("bars",) if track.bars else ("midi",) if track.midi else ()
+        path = ("bars",) if track.bars else ("midi",) if track.midi else ("chart",) if track.chart else ()
         raise SongMistake(path, f"the track lasts {hours:,.1f} hours, and the limit is {MAX_HOURS}")
     return end_tick
 

@@ -20,7 +20,8 @@ WHOLE_SONG = "song"
 """The part of a track's one `file`."""
 MAX_SECTIONS = 1024
 MAX_CHANGES = 50_000
-"""The most tempo changes in a track, and the most meter changes."""
+"""The most tempo changes in a track, the most stops, and the most meter changes."""
+MAX_STOP_SECONDS = 600
 OWN_LOOP = ("+0", "end")
 """What `loop: true` is read as: the recording's own loop if it has one, and else the whole track."""
 
@@ -92,6 +93,11 @@ class Track(Entry):
         default_factory=dict,
         max_length=MAX_CHANGES,
     )
+    stops: dict[float, float] = key(
+        "Beats, each with the seconds for which the beat stands still after its notes",
+        default_factory=dict,
+        max_length=MAX_CHANGES,
+    )
     meter: Meters = key(
         "Such as 3/4, or beats, each with the meter from there on; 4/4 if left out",
         default_factory=dict,
@@ -106,11 +112,17 @@ class Track(Entry):
     next: Names = key("The track that follows its end; one of a list is drawn", default=(), names="tracks")
     tail: bool = key("What sounds past its end rings on over what follows", default=False)
     midi: File | None = key("A MIDI file, which gives tempo, meter, sections and parts", default=None)
+    chart: File | None = key(
+        "An .sm, .ssc, .osu, .chart or notes.mid file, which gives audio, offset, tempos, stops and parts",
+        default=None,
+    )
     file: File | None = key("A recording of it, which is the part `song`", default=None)
     stems: dict[Name, File] = key(
         "In place of file: parts, each with its recording", default_factory=dict, max_length=MAX_STEMS
     )
-    offset_seconds: float = key("Where beat 0 falls in the recordings", default=0.0, ge=-3600, le=3600)
+    offset_seconds: float = key(
+        "Where beat 0 falls in the recordings; it is added to a chart's", default=0.0, ge=-3600, le=3600
+    )
     keep_pitch: bool = key("At another speed the recordings keep their pitch", default=True)
     difficulty: Annotated[Span, within(-1e6, 1e6)] = key(
         "Easiest and hardest, handed on to the game", default=(0.0, 1.0)
@@ -126,6 +138,8 @@ class Track(Entry):
             raise ValueError("tempo should be left out, as there is a bpm")
         if self.file and self.stems:
             raise ValueError("stems should be left out, as there is a file")
+        if self.chart and self.midi:
+            raise ValueError("midi should be left out, as there is a chart")
         if len(self.loop) not in (0, 2):
             raise ValueError("loop should be [from, to], or true for the whole track")
 
@@ -136,7 +150,7 @@ class Track(Entry):
 
     @property
     def has_tempo(self) -> bool:
-        return bool(self.bpm or self.tempo or self.midi)
+        return bool(self.bpm or self.tempo or self.midi or self.chart)
 
     @property
     def repeats(self) -> bool:
@@ -158,7 +172,7 @@ class Track(Entry):
         stems: dict[KeyPath, ProjectFile | None] = {
             ("stems", part): file for part, file in self.stems.items()
         }
-        return stems | {("file",): self.file, ("midi",): self.midi}
+        return stems | {("file",): self.file, ("midi",): self.midi, ("chart",): self.chart}
 
     @property
     def is_only_recorded(self) -> bool:

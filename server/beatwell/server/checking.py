@@ -25,8 +25,10 @@ def check_edit(folder: Path | None, digest: str) -> Checked:
         finder = Finder(folder or Path())
         finder.walk(FOLDERS if folder else ())  # the mistake may lie in a new folder, or behind a new link
         return Checked(None, str(refusal), finder.watched())
-    if project.languages:  # the digest of a project that was just loaded has no stamps of their files
+    if project.languages or project.library:  # a project that was just loaded has no stamps of their files
         files = (each.file(name) for each in project.languages.values() for name in each.stand_ins.values())
-        stamps = hash(tuple(file.stamp or () for file in files))
+        stamps = hash(
+            (*(file.stamp or () for file in files), *map(project.library.stamp, project.library.folders))
+        )
         vars(project)["origin"] = project.origin._replace(digest=f"{project.origin.digest}{stamps:x}")
     return Checked(None if project.origin.digest == digest else project, None, project.origin.watched)

@@ -12,6 +12,7 @@ from beatwell.project.model import Project
 from beatwell.server.controls import Controls
 from beatwell.server.dispatcher import Dispatcher
 from beatwell.server.intake import Intake
+from beatwell.server.judges import Judges
 from beatwell.server.latency import ListenerLatency
 from beatwell.server.link.switch import LinkSwitch
 from beatwell.server.osc.replies import event_packet
@@ -38,6 +39,8 @@ class Server:
         self.outbox = Outbox(output.admission.rate_limiter)
         self.dispatcher = Dispatcher(output, recorder, self.outbox, self)
         self.sound_files = SoundFiles(self.conductor, recorder, self.outbox, output.is_live)
+        self.songs = self.sound_files.songs
+        self.judges = Judges(self.dispatcher, self.outbox, self.latency)
         self.controls = Controls(self, self.dispatcher)
         self.link = LinkSwitch(self.dispatcher, self.latency)
         self._intake = Intake(self.dispatcher, self.outbox, self.controls, self.latency)
@@ -85,6 +88,7 @@ class Server:
     def finish(self) -> None:
         self.dispatcher.move_to_now()
         self.controls.flush()
+        self.songs.close()
         self.link.switch(False)
         self.output.finish()
         self._mark_inexact()

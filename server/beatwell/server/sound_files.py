@@ -8,6 +8,7 @@ from typing import Any
 from beatwell import is_packaged
 from beatwell.engine.conductor import Conductor
 from beatwell.server.outbox import Outbox
+from beatwell.server.song_survey import SongSurvey
 from beatwell.sources.file_cache import Decoding, Recording
 from beatwell.sources.file_layers import decodings
 from beatwell.sources.recordings import Progress
@@ -25,6 +26,7 @@ class SoundFiles:
         """Decoding keeps no stepped time, so stepped clients learn of a bad file only as they play it."""
         self._report = outbox.complain if is_live else partial(_log.warning, "%s")
         self.progress: Progress | None = None
+        self.songs = SongSurvey()
         self._conductor = conductor
         self._recordings = conductor.recordings
         self._outbox = outbox
@@ -45,6 +47,7 @@ class SoundFiles:
         self._told = project.origin.problems
         responses = [Decoding(reverb.file) for reverb in project.reverbs.values() if reverb.file]
         self._responses = {wanted: self._recordings.request(wanted) for wanted in responses}
+        self.songs.follow(project.library)
         self._warm()
 
     def _warm(self) -> None:
@@ -61,14 +64,23 @@ class SoundFiles:
         for wanted in [wanted for wanted, decoding in self._responses.items() if decoding.done()]:
             if not (decoding := self._responses.pop(wanted)).exception():
                 self._recordings.note_use(wanted, decoding.result())
-        while self._recordings.new_problems:
-            self._report(self._recordings.new_problems.popleft())
+        for problems in (self._recordings.new_problems, self.songs.new_problems):
+            while problems:
+                self._report(problems.popleft())
 
     def status(self) -> dict[str, Any]:
-        left = self._recordings.files_to_decode  # read first, so that with 0 the errors are complete
-        errors = list(dict.fromkeys([*self._conductor.project.origin.problems, *self._recordings.problems()]))
-        return {
-            "files_to_decode": left,
+        # The counts are read first, so that at 0 the errors are complete.
+        left = {
+            "files_to_decode": self._recordings.files_to_decode,
+            "songs_to_read": self.songs.songs_to_read,
+        }
+        problems = (
+            *self._conductor.project.origin.problems,
+            *self._recordings.problems(),
+            *self.songs.problems(),
+        )
+        errors = list(dict.fromkeys(problems))
+        return left | {
             "bad_files": len(errors),
             "file_errors": [error[:_ERROR_CHARACTERS] for error in errors[:_ERRORS_SHOWN]],
         }

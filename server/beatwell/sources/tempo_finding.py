@@ -116,7 +116,9 @@ def _folded(strength: Signal, beat_frames: float, first: int = 0, end: int | Non
     """The mean strength at each moment of the beat, over those frames."""
     frames, moments = np.arange(len(strength))[first:end], math.floor(beat_frames)
     places = np.round(frames / beat_frames * moments).astype(int) % moments
-    beat = np.bincount(places, strength[first:end], moments) / np.maximum(1, np.bincount(places, None, moments))
+    beat = np.bincount(places, strength[first:end], moments) / np.maximum(
+        1, np.bincount(places, None, moments)
+    )
     smoothed: Signal = np.roll(beat, 1) + 2 * beat + np.roll(beat, -1)
     return smoothed
 

@@ -89,8 +89,11 @@ class TimelineSegment:
         return self.timeline.position_at(frame) if self.is_playing else self.timeline.origin_tick
 
     def reading_of(self, tick: float) -> Reading:
-        bpm = 0.0 if self.state == State.STOPPED else self.timeline.bpm_at(tick)
-        return Reading(tick / TICKS_PER_BEAT, bpm, self.state, self.run)
+        """During a stop the beat is the stop's own, and it plays at a tempo of 0."""
+        stop_tick = self.timeline.tempo.stop_at(tick)
+        stands_still = self.state == State.STOPPED or (self.is_playing and stop_tick is not None)
+        bpm = 0.0 if stands_still else self.timeline.bpm_at(tick)
+        return Reading((tick if stop_tick is None else stop_tick) / TICKS_PER_BEAT, bpm, self.state, self.run)
 
 
 class Playhead:

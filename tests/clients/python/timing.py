@@ -98,6 +98,9 @@ def steps(scene, seed):
         stretch = next(s for s in reversed(stretches) if s.since <= now)
         return stretch.at(now, scene.drift), stretch
 
+    def last_bpm(now):
+        return next(s.bpm for s in reversed(stretches) if s.since <= now and s.bpm)
+
     def wire(beat, stretch):
         whole, millionths = divmod(round(beat * 1e6), 10**6)
         return [whole, millionths / 1e6, stretch.bpm, stretch.state, stretch.run]
@@ -117,7 +120,8 @@ def steps(scene, seed):
         for count in range(int((end - start) / scene.read_seconds) + 1):
             now = round(start + count * scene.read_seconds, 5)
             beat, stretch = truth(now)
-            found.append(["read", now, round(beat, 6), round(tolerance_ms / 60_000 * stretch.bpm + 2e-6, 6)])
+            bpm = stretch.bpm or (last_bpm(now) if stretch.state != STOPPED else 0)
+            found.append(["read", now, round(beat, 6), round(tolerance_ms / 60_000 * bpm + 2e-6, 6)])
     return sorted(found, key=lambda step: step[1])
 
 
@@ -182,6 +186,27 @@ SCENES = {
         [(0.5, 1.06, 15), (1.13, 2.06, 15), (2.13, 2.9, 15)],
         Link(0.02, 0.015),
     ),
+    "stops in the tempo map": Scene(
+        [START, (0.5, "bpm", 0), (0.7, "bpm", 120), (0.9, "bpm", 0), (0.941, "bpm", 180)],
+        [(0.1, 1.5, 1)],
+        read_seconds=0.017,
+    ),
+    "a pause within a stop": Scene(
+        [START, (0.5, "bpm", 0), (0.7, "pause"), (1, "resume"), (1.2, "bpm", 120)],
+        [(0.1, 1.7, 1)],
+        read_seconds=0.047,
+    ),
+    "a stop under jitter": Scene(
+        [START, (3, "bpm", 0), (3.4, "bpm", 120)],
+        [(2.9, 3.45, 3), (3.5, 4.5, 15)],
+        Link(0.02, 0.015),
+        read_seconds=0.047,
+    ),
+    "a stop, by polls alone": Scene(
+        [START, (0.5, "bpm", 0), (0.9, "bpm", 120)],
+        [(0.1, 0.57, 1), (0.6, 1.5, 50), (1.6, 1.9, 1)],
+        events=False,
+    ),
     "eight hours in": Scene([(0, "start", 57600.25, 120), (0.5, "bpm", 133.5)], [(0.1, 1.2, 1)]),
 }
 
@@ -197,6 +222,7 @@ ABOUT = {
         "read": ["now", "true_beat", "tolerance_beats"],
     },
     "rules": [
+        "State 1 with a bpm of 0 is a stop in the tempo map: the music plays, and the beat stands still.",
         "A read gives true_beat, give or take tolerance_beats.",
         "A read is never below the one before, unless the clock's run changed or it was reset in between.",
         "In a smooth case, the beat moves from one read to the next at the clock's bpm, give or take 11%.",

@@ -16,6 +16,8 @@ signal section_started(section: String)
 signal emitter_finished(id: String)
 ## For subtitles: a sound starts on a bus with a queue. It comes again with 0 seconds if cut short.
 signal line_started(line: String, seconds: float)
+## The player let a note pass, in a part that [method judge] has turned on.
+signal note_missed(note_beat: float, midi: int, part: String)
 ## A start, stop, pause, resume, seek or change of speed.
 signal transport_changed(beat: float, bpm: float, state: State, run: int)
 signal terrain_changed(terrain: String)
@@ -79,6 +81,8 @@ var _ip := ""
 var _port := 0
 var _timeout_seconds := 2.0
 var _queries: Array[Query] = []
+# Each query has a socket of its own, so this number tells the judge whose it is.
+var _player := RandomNumberGenerator.new().randi_range(1, 0xFFFFFF)
 var _failures: Array[Array] = []  # [answer, error], settled in the next frame
 var _waits: Array[Dictionary] = []  # {answer, gate, since, patience}: for a poll after the gate
 var _ticking_run := []
@@ -331,9 +335,24 @@ func hit(age_seconds: float = 0.0, grid_beats: float = 1.0) -> Answer:
 	return _ask("/hit", [0, age_seconds + _one_way_seconds(), grid_beats])
 
 
-## As [method hit], against the nearest note of that part and pitch, or with -1 of any pitch.
+## As [method hit], and takes the earliest unhit note of that part and lane, or with -1 of any.
 func hit_note(part: Variant, midi: int = -1, age_seconds: float = 0.0) -> Answer:
-	return _ask("/hit/note", [part, midi, 0, age_seconds + _one_way_seconds()])
+	return _ask("/hit/note", [part, midi, 0, age_seconds + _one_way_seconds(), 0, _player])
+
+
+## Judges the end of the note that is held there.
+func hit_release(part: Variant, midi: int = -1, age_seconds: float = 0.0) -> Answer:
+	return _ask("/hit/release", [part, midi, 0, age_seconds + _one_way_seconds(), 0, _player])
+
+
+## While on, each note of that part that is let pass is a miss, and gives [signal note_missed].
+func judge(part: Variant, on: bool = true) -> void:
+	send("/judge", [part, on, 0, _player])
+
+
+## Answers the run so far: {grades, streak, best_streak, mean_ms, spread_ms} and more.
+func score() -> Answer:
+	return _ask("/score", [0, _player])
 
 
 func status() -> Answer:
@@ -350,13 +369,14 @@ func names(kind: String) -> Answer:
 	return _ask("/list/page", [kind, 0])
 
 
-## Answers {id, bpm, bars, root_midi, easiest, hardest, name, zones}.
+## Answers {id, bpm, bars, root_midi, easiest, hardest, name, zones}. With a chart it also has
+## {title, artist, seconds, offset_seconds, preview_seconds, preview_beat, parts}.
 func track(song: Variant) -> Answer:
 	return _ask("/track", [song])
 
 
-## Answers {tempos, meters, sections, end_beat}: each bpm and each [upper, lower] by its beat,
-## and each section's beat by its name.
+## Answers {tempos, stops, meters, sections, end_beat}: each bpm, each stop's seconds and each
+## [upper, lower] by its beat, and each section's beat by its name.
 func track_map(song: Variant) -> Answer:
 	return _ask("/track/map", [song])
 

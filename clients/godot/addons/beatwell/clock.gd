@@ -17,7 +17,7 @@ var state: int
 var run: int
 var one_way_seconds: float
 
-var _origin: float  # while playing: when beat 0 is heard, at this tempo
+var _origin: float  # while the beat moves: when beat 0 is heard, at this tempo
 var _resting_beat: float  # otherwise
 var _bounds: Array  # [earliest, latest] origin, newest poll first; a Vector2 would be float32
 var _round_trips: Array
@@ -76,9 +76,9 @@ func on_poll(sent: float, received: float, told: Dictionary) -> void:
 	var held: bool = told.beat == _polled_beat  # the server waits while its latency grows
 	_polled_at = sent
 	_polled_beat = told.beat
-	if changed or held or told.state != PLAYING:
+	if changed or held or not _moves(state, bpm):
 		_set_line(told.beat, (sent + received) / 2.0, told.bpm, told.state)
-	if told.state == PLAYING and not held:
+	if _moves(state, bpm) and not held:
 		_narrow(sent - told.beat * 60.0 / bpm, received - told.beat * 60.0 / bpm)
 	if told.run != run:
 		_begin_run(told.run, received)
@@ -100,6 +100,11 @@ func on_transport(received: float, told: Dictionary, delay_seconds: float) -> vo
 		_pending.insert(place, change)
 
 
+## During a stop in the tempo map, the music plays at a tempo of 0.
+static func _moves(in_state: int, at_bpm: float) -> bool:
+	return in_state == PLAYING and at_bpm > 0.0
+
+
 func _note_trip(seconds: float) -> void:
 	_round_trips.append(seconds)
 	if _round_trips.size() > TRIPS_REMEMBERED:
@@ -110,7 +115,7 @@ func _note_trip(seconds: float) -> void:
 
 
 func _line(time: float) -> float:
-	return (time - _origin) * bpm / 60.0 if state == PLAYING else _resting_beat
+	return (time - _origin) * bpm / 60.0 if _moves(state, bpm) else _resting_beat
 
 
 func _set_line(on_beat: float, heard_at: float, new_bpm: float, new_state: int) -> void:
@@ -118,7 +123,7 @@ func _set_line(on_beat: float, heard_at: float, new_bpm: float, new_state: int) 
 	state = new_state
 	_resting_beat = on_beat
 	_bounds = []
-	if state == PLAYING:
+	if _moves(state, bpm):
 		_origin = heard_at - on_beat * 60.0 / bpm
 
 
@@ -144,12 +149,12 @@ func _narrow(earliest: float, latest: float) -> void:
 
 func _due(change: Dictionary) -> float:
 	# An event's beat is exact, where its delay is only as good as the network.
-	return _origin + change.beat * 60.0 / bpm if state == PLAYING else change.due
+	return _origin + change.beat * 60.0 / bpm if _moves(state, bpm) else change.due
 
 
 func _apply(change: Dictionary, due: float) -> void:
 	# The beat is continuous through a tempo change, so what the polls have taught still holds.
-	var carried := _bounds if change.state == PLAYING else []
+	var carried := _bounds if _moves(change.state, change.bpm) else []
 	var before := _origin
 	_set_line(change.beat, due, change.bpm, change.state)
 	for bound: Array in carried:
@@ -161,12 +166,12 @@ func _glide(time: float) -> void:
 	if time < _shown_at:
 		return
 	var target := _line(time)
-	if state == PLAYING:
+	if _moves(state, bpm):
 		var step := (time - _shown_at) * bpm / 60.0
 		if absf(target - _shown - step) <= SNAP_SECONDS * bpm / 60.0:
 			target = maxf(target, _shown + step * (1.0 - SLEW))
 			target = minf(target, _shown + step * (1.0 + SLEW))
-		if _pending.size() > 0 and _pending[0].state != PLAYING:
+		if _pending.size() > 0 and not _moves(_pending[0].state, _pending[0].bpm):
 			target = minf(target, _pending[0].beat)
 	_shown = maxf(_shown, target)
 	_shown_at = time

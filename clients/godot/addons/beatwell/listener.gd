@@ -120,6 +120,8 @@ func _handle(message: Dictionary, received: float) -> void:
 			_note(["emitter_finished", args[1]], received + args[0])
 		"/event/line,ffs":
 			_note(["line_started", args[2], args[1]], received + args[0])
+		"/event/miss,ifis":
+			_note(["note_missed", args[0] + args[1], args[2], args[3]], received)
 		"/event/end,f":
 			_note(["track_ended"], received + args[0])
 		"/event/cancel,f":

@@ -9,7 +9,7 @@ const Wire := preload("wire.gd")
 const RESEND_SECONDS := 0.5
 const CHART_BEATS := 16.0  # the most that the server gives at once
 const PAGE_ITEMS := 128
-const SENT_ONCE := ["/hit", "/hit/note", "/step"]
+const SENT_ONCE := ["/hit", "/hit/note", "/hit/release", "/step"]
 const FIELDS := {
 	"/beat,iiffii": ["token", "whole", "fraction", "bpm", "state", "run"],
 	"/judged,iiffs": ["token", "whole", "fraction", "error_ms", "grade"],
@@ -17,6 +17,9 @@ const FIELDS := {
 	"/chart/note,ififs": ["whole", "fraction", "midi", "length_beats", "part"],
 	"/track/info,ifiiffs": ["id", "bpm", "bars", "root_midi", "easiest", "hardest", "name"],
 	"/track/zone,ifs": ["whole", "fraction", "terrain"],
+	"/track/song,ffffs": ["seconds", "offset_seconds", "preview_seconds", "preview_beat", "title"],
+	"/track/artist,s": ["artist"],
+	"/track/part,iiis": ["level", "lanes", "notes", "name"],
 	"/listed/item,is": ["id", "name"],
 }
 
@@ -31,7 +34,7 @@ var _resend_at: float
 var _items := []
 var _notes := []
 var _names := {}
-var _map := {"tempos": {}, "meters": {}, "sections": {}}
+var _map := {"tempos": {}, "stops": {}, "meters": {}, "sections": {}}
 
 
 func _init(wire: Wire, address: String, args: Array, patience_seconds: float) -> void:
@@ -77,11 +80,13 @@ func _handle(shape: String, args: Array) -> void:
 			answer.settle(null, args[0])
 		"/synced,i", "/stepped,i":
 			answer.settle(true)
-		"/status/json,s":
+		"/status/json,s", "/score/json,s":
 			answer.settle(JSON.parse_string(args[0]))
 		"/beat,iiffii", "/judged,iiffs", "/identity,is":
 			answer.settle(_record(shape, args))
 		"/chart/note,ififs", "/track/info,ifiiffs", "/track/zone,ifs", "/listed/item,is":
+			_items.append(_record(shape, args))
+		"/track/song,ffffs", "/track/artist,s", "/track/part,iiis":
 			_items.append(_record(shape, args))
 		"/chart/end,i", "/track/end,i", "/listed/end,i":
 			var items := _items
@@ -93,9 +98,9 @@ func _handle(shape: String, args: Array) -> void:
 
 func _handle_map(address: String, args: Array) -> void:
 	match address:
-		"/map/tempos":
+		"/map/tempos", "/map/stops":
 			for at in range(0, args.size(), 3):
-				_map.tempos[args[at] + args[at + 1]] = args[at + 2]
+				_map[address.get_file()][args[at] + args[at + 1]] = args[at + 2]
 		"/map/meters":
 			for at in range(0, args.size(), 4):
 				_map.meters[args[at] + args[at + 1]] = [args[at + 2], args[at + 3]]
@@ -103,9 +108,9 @@ func _handle_map(address: String, args: Array) -> void:
 			_map.sections[args[2]] = args[0] + args[1]
 		"/map/end":
 			var map := _map
-			_map = {"tempos": {}, "meters": {}, "sections": {}}
+			_map = {"tempos": {}, "stops": {}, "meters": {}, "sections": {}}
 			# If some were lost, wait for the query to be sent again.
-			if args[0] == map.tempos.size() + map.meters.size() + map.sections.size():
+			if args[0] == map.tempos.size() + map.stops.size() + map.meters.size() + map.sections.size():
 				map["end_beat"] = args[1] + args[2]
 				answer.settle(map)
 
@@ -139,12 +144,12 @@ func _gathered(items: Array) -> void:
 		else:
 			answer.settle(_names)
 		return
-	var gathered := {}
-	var zones := {}
+	var gathered := {"zones": {}}
 	for item: Dictionary in items:
 		if item.has("terrain"):
-			zones[item.beat] = item.terrain
+			gathered.zones[item.beat] = item.terrain
+		elif item.has("lanes"):
+			gathered.get_or_add("parts", []).append(item)
 		else:
-			gathered = item
-			gathered["zones"] = zones
+			gathered.merge(item)
 	answer.settle(gathered)

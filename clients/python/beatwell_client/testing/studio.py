@@ -2,10 +2,11 @@
 
 import tempfile
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..errors import ServerError
 from ..process import ServerProcess
 from ..remote import Remote
 from .tape import Tape
@@ -13,6 +14,7 @@ from .tape import Tape
 BLOCK_FRAMES = 256
 MOST_BYTES = 500_000_000  # of recording, after which the next test has a new server
 TIMEOUT_SECONDS = 30
+MOST_TRACKS_READ = 256
 
 
 class Settings(NamedTuple):
@@ -63,11 +65,13 @@ class Studio:
         return [name for kind in kinds for name in self._remote.names(kind)]
 
     def onset_names(self) -> list[str]:
-        remote = self._remote
-        return [
-            *self.names(["sounds", "parts", *["terrains"] * ("terrain" in remote.status())]),
-            *(section for track in remote.names("tracks") for section in remote.track_map(track).sections),
-        ]
+        """Of a large library it reads only the first songs, and the one that is playing."""
+        remote, status = self._remote, self._remote.status()
+        names = [*self.names(["sounds", "parts", *["terrains"] * ("terrain" in status)])]
+        for track in filter(None, [*list(remote.names("tracks"))[:MOST_TRACKS_READ], status["track"]]):
+            with suppress(ServerError):  # a song that cannot be played has no sections
+                names += remote.track_map(track).sections
+        return names
 
     def buses(self) -> dict[str, str]:
         """Each, with the one that it joins."""

@@ -27,7 +27,7 @@ namespace Beatwell
         readonly List<Bound> bounds = new List<Bound>(); // on the origin, newest poll first
         readonly Queue<double> roundTrips = new Queue<double>();
         readonly List<Change> pending = new List<Change>(); // by beat
-        double origin; // while playing: when beat 0 is heard, at this tempo
+        double origin; // while the beat moves: when beat 0 is heard, at this tempo
         double restingBeat; // otherwise
         double changedAt, polledAt, polledBeat, shown, shownAt;
 
@@ -41,7 +41,10 @@ namespace Beatwell
         public int Run { get; private set; }
         public double OneWaySeconds { get; private set; }
 
-        bool Playing => State == TransportState.Playing;
+        bool Moving => Moves(State, Bpm);
+
+        // During a stop in the tempo map, the music plays at a tempo of 0.
+        static bool Moves(TransportState state, double bpm) => state == TransportState.Playing && bpm > 0;
 
         /// <summary>Forgets everything, for when the server has restarted.</summary>
         public void Reset()
@@ -88,12 +91,12 @@ namespace Beatwell
             var held = told.Beat == polledBeat; // the server waits while its latency grows
             polledAt = sent;
             polledBeat = told.Beat;
-            if (changed || held || !Playing)
+            if (changed || held || !Moving)
             {
                 SetLine(told, (sent + received) / 2);
                 bounds.Clear();
             }
-            if (Playing && !held) Narrow(sent - told.Beat * 60 / Bpm, received - told.Beat * 60 / Bpm);
+            if (Moving && !held) Narrow(sent - told.Beat * 60 / Bpm, received - told.Beat * 60 / Bpm);
             if (told.Run != Run) BeginRun(told.Run, received);
         }
 
@@ -116,17 +119,17 @@ namespace Beatwell
             }
         }
 
-        double Line(double now) => Playing ? (now - origin) * Bpm / 60 : restingBeat;
+        double Line(double now) => Moving ? (now - origin) * Bpm / 60 : restingBeat;
 
         // An event's beat is exact, where its delay is only as good as the network.
-        double Due(Change change) => Playing ? origin + change.To.Beat * 60 / Bpm : change.Due;
+        double Due(Change change) => Moving ? origin + change.To.Beat * 60 / Bpm : change.Due;
 
         void SetLine(Position told, double heardAt)
         {
             Bpm = told.Bpm;
             State = told.State;
             restingBeat = told.Beat;
-            if (Playing) origin = heardAt - told.Beat * 60 / Bpm;
+            if (Moving) origin = heardAt - told.Beat * 60 / Bpm;
         }
 
         void BeginRun(int run, double now)
@@ -158,7 +161,7 @@ namespace Beatwell
             // The beat is continuous through a tempo change, so what the polls have taught still holds.
             var before = origin;
             SetLine(told, due);
-            if (!Playing) bounds.Clear();
+            if (!Moving) bounds.Clear();
             var shift = origin - before;
             for (var i = 0; i < bounds.Count; i++)
                 bounds[i] = new Bound { Earliest = bounds[i].Earliest + shift, Latest = bounds[i].Latest + shift };
@@ -169,12 +172,12 @@ namespace Beatwell
         {
             if (now < shownAt) return;
             var target = Line(now);
-            if (Playing)
+            if (Moving)
             {
                 var step = (now - shownAt) * Bpm / 60;
                 if (Math.Abs(target - shown - step) <= SnapSeconds * Bpm / 60)
                     target = Math.Min(Math.Max(target, shown + step * (1 - Slew)), shown + step * (1 + Slew));
-                if (pending.Count > 0 && pending[0].To.State != TransportState.Playing)
+                if (pending.Count > 0 && !Moves(pending[0].To.State, pending[0].To.Bpm))
                     target = Math.Min(target, pending[0].To.Beat);
             }
             shown = Math.Max(shown, target);

@@ -23,6 +23,8 @@ namespace Beatwell
 
         readonly double timeoutSeconds;
         readonly Listener listener;
+        // Each query has a socket of its own, so this number tells the judge whose it is.
+        readonly int player = 1 + (Guid.NewGuid().GetHashCode() & 0x7FFFFF);
         readonly Launcher launcher;
         // Where the server listens, which for a launched one is known once it is ready.
         readonly TaskCompletionSource<IPEndPoint> server =
@@ -250,11 +252,22 @@ namespace Beatwell
 
         /// <summary>Judges a press against the nearest multiple of the grid, or with 0 the nearest lead note.</summary>
         public Task<Judgement> HitAsync(double ageSeconds = 0, double gridBeats = 1) =>
-            Judge("/hit", 0, ageSeconds + OneWaySeconds, gridBeats);
+            Judged("/hit", 0, ageSeconds + OneWaySeconds, gridBeats);
 
-        /// <summary>Judges a press against the nearest note of that part and pitch, or with -1 of any pitch.</summary>
+        /// <summary>Takes the earliest unhit note of that part and pitch or lane, or with -1 of any.</summary>
         public Task<Judgement> HitNoteAsync(Name part, int midi = -1, double ageSeconds = 0) =>
-            Judge("/hit/note", part, midi, 0, ageSeconds + OneWaySeconds);
+            Judged("/hit/note", part, midi, 0, ageSeconds + OneWaySeconds, 0, player);
+
+        /// <summary>Judges the end of the note that is held there.</summary>
+        public Task<Judgement> HitReleaseAsync(Name part, int midi = -1, double ageSeconds = 0) =>
+            Judged("/hit/release", part, midi, 0, ageSeconds + OneWaySeconds, 0, player);
+
+        /// <summary>While on, each note of that part that is let pass is a miss in the score, and a MissEvent.</summary>
+        public void Judge(Name part, bool on = true) => Send("/judge", part, on, 0, player);
+
+        /// <summary>The run so far, as JSON text: grades, streak, best_streak, mean_ms, spread_ms and more.</summary>
+        public async Task<string> ScoreAsync() =>
+            (await Ask("/score/json,s", "/score", 0, player).ConfigureAwait(false)).Last().Text(0);
 
         /// <summary>The server's status, as JSON text.</summary>
         public async Task<string> StatusAsync() =>
@@ -286,6 +299,7 @@ namespace Beatwell
         {
             var replies = await Ask("/track/end,i", "/track", name).ConfigureAwait(false);
             var info = replies.First(reply => reply.Shape == "/track/info,ifiiffs");
+            var song = replies.FirstOrDefault(reply => reply.Shape == "/track/song,ffffs");
             return new Track
             {
                 Id = info.Int(0),
@@ -297,6 +311,19 @@ namespace Beatwell
                 Name = info.Text(6),
                 Zones = replies.Where(reply => reply.Shape == "/track/zone,ifs")
                     .Select(zone => new Zone(zone.Beat(0), zone.Text(2))).ToList(),
+                Seconds = song?.Number(0) ?? 0,
+                OffsetSeconds = song?.Number(1) ?? 0,
+                PreviewSeconds = song?.Number(2) ?? 0,
+                PreviewBeat = song?.Number(3) ?? 0,
+                Title = song?.Text(4) ?? "",
+                Artist = replies.FirstOrDefault(reply => reply.Shape == "/track/artist,s")?.Text(0) ?? "",
+                Parts = replies.Where(reply => reply.Shape == "/track/part,iiis").Select(part => new Part
+                {
+                    Level = part.Int(0),
+                    Lanes = part.Int(1),
+                    Notes = part.Int(2),
+                    Name = part.Text(3),
+                }).ToList(),
             };
         }
 
@@ -378,7 +405,7 @@ namespace Beatwell
             server.TrySetException(new NoServerException(text));
         }
 
-        async Task<Judgement> Judge(string address, params object[] args)
+        async Task<Judgement> Judged(string address, params object[] args)
         {
             var reply = (await Ask("/judged,iiffs", address, args).ConfigureAwait(false)).Last();
             return new Judgement { Beat = reply.Beat(1), ErrorMs = reply.Number(3), Grade = reply.Text(4) };

@@ -52,6 +52,14 @@ namespace Beatwell
                         Seconds = message.Number(1),
                         HeardAt = sentAt + message.Number(0),
                     };
+                case "/event/miss,ifis":
+                    return new MissEvent
+                    {
+                        Beat = message.Beat(0),
+                        Midi = message.Int(2),
+                        Part = message.Text(3),
+                        HeardAt = sentAt,
+                    };
                 case "/event/end,f":
                     return new EndEvent { HeardAt = sentAt + message.Number(0) };
                 case "/event/cancel,f":
@@ -130,6 +138,14 @@ namespace Beatwell
         public double Gain { get; internal set; }
 
         internal override string Key => $"sound {Name} {Pan} {Gain}";
+    }
+
+    /// <summary>The player let a note pass, in a part that Judge has turned on.</summary>
+    public sealed class MissEvent : BeatwellEvent
+    {
+        public double Beat { get; internal set; }
+        public int Midi { get; internal set; }
+        public string Part { get; internal set; }
     }
 
     /// <summary>The track's last bar line.</summary>

@@ -67,7 +67,7 @@ namespace Beatwell
         }
     }
 
-    /// <summary>A press against its nearest target. Late is positive; the grade is perfect, good, ok or miss.</summary>
+    /// <summary>A press against its target. Late is positive; the grade is perfect, good, ok or miss.</summary>
     public sealed class Judgement
     {
         public double Beat { get; internal set; }
@@ -83,6 +83,15 @@ namespace Beatwell
         public string Part { get; internal set; }
     }
 
+    /// <summary>One difficulty of a chart. Level is the chart's own rating, or 0.</summary>
+    public sealed class Part
+    {
+        public int Level { get; internal set; }
+        public int Lanes { get; internal set; }
+        public int Notes { get; internal set; }
+        public string Name { get; internal set; }
+    }
+
     public sealed class Track
     {
         public int Id { get; internal set; }
@@ -95,17 +104,27 @@ namespace Beatwell
 
         /// <summary>The track's own plan.</summary>
         public IReadOnlyList<Zone> Zones { get; internal set; }
+
+        // The rest are those of a track with a chart. Their seconds are places in its recording.
+        public double Seconds { get; internal set; }
+        public double OffsetSeconds { get; internal set; }
+        public double PreviewSeconds { get; internal set; }
+        public double PreviewBeat { get; internal set; }
+        public string Title { get; internal set; }
+        public string Artist { get; internal set; }
+        public IReadOnlyList<Part> Parts { get; internal set; }
     }
 
-    /// <summary>Each tempo and meter by the beat that it begins on, and each section's beat.</summary>
+    /// <summary>Each tempo, each stop's seconds and each meter by its beat, and each section's beat.</summary>
     public sealed class TrackMap
     {
         public SortedDictionary<double, double> Tempos { get; } = new SortedDictionary<double, double>();
+        public SortedDictionary<double, double> Stops { get; } = new SortedDictionary<double, double>();
         public SortedDictionary<double, Meter> Meters { get; } = new SortedDictionary<double, Meter>();
         public Dictionary<string, double> Sections { get; } = new Dictionary<string, double>();
         public double EndBeat { get; }
 
-        internal int Count => Tempos.Count + Meters.Count + Sections.Count;
+        internal int Count => Tempos.Count + Stops.Count + Meters.Count + Sections.Count;
 
         internal TrackMap(IEnumerable<Message> replies)
         {
@@ -114,6 +133,8 @@ namespace Beatwell
                 var parts = reply.Shape.Split(',');
                 for (var at = 0; parts[0] == "/map/tempos" && at < parts[1].Length; at += 3)
                     Tempos[reply.Beat(at)] = reply.Number(at + 2);
+                for (var at = 0; parts[0] == "/map/stops" && at < parts[1].Length; at += 3)
+                    Stops[reply.Beat(at)] = reply.Number(at + 2);
                 for (var at = 0; parts[0] == "/map/meters" && at < parts[1].Length; at += 4)
                     Meters[reply.Beat(at)] = new Meter { Upper = reply.Int(at + 2), Lower = reply.Int(at + 3) };
                 if (parts[0] == "/map/section") Sections[reply.Text(2)] = reply.Beat(0);

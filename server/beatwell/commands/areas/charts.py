@@ -1,19 +1,20 @@
-"""What a rhythm game asks about the music: tracks, their notes, and how well a press was timed."""
+"""What a rhythm game asks about the music: tracks, their shapes and their notes."""
 
 from itertools import chain
 from typing import Annotated
 
-from beatwell.commands.arguments import Age, Argument, Beat, Named, Port, Token, TrackName
+from beatwell.commands.arguments import Beat, Port, TrackName
 from beatwell.commands.peer import Peer
 from beatwell.commands.queries import Query, Reply, Server, split_beat
 from beatwell.errors import Refusal
-from beatwell.music.judgement import Targets, grade, grid_lines, lead_notes, notes_of
+from beatwell.project.note_table import Listing
+from beatwell.project.tracks import Track as TrackEntry
 from beatwell.time.ticks import TICKS_PER_BEAT
 
 MAX_CHART_BEATS = 16
 CHANGES_IN_A_REPLY = 256
 
-_JUDGED = "/judged token:i whole:i fraction:f error_ms:f grade:s"
+_PLAIN_TRACK = TrackEntry()
 
 
 def _beat(tick: float) -> tuple[int, float]:
@@ -26,41 +27,62 @@ def _packed(address: str, changes: list[tuple[float, ...]]) -> list[Reply]:
     return [(address, *chain.from_iterable(changes[at : at + CHANGES_IN_A_REPLY])) for at in starts]
 
 
-def _judged(server: Server, token: int, age_seconds: float, targets: Targets) -> list[Reply]:
-    frame = server.latency.frame() - age_seconds * server.sample_rate
-    tick, error_ms = server.conductor.transport.judge(frame, targets)
-    return [("/judged", token, *_beat(tick), error_ms, grade(error_ms, server.project.server.grades_ms))]
+def _listed(listing: Listing) -> list[Reply]:
+    times = listing.seconds, listing.offset_seconds, listing.preview_seconds, listing.preview_beat
+    parts = (("/track/part", *part) for part in listing.parts)
+    return [("/track/song", *times, listing.title), ("/track/artist", listing.artist), *parts]
 
 
 class Track(Query, address="/track"):
-    """A track, with its first tempo, and its plan."""
+    """A track, with its first tempo, and its plan. One with a chart also gives what a song list shows.
+    `count` is of the messages between the first and the last."""
 
     name: Annotated[str, TrackName()]
     port: Port = 0
 
     replies = (
         "/track/info id:i bpm:f bars:i root:i easiest:f hardest:f name:s, "
-        "/track/zone whole:i fraction:f terrain:s for each, then /track/end count:i"
+        "/track/zone whole:i fraction:f terrain:s for each; with a chart, "
+        "/track/song seconds:f offset_seconds:f preview_seconds:f preview_beat:f title:s, "
+        "/track/artist name:s and /track/part level:i lanes:i notes:i name:s for each; "
+        "then /track/end count:i"
     )
     budget = "charts"
 
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        track = server.project.track(self.name)
-        form, (root, plan), title = track.song.form, track.root_and_zones(), track.title or self.name
-        id = -1 if track.id is None else track.id
-        info = ("/track/info", id, form.tempo.bpms[0], form.bars, root, *track.difficulty, title)
-        zones = [("/track/zone", *_beat(tick), name) for tick, name in plan]
-        return [info, *zones, ("/track/end", len(zones))]
+        if listing := server.songs.listing(self.name):
+            track, bpm, bars = _PLAIN_TRACK, listing.bpm, listing.bars
+        else:
+            track = server.project.track(self.name)
+            listing, bpm, bars = track.song.listing, track.song.form.tempo.bpms[0], track.song.form.bars
+        (root, plan), title = (
+            track.root_and_zones(),
+            track.title or server.project.titles.get(self.name, self.name),
+        )
+        info = (
+            "/track/info",
+            -1 if track.id is None else track.id,
+            bpm,
+            bars,
+            root,
+            *track.difficulty,
+            title,
+        )
+        items = [("/track/zone", *_beat(tick), name) for tick, name in plan] + (
+            _listed(listing) if listing else []
+        )
+        return [info, *items, ("/track/end", len(items))]
 
 
 class TrackMap(Query, address="/track/map"):
-    """A track's tempos, meters and sections, and the beat that it ends on. `count` is of all three."""
+    """A track's tempos, stops, meters and sections, and the beat that it ends on. `count` sums them."""
 
     name: Annotated[str, TrackName()]
     port: Port = 0
 
     replies = (
-        "/map/tempos whole:i fraction:f bpm:f … and /map/meters whole:i fraction:f upper:i lower:i …, "
+        "/map/tempos whole:i fraction:f bpm:f …, /map/stops whole:i fraction:f seconds:f … "
+        "and /map/meters whole:i fraction:f upper:i lower:i …, "
         f"each with up to {CHANGES_IN_A_REPLY} changes; /map/section whole:i fraction:f name:s for each; "
         "then /map/end count:i whole:i fraction:f"
     )
@@ -69,9 +91,11 @@ class TrackMap(Query, address="/track/map"):
     def answer(self, server: Server, sender: Peer) -> list[Reply]:
         form = server.project.track(self.name).song.form
         tempos, meters = zip(form.tempo.ticks, form.tempo.bpms, strict=True), form.meter.changes
-        count = len(form.tempo.ticks) + len(meters) + len(form.sections)
+        stops = zip(form.tempo.stop_ticks, form.tempo.stop_seconds, strict=True)
+        count = len(form.tempo.ticks) + len(form.tempo.stop_ticks) + len(meters) + len(form.sections)
         return [
             *_packed("/map/tempos", [(*_beat(tick), bpm) for tick, bpm in tempos]),
+            *_packed("/map/stops", [(*_beat(tick), seconds) for tick, seconds in stops]),
             *_packed("/map/meters", [(*_beat(tick), *signature) for tick, _, signature in meters]),
             *(("/map/section", *_beat(tick), name) for tick, name in form.sections),
             ("/map/end", count, *_beat(form.end_tick)),
@@ -103,35 +127,3 @@ class Chart(Query, address="/chart"):
             if n.part
         ]
         return [*notes, ("/chart/end", len(notes))]
-
-
-class Hit(Query, address="/hit"):
-    """Judges a press made `age` seconds ago against the nearest multiple of `grid` beats (0: the nearest
-    lead note), which the reply gives. Late is positive."""
-
-    token: Token = 0
-    age: Age = 0.0
-    grid: Annotated[float, Argument(0, 1024)] = 1.0
-    port: Port = 0
-
-    replies = _JUDGED
-    slow = True
-
-    def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        return _judged(server, self.token, self.age, grid_lines(self.grid) if self.grid else lead_notes)
-
-
-class HitNote(Query, address="/hit/note"):
-    """As /hit, against the nearest note of that part and pitch (−1 for any)."""
-
-    part: Annotated[str, Named(kind="parts")]
-    midi: Annotated[int, Argument(-1, 127, tag="i")]
-    token: Token = 0
-    age: Age = 0.0
-    port: Port = 0
-
-    replies = _JUDGED
-    slow = True
-
-    def answer(self, server: Server, sender: Peer) -> list[Reply]:
-        return _judged(server, self.token, self.age, notes_of(self.part, self.midi))

@@ -61,8 +61,7 @@ class ListPage(Query, address="/list/page"):
 
 
 def _listed(server: Server, kind: str, first: int, end: int | None) -> list[Reply]:
-    tracks = server.project.tracks if kind == "tracks" else {}
-    titles = {name: track.title for name, track in tracks.items()}
+    titles = server.project.titles if kind == "tracks" else {}
     items = [
         ("/listed/item", -1 if id is None else id, titles.get(name) or name)
         for name, id in islice(server.project.ids(kind).items(), first, end)

@@ -60,7 +60,8 @@ class Runner(Pack[RunnerProject]):
     def feed(self) -> dict[str, Any]:
         status, own = self.status(), self.project.origin.own
         is_in_play = status["terrain"] is not None and self._transport.track_name is not None
-        has_plans = any(self.project.tracks[name].plan for name in own.get("tracks", ()))
+        tracks = self.project.tracks
+        has_plans = any(tracks[name].plan for name in own.get("tracks", ()) if name in tracks)
         return {"used": is_in_play or has_plans or "terrains" in own, **status}
 
     def _score(self) -> CourseScore:

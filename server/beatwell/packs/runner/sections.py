@@ -25,7 +25,7 @@ Progression = Annotated[tuple[Annotated[int, Field(ge=0, le=6)], ...], Field(min
 
 
 _GENERATOR_KEYS = ("bpm", "root", "mode", "prog", "style", "bars", "plan")
-_OWN_MUSIC_KEYS = ("file", "stems", "midi", "tempo", "meter")
+_OWN_MUSIC_KEYS = ("file", "stems", "midi", "chart", "tempo", "stops", "meter")
 
 
 class Style(Entry):

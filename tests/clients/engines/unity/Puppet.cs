@@ -65,6 +65,7 @@ static class Puppet
         if (news is SectionEvent section) return new object[] { "section_started", section.Name };
         if (news is EmitterEvent emitter) return new object[] { "emitter_finished", emitter.Id };
         if (news is LineEvent line) return new object[] { "line_started", line.Name, line.Seconds };
+        if (news is MissEvent miss) return new object[] { "note_missed", miss.Beat, miss.Midi, miss.Part };
         if (news is TerrainEvent terrain) return new object[] { "terrain_changed", terrain.Name };
         if (news is SoundEvent sound) return new object[] { "sound_played", sound.Name, sound.Pan, sound.Gain };
         if (news is CalibratedEvent taps) return new object[] { "calibrated", taps.LatencyMs, taps.SpreadMs };

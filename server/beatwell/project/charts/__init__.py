@@ -1,0 +1,1 @@
+"""Rhythm games' charts. Each format has one reader, and all of them give a `Chart`."""

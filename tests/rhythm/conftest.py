@@ -1,0 +1,1 @@
+from music.conftest import game_of, song  # noqa: F401
