@@ -4,7 +4,7 @@ version: 2
 actions:
   begin:
     - /bed rain 1
-    - /beat/start "night shift"
+    - /music "night shift"
   go inside:
     - /play door
     - /next/beat/snapshot/indoors 1
@@ -26,5 +26,9 @@ actions:
     - /param alert 1
   got away:
     - /param alert 0
+  run for it:
+    - /music getaway
+  lie low:
+    - /music "night shift"
   finish:
     - /bus/stop master 1.5

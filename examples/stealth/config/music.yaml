@@ -22,3 +22,24 @@ tracks:
       kick: {step: 1/2, notes: x . . x x . . ., gain: 0}
       snare: {step: 1, notes: . x . x, gain: 0}
       hat: {step: 1/2, notes: . o, gain: 0.6}
+
+  roll: # one bar, which leads into the chase
+    bpm: 138
+    tail: true
+    parts:
+      roll: {sound: snare, step: 1/4, notes: o . o . o . o . o o o o x x x x, gain: 0.7}
+
+  getaway:
+    bpm: 138
+    bars: 2
+    loop: true
+    gain: 0.7
+    parts:
+      stomp: {sound: kick, notes: x}
+      claps: {sound: clap, notes: . x}
+      riff: {sound: bass-acid, step: 1/2, notes: d2 d2 d3 d2 f2 d2 c3 d2 | bb1 bb1 bb2 bb1 a1 a1 a2 e2}
+
+# How /music goes from one track to another.
+transitions:
+  make a run: {from: night shift, to: getaway, at: bar, via: roll}
+  calm down: {to: night shift, at: bar, enter: resume, fade_seconds: 3}
