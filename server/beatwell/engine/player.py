@@ -21,6 +21,9 @@ _SHORTEST_READ_TICKS, _LONGEST_READ_TICKS = TICKS_PER_BEAT // 2, 4 * TICKS_PER_B
 class Player:
     """The scheduler changes it in three steps on one frame: `take_back`, `begin` and `join`."""
 
+    splices = False
+    """It has no notes or events, only the splices of a recorded loop."""
+
     def __init__(
         self, clock: FrameClock, announcer: Announcer, notes: Notes, stems: Stems, segment: TimelineSegment
     ) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from operator import attrgetter
 
 from beatwell.engine.announcer import Announcer
 from beatwell.engine.events import Event
@@ -13,13 +14,15 @@ from beatwell.time.playhead import TimelineSegment
 
 LOOK_AHEAD_SECONDS = 0.2
 _TOP_UP_SECONDS = 0.03
+_SWEEP_GAP_SECONDS, _SWEEP_AHEAD_SECONDS = 0.05, 0.08
+"""While changes come this close together, as from a knob, splices are scheduled only this far ahead."""
 
 
 class Scheduler:
     """The `lead` is the player that has the clock.
 
-    Players share one horizon and are always rewritten together. The order in which their voices are summed
-    therefore does not depend on how time is cut into steps.
+    Players are always rewritten together. They share one horizon, except for those that splice, which come
+    last and share a nearer one. So the order in which voices are summed does not depend on how time is cut.
     """
 
     def __init__(self, clock: FrameClock, announcer: Announcer, marks: Marks, lead: Player) -> None:
@@ -31,7 +34,9 @@ class Scheduler:
         self.tail_frames = 0
         """How long the music rings on after its last note."""
         self._horizon = math.inf
-        """Everything before this frame is scheduled."""
+        """Everything before this frame is scheduled, but for splices."""
+        self._next_splice_frame = math.inf
+        self._rewritten_frame = self._sweep_end_frame = -math.inf
         self._silent_from = -math.inf
         self._ended_frame = -1
         """The last frame on which a track reached its end."""
@@ -43,16 +48,32 @@ class Scheduler:
         self._announcer.names[cue.kind] = cue.name
 
     def top_up(self) -> None:
-        if self._horizon < self._clock.frame + self._look_ahead_frames:
-            self.schedule_to(self._clock.frame + self._top_up_frames)
+        now = self._clock.frame
+        if self._horizon < now + self._look_ahead_frames:
+            self._schedule_notes(now + self._top_up_frames)
+        if self._next_splice_frame < now + self._look_ahead_frames:
+            ahead = _SWEEP_AHEAD_SECONDS if now < self._sweep_end_frame else LOOK_AHEAD_SECONDS
+            self._schedule_splices(now + self._clock.frames(ahead))
 
     def schedule_to(self, frame: int) -> None:
         if frame > self._horizon:
-            self._silent_from, self._horizon = frame + self.tail_frames, math.inf
-            for player in self.players:
+            self._schedule_notes(frame)
+        if frame > self._next_splice_frame:
+            self._schedule_splices(frame)
+
+    def _schedule_notes(self, frame: int) -> None:
+        self._silent_from, self._horizon = frame + self.tail_frames, math.inf
+        for player in self.players:
+            if not player.splices:
                 player.schedule_to(frame)
                 if player.due_frame < math.inf:
                     self._horizon = frame
+
+    def _schedule_splices(self, frame: int) -> None:
+        splicing = [player for player in self.players if player.splices]
+        for player in splicing:
+            player.schedule_to(frame)
+        self._next_splice_frame = min((player.due_frame for player in splicing), default=math.inf)
 
     def pass_boundary(self, segment: TimelineSegment, score: Score, news: Event, ended: bool) -> None:
         """Takes the clock over its loop boundary or its end. What follows is already scheduled."""
@@ -89,7 +110,11 @@ class Scheduler:
         the same frame leaves no trace. `news` goes out after the cancel.
         """
         frame, lead = self._clock.frame, self.lead
-        before = lead.segment
+        before, gap = lead.segment, self._clock.frames(_SWEEP_GAP_SECONDS)
+        if frame - self._rewritten_frame < gap:
+            self._sweep_end_frame = frame + gap
+        self._rewritten_frame = frame
+        self.players.sort(key=attrgetter("splices"))
         self._marks.cancel()
         lead.take_back(segment, score)
         for player in self.players[1:]:
@@ -108,7 +133,7 @@ class Scheduler:
                 self._announcer.add(after.run, Event(frame, "end"))
             for player in self.players:
                 player.begin()
-            self._horizon = min(player.due_frame for player in self.players)
+            self._horizon = self._next_splice_frame = min(player.due_frame for player in self.players)
             self.top_up()
             for player in self.players:
                 player.join()

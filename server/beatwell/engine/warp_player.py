@@ -45,6 +45,7 @@ class WarpPlayer(Player):
     """
 
     score: LoopScore
+    splices = True
 
     def __init__(
         self,
