@@ -485,12 +485,13 @@ export class Commands {
 
   /**
    * Goes to a track by the first of the `transitions` that fits, or else crossfades at once, over `seconds`
-   * or 1 s. Naming the track that plays only calls off a transition that waits.
+   * or 1 s. It waits at least until `at`. Naming the track that plays only calls off a transition that waits.
    * @param {Name} track
    * @param {number | null} [seconds]
+   * @param {string | null} [at]
    */
-  music(track, seconds) {
-    this.send("/music", ...given(track, seconds));
+  music(track, seconds, at) {
+    this.send("/music", ...given(track, seconds, at));
   }
 
   /**
@@ -512,7 +513,8 @@ export class Commands {
 
   /**
    * Goes to where the music would be, had it run on from one beat to the other: round its loop, or to its
-   * end. Starts the track first if another is playing. What waits for a beat goes on waiting.
+   * end. Starts the track first if another is playing. What waits for a beat goes on waiting, and so does
+   * /music.
    * @param {number} from
    * @param {number} to
    * @param {Name | null} [track]

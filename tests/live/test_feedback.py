@@ -11,6 +11,7 @@ SONGS = """
     tracks:
       song: {id: 100, bpm: 120, bars: 64, parts: {kick: {step: 1, notes: x}}}
       other: {id: 101, bpm: 120, bars: 64, parts: {kick: {step: 1, notes: x}}}
+    loops: {a: {notes: c4}, b: {notes: e4}}
     actions: {drop: [/play drip, /next/bar/mute/kick/1]}
 """
 
@@ -129,3 +130,13 @@ def test_a_port_is_sent_no_more_than_a_cable_takes_and_its_clock_is_not_held_up(
     assert (21, (CLOCK,)) in sent
     assert [message[2] for _, message in sent if len(message) == 3] == list(range(100))
     assert 90 <= sent[-1][0] <= 100
+
+
+def test_a_loop_s_pad_blinks_while_it_waits_and_is_lit_while_it_plays(surface):
+    desk = surface("a: {cc: 1, command: /loop/start a}", "b: {cc: 2, command: /loop/start b}")
+    desk.sent()
+    desk.game("/loop/start", "a")
+    assert desk.sent() == [(CC, 1, 127)]
+    desk.game("/loop/start", "b")
+    assert set(desk.sent(1.8)) == {(CC, 2, 0), (CC, 2, 127)}
+    assert {(CC, 1, 0)} <= set(desk.sent(0.5)) and desk.sent(1) == []

@@ -2,13 +2,17 @@
 
 import pytest
 
+from support.overlapping import overlapping, slope
 from support.rendering import RATE
 
 SONGS = """
     tracks:
       song: {id: 100, bpm: 100, bars: 64, parts: {kick: {step: 1, notes: x}}}
       hats: {id: 102, bpm: 100, bars: 64, parts: {hat: {step: 1/4, notes: x}}}
+      other: {id: 103, bpm: 150, bars: 64, parts: {kick: {step: 1, notes: x}}}
       waltz: {id: 101, tempo: {0: 150, 6: 90}, meter: 3/4, bars: 64, parts: {kick: {step: 1, notes: x}}}
+    loops:
+      kick: {notes: x, bpm: 90}
 """
 
 
@@ -72,6 +76,8 @@ def band(player):
     [
         (("/beat/start", "song"), 1.5),
         (("/beat/start", "song", 2), 0.5),
+        (("/music", "song"), 1.5),
+        (("/loop/start", "kick"), 1.5),
         (("/next/bar/beat/start/waltz",), 1.0),
     ],
 )
@@ -89,6 +95,33 @@ def test_what_is_playing_goes_on_until_the_bar_of_a_launch(band):
     band.play(1.4)
     assert band.kicks() == pytest.approx([0, 0.5, 1, 1.5, 2], abs=2 / RATE)
     assert band.game.poll()[0] == pytest.approx(17.2, abs=1e-3)
+
+
+def test_a_transition_waits_for_the_shared_bar_however_often_it_is_sent(band):
+    band.join().game("/beat/start", "hats", 1)
+    for _ in range(210):
+        assert band.game("/music", "other") == []
+        band.play(0.01)
+    assert band.kicks() == pytest.approx([1.5, 2], abs=2 / RATE)
+    assert band.error_ms() < 0.3 and band.tempos_set == []
+
+
+def test_loops_with_no_track_follow_the_session_and_share_a_ramp(band):
+    band.join().game("/loop/start", "kick")
+    band.play(2)
+    band.change_tempo(150)
+    band.play(2)
+    assert band.kicks()[-1] - band.kicks()[-2] == pytest.approx(0.4, abs=1e-3) and band.error_ms() < 0.3
+    band.game("/beat/bpm", 100, 4)
+    band.play(3)
+    assert band.tempo == pytest.approx(100) and band.error_ms() < 0.3
+
+
+def test_a_recording_with_no_tempo_plays_as_it_is(tmp_path, game_of):
+    band = Band(game_of(overlapping(tmp_path, "tracks: {wind: {file: a.wav}}", {"a.wav": slope(2)})))
+    band.join().game("/beat/start", "wind")
+    band.play(1)
+    assert band.game.poll()[:3] == (1, 60, 1) and band.tempos_set == []
 
 
 @pytest.mark.parametrize("seconds", [0.5, 1.48])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from beatwell.errors import Refusal
+from beatwell.takes.baking import bake_track
 from support.listening import cut, decibels, last_frame, rms
 from support.overlapping import overlapping, seconds_in_file, slope
 from support.rendering import RATE, render
@@ -75,6 +76,18 @@ def test_the_first_rule_that_fits_is_used(project):
         assert render(f"0 /music calm\n0.1 /music {track}", 2.1, project=rules).times("start") == [0, seconds]
 
 
+@pytest.mark.parametrize(("rule", "at", "seconds"), [("now", "bar", 2), ("section", "beat", 3)])
+def test_the_longer_wait_of_the_rule_and_the_command_is_taken(project, rule, at, seconds):
+    heard = render(f"0 /music calm\n0.1 /music fight 1 {at}", 3.1, project=project(f"at: {rule}"))
+    assert heard.times("start") == [0, seconds]
+
+
+def test_a_game_that_names_a_playlist_on_every_frame_stays_on_it_and_a_new_request_goes_back(project):
+    rules = project("at: now", tracks=TRACKS.replace("bars: 1,", "bars: 1, next: calm,"))
+    heard = render([*(f"{n / 30} /music fill" for n in range(60)), "3 /music fill"], 3.5, project=rules)
+    assert heard.times("start") == [0, 1, 3]
+
+
 def test_naming_the_track_that_plays_only_calls_off_the_transition(project):
     rules = project("at: bar")
     plain = render("0 /music calm", 2.5, project=rules)
@@ -114,6 +127,24 @@ def test_a_crossfade_holds_its_power_and_ends_at_the_newest(tmp_path, more, last
     assert np.abs(np.diff(heard)).max() < 2e-4
     assert heard[0, round(end * RATE) - 100] > 0
     assert np.allclose(heard[:, round(end * RATE) :].T, np.eye(3)[last], atol=1e-5)
+
+
+def test_a_crossfade_takes_over_from_a_fade_out_with_no_jump(tmp_path):
+    sheet = "0 /music one\n0.2 /bus/stop master 1\n0.7 /music two"
+    heard = gains(render(sheet, 2, project=level_project(tmp_path)))
+    assert np.abs(np.diff(heard)).max() < 2e-4
+    assert heard[:2, round(1.2 * RATE)] == pytest.approx([0.5 * 0.5**0.5, 0.5**0.5], abs=1e-3)
+    assert np.allclose(heard[:, -1], [0, 1, 0], atol=1e-5)
+
+
+@pytest.mark.parametrize("ending", ["/beat/stop", "/panic", "/reset", "/bus/stop master"])
+def test_an_ending_reaches_an_old_track_that_has_outlasted_the_new_one(project, ending):
+    tracks = (
+        TRACKS + "  ticks: {bpm: 600, bars: 1, loop: true, bus: one, parts: {a: {sound: tick, notes: x}}}\n"
+    )
+    heard = render(f"0 /music ticks\n0.1 /music fill 9\n1.55 {ending}", 2.5, project=project(tracks=tracks))
+    assert cut(heard.stem("one"), 1.2, 1.55).any()
+    assert not cut(heard.stem("one"), 1.6).any()
 
 
 def test_a_pause_holds_a_crossfade(tmp_path):
@@ -207,6 +238,14 @@ def test_a_playlist_has_no_gap_and_draws_from_its_list(tmp_path):
         assert (set(order[::2]), set(order[1::2])) == ({0}, {1, 2})
         orders.append(order)
     assert orders[0] == orders[1] != orders[2]
+
+
+def test_a_render_with_no_length_plays_a_playlist_once_and_a_bake_only_its_track(project):
+    tracks = "tracks:\n  a: {file: b.wav, next: b}\n  b: {file: a.wav, next: a}\n"
+    assert render("0 /music a", project=project(tracks=tracks)).times("stop") == [5.5]
+    chunks = []
+    bake_track(project(tracks=tracks), "a", RATE, chunks.append)
+    assert last_frame(np.concatenate(chunks)) == pytest.approx(1.5 * RATE, abs=240)
 
 
 def test_a_generated_track_with_a_next_ends_and_a_written_one_rings_on_over_its_next(project):

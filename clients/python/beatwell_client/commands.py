@@ -258,10 +258,11 @@ class Commands(ABC):
         untouched."""
         self.send("/headphones", bool(on))
 
-    def music(self, track: Name, seconds: float | None = None) -> None:
+    def music(self, track: Name, seconds: float | None = None, at: str | None = None) -> None:
         """Goes to a track by the first of the `transitions` that fits, or else crossfades at once, over
-        `seconds` or 1 s. Naming the track that plays only calls off a transition that waits."""
-        self.send("/music", *_given(track, seconds))
+        `seconds` or 1 s. It waits at least until `at`. Naming the track that plays only calls off a
+        transition that waits."""
+        self.send("/music", *_given(track, seconds, at))
 
     def start_loop(self, name: Name) -> None:
         """Starts a loop on the next bar line, in place of any other on its bus. With no music playing it
@@ -274,7 +275,8 @@ class Commands(ABC):
 
     def rejoin(self, from_: float, to: float, track: Name | None = None) -> None:
         """Goes to where the music would be, had it run on from one beat to the other: round its loop, or
-        to its end. Starts the track first if another is playing. What waits for a beat goes on waiting."""
+        to its end. Starts the track first if another is playing. What waits for a beat goes on waiting,
+        and so does /music."""
         self.send("/beat/rejoin", *_given(from_, to, track))
 
     def await_emitter(self, id: Name) -> None:

@@ -154,7 +154,7 @@ class Command(ABC):
 
     def wait(self, conductor: Conductor, tick: float | None, perform: Callable[[], None]) -> None:
         """Has `perform` called on that tick, or now for None. Override it to be booked ahead instead."""
-        conductor.transport.at(tick, perform, words=tuple(self.words()))
+        conductor.launches.at(tick, perform, words=tuple(self.words()))
 
 
 class Change(Command):

@@ -4,7 +4,7 @@ What it sends to the renderer depends only on the project, the seed and the fram
 on a wall clock, or on how time is cut into calls of `advance`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from beatwell.engine.events import Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.instance import Instances
 from beatwell.engine.keyboard import Keyboard, ready_notes
+from beatwell.engine.launches import Launches
 from beatwell.engine.loops import Loops
 from beatwell.engine.marks import Marks
 from beatwell.engine.metronome import Metronome
@@ -44,7 +45,7 @@ from beatwell.sources.layering import Layering
 from beatwell.sources.recordings import Recordings
 from beatwell.sources.synthesizer import Synthesizer
 from beatwell.time.frames import FrameClock
-from beatwell.time.playhead import Playhead, State
+from beatwell.time.playhead import Playhead
 
 _WARM_SECONDS = 60
 """Of synthesized layers. It bounds the start-up of a large project; the built-in sounds take 36."""
@@ -117,17 +118,22 @@ class Conductor:
             project, clock, queue, self.events, self.faders, self.scheduler, self.stem_files, self.playhead
         )
         self.played = PlayedMusic(clock, self.transport)
+        self.launches = Launches(clock, queue, self.transport)
         self.calibration_clicks = CalibrationClicks(project, clock, queue, self.sounds)
         self.mixer = Mixer(project, clock, queue, self.faders, self.instances, self.transport)
         self.keyboard = Keyboard(self.sounds)
         music = queue, self.faders, self.players, self.scheduler, self.transport, self.mixer
         self.crossfade = Crossfade(*music)
-        self.tempo = PerformedTempo(clock, self.transport, self.crossfade)
+        self.tempo = PerformedTempo(self.players, self.transport, self.crossfade)
         self.tempo_ramp = TempoRamp(queue, self.transport)
-        self.transitions = Transitions(self._seed, self.players, self.transport, self.tempo)
-        self.loops = Loops(*music, self.tempo)
+        self.transitions = Transitions(self._seed, self.players, self.transport, self.tempo, self.launches)
+        self.loops = Loops(*music, self.tempo, self.launches)
+        self.on_rejoin: dict[str, Callable[[Conductor], None]] = {}
+        """What a client has restored before the music that it applies to, by its kind of state."""
         self.metronome = Metronome(clock, queue, self.transport, self.sounds)
-        host = Host(clock, queue, self._seed, self.sounds, self.beds, self.faders, self.transport)
+        host = Host(
+            clock, queue, self._seed, self.sounds, self.beds, self.faders, self.transport, self.launches
+        )
         self.packs: list[Pack[Any]] = [pack(project, host) for pack in project.packs]
         take_up_mix(self.mixer, self.faders, project)
 
@@ -173,7 +179,7 @@ class Conductor:
 
     def reset(self, project: Project | None = None) -> None:
         """Starts afresh, with another project if one is given."""
-        if self.transport.state != State.STOPPED:
+        if self.transport.is_in_use:
             self.transport.stop()
         self.emitters.remove(None)
         self.instances.clear(0)
@@ -189,7 +195,7 @@ class Conductor:
 
     def panic(self) -> None:
         """Ends all that sounds or waits, tails too. Faders, settings and snapshots stay."""
-        if self.transport.state != State.STOPPED:
+        if self.transport.is_in_use:
             self.transport.stop()
         for pack in self.packs:
             pack.panic()

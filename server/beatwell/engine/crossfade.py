@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from beatwell.engine.faders import Faders
 from beatwell.engine.mixer import Mixer
+from beatwell.engine.openings import Opening
 from beatwell.engine.player import Player
 from beatwell.engine.players import PlayerMaker
 from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.scheduler import Scheduler
-from beatwell.engine.transport import Opening, Transport
+from beatwell.engine.transport import Transport
 from beatwell.project.model import Project
 from beatwell.time.playhead import State
 

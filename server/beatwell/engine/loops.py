@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from beatwell.engine.faders import Faders
-from beatwell.engine.launches import Callback
+from beatwell.engine.launches import Callback, Launches
 from beatwell.engine.mixer import Mixer
 from beatwell.engine.performed_tempo import PerformedTempo
 from beatwell.engine.player import Player
@@ -34,9 +34,10 @@ class Loops:
         transport: Transport,
         mixer: Mixer,
         tempo: PerformedTempo,
+        launches: Launches,
     ) -> None:
         self._clock, self._faders, self._maker, self._scheduler = maker.clock, faders, maker, scheduler
-        self._transport, self._mixer, self._tempo = transport, mixer, tempo
+        self._transport, self._mixer, self._tempo, self._launches = transport, mixer, tempo, launches
         self._players: dict[str, Player] = {}
         """By bus, as are the next two."""
         self._booked: dict[str, tuple[str | None, Callback]] = {}
@@ -63,7 +64,7 @@ class Loops:
         if score.track.song.problem:
             return []
         bpm = transport.segment.reading_of(transport.position).bpm or score.form.tempo.bpms[0]
-        return transport.clips_from(score, 0, bpm / score.form.tempo.bpms[0])
+        return self._maker.opening_clips(score, 0, bpm / score.form.tempo.bpms[0])
 
     def start(self, name: str) -> None:
         score = LoopScore(self._maker.project, name, 0)
@@ -77,15 +78,15 @@ class Loops:
 
     def stop(self, name: str) -> None:
         """`name` is a loop's, or else a bus's. A launch that waits is called off."""
-        project, sounding = self._maker.project, self.sounding
-        buses = set() if name in project.loops else project.buses_under({name})
-        for bus, (booked, _) in list(self._booked.items()):
-            if booked and (booked == name or bus in buses):
-                self._call_off(bus)
-        for bus, loop in sounding.items():
-            if (loop == name or bus in buses) and bus not in self._booked:
+        for bus in self._buses_of(name, {bus: loop for bus, (loop, _) in self._booked.items() if loop}):
+            self._call_off(bus)
+        for bus in self._buses_of(name, self.sounding):
+            if bus not in self._booked:
                 self._book(bus, None, ("/loop/stop", name))
         self._tell_mixer()
+
+    def stop_now(self, name: str) -> None:
+        self.stop_buses(set(self._buses_of(name, self.sounding | self.playing)), 0)
 
     def stop_buses(self, buses: Set[str], seconds: float) -> None:
         """Fades their loops out from now."""
@@ -100,7 +101,7 @@ class Loops:
                 self._fading[bus] = player, end
                 self._faders.fade(_fader(bus), 0.0, seconds)
                 self._faded.set_no_later(end)
-        self._transport.loop_buses = {*self._players, *self.playing}
+        self._tell_mixer()
 
     def last_tick(self) -> float:
         """Where every loop has come to the end of its present lap."""
@@ -128,18 +129,24 @@ class Loops:
                         self._book(entry.bus, old.name, ("/loop/start", old.name))
         self._transport.loop_buses = {*self._players, *self.playing}
 
+    def _buses_of(self, name: str, loops: dict[str, str]) -> list[str]:
+        """Of those loops: the bus of the one with that name, or else those that are under that bus."""
+        project = self._maker.project
+        under = set() if name in project.loops else project.buses_under({name})
+        return [bus for bus, loop in loops.items() if loop == name or bus in under]
+
     def _book(self, bus: str, name: str | None, words: tuple[str, str]) -> None:
         launch = partial(self._launch)  # a new object, by which it can be called off
-        self._transport.book(self._next_bar, launch, words)
+        self._launches.book(self._next_bar, launch, words)
         self._call_off(bus)
         self._booked[bus] = name, launch
 
     def _next_bar(self) -> float:
-        return self._transport.line("bar", later=self._clock.frame == self._unready_frame)
+        return self._launches.line("bar", later=self._clock.frame == self._unready_frame)
 
     def _call_off(self, bus: str) -> None:
         if booking := self._booked.pop(bus, None):
-            self._transport.call_off(booking[1])
+            self._launches.call_off(booking[1])
 
     def _launch(self) -> None:
         """Carries out all that is booked, in one rewrite of the music."""

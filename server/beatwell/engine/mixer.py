@@ -100,7 +100,7 @@ class Mixer:
         buses, transport = self._project.buses_under({bus}), self._transport
         seconds = max(seconds, _SHORTEST_STOP_SECONDS)
         self._instances.stop_buses(buses, seconds)
-        if transport.state == State.STOPPED:
+        if not transport.is_in_use:
             for tail in self._instances:
                 if tail.route.part is not None and tail.route.bus in buses:
                     tail.fade_out(seconds)
@@ -110,11 +110,11 @@ class Mixer:
             if on_bus in buses and part not in (None, LOOP_PART):
                 self._faders.fade(control, 0.0, seconds)
         if self._project.buses_of(transport.score.track) <= self._stopped:
-            frames = self._clock.frames(seconds) if transport.state == State.PLAYING else 0
+            frames = self._clock.frames(seconds) if transport.state != State.PAUSED else 0
             self.music_stop.set_no_later(self._clock.frame + frames)
 
     def _stop_music(self) -> None:
-        if self._transport.state != State.STOPPED:
+        if self._transport.is_in_use:
             self._transport.end_track()
 
     def reload(self, project: Project) -> None:

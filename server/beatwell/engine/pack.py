@@ -11,6 +11,7 @@ from beatwell.time.frames import FrameClock
 if TYPE_CHECKING:  # so that a project can be read without the time that pyo takes to load
     from beatwell.engine.beds import Beds
     from beatwell.engine.faders import Faders
+    from beatwell.engine.launches import Launches
     from beatwell.engine.sounds import Sounds
     from beatwell.engine.transport import Transport
 
@@ -28,6 +29,7 @@ class Host(NamedTuple):
     beds: "Beds"
     faders: "Faders"
     transport: "Transport"
+    launches: "Launches"
 
 
 class Pack(Generic[P]):

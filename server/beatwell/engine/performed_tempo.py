@@ -5,10 +5,14 @@ from collections import deque
 from statistics import linear_regression
 
 from beatwell.engine.crossfade import Crossfade
-from beatwell.engine.transport import Opening, Transport
+from beatwell.engine.openings import Opening
+from beatwell.engine.players import PlayerMaker
+from beatwell.engine.transport import Transport
+from beatwell.sources.cache import ClipNeed
+from beatwell.sources.clips import Clip
 from beatwell.time.form import SongPosition
-from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import State
+from beatwell.time.ticks import TICKS_PER_BEAT
 
 TAPS_NEEDED = 4
 
@@ -21,8 +25,8 @@ _log = logging.getLogger(__name__)
 
 
 class PerformedTempo:
-    def __init__(self, clock: FrameClock, transport: Transport, crossfade: Crossfade) -> None:
-        self._clock, self._transport, self._crossfade = clock, transport, crossfade
+    def __init__(self, maker: PlayerMaker, transport: Transport, crossfade: Crossfade) -> None:
+        self._clock, self._maker, self._transport, self._crossfade = maker.clock, maker, transport, crossfade
         self._taps: deque[float] = deque(maxlen=_TAPS_KEPT)
         self.is_held = False
         self.tapped_bpm: float | None = None
@@ -68,7 +72,7 @@ class PerformedTempo:
         transport = self._transport
         if transport.state == State.STOPPED:
             bpm = self.tapped_bpm
-        elif self.is_held and not (transport.score.track and not transport.score.track.has_tempo):
+        elif self.is_held and transport.has_tempo:
             bpm = self._written_bpm() * (self._out_of_reach[0] if self._out_of_reach else transport.speed)
         else:
             bpm = None
@@ -77,10 +81,18 @@ class PerformedTempo:
         return speed * bpm / score.form.tempo.bpm_at(score.form.tick_of(place))
 
     def start(self, track_name: str, place: SongPosition, speed: float) -> None:
-        self.take_over(self.opening(track_name, place, speed), 0)
+        tick = self._transport.score_of(track_name).form.tick_of(place)
+        self.take_over(self.opening(track_name, tick, speed), 0)
 
-    def opening(self, track_name: str, place: SongPosition, speed: float) -> Opening:
-        return self._transport.opening(track_name, place, self.speed_of_start(track_name, place, speed))
+    def opening(self, track_name: str, tick: float, speed: float) -> Opening:
+        speed = self.speed_of_start(track_name, tick / TICKS_PER_BEAT, speed)
+        return Opening.of_track(
+            track_name, self._transport.score_of(track_name), tick, speed, self._maker.files
+        )
+
+    def opening_clips(self, track_name: str, place: SongPosition, speed: float) -> list[ClipNeed | Clip]:
+        score, speed = self._transport.score_of(track_name), self.speed_of_start(track_name, place, speed)
+        return self._maker.opening_clips(score, score.form.tick_of(place), speed)
 
     def start_clock(self, bpm: float) -> None:
         """Starts the beat with no track, for loops. A tempo that was tapped wins."""
@@ -90,12 +102,8 @@ class PerformedTempo:
     def take_over(self, opening: Opening, seconds: float | None) -> None:
         """Gives the clock to a track. `seconds` is as for `Crossfade.start`."""
         self._crossfade.start(opening, seconds)
-        transport, wanted_speed, self.tapped_bpm, self._out_of_reach = (
-            self._transport,
-            opening.wanted_speed,
-            None,
-            None,
-        )
+        transport, wanted_speed = self._transport, opening.wanted_speed
+        self.tapped_bpm = self._out_of_reach = None
         if self.is_held and wanted_speed != transport.speed:
             self._out_of_reach = wanted_speed, transport.speed
             _log.warning(

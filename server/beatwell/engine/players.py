@@ -6,16 +6,23 @@ from beatwell.engine.announcer import Announcer
 from beatwell.engine.faders import Faders
 from beatwell.engine.instance import Instances
 from beatwell.engine.notes import Notes
+from beatwell.engine.openings import allowed_speed
 from beatwell.engine.player import Player
 from beatwell.engine.stem_files import StemFiles
 from beatwell.engine.stems import Stems
 from beatwell.engine.warp_player import WarpPlayer
 from beatwell.errors import Refusal
 from beatwell.music.looped import LoopScore
+from beatwell.music.score import Score
 from beatwell.project.model import Project
-from beatwell.sources.cache import ClipCache
+from beatwell.sources.cache import ClipCache, ClipNeed
+from beatwell.sources.clips import Clip
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Playhead
+from beatwell.time.ticks import TICKS_PER_BEAT
+from beatwell.time.timeline import Timeline
+
+_OPENING_TICKS = TICKS_PER_BEAT // 4
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,14 @@ class PlayerMaker:
             raise Refusal(f"{score.stems[0].file} is still being decoded")
         player.score, player.follows_clock = score, True
         return player
+
+    def opening_clips(self, score: Score, tick: float, speed: float) -> list[ClipNeed | Clip]:
+        """What sounds first after a start or a seek, which has no look-ahead to synthesize it in."""
+        speed = allowed_speed(score, speed)
+        timeline = Timeline(score.form.tempo, speed, self.clock.sample_rate, tick, 0, tick)
+        notes = [*score.sustained(tick), *score.notes(tick, tick + _OPENING_TICKS)]
+        need = Notes(self.instances, self.faders, self.cache, "").need
+        return [*self.files.expect(score, speed), *(need(note, timeline) for note in notes if note.sound)]
 
     def _stems(self, notes: Notes) -> Stems:
         return Stems(self.instances, notes, self.files)

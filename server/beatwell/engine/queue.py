@@ -10,6 +10,7 @@ from itertools import count
 class Order(IntEnum):
     """Timers that are due on one frame fire in this order, and then in the order in which they were set."""
 
+    LAUNCHES = -1
     TRANSPORT = 0
     PACK = 1
     CALIBRATION = 2

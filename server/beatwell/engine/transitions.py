@@ -4,8 +4,10 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import get_args
 
-from beatwell.engine.launches import Callback
+from beatwell.engine.launches import Callback, Launches
+from beatwell.engine.openings import Opening
 from beatwell.engine.performed_tempo import PerformedTempo
 from beatwell.engine.players import PlayerMaker
 from beatwell.engine.transport import Transport
@@ -18,7 +20,12 @@ from beatwell.time.form import Form
 from beatwell.time.playhead import State
 from beatwell.time.ticks import TICKS_PER_BEAT
 
-_DEFAULT_SECONDS = 1.0
+DEFAULT_SECONDS = 1.0
+WAITS = ("now", *get_args(Line))
+"""What a transition can wait for, from the shortest wait to the longest."""
+
+_REPEAT_SECONDS = 0.5
+"""A game that names a track again this soon is sending its state, and is not asking to go back to it."""
 
 _log = logging.getLogger(__name__)
 
@@ -32,9 +39,14 @@ class _Change:
 
 
 class Transitions:
-    def __init__(self, seed: int, maker: PlayerMaker, transport: Transport, tempo: PerformedTempo) -> None:
+    def __init__(
+        self, seed: int, maker: PlayerMaker, transport: Transport, tempo: PerformedTempo, launches: Launches
+    ) -> None:
         self._clock, self._maker = maker.clock, maker
-        self._transport, self._tempo = transport, tempo
+        self._transport, self._tempo, self._launches = transport, tempo, launches
+        self.asked: str | None = None
+        """The track of the last /music, until another command starts or stops the music."""
+        self._asked_frame = 0
         self._stream = Stream(f"next-{seed}")
         self._waiting: tuple[_Change, Callback] | None = None
         self._unready_frame = -1
@@ -47,51 +59,75 @@ class Transitions:
         """The track that the music is bound for, or else the one that plays."""
         return self._waiting[0].track if self._waiting else self._transport.track_name
 
+    def is_bound_for(self, track: str) -> bool:
+        """Whether /music with that track would change nothing."""
+        is_repeat = self._clock.frame - self._asked_frame <= self._clock.frames(_REPEAT_SECONDS)
+        return track == self.destination or (track == self.asked and is_repeat)
+
     def clips(self, track: str, seconds: float | None) -> list[ClipNeed | Clip]:
-        if track in (self.destination, self._transport.track_name):
+        if self.is_bound_for(track) or track == self._transport.track_name:
             return []
         change = _Change(track, self._rule(track, seconds))
-        starts = [(track, self._entry_beat(change)), *([(change.rule.via, 0.0)] if change.rule.via else [])]
-        return [clip for name, beat in starts for clip in self._opening_clips(name, beat)]
+        starts = {track: self._entry_tick(change)} | ({change.rule.via: 0} if change.rule.via else {})
+        return [clip for name, tick in starts.items() for clip in self._opening_clips(name, tick)]
 
-    def go_to(self, track: str, seconds: float | None) -> None:
-        if track == self.destination:
-            return
+    def go_to(self, track: str, seconds: float | None = None, at: str | None = None) -> None:
+        """`at` stands in for that of a rule which would not wait as long."""
         if track == self._transport.track_name:
             self._call_off()
-            return
-        change = _Change(track, self._rule(track, seconds))
-        for name in filter(None, (track, change.rule.via)):
-            self._maker.files.prepare(self._transport.score_of(name), 1.0)  # a bad file is refused now
-        if change.rule.at == "now":
-            self._make(change)
-        else:
-            self._book(change, change.rule.at)
+        elif not self.is_bound_for(track):
+            change = _Change(track, self._rule(track, seconds, at))
+            for name in filter(None, (track, change.rule.via)):
+                self._maker.files.prepare(self._transport.score_of(name), 1.0)  # a bad file is refused now
+            if change.rule.at == "now":
+                self._make(change)
+            else:
+                self._book(change, change.rule.at)
+        self.asked, self._asked_frame = track, self._clock.frame
+
+    def take_up(self, asked: str) -> None:
+        """For a new server, which has been put on the track that the old one had reached on its way there."""
+        playing, rules = self._transport.track_name, self._maker.project.transitions.values()
+        if playing not in self._followers(asked):
+            if rule := next((rule for rule in rules if rule.via == playing and rule.leads_to(asked)), None):
+                self._book(_Change(asked, rule, bridged_from=0), "end")
+            else:
+                self.go_to(asked)
+        self.asked, self._asked_frame = asked, self._clock.frame
 
     def reload(self) -> None:
         project, track = self._maker.project, self._transport.score.track
         if self._waiting:
             try:
-                self._entry_beat(self._waiting[0])
+                self._entry_tick(self._waiting[0])
             except Refusal as refusal:
                 _log.warning("the transition to %s was called off: %s", self.destination, refusal)
-                self._call_off()
+                self._give_up()
         if not (track and self.next_track in track.next and self.next_track in project.tracks):
             self._draw_next()
 
-    def _rule(self, track: str, seconds: float | None) -> TransitionRule:
+    def _rule(self, track: str, seconds: float | None, at: str | None = None) -> TransitionRule:
         """From silence no rule applies, and a track fades in only if it is given `seconds`."""
         if self._transport.state == State.STOPPED:
             return TransitionRule(fade_seconds=seconds or 0.0)
         old, rules = self._transport.track_name, self._maker.project.transitions.values()
-        plain = TransitionRule(fade_seconds=_DEFAULT_SECONDS if seconds is None else seconds)
+        plain = TransitionRule(fade_seconds=DEFAULT_SECONDS if seconds is None else seconds)
         rule = next((rule for rule in rules if rule.fits(old, track)), plain)
-        return replace(rule, via=None) if rule.via in (old, track) else rule
+        via = None if rule.via in (old, track) else rule.via
+        return rule.altered(via=via, at=max(rule.at, at or rule.at, key=WAITS.index))
+
+    def _followers(self, track: str) -> set[str]:
+        """The track, and all that may come after it by `next`."""
+        tracks, found, new = self._maker.project.tracks, set[str](), {track}
+        while new:
+            found |= new
+            new = {name for each in new if each in tracks for name in tracks[each].next} - found
+        return found
 
     def _book(self, change: _Change, line: Line) -> None:
         launch = partial(self._arrive, change)
-        self._transport.book(
-            lambda: self._transport.line(line, later=self._clock.frame == self._unready_frame),
+        self._launches.book(
+            lambda: self._launches.line(line, later=self._clock.frame == self._unready_frame),
             launch,
             ("/music", change.track),
         )
@@ -100,8 +136,12 @@ class Transitions:
 
     def _call_off(self) -> None:
         if self._waiting:
-            self._transport.call_off(self._waiting[1])
+            self._launches.call_off(self._waiting[1])
             self._waiting = None
+
+    def _give_up(self) -> None:
+        self._call_off()
+        self.asked = None
 
     def _arrive(self, change: _Change) -> None:
         """An earlier command on the same beat may have called it off."""
@@ -111,29 +151,31 @@ class Transitions:
                 self._make(change)
             except Refusal as refusal:
                 _log.warning("the transition to %s was called off: %s", change.track, refusal)
+                self._give_up()
 
     def _make(self, change: _Change) -> None:
         """While a live server has yet to decode the new track, the old one plays on, if it can."""
         transport, rule, is_bridged = self._transport, change.rule, change.bridged_from is not None
         via, left_tick = None if is_bridged else rule.via, transport.position
-        name, beat = (via, 0.0) if via else (change.track, self._entry_beat(change))
-        opening = self._tempo.opening(name, beat, self._speed())._replace(keeps_pause=True, lets_ring=True)
-        opening = opening._replace(tick=self._entry_tick(change) if not via else 0)
+        name, tick = (via, 0.0) if via else (change.track, self._entry_tick(change))
+        opening = self._tempo.opening(name, tick, self._speed())
         is_over = transport.state == State.STOPPED or (transport.is_at_end and not transport.segment.loop)
         if not (opening.is_ready or is_over):
             self._unready_frame = self._clock.frame
             self._book(change, "beat" if rule.at == "now" else rule.at)
             return
-        self._tempo.take_over(opening, None if is_bridged else rule.fade_seconds)
+        self._take_over(opening, None if is_bridged else rule.fade_seconds)
         if via:
             self._book(replace(change, bridged_from=left_tick), "end")
+
+    def _take_over(self, opening: Opening, seconds: float | None) -> None:
+        asked = self.asked
+        self._tempo.take_over(opening._replace(follows_on=True), seconds)
+        self.asked = asked
 
     def _speed(self) -> float:
         """The speed carries on from one track to the next, unless /beat/hold carries the tempo on."""
         return self._transport.speed if self._transport.track_name and not self._tempo.is_held else 1.0
-
-    def _entry_beat(self, change: _Change) -> float:
-        return self._entry_tick(change) / TICKS_PER_BEAT
 
     def _entry_tick(self, change: _Change) -> float:
         transport, enter = self._transport, change.rule.enter
@@ -144,21 +186,18 @@ class Transitions:
             return _within(form, transport.left_ticks.get(change.track, 0))
         return 0 if enter == START else form.tick_of(enter)
 
-    def _opening_clips(self, track: str, beat: float) -> list[ClipNeed | Clip]:
-        return self._transport.opening_clips(
-            track, beat, self._tempo.speed_of_start(track, beat, self._speed())
-        )
+    def _opening_clips(self, track: str, tick: float) -> list[ClipNeed | Clip]:
+        return self._tempo.opening_clips(track, tick / TICKS_PER_BEAT, self._speed())
 
     def _follow(self, change: str) -> None:
         if change in ("start", "stop", "end"):
-            self._call_off()
+            self._give_up()
             self._draw_next()
         elif change == "speed":
             self._prepare_next()
         elif change == "ending" and self.next_track:
             try:
-                opening = self._tempo.opening(self.next_track, 0, self._speed())
-                self._tempo.take_over(opening._replace(keeps_pause=True, lets_ring=True), None)
+                self._take_over(self._tempo.opening(self.next_track, 0, self._speed()), None)
             except Refusal as refusal:
                 _log.warning("the next track is not played: %s", refusal)
 

@@ -1,16 +1,14 @@
-"""The musical clock: its state and runs, the commands that change it, and those that wait for a beat."""
+"""The musical clock: its state and runs, and the commands that change it."""
 
 import logging
-import math
 from collections.abc import Callable, Set
 from copy import copy
 from dataclasses import replace
-from typing import NamedTuple
 
 from beatwell.engine.events import Event, Events
 from beatwell.engine.faders import Faders
 from beatwell.engine.hits import Run, Target, judge
-from beatwell.engine.launches import Callback, Launches, Words
+from beatwell.engine.openings import Opening, allowed_speed
 from beatwell.engine.player import Player
 from beatwell.engine.queue import Order, Queue, Timer
 from beatwell.engine.scheduler import Scheduler
@@ -20,37 +18,15 @@ from beatwell.music.judgement import Targets
 from beatwell.music.score import Score, ScoreOf
 from beatwell.music.written import own_score
 from beatwell.project.model import Project
-from beatwell.project.transitions import Line
-from beatwell.sources.cache import ClipNeed
-from beatwell.sources.clips import Clip
 from beatwell.time.form import Form, Loop, SongPosition
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import Playhead, State, TimelineSegment
-from beatwell.time.tempo import TempoMap
-from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT, Now, round_up
+from beatwell.time.ticks import FINE_TICK, TICKS_PER_BEAT, Now
 from beatwell.time.timeline import Timeline
 
 MOST_NUDGE = 0.1
 
-_OPENING_TICKS = TICKS_PER_BEAT // 4
-
 _log = logging.getLogger(__name__)
-
-
-class Opening(NamedTuple):
-    """A start that has been checked, so that making it cannot be refused."""
-
-    track_name: str | None
-    """None for a clock that runs only for loops."""
-    score: Score
-    tick: float
-    speed: float
-    is_ready: bool = True
-    wanted_speed: float = 1.0
-    """What was asked for, before the track's range of speeds."""
-    keeps_pause: bool = False
-    lets_ring: bool = False
-    """If the old track is at its end, its last notes ring out, as they would with nothing after it."""
 
 
 class Transport:
@@ -85,7 +61,6 @@ class Transport:
         """The buses on which loops play or wait. They keep the clock going past the end of a track."""
         self.left_ticks: dict[str, float] = {}
         """Where each track was last left."""
-        self.waiting = Launches()
         self.listeners: list[Callable[[str], None]] = []
         """Each is called after every change, with the name of its transport event, or else "".
 
@@ -93,7 +68,6 @@ class Transport:
         """
         self.is_paused = False
         """By /beat/pause, and not by the mixer or a wait for audio."""
-        self._fired_tick: float | None = None
         self._tempo_tick: float | None = None
         """The next change in the tempo map, which subscribers are told of when it is reached."""
         self._run_tick, self._run_frame = 0.0, 0
@@ -134,6 +108,16 @@ class Transport:
         return has_played and self.score.track is not None and self.score.form.is_end(position)
 
     @property
+    def has_tempo(self) -> bool:
+        """False while it is stopped, or counts the seconds of a recording that has no tempo."""
+        return self.state != State.STOPPED and (not self.score.track or self.score.track.has_tempo)
+
+    @property
+    def is_in_use(self) -> bool:
+        """An old track may still be fading out after a short new one has ended."""
+        return self.state != State.STOPPED or len(self._scheduler.players) > 1
+
+    @property
     def is_preparing(self) -> bool:
         return bool(self.awaited_speed or self.resumes_when_ready or self._scheduler.lead.stems.is_outdated)
 
@@ -161,22 +145,14 @@ class Transport:
         """Goes on with another score of the same form."""
         self._rewrite(self.segment, score)
 
-    def opening(self, track_name: str, place: SongPosition, speed: float) -> Opening:
-        score = self.score_of(track_name)
-        tick, allowed = score.form.tick_of(place), _allowed(score, speed)
-        return Opening(track_name, score, tick, allowed, self._files.is_ready(score, allowed, tick), speed)
-
     def trackless(self, bpm: float) -> Opening:
-        """A clock with no track. It goes on from the present beat and meter, if there are any."""
-        score, meter = copy(self.score.after_stop(self.now)), self.score.form.meter
-        score.form = Form(TempoMap.of({0: bpm}), meter, meter.bar_at(self.position).ticks, repeats=True)
-        return Opening(None, score, self.position, 1.0, keeps_pause=True, lets_ring=True)
+        return Opening.of_loops(self.score.after_stop(self.now), self.score.form, self.position, bpm)
 
     def start(self, opening: Opening, player: Player | None = None) -> None:
         """A new `player` takes the clock, and the old one plays on."""
         score, tick, old, position = opening.score, opening.tick, self.score, self.position
         self._leave_track()
-        if (old.track and old.track.tail) or (opening.lets_ring and self.is_at_end):
+        if (old.track and old.track.tail) or (opening.follows_on and self.is_at_end):
             self._scheduler.lead.ring_frame = self._clock.frame
         bars = Loop(score.form.meter.bar_at(tick).tick, old.form.meter.bar_at(position).tick)
         for each in self._scheduler.players:
@@ -184,7 +160,7 @@ class Transport:
                 each.score, each.ring_frame = each.score.after_loop(bars), self._clock.frame
         self.track_name, self.speed, self.loop = opening.track_name, opening.speed, score.form.loop
         self.last_track_name = self.track_name or self.last_track_name
-        self.is_paused &= opening.keeps_pause and self.state != State.STOPPED
+        self.is_paused &= opening.follows_on and self.state != State.STOPPED
         self.resumes_when_ready = not (opening.is_ready or self.is_paused)
         is_playing = opening.is_ready and not self.is_paused and not self.is_on_paused_buses(score)
         self._jump("start", State.PLAYING if is_playing else State.PAUSED, tick, score, player)
@@ -225,7 +201,7 @@ class Transport:
 
     def set_speed(self, speed: float) -> None:
         """Until a recording has been stretched to it, the music plays on as it is."""
-        speed, self.awaited_speed = _allowed(self.score, speed), None
+        speed, self.awaited_speed = allowed_speed(self.score, speed), None
         if self.state == State.STOPPED or speed == self.speed:
             return
         if self.state == State.PLAYING and not self._files.is_ready(self.score, speed, self.now.tick):
@@ -245,7 +221,7 @@ class Transport:
 
     def expect_speed(self, speed: float) -> None:
         """Starts to make the audio for a speed that is yet to be heard."""
-        self._files.expect(self.score, _allowed(self.score, speed))
+        self._files.expect(self.score, allowed_speed(self.score, speed))
 
     def set_bpm(self, bpm: float) -> None:
         """Sets the speed that gives this tempo at the present beat."""
@@ -257,102 +233,27 @@ class Transport:
             self.loop = places and self.score_of(None).form.loop_between(*places)
             self._rewrite(self._with_boundary(self.segment, self.score.form), self.score)
 
-    def next_line(self, kind: Line, bars: int = 1) -> float | None:
-        """None unless the music is playing, so that a command does not wait then."""
-        return self.line(kind, bars=bars) if self.segment.is_playing or self.resumes_when_ready else None
-
-    def line(self, kind: Line, later: bool = False, bars: int = 1) -> float:
-        """The tick of the next line of that kind. With `later` it is not one on the present frame.
-
-        A bar line counts only if its number is a multiple of `bars`. The track's end counts as a section.
-        """
-        form, tick = self.score.form, self._coming_tick() + (later and self.now.is_exact)
-        line: float = form.end_from(tick)
-        if kind == "beat":
-            line = round_up(tick, TICKS_PER_BEAT)
-        elif kind == "bar":
-            line = form.meter.tick_of_bar(round_up(form.meter.bar_from(tick).number, bars))
-        elif kind == "section":
-            line = next((section.tick for section in form.sections_in(tick, line)), line)
-        return self._within_lap(line, later)
-
     def last_tick(self) -> float:
         """Where the music has played through once: its boundary, or the end of the lap that it began in."""
         boundary_tick = self.segment.boundary_tick
         return self.score.form.end_from(self._run_tick + 1) if boundary_tick is None else boundary_tick
 
-    def at(
-        self, tick: float | None, action: Callback, foresee: Callback | None = None, words: Words = ()
-    ) -> None:
-        """Runs the action on that tick, or now if it has passed.
-
-        If it has not passed, `foresee` is called at once, so that the score can lead into the change.
-        """
-        if tick is not None:
-            self.score_of(None)
-        now = self.now
-        is_ahead = self._clock.frame < self.segment.frame_of(tick) < math.inf  # it may lie between ticks
-        if tick is None or (tick < now.tick and not is_ahead):
-            action()
-            return
-        is_due = now == (tick, True) and (self.state == State.PLAYING or tick == self._fired_tick)
-        if not is_due:
-            self.waiting.add(tick, action, words)
-            self._changed()
-        if foresee:
-            foresee()
-        if is_due:
-            action()
-
-    def book(self, line: Callable[[], float], action: Callback, words: Words) -> None:
-        """Runs the action on the tick that `line` gives, which is asked again whenever the clock changes."""
-        self.waiting.add(line(), action, words, line)
-        self._changed()
-
-    def call_off(self, action: Callback) -> None:
-        self.waiting[:] = (launch for launch in self.waiting if launch.action is not action)
-        self._changed()
-
-    def next_launch_frame(self) -> float:
-        return self.segment.frame_of(self.waiting[0].tick if self.waiting else None)
-
     def _fire(self) -> None:
-        """Commands come before a loop boundary on the same beat, so that they can clear the loop there."""
-        if self.next_launch_frame() <= self._clock.frame:
-            self._fired_tick = max(self.waiting[0].tick, self.now.sounding_tick)
-            for launch in self.waiting.take(self._fired_tick):
-                launch.action()
-        elif self.segment.boundary_frame <= self._clock.frame:
+        if self.segment.boundary_frame <= self._clock.frame:
             self._reach_boundary()
         elif self._tempo_tick is not None:
             self._events.add(self._news("tempo", self.segment, self._tempo_tick))
         self._changed()
 
     def _changed(self, name: str = "") -> None:
-        """Sets the timer for the next launch, boundary or change of tempo, and tells the listeners."""
-        segment = self.segment
-        self._timer.set(
-            min(self.next_launch_frame(), segment.boundary_frame, segment.frame_of(self._tempo_tick))
-        )
+        """Sets the timer for the next boundary or change of tempo, and tells the listeners."""
+        self._timer.set(min(self.segment.boundary_frame, self.segment.frame_of(self._tempo_tick)))
         for listener in self.listeners:
             listener(name)
 
     def judge(self, frame: float, targets: Targets) -> Target:
         run = Run(self._playhead, self.score, self._run_frame)
         return judge(run, self._run_before, frame, targets, self._clock.sample_rate)
-
-    def opening_clips(
-        self, track_name: str | None, place: SongPosition, speed: float
-    ) -> list[ClipNeed | Clip]:
-        """What sounds first after a start or a seek, which has no look-ahead to synthesize it in."""
-        score = self.score_of(track_name)
-        return self.clips_from(score, score.form.tick_of(place), _allowed(score, speed))
-
-    def clips_from(self, score: Score, tick: float, speed: float) -> list[ClipNeed | Clip]:
-        timeline = Timeline(score.form.tempo, speed, self._clock.sample_rate, tick, 0, tick)
-        notes = [*score.sustained(tick), *score.notes(tick, tick + _OPENING_TICKS)]
-        needs = (self._scheduler.lead.notes.need(note, timeline) for note in notes if note.sound)
-        return [*self._files.expect(score, speed), *needs]
 
     def reload(self, project: Project) -> None:
         """Goes on from the same beat with an edited project."""
@@ -369,7 +270,7 @@ class Transport:
             score.form = before.form
         if score.form.loop != before.form.loop:
             self.loop = score.form.loop
-        speed, self.speed = self.speed, _allowed(score, self.speed)
+        speed, self.speed = self.speed, allowed_speed(score, self.speed)
         if (score.form.tempo, self.speed) == (before.form.tempo, speed):
             self._rewrite(self._with_boundary(self.segment, score.form), score)
         else:
@@ -385,21 +286,6 @@ class Transport:
         self._project = project
         self._scheduler.tail_frames = self._clock.frames(project.reverbs[project.music.reverb].seconds)
 
-    def _coming_tick(self) -> int:
-        """While a track waits for its audio, its first tick passes as if it had begun at once."""
-        has_waited = self.resumes_when_ready and self._clock.frame > self.segment.timeline.origin_frame
-        return self.now.tick + (has_waited and self.now.is_exact)
-
-    def _within_lap(self, tick: float, later: bool = False) -> float:
-        """A loop boundary counts as a line of every kind, on either side of the jump back."""
-        segment = self.segment
-        if not later and segment.looped_from and self.position == segment.looped_from.start:
-            return segment.looped_from.start
-        if segment.boundary_tick is None:
-            return tick
-        is_reached = later and segment.boundary_frame <= self._clock.frame
-        return segment.boundary_tick + 1 if is_reached else min(tick, segment.boundary_tick)
-
     def _with_boundary(self, segment: TimelineSegment, form: Form) -> TimelineSegment:
         """A loop whose end the run began on or has passed is not reached, until a seek goes back."""
         timeline, loop = segment.timeline, self.loop
@@ -412,17 +298,16 @@ class Transport:
         frame, ended = self._clock.frame, self.is_at_end
         if frame > self._run_frame:
             self._run_before = Run(copy(self._playhead), self.score, self._run_frame)
-        self.waiting[:] = (launch for launch in self.waiting if launch.line and state != State.STOPPED)
         self.nudge = 0.0
-        self._run_tick, self._run_frame, self._fired_tick = tick, frame, None
+        self._run_tick, self._run_frame = tick, frame
         timeline = Timeline(score.form.tempo, self.speed, self._clock.sample_rate, float(tick), frame, tick)
         segment = self._with_boundary(TimelineSegment(timeline, state, self.segment.run + 1), score.form)
         self._playhead.jump(segment)
         if player:
             self._scheduler.hand_over(player)
-        news = [self._news(name, segment, tick)] + [Event(frame, "track", self.track_name or "")] * (
-            name == "start"
-        )
+        news = [self._news(name, segment, tick)]
+        if name == "start":
+            news.append(Event(frame, "track", self.track_name or ""))
         self._rewrite(segment, score, *news, new_song=name == "start", ended=ended)
 
     def _go_on(self, name: str, state: State, score: Score) -> None:
@@ -440,7 +325,6 @@ class Transport:
     def _rewrite(self, segment: TimelineSegment, score: Score, *news: Event, **facts: bool) -> None:
         self._playhead.add(segment)
         self._scheduler.rewrite(segment, score, news, **facts)
-        self.waiting.follow_lines()
         self._changed(news[0].name if news else "")
 
     def _reach_boundary(self) -> None:
@@ -465,12 +349,9 @@ class Transport:
             self._run_before = Run(copy(self._playhead), self.score, self._run_frame, frame - 1)
             self._leave_track()
             self._run_tick, self._run_frame = 0, frame
-            self.waiting.clear()
-        self._fired_tick = None
         self._playhead.add(segment)
         news = self._news("loop" if loop else "stop", segment, self._run_tick)
         self._scheduler.pass_boundary(segment, score, replace(news, at_boundary=True), ended)
-        self.waiting.follow_lines()
         self._changed("loop" if loop else "end")
 
     def _news(self, name: str, segment: TimelineSegment, tick: float) -> Event:
@@ -481,8 +362,3 @@ class Transport:
             self._faders.set_tempo(bpm)
         details = {"beat": beat, "bpm": bpm, "state": int(state), "run": run}
         return Event(self._clock.frame, "transport", name, details)
-
-
-def _allowed(score: Score, speed: float) -> float:
-    slowest, fastest = score.speeds
-    return max(slowest, min(fastest, speed))

@@ -34,7 +34,10 @@ class TransitionRule(Entry):
 
     def fits(self, old: str | None, new: str) -> bool:
         """`old` is None while only loops are playing."""
-        return _matches(self.from_, old) and _matches(self.to, new)
+        return _matches(self.from_, old) and self.leads_to(new)
+
+    def leads_to(self, track: str) -> bool:
+        return _matches(self.to, track)
 
 
 def _matches(patterns: tuple[str, ...], name: str | None) -> bool:
@@ -61,7 +64,7 @@ def _mistakes(rule: TransitionRule, tracks: Mapping[str, Track]) -> Iterator[Mis
             ("via",), f"{quoted(rule.via)} never ends, as it loops; expected a track that plays once"
         )
     for name, track in tracks.items() if rule.enter not in ENTRIES else ():
-        if _matches(rule.to, name) and rule.enter not in (known := track.song.form.section_ticks):
+        if rule.leads_to(name) and rule.enter not in (known := track.song.form.section_ticks):
             choices = [*ENTRIES, *known]
             yield Mistake(
                 ("enter",),

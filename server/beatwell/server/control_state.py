@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from beatwell.commands.areas.actions import RunAction
+from beatwell.commands.areas.music import StartLoop
 from beatwell.commands.areas.transport import SetBpm
 from beatwell.commands.command import Command
 from beatwell.commands.controls import Binding
 from beatwell.commands.queries import Server
 from beatwell.server.status import bound_status
+from beatwell.time.playhead import State
 
 _NAMED_BY_THEIR_FIRST_WORD = ("tracks", "loops")
 """Link and the clock may add to a command that starts one of these, so only its name is compared."""
@@ -40,6 +42,8 @@ class ControlState:
         command = command.innermost
         if command.args and command.args[0].kind == "tracks":
             return bool(command.values[0] == self._transport.track_name)
+        if isinstance(command, StartLoop):
+            return command.name in self._server.conductor.loops.sounding.values()
         index, value = self._shown(command)
         if value is None:
             return False
@@ -56,7 +60,7 @@ class ControlState:
     def _waiting(self) -> set[tuple[str | float, ...]]:
         """Each command that waits, without the /at and /next around it: whole, and by its first word."""
         waiting = set()
-        for launch in self._transport.waiting:
+        for launch in self._server.conductor.launches.waiting:
             starts = [at for at, word in enumerate(launch.words) if str(word).startswith("/")]
             waiting |= {launch.words[at:][:length] for at in starts for length in (2, None)}
         return waiting
@@ -66,7 +70,9 @@ class ControlState:
         if isinstance(command, SetBpm):
             transport = self._transport
             written_bpm = transport.score.form.tempo.bpm_at(transport.now.sounding_tick)
-            return 0, transport.track_name and written_bpm * (transport.awaited_speed or transport.speed)
+            bpm = self._server.conductor.tempo_ramp.target_bpm
+            bpm = bpm or written_bpm * (transport.awaited_speed or transport.speed)
+            return 0, None if transport.state == State.STOPPED else bpm
         if not command.status_key:
             return 0, None
         if isinstance(shown := self._status[command.status_key], dict):

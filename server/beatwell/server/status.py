@@ -61,7 +61,7 @@ def conductor_status(conductor: Conductor) -> dict[str, Any]:
         "loops": list(conductor.loops.sounding.values()),
         "waiting": [
             {"beat": launch.tick / TICKS_PER_BEAT, "command": launch.words[:_MOST_WORDS]}
-            for launch in transport.waiting[:_MOST_WAITING]
+            for launch in conductor.launches.waiting[:_MOST_WAITING]
         ],
         "speed": transport.speed,
         "preparing": transport.is_preparing,

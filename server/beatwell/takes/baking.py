@@ -93,4 +93,6 @@ def bake_sound(
 
 def bake_track(project: Project, name: str, sample_rate: int, write: Write) -> None:
     """Renders a track once, without its loop, from beat 0 on the first frame to the end of its tail."""
+    if (track := project.tracks.get(name)) and track.next:
+        project = project.altered(tracks={**project.tracks, name: track.altered(next=())})
     _play(Engine(_in_stereo(project, but_for=CUE), sample_rate, 0, write), [Start(name), SetLoop()])

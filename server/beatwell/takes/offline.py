@@ -47,9 +47,9 @@ def play_cues(
 
 def _play_out(engine: Engine) -> None:
     conductor = engine.conductor
-    clock, transport = conductor.clock, conductor.transport
+    clock = conductor.clock
     limit = clock.frame + clock.frames(MAX_TRACK_SECONDS)
-    while (due := transport.next_launch_frame()) <= limit:
+    while (due := conductor.launches.next_frame) <= limit:
         engine.advance(int(due))
     while (due := min(conductor.mixer.music_stop.frame, conductor.tempo_ramp.next_frame)) <= limit:
         engine.advance(int(due))

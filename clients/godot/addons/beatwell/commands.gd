@@ -319,9 +319,10 @@ func set_headphones(on: bool) -> void:
 
 
 ## Goes to a track by the first of the `transitions` that fits, or else crossfades at once, over
-## `seconds` or 1 s. Naming the track that plays only calls off a transition that waits.
-func music(song: Variant, seconds: Variant = null) -> void:
-	send("/music", _given([song, seconds]))
+## `seconds` or 1 s. It waits at least until `at`. Naming the track that plays only calls off a
+## transition that waits.
+func music(song: Variant, seconds: Variant = null, at: Variant = null) -> void:
+	send("/music", _given([song, seconds, at]))
 
 
 ## Starts a loop on the next bar line, in place of any other on its bus. With no music playing it
@@ -336,7 +337,8 @@ func stop_loop(loop: Variant) -> void:
 
 
 ## Goes to where the music would be, had it run on from one beat to the other: round its loop, or to
-## its end. Starts the track first if another is playing. What waits for a beat goes on waiting.
+## its end. Starts the track first if another is playing. What waits for a beat goes on waiting, and
+## so does /music.
 func rejoin(from: float, to: float, song: Variant = null) -> void:
 	send("/beat/rejoin", _given([from, to, song]))
 

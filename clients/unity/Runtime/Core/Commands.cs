@@ -206,8 +206,10 @@ namespace Beatwell
         public void SetHeadphones(bool on) => Send("/headphones", on);
 
         /// <summary>Goes to a track by the first of the `transitions` that fits, or else crossfades at once,
-        /// over `seconds` or 1 s. Naming the track that plays only calls off a transition that waits.</summary>
-        public void Music(Name track, double? seconds = null) => Send("/music", Given(track, seconds));
+        /// over `seconds` or 1 s. It waits at least until `at`. Naming the track that plays only calls off a
+        /// transition that waits.</summary>
+        public void Music(Name track, double? seconds = null, string at = null) =>
+            Send("/music", Given(track, seconds, at));
 
         /// <summary>Starts a loop on the next bar line, in place of any other on its bus. With no music
         /// playing it starts the clock at once, at its own tempo.</summary>
@@ -218,7 +220,7 @@ namespace Beatwell
 
         /// <summary>Goes to where the music would be, had it run on from one beat to the other: round its
         /// loop, or to its end. Starts the track first if another is playing. What waits for a beat goes on
-        /// waiting.</summary>
+        /// waiting, and so does /music.</summary>
         public void Rejoin(double from, double to, Name track = default(Name)) =>
             Send("/beat/rejoin", Given(from, to, track.Value));
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from beatwell.commands.arguments import Argument, Label, Named, TrackName
+from beatwell.commands.arguments import Argument, Choice, Label, Named, TrackName
 from beatwell.commands.command import Change
 from beatwell.commands.kept import Kept
 from beatwell.engine.conductor import Conductor
+from beatwell.engine.transitions import WAITS
 from beatwell.errors import Refusal
 from beatwell.project.model import Project
 from beatwell.project.transitions import MAX_FADE_SECONDS
@@ -32,10 +33,12 @@ class LoopOrBus(Label):
 
 class GoToTrack(Change, address="/music", method="music"):
     """Goes to a track by the first of the `transitions` that fits, or else crossfades at once, over `seconds`
-    or 1 s. Naming the track that plays only calls off a transition that waits."""
+    or 1 s. It waits at least until `at`. Naming the track that plays only calls off a transition that
+    waits."""
 
     track: Annotated[str, TrackName()]
     seconds: Annotated[float | None, Argument(0, MAX_FADE_SECONDS)] = None
+    at: Annotated[str | None, Choice(choices=WAITS)] = None
 
     budget = "music"
     kept = Kept("music track", traits=("standing",))
@@ -44,13 +47,13 @@ class GoToTrack(Change, address="/music", method="music"):
         return conductor.transitions.clips(self.track, self.seconds)
 
     def changes_nothing(self, conductor: Conductor) -> bool:
-        return self.track == conductor.transitions.destination
+        return conductor.transitions.is_bound_for(self.track)
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         return 0.0 if self.changes_nothing(conductor) else None
 
     def run(self, conductor: Conductor) -> None:
-        conductor.transitions.go_to(self.track, self.seconds)
+        conductor.transitions.go_to(self.track, self.seconds, self.at)
 
 
 class StartLoop(Change, address="/loop/start", method="start_loop"):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from beatwell.commands.areas.actions import Action, RunAction
+from beatwell.commands.areas.music import StartLoop, StopLoop
+from beatwell.commands.areas.transport import Pause, Resume, Seek, SetBpm, SetLoop, SetSpeed
 from beatwell.commands.areas.waiting import Held
 from beatwell.commands.arguments import Argument, TrackName, WrittenId
 from beatwell.commands.command import Change, Command, Context
@@ -16,6 +18,8 @@ from beatwell.time.playhead import State
 from beatwell.time.ticks import TICKS_PER_BEAT
 
 AnyBeat = Annotated[float, Argument(-1024, 10_000_000, clamped=True)]
+_CarriedOn = SetSpeed | SetBpm | Pause | Resume
+"""What lasts through a transition."""
 
 
 class Restore(Command, address="/restore"):
@@ -30,9 +34,11 @@ class Restore(Command, address="/restore"):
         return self.command.innermost
 
     def resolved(self, project: Project) -> Command | None:
-        """Only an action is carried out by this class."""
+        """Only an action, and what depends on the order of the music's commands, is left to this class."""
         left = self.command.restored(self.age, project)
-        return Restore(self.age, left) if isinstance(left, RunAction) else left
+        if isinstance(left, RunAction | StartLoop | StopLoop | SetLoop | Seek | _CarriedOn):
+            return Restore(self.age, left)
+        return left
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         return None
@@ -41,6 +47,20 @@ class Restore(Command, address="/restore"):
         return self.command.clips(conductor)
 
     def handle(self, context: Context) -> None:
+        conductor, command = context.conductor, self.command
+        if isinstance(command, RunAction):
+            return self._run_action(context)
+        if isinstance(command, StartLoop):  # what it replaced long ago must not play up to the bar line
+            conductor.loops.stop_buses({conductor.project.loops[command.name].bus}, 0)
+        elif isinstance(command, StopLoop):
+            return conductor.loops.stop_now(command.name)
+        elif conductor.transport.state == State.STOPPED:  # it was for a track that a later /music has left
+            if isinstance(command, _CarriedOn):
+                conductor.on_rejoin[command.kept.slot] = command.run
+            return None
+        command.perform(context)
+
+    def _run_action(self, context: Context) -> None:
         conductor = context.conductor
         for command in Action.of(conductor.project, self.command.values[0]).commands:
             if left := Restore(self.age, command).resolved(conductor.project):
@@ -50,7 +70,8 @@ class Restore(Command, address="/restore"):
 
 class Rejoin(Change, address="/beat/rejoin", method="rejoin"):
     """Goes to where the music would be, had it run on from one beat to the other: round its loop, or to its
-    end. Starts the track first if another is playing. What waits for a beat goes on waiting."""
+    end. Starts the track first if another is playing. What waits for a beat goes on waiting, and so does
+    /music."""
 
     from_: AnyBeat
     to: AnyBeat
@@ -59,8 +80,10 @@ class Rejoin(Change, address="/beat/rejoin", method="rejoin"):
     budget = "music"
 
     def run(self, conductor: Conductor) -> None:
-        transport = conductor.transport
-        waiting = [launch for launch in transport.waiting if not launch.line]
+        transport, asked = conductor.transport, conductor.transitions.asked
+        waiting = [launch for launch in conductor.launches.waiting if not launch.line]
+        while conductor.on_rejoin:
+            conductor.on_rejoin.popitem()[1](conductor)
         if self.track and self.track != transport.track_name:
             is_paused, speed = transport.is_paused, transport.speed if transport.track_name else 1.0
             conductor.tempo.start(self.track, self.to, speed)
@@ -75,7 +98,9 @@ class Rejoin(Change, address="/beat/rejoin", method="rejoin"):
             tick = min(tick, form.end_tick - 1)
         transport.seek(tick / TICKS_PER_BEAT)
         for launch in waiting:
-            transport.at(launch.tick, launch.action, words=launch.words)
+            conductor.launches.at(launch.tick, launch.action, words=launch.words)
+        if asked and transport.track_name:
+            conductor.transitions.take_up(asked)
 
 
 class AwaitEmitter(Change, address="/emitter/await", method="await_emitter"):

@@ -46,8 +46,7 @@ class Start(Change, address="/beat/start", method="start"):
     kept = Kept("music track", forgets=("music",), traits=("jumps",))
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
-        speed = conductor.tempo.speed_of_start(self.track, self.beat, self.speed)
-        return conductor.transport.opening_clips(self.track, self.beat, speed)
+        return conductor.tempo.opening_clips(self.track, self.beat, self.speed)
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         return _jump_seconds(conductor, self.track, self.beat)
@@ -95,8 +94,11 @@ class Seek(Change, address="/beat/seek", method="seek"):
     kept = Kept("music seek", traits=("jumps",))
 
     def clips(self, conductor: Conductor) -> Sequence[ClipNeed | Clip]:
-        transport = conductor.transport
-        return transport.opening_clips(None, self.beat, transport.speed) if transport.track_name else ()
+        if not (score := conductor.transport.score).track:
+            return ()
+        return conductor.players.opening_clips(
+            score, score.form.tick_of(self.beat), conductor.transport.speed
+        )
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
         return _jump_seconds(conductor, conductor.transport.track_name, self.beat)
@@ -140,7 +142,7 @@ class SetSpeed(Change, address="/beat/speed", method="set_speed"):
         conductor.transport.set_speed(self.multiplier)
 
     def wait(self, conductor: Conductor, tick: float | None, perform: Callable[[], None]) -> None:
-        conductor.transport.at(
+        conductor.launches.at(
             tick, perform, lambda: conductor.transport.expect_speed(self.multiplier), tuple(self.words())
         )
 

@@ -67,7 +67,7 @@ class NextBeat(Wait, address="/next/beat", method="next_beat"):
     command: Held
 
     def tick(self, conductor: Conductor) -> float | None:
-        return conductor.transport.next_line("beat")
+        return conductor.launches.next_line("beat")
 
 
 class NextBar(Wait, address="/next/bar", method="next_bar"):
@@ -76,7 +76,7 @@ class NextBar(Wait, address="/next/bar", method="next_bar"):
     command: Held
 
     def tick(self, conductor: Conductor) -> float | None:
-        return conductor.transport.next_line("bar")
+        return conductor.launches.next_line("bar")
 
 
 class NextBars(Wait, address="/next/bars", method="next_bars"):
@@ -86,7 +86,7 @@ class NextBars(Wait, address="/next/bars", method="next_bars"):
     command: Held
 
     def tick(self, conductor: Conductor) -> float | None:
-        return conductor.transport.next_line("bar", self.count)
+        return conductor.launches.next_line("bar", self.count)
 
 
 class NextSection(Wait, address="/next/section", method="next_section"):
@@ -95,7 +95,7 @@ class NextSection(Wait, address="/next/section", method="next_section"):
     command: Held
 
     def tick(self, conductor: Conductor) -> float | None:
-        return conductor.transport.next_line("section")
+        return conductor.launches.next_line("section")
 
 
 class Button(Command, address="/button"):

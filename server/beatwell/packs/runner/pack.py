@@ -21,7 +21,7 @@ class Runner(Pack[RunnerProject]):
 
     def __init__(self, project: RunnerProject, host: Host) -> None:
         super().__init__(project, host)
-        self._transport = host.transport
+        self._transport, self._launches = host.transport, host.launches
         host.transport.use_scores(runner_score)
 
     def change(self, terrain_or_fever: str | bool) -> None:
@@ -45,7 +45,7 @@ class Runner(Pack[RunnerProject]):
             if booking not in self._course().bookings:
                 perform()
 
-        self._transport.at(tick, arrive, lambda: self._follow(self._course().booked(booking)), words)
+        self._launches.at(tick, arrive, lambda: self._follow(self._course().booked(booking)), words)
 
     def status(self) -> dict[str, Any]:
         course, tick = self._score().course, self._transport.now.sounding_tick

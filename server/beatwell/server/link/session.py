@@ -14,9 +14,11 @@ from contextlib import suppress
 from typing import Protocol
 
 from beatwell.commands.areas.live import Nudge
+from beatwell.commands.areas.music import GoToTrack
 from beatwell.commands.areas.transport import Pause, Resume, Seek, SetBpm, Start
 from beatwell.commands.areas.waiting import NextBar
 from beatwell.commands.command import Command
+from beatwell.engine.transitions import DEFAULT_SECONDS, WAITS
 from beatwell.engine.transport import MOST_NUDGE, Transport
 from beatwell.errors import Refusal
 from beatwell.music.score import FASTEST, SLOWEST
@@ -68,8 +70,7 @@ class Session:
     ) -> None:
         self._dispatcher, self._latency, self._wall = dispatcher, latency, dispatcher.output.wall
         self._clock = dispatcher.conductor.clock
-        state = self._transport.state
-        self._link = make_link(_DEFAULT_BPM if state == State.STOPPED else self._own_bpm())
+        self._link = make_link(self._own_bpm() if self._transport.has_tempo else _DEFAULT_BPM)
         self._shared_bpm = self._link.tempo
         self._bar_beat = 0.0
         """One of our beats that falls on a bar line of the session."""
@@ -82,7 +83,7 @@ class Session:
         self._is_waiting = self._is_booked = self._is_out_of_reach = False
         self._remember()
         self._take_bar()
-        if state == State.PLAYING:
+        if self._is_in_play:
             self._lead()
         self._link.enabled = True
         dispatcher.followers.insert(0, self.follow)
@@ -96,6 +97,11 @@ class Session:
     @property
     def _transport(self) -> Transport:
         return self._dispatcher.conductor.transport
+
+    @property
+    def _is_in_play(self) -> bool:
+        """A recording with no tempo plays as it is, whatever the session does."""
+        return self._transport.has_tempo and self._transport.state == State.PLAYING
 
     def leave(self) -> None:
         """The music goes on at the session's tempo, and a launch that was waiting begins."""
@@ -113,8 +119,11 @@ class Session:
         if isinstance(command, Start) and self.peers:
             with suppress(Refusal):  # the start itself then gives the cause
                 command = self._at_shared_tempo(command)
-        if isinstance(command, Start | Seek) and transport.state == State.PLAYING and self.peers:
+        if isinstance(command, Start | Seek) and self._is_in_play and self.peers:
             return NextBar(command)  # what is playing goes on until then
+        if isinstance(command, GoToTrack) and self._is_in_play and self.peers:
+            seconds = DEFAULT_SECONDS if command.seconds is None else command.seconds
+            return GoToTrack(command.track, seconds, max("bar", command.at or "bar", key=WAITS.index))
         if isinstance(command, Pause):
             self._is_waiting = False
         elif isinstance(command, SetBpm) and transport.state == State.STOPPED:
@@ -125,7 +134,7 @@ class Session:
         """Follows what the transport does. It is called after each change, on that change's frame."""
         transport, before = self._transport, self._segment
         segment = transport.segment
-        if segment.state == State.STOPPED:
+        if not transport.has_tempo:
             tapped_bpm = self._dispatcher.conductor.tempo.tapped_bpm
             if tapped_bpm and tapped_bpm != self._tapped_bpm:
                 self._share(tapped_bpm)
@@ -149,11 +158,11 @@ class Session:
         self._timer = self._wall.call_later(_POLL_SECONDS, self._poll)
         if self._latency.latency_ms != self._latency_ms:
             self._latency_ms, self._is_catching_up = self._latency.latency_ms, True
-        if not self._transport.track_name:
+        if not self._transport.has_tempo:
             return
         if self._is_waiting or self._has_tempo_moved() or self._is_phase_due():
             with self._dispatcher.on_next_frame():
-                if self._transport.track_name and self._has_tempo_moved():
+                if self._transport.has_tempo and self._has_tempo_moved():
                     self._take_tempo()
                 if self._is_waiting:
                     self._resume_in_phase()
@@ -173,8 +182,10 @@ class Session:
         """So that it has no moment at a tempo of its own, and a recording is stretched only once."""
         if self._dispatcher.conductor.tempo.speed_of_start(start.track, start.beat, 1.0) != 1.0:
             return Start(start.track, start.beat, 1.0)
-        form = self._transport.score_of(start.track).form
-        speed = self._link.tempo / form.tempo.bpm_at(form.tick_of(start.beat))
+        score = self._transport.score_of(start.track)
+        if score.track and not score.track.has_tempo:
+            return start
+        speed = self._link.tempo / score.form.tempo.bpm_at(score.form.tick_of(start.beat))
         return Start(start.track, start.beat, max(SLOWEST, min(FASTEST, speed)))
 
     def _launch(self) -> None:
@@ -274,7 +285,7 @@ class Session:
     def _is_phase_due(self) -> bool:
         """A nudge has run its course, or one is needed."""
         transport = self._transport
-        if transport.state != State.PLAYING or transport.awaited_speed or self._is_out_of_reach:
+        if not self._is_in_play or transport.awaited_speed or self._is_out_of_reach:
             return False
         if self._nudged_until is None:
             return abs(self._seconds_behind()) > _IN_PHASE_SECONDS

@@ -36,7 +36,8 @@ def transport(server: Server) -> State:
         "preparing": transport.is_preparing,
         "loop": transport.loop and [tick / TICKS_PER_BEAT for tick in transport.loop],
         "waiting": [
-            {"beat": launch.tick / TICKS_PER_BEAT, "command": launch.words} for launch in transport.waiting
+            {"beat": launch.tick / TICKS_PER_BEAT, "command": launch.words}
+            for launch in conductor.launches.waiting
         ],
     }
 
