@@ -11,6 +11,7 @@ NAMES = [
     "emitters",
     "containers",
     "songs",
+    "loops",
     "offline",
     "mixer",
     "device",

@@ -117,8 +117,9 @@ def test_loops_with_no_track_follow_the_session_and_share_a_ramp(band):
     assert band.tempo == pytest.approx(100) and band.error_ms() < 0.3
 
 
-def test_a_recording_with_no_tempo_plays_as_it_is(tmp_path, game_of):
-    band = Band(game_of(overlapping(tmp_path, "tracks: {wind: {file: a.wav}}", {"a.wav": slope(2)})))
+def test_a_recording_with_no_tempo_plays_as_it_is(tmp_path, player):
+    band = Band(player())
+    band.game.dispatcher.reload(overlapping(tmp_path, "tracks: {wind: {file: a.wav}}", {"a.wav": slope(2)}))
     band.join().game("/beat/start", "wind")
     band.play(1)
     assert band.game.poll()[:3] == (1, 60, 1) and band.tempos_set == []
