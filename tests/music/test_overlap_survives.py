@@ -1,4 +1,4 @@
-"""Transitions and loops through a restart of the server or of its renderer, and in a live server's journal."""
+"""Transitions and loops through a restart of the server or its renderer, and in a live journal."""
 
 import os
 
