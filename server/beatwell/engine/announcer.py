@@ -52,6 +52,13 @@ class Announcer:
             run, Event(frame, "note" if note.part else "sound", note.part or note.sound, details, route=route)
         )
 
+    def void_notes(self, route: Route) -> None:
+        """Takes back the notes of that route's bus and part, from the present frame on."""
+        self._forget_past()
+        for _, event in self._ahead:
+            if event.route and (event.route.bus, event.route.part) == (route.bus, route.part):
+                event.void = True
+
     def begin_run(self, run: int, news: Event, more: list[Event]) -> None:
         self._run = run
         self._events.add(news)

@@ -45,7 +45,8 @@ class Loops:
         self._fading: dict[str, tuple[Player, int]] = {}
         """A loop that /bus/stop is fading out, and the frame on which it is silent."""
         self._faded = Timer(queue, Order.MIXER, self._drop_faded)
-        self._unready_frame = -1
+        self._unready_frames: dict[str, int] = {}
+        """The last frame on which a launch on each bus found its file not yet decoded."""
         transport.listeners.append(self._follow)
 
     @property
@@ -136,47 +137,40 @@ class Loops:
         return [bus for bus, loop in loops.items() if loop == name or bus in under]
 
     def _book(self, bus: str, name: str | None, words: tuple[str, str]) -> None:
-        launch = partial(self._launch)  # a new object, by which it can be called off
-        self._launches.book(self._next_bar, launch, words)
+        launch = partial(self._launch, bus, name, words)
+        self._launches.book(partial(self._next_bar, bus), launch, words)
         self._call_off(bus)
         self._booked[bus] = name, launch
 
-    def _next_bar(self) -> float:
-        return self._launches.line("bar", later=self._clock.frame == self._unready_frame)
+    def _next_bar(self, bus: str) -> float:
+        return self._launches.line("bar", later=self._clock.frame == self._unready_frames.get(bus))
 
     def _call_off(self, bus: str) -> None:
         if booking := self._booked.pop(bus, None):
             self._launches.call_off(booking[1])
 
-    def _launch(self) -> None:
-        """Carries out all that is booked, in one rewrite of the music."""
-        if not self._booked or self._clock.frame == self._unready_frame:
+    def _launch(self, bus: str, name: str | None, words: tuple[str, str]) -> None:
+        if self._booked.get(bus, ("",))[0] != name:  # an earlier command on this beat has called it off
             return
-        if self._next_bar() > self._transport.position + 1:  # a command on this frame has moved the beat
-            unready = {bus: name for bus, (name, _) in self._booked.items()}
-        else:
-            unready = {
-                bus: name for bus, (name, _) in list(self._booked.items()) if not self._swap(bus, name)
-            }
-            self._unready_frame = self._clock.frame if unready else -1
-            self._scheduler.refresh()
-        for bus, name in unready.items():
-            self._book(bus, name, ("/loop/start", name) if name else ("/loop/stop", bus))
+        if self._next_bar(bus) <= self._transport.position + 1:  # or else such a command has moved the beat
+            try:
+                if not self._swap(bus, name):
+                    self._unready_frames[bus] = self._clock.frame
+            except Refusal as refusal:
+                _log.warning("the loop %s is not played: %s", name, refusal)
+                self._call_off(bus)
+        if bus in self._booked:
+            self._book(bus, name, words)
         self._tell_mixer()
 
     def _swap(self, bus: str, name: str | None) -> bool:
         """Returns False, with nothing changed, while a live server has yet to decode the loop's file."""
         new = None
-        try:
-            if name:
-                score = LoopScore(self._maker.project, name, self._transport.position)
-                if not self._maker.files.is_ready(score, 1.0):
-                    return False
-                new = self._maker.for_loop(score, _fader(bus))
-        except Refusal as refusal:
-            _log.warning("the loop %s is not played: %s", name, refusal)
-            self._call_off(bus)
-            return True
+        if name:
+            score = LoopScore(self._maker.project, name, self._transport.position)
+            if not self._maker.files.is_ready(score, 1.0):
+                return False
+            new = self._maker.for_loop(score, _fader(bus))
         self._call_off(bus)
         if old := self._players.pop(bus, None):
             old.leave(lets_ring=True)
@@ -185,7 +179,7 @@ class Loops:
                 faded[0].leave()
             self._faders.move(_fader(bus), 1.0, JOIN_SECONDS if faded else 0)
             self._players[bus] = new
-            self._scheduler.players.append(new)
+        self._scheduler.change_loops([new] if new else [])
         return True
 
     def _drop_faded(self) -> None:
@@ -195,7 +189,7 @@ class Loops:
                 player.leave()
             else:
                 self._faded.set_no_later(end)
-        self._scheduler.refresh()
+        self._scheduler.change_loops()
 
     def _tell_mixer(self) -> None:
         if (buses := {*self._players, *self.playing}) != self._transport.loop_buses:
@@ -208,7 +202,7 @@ class Loops:
             for player in (*self._players.values(), *(player for player, _ in self._fading.values())):
                 player.leave()
             self._players, self._booked, self._fading, self._transport.loop_buses = {}, {}, {}, set()
-            self._scheduler.refresh()
+            self._scheduler.change_loops()
 
 
 def _score(player: Player) -> LoopScore:

@@ -1,28 +1,29 @@
 """Keeps all players scheduled a little ahead, and schedules them again when anything changes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
 from beatwell.engine.announcer import Announcer
 from beatwell.engine.events import Event
 from beatwell.engine.marks import Marks
 from beatwell.engine.player import Player
-from beatwell.music.score import Score
+from beatwell.music.score import Note, Score
 from beatwell.time.frames import FrameClock
 from beatwell.time.playhead import TimelineSegment
 
 LOOK_AHEAD_SECONDS = 0.2
 _TOP_UP_SECONDS = 0.03
-_SWEEP_GAP_SECONDS, _SWEEP_AHEAD_SECONDS = 0.05, 0.08
+_SWEEP_GAP_SECONDS, _SWEEP_AHEAD_SECONDS = 0.05, 0.1
 """While changes come this close together, as from a knob, splices are scheduled only this far ahead."""
 
 
 class Scheduler:
     """The `lead` is the player that has the clock.
 
-    Players are always rewritten together. They share one horizon, except for those that splice, which come
-    last and share a nearer one. So the order in which voices are summed does not depend on how time is cut.
+    A change of the clock rewrites all players together. They share one horizon, except for those that
+    splice, which come last and share a nearer one. So the order in which voices are summed does not depend on
+    how time is cut into steps.
     """
 
     def __init__(self, clock: FrameClock, announcer: Announcer, marks: Marks, lead: Player) -> None:
@@ -92,8 +93,23 @@ class Scheduler:
         self.players.insert(0, player)
 
     def refresh(self) -> None:
-        """Takes up the players that have been added, and drops those that are leaving."""
+        """Drops the players that are leaving, and schedules the others again."""
         self.rewrite(self.lead.segment, self.lead.score)
+
+    def change_loops(self, new: Sequence[Player] = ()) -> None:
+        """Drops the loops that are leaving, and adds these. All else stays as it is scheduled."""
+        leaving = [player for player in self.players if player.is_leaving and player.follows_clock]
+        for player in leaving:
+            self._announcer.void_notes(player.notes.route(Note(0, 0, "", "")))
+        for player in (*leaving, *new):
+            player.take_back(player.follow(self.lead.segment), player.score)
+            player.begin()
+        staying = (player for player in self.players if player not in leaving)
+        self.players = sorted([*staying, *new], key=attrgetter("splices"))
+        self._horizon = self._next_splice_frame = self._clock.frame
+        self.top_up()
+        for player in new:
+            player.join()
 
     def rewrite(
         self,
@@ -114,7 +130,6 @@ class Scheduler:
         if frame - self._rewritten_frame < gap:
             self._sweep_end_frame = frame + gap
         self._rewritten_frame = frame
-        self.players.sort(key=attrgetter("splices"))
         self._marks.cancel()
         lead.take_back(segment, score)
         for player in self.players[1:]:

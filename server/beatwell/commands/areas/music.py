@@ -14,6 +14,9 @@ from beatwell.project.transitions import MAX_FADE_SECONDS
 from beatwell.sources.cache import ClipNeed
 from beatwell.sources.clips import Clip
 
+_CROSSFADE_SECONDS = 0.008
+"""The time allowed to schedule two tracks and their fades."""
+
 
 class LoopOrBus(Label):
     """A loop by name or id, or else a bus."""
@@ -50,7 +53,7 @@ class GoToTrack(Change, address="/music", method="music"):
         return conductor.transitions.is_bound_for(self.track)
 
     def extra_seconds(self, conductor: Conductor) -> float | None:
-        return 0.0 if self.changes_nothing(conductor) else None
+        return 0.0 if self.changes_nothing(conductor) else _CROSSFADE_SECONDS
 
     def run(self, conductor: Conductor) -> None:
         conductor.transitions.go_to(self.track, self.seconds, self.at)
