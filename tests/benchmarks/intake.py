@@ -34,9 +34,13 @@ def play_args(count):
     return [(round(chance.uniform(0.2, 1), 4), round(chance.uniform(-1, 1), 4)) for _ in range(count)]
 
 
-def moves_at(tick):
+def places_at(tick):
     angles = ((id, id + tick * (0.3 + id % 7 / 10) / 20, 3 + id % 29) for id in range(EMITTERS))
-    return [packet("/emitter/move", f"car-{id}", r * math.sin(a), 2 * r * math.cos(a)) for id, a, r in angles]
+    return [(f"car-{id}", r * math.sin(a), 2 * r * math.cos(a)) for id, a, r in angles]
+
+
+def moves_at(tick):
+    return [packet("/emitter/move", *place) for place in places_at(tick)]
 
 
 def conductor_seconds(game, turns, step_seconds):
@@ -60,15 +64,34 @@ def play_microseconds():
     return 1e6 * conductor_seconds(Caller(stepped_dispatcher(project_of(PROJECT))), turns, 0.03) / 12
 
 
-def move_microseconds(bundled):
+def game_of_cars(count=EMITTERS):
     game = Caller(stepped_dispatcher(project_of(PROJECT)))
-    for id, move in enumerate(moves_at(0)):
+    for id, move in enumerate(moves_at(0)[:count]):
         game.raw(bundle(move, packet("/emitter/play", f"car-{id}", "motor")))
     game.step(0.05)
+    return game
+
+
+def listener_microseconds():
+    turns = [[packet("/listener", tick / 30, 0.0, 0.0, 3.0 * tick), packet("/sync")] for tick in range(40)]
+    return 1e6 * conductor_seconds(game_of_cars(200), turns, 1 / 60)
+
+
+def batch_microseconds():
+    """The release has no /emitters/move, so it gets bundles."""
+    if (game := game_of_cars())("/emitters/move"):
+        game.dispatcher.finish()
+        return move_microseconds(True)
+    entries = ([value for place in places_at(tick) for value in (*place, 0.0)] for tick in range(1, 41))
+    turns = [[packet("/emitters/move", *values), packet("/sync")] for values in entries]
+    return 1e6 * conductor_seconds(game, turns, 0.05) / EMITTERS
+
+
+def move_microseconds(bundled):
     turns = [moves_at(tick) for tick in range(1, 41)]
     turns = [[bundle(*each[:128]), bundle(*each[128:])] for each in turns] if bundled else turns
     turns = [[*each, packet("/sync")] for each in turns]  # moves are gathered until another command comes
-    return 1e6 * conductor_seconds(game, turns, 0.05) / EMITTERS
+    return 1e6 * conductor_seconds(game_of_cars(), turns, 0.05) / EMITTERS
 
 
 def live_play_microseconds():
@@ -124,6 +147,8 @@ MEASURES = [
     ("A cached `/play`, live, with its socket and its end", "live_play_microseconds()", "µs", ""),
     ("A move in a packet of its own", "move_microseconds(False)", "µs", "0.4 ×"),
     ("A move in a bundle of 128", "move_microseconds(True)", "µs", "0.4 ×"),
+    ("A move in an `/emitters/move` of 256", "batch_microseconds()", "µs", ""),
+    ("A move of the listener among 200 emitters", "listener_microseconds()", "µs", "0.6 ×"),
     (f"A cue sheet of {CUES:,} short plays", "sheet_seconds()", "s", "0.6 ×"),
     ("Python calls of a `/play`, stepped", "python_calls_of_a_play()", "calls", ""),
 ]

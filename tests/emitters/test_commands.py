@@ -218,10 +218,21 @@ def test_the_wildest_values_give_finite_sound():
     assert np.isfinite(heard.master).all() and 0 < np.abs(heard.master).max() < 1
 
 
-def test_the_car_of_the_manual_drives_up_from_the_left_and_stops():
+def example_of_the_manual(index):
     page = (DEFAULTS / "docs/emitters.md").read_text("utf-8")
-    project, cues = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("yaml", "text"))
-    audio = render(cues, 4, project=project_of(project.removeprefix("version: 2"))).stem("effects")
+    project, cues = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL)[index] for kind in ("yaml", "text"))
+    return render(cues, 4, project=project_of(project.removeprefix("version: 2")))
+
+
+def test_the_horn_of_the_manual_turns_round_and_enters_a_hall():
+    heard = example_of_the_manual(1)
+    audio, room = heard.stem("effects"), heard.stem("reverb")
+    assert rms(audio, 1.1, 2) / rms(audio, 0.1, 1) == pytest.approx(10 ** ((12 + 0.4 * 9) / 20), rel=0.03)
+    assert rms(room, 0, 2) == 0 < rms(room, 3.1)
+
+
+def test_the_car_of_the_manual_drives_up_from_the_left_and_stops():
+    audio = example_of_the_manual(0).stem("effects")
     assert pan_of(audio) < -0.9 and last_frame(audio) == pytest.approx(3.5 * RATE, abs=2)
     assert pitch_hz(audio, 2.3, 3) == pytest.approx(90 * 2 ** (7 / 12), rel=0.002)
 
