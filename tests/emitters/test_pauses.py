@@ -84,7 +84,7 @@ def test_hunters_go_on_calling_while_only_the_bus_of_the_scares_is_paused():
 
 @pytest.mark.parametrize(
     ("cues", "bus"),
-    [(["0 /beat/start", "0 /metronome 1"], "cue")],
+    [(["0 /play mixed"], "ambience"), (["0 /beat/start", "0 /metronome 1"], "cue")],
 )
 def test_what_keeps_its_time_does_not_pile_up_on_a_paused_bus(cues, bus):
     heard = starts([*cues, f"0.2 /bus/pause {bus} 1", f"10.2 /bus/pause {bus} 0"], 12)

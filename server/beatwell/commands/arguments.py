@@ -147,10 +147,14 @@ class Label(Argument):
     expected = "a name or a whole number"
 
     def read(self, value: Any, project: Project) -> Any:
-        if isinstance(value, str) and 0 < len(value) <= 128 and is_plain_text(value):
-            return value
         if type(value) is NumberOrName and self.kind and canonical(value.word) in project.names(self.kind):
             return value.word
+        return self.clean(value)
+
+    def clean(self, value: Any) -> Any:
+        """The part of reading that needs no project."""
+        if isinstance(value, str) and 0 < len(value) <= 128 and is_plain_text(value):
+            return value
         if isinstance(value, (float, int)) and abs(value) < 2**63 and value == int(value):
             return int(value)
         raise self.refusal(value)
@@ -160,9 +164,12 @@ class Id(Label):
     """Something that the client names. 7, 7.0 and "7" are the same one."""
 
     def read(self, value: Any, project: Project) -> str:
+        return self.clean(value)
+
+    def clean(self, value: Any) -> str:
         if (type(value) is str or type(value) is int) and (known := _KNOWN_IDS.get(value)):
             return known
-        id = canonical(str(label := super().read(value, project)))
+        id = canonical(str(label := super().clean(value)))
         if not 0 < len(id) <= _LONGEST_ID:
             raise self.refusal(value, f"; it may have 1 to {_LONGEST_ID} characters")
         if len(_KNOWN_IDS) >= _MOST_KNOWN_IDS:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -60,6 +61,7 @@ class _Entries(dict[bytes, str]):
         self._is_text, self._place = is_text, np.dtype((number, 3))
         id = _TEXT if is_text else b"...."
         self._pattern = re.compile(b"(%s)(.{%d})" % (id, self._place.itemsize), re.DOTALL)
+        self._ids_in = lru_cache(32)(self._read_ids)  # a game moves the same things in frame after frame
 
     def __missing__(self, data: bytes) -> str:
         text = data.rstrip(b"\0")
@@ -68,7 +70,7 @@ class _Entries(dict[bytes, str]):
         if len(self) >= _MOST_KNOWN_IDS:
             self.clear()
         value = text.decode() if self._is_text else int.from_bytes(data, signed=True)
-        id = self[data] = Id().read(value, None)  # type: ignore[arg-type]
+        id = self[data] = Id().clean(value)
         return id
 
     def read(self, data: bytes, count: int) -> Places:
@@ -77,15 +79,20 @@ class _Entries(dict[bytes, str]):
         if id_size > 0 and not rest:
             with suppress(ValueError, Refusal):  # most often, the ids all have one length
                 entries = np.frombuffer(data, [("id", f"V{id_size}"), ("place", self._place)])
-                return self._places(entries["id"].tolist(), entries["place"])
+                return _places(self._ids_in(entries["id"].tobytes(), id_size), entries["place"])
         pieces = self._pattern.split(data)
         if len(pieces) != 3 * count + 1 or any(pieces[::3]):
             raise ValueError("not whole entries")
-        return self._places(pieces[1::3], np.frombuffer(b"".join(pieces[2::3]), self._place))
+        ids = list(map(self.__getitem__, pieces[1::3]))
+        return _places(ids, np.frombuffer(b"".join(pieces[2::3]), self._place))
 
-    def _places(self, ids: list[bytes], points: Any) -> Places:
-        with np.errstate(invalid="ignore"):
-            return Places(list(map(self.__getitem__, ids)), points.astype(float))
+    def _read_ids(self, data: bytes, size: int) -> Sequence[str]:
+        return tuple(map(self.__getitem__, np.frombuffer(data, f"V{size}").tolist()))
+
+
+def _places(ids: Sequence[str], points: Any) -> Places:
+    with np.errstate(invalid="ignore"):
+        return Places(ids, points.astype(float))
 
 
 _BY_TAGS = {f"{id}{number * 3}".encode(): _Entries(id == "s", f">{number}") for id in "si" for number in "fd"}

@@ -137,5 +137,7 @@ class Scatter(Container, kind="scatter"):
             spot = context.spot.near(radius * math.sin(angle), radius * math.cos(angle))
             context = context._replace(spot=spot, pan=0.0)
         self.language = self._stage.cache.language
-        self._play(self._choose(), 0.0, context)
+        # Its gaps go on if it is on another bus than a paused child, whose plays would pile up.
+        if not self._stage.is_paused(self.definition.children[place := self._choose()][1], context.bus):
+            self._play(place, 0.0, context)
         self._wait_for_next()

@@ -63,30 +63,28 @@ class Backlog:
         self.gathered: dict[Hashable, _Run] = {}
         """They run before any command that came after them, so gathering changes no order."""
         self.gathered_count = 0
-        self._moves: _Run | None = None
-        """The last of `gathered`, if that is a run of moves."""
+        """Of faders and runs of moves."""
+        self.moves: list[Command | Place] = []
+        self.mover: Peer | None = None
+        """The sender of `moves`, if that run is the last of `gathered`, so that more may be added to it."""
         self._is_building = is_building
         self._emitters: set[str] = set()
 
-    def gather_moves(self, moves: Sequence[Command | Place], sender: Peer) -> int:
-        """Returns how many commands have come."""
-        if (run := self._moves) and (run[1] is sender or run[1] == sender):
-            run[0].extend(moves)
-        else:
-            self.gathered[self.gathered_count] = self._moves = list(moves), sender
-        self.gathered_count += len(moves)
-        return self.gathered_count
+    def begin_moves(self, sender: Peer) -> None:
+        self.moves, self.mover = [], sender
+        self.gathered[self.gathered_count] = self.moves, sender
+        self.gathered_count += 1
 
     def gather_fader(self, fader: Command, sender: Peer) -> int:
-        """Takes its value in place of the one before it. Returns how many commands have come."""
+        """Takes its value in place of the one before it. Returns `gathered_count`."""
         key = (fader.address, *takewhile(lambda value: isinstance(value, str), fader.values))
         self.gathered.pop(key, None)
-        self.gathered[key], self._moves = ([fader], sender), None
+        self.gathered[key], self.mover = ([fader], sender), None
         self.gathered_count += 1
         return self.gathered_count
 
     def take_gathered(self) -> list[tuple[list[Command], Peer]]:
-        gathered, self.gathered, self.gathered_count, self._moves = self.gathered, {}, 0, None
+        gathered, self.gathered, self.gathered_count, self.mover = self.gathered, {}, 0, None
         return [(list(with_places_joined(run)), sender) for run, sender in gathered.values()]
 
     def has_music_from(self, sender: Peer) -> bool:

@@ -39,7 +39,7 @@ class Dispatcher:
         """Given each client's command on its frame, and returns the one to carry out in its place."""
         self._clock = self.conductor.clock
         self._recorder, self._outbox, self._server = recorder, outbox, server
-        self._refuse = outbox.refuse
+        self._refuse, self._admit_moves = outbox.refuse, output.admission.admit_moves
         self._has_journal = recorder.has_journal
         self._backlog = Backlog(lambda: output.is_building)
         self._timetags = Timetags(self.conductor, self._perform)
@@ -78,11 +78,16 @@ class Dispatcher:
     def gather_moves(self, moves: Sequence[Command | Place], cost: float, sender: Peer) -> bool:
         """False, with nothing done, if they must wait their turn or are over the sender's limit."""
         backlog = self._backlog
-        if backlog.is_blocked or not self.output.admission.admit_moves(cost, sender):
+        if backlog.is_blocked or not self._admit_moves(cost, sender):
             return False
-        if not backlog.gathered:
-            self.output.wake_in(_GATHER_SECONDS)
-        if backlog.gather_moves(moves, sender) >= MAX_GATHERED:
+        if backlog.mover is not sender and backlog.mover != sender:
+            if backlog.gathered_count >= MAX_GATHERED:
+                self._carry_out_gathered()
+            if not backlog.gathered:
+                self.output.wake_in(_GATHER_SECONDS)
+            backlog.begin_moves(sender)
+        backlog.moves += moves
+        if len(backlog.moves) >= MAX_GATHERED:
             self._carry_out_gathered()
         return True
 

@@ -35,7 +35,7 @@ class Intake:
             outbox.heard_from(sender)
         try:
             templates, dispatcher = self._templates, self._dispatcher
-            place = packet.startswith(_MOVE) and templates.read_place(packet)
+            place = packet[:14] == _MOVE and templates.read_place(packet)
             if place and dispatcher.gather_moves((place,), 1, sender):
                 return
             messages, timetags = split(packet)
