@@ -32,6 +32,7 @@ import { byId } from "./widgets.js";
 
 /** @type {(keyof State)[]} Followed in every view, and by a hidden tab. */
 const ALWAYS = ["server", "project", "files", "transport", "packs"];
+const FEED_TURN_MS = 50;
 
 const client = new Client(CLIENT_OPTIONS);
 const feed = new Feed(() => {
@@ -43,6 +44,16 @@ let isStale = false;
 const drawn = new Map();
 let inView = showView();
 
+let hurriedAt = -Infinity;
+
+/** Has the feed read as soon as the server has run what was sent. The two sockets keep no order between them. */
+async function showResult() {
+  if (performance.now() - hurriedAt < FEED_TURN_MS) return;
+  hurriedAt = performance.now();
+  await client.ask("/sync").catch(() => {}); // a lost server has its own notice
+  feed.hurry();
+}
+
 /** @type {Console} */
 const app = {
   client,
@@ -50,7 +61,7 @@ const app = {
     if (!feed.isLive) return;
     addToLog("sent", address, args);
     client.send(address, ...args);
-    feed.hurry();
+    showResult();
   },
   sendTogether(messages) {
     if (!feed.isLive) return;
@@ -58,7 +69,7 @@ const app = {
     client.bundle((/** @type {Client} */ commands) => {
       for (const message of messages) commands.send(...message);
     });
-    feed.hurry();
+    showResult();
   },
   state: () => /** @type {State} */ (feed.state),
   showsBuiltIns: () => app.state().project.is_built_in || isLit(byId("built-ins")),
