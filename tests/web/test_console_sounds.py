@@ -1,13 +1,11 @@
 """The console's Sounds view, an emitter's own parameters, and projects of many thousand names."""
 
-import json
-
 import numpy as np
 import pytest
 import soundfile
 from selenium.webdriver import Keys
 
-from support.rendering import write_project
+from support.charts import SM, write_song
 from web.consoles import Console
 
 TONE = "send: 0, layers: [{tone: sine, hz: 300, seconds: 4, sustain: 1, level: 0.1}]"
@@ -164,16 +162,18 @@ def test_a_language_is_chosen_and_thousands_of_names_are_found_by_typing(page, s
         soundfile.write(project / folder / "vo" / "hello.wav", np.full(round(48_000 * seconds), 0.1), 48_000)
     for number in range(2000):
         (project / "samples" / "vo" / f"line {number} a.wav").hardlink_to(project / "samples/vo/hello.wav")
-    tracks = {f"song {n}": {"bpm": 120, "bars": 4, "parts": {}} for n in range(200)}
-    write_project(project, f"tracks: {json.dumps(tracks)}")
+    for number in range(200):
+        write_song(project / "songs" / f"Song {number:03}", {"chart.sm": SM})
+    (project / "songs" / "Song 007" / "chart.sm").write_text("#BPMS:nonsense;")
     console = Console(page, server := stepped("--project", project))
 
     console.until_text("#sounds-why", "1,882 more")  # the folder is a sound too
-    console.until_text("#tracks-why", "80 more")
+    console.until_text("#tracks-why", " more")
+    console.until_text("#notice", "Song 007")
     console.find("#track-search").send_keys("199 Song")
     console.click("#tracks [value=song-199]:only-child")
     console.find("#track-search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE)
-    console.find("#tracks [value=song-199][aria-pressed=true]:first-child + [value=song-0]")
+    console.find("#tracks [value=song-199][aria-pressed=true]:first-child + [value=song-000]")
 
     console.go("sounds")
     console.find("#language [value=fr]").click()

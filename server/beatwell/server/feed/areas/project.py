@@ -21,7 +21,7 @@ def project(server: Server) -> State:
         "is_built_in": not project.origin.own,
         "own": {kind: list(names) for kind, names in own.items()},
         "built_in": {kind: [name for name in project.names(kind) if name not in own[kind]] for kind in kinds},
-        "titles": {name: track.title for name, track in project.tracks.items()},
+        "titles": project.titles,
         "containers": [name for name, patch in project.sounds.items() if not patch.layers],
         "has_transitions": bool(project.transitions),
         "has_queues": any(bus.queue for bus in project.buses.values()),
@@ -37,7 +37,8 @@ def project(server: Server) -> State:
 
 
 def _each_bad_file(server: Server) -> object:
-    return each_edit(server), server.project.origin.problems, server.conductor.recordings.problems()
+    problems = server.conductor.recordings.problems(), server.sound_files.songs.problems()
+    return each_edit(server), server.project.origin.problems, problems
 
 
 @part("files", seconds=0.5, stamp=_each_bad_file)
