@@ -27,7 +27,7 @@ def answer(request: web.Request, server: Server, port: int) -> web.Response:
         return web.json_response(
             {"NAME": "Beatwell", "OSC_PORT": port, "OSC_TRANSPORT": "UDP", "EXTENSIONS": extensions}
         )
-    node = address_space(server)
+    node = address_space(server, request.path)
     for part in filter(None, request.path.split("/")):
         if part not in node.get("CONTENTS", {}):
             raise web.HTTPNotFound(text=f"{node['FULL_PATH']} holds no {part[:100]!r}.")
@@ -40,8 +40,11 @@ def answer(request: web.Request, server: Server, port: int) -> web.Response:
     return web.json_response({name: node[name] for name in request.query or node if name in node})
 
 
-def address_space(server: Server) -> Node:
-    """Every command, and below it a node for each name that it takes first: `/terrain/sea`."""
+def address_space(server: Server, path: str = "/") -> Node:
+    """Every command, and below it a node for each name that it takes first: `/terrain/sea`.
+
+    It is whole only at `path` and below, since a project may have tens of thousands of names.
+    """
     project, values = server.project, addresses(server)
     root: Node = {"FULL_PATH": "/", "ACCESS": NO_VALUE, "DESCRIPTION": "Beatwell game audio server"}
     for command in commands_of(project).values():
@@ -53,7 +56,7 @@ def address_space(server: Server) -> Node:
         if command.args and (kind := command.args[0].kind) and not command.replies:
             rest = command.args[1:]
             template = _method(command, rest, server, at_least=int(bool(command.status_key and rest)))
-            for name in project.names(kind):
+            for name in _names_for(path, command.address, project.names(kind)):
                 named = _node_at(root, f"{command.address}/{name}")
                 named.update(template, DESCRIPTION=name)  # some controllers label a control with this
                 if (value := values.get(named["FULL_PATH"])) is not None:
@@ -61,6 +64,17 @@ def address_space(server: Server) -> Node:
     for command in commands_of(project).values():
         _add_button(root, command)
     return root
+
+
+def _names_for(path: str, address: str, names: list[str]) -> list[str]:
+    """Those at the path or below it. The first is always there, so that the command's node is a folder."""
+    folder, below = "".join(f"/{part}" for part in path.split("/") if part) + "/", f"{address}/"
+    if below.startswith(folder):
+        return names
+    start = folder.removeprefix(below)
+    return names[:1] + [
+        name for name in (names[1:] if start != folder else ()) if f"{name}/".startswith(start)
+    ]
 
 
 def _show_value(node: Node, value: Any, span: tuple[float, float] | None = None) -> None:

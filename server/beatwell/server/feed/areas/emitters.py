@@ -1,5 +1,9 @@
 """Where the emitters and the listener are, what sounds, and what was left out."""
 
+import time
+
+import numpy as np
+
 from beatwell.engine.beds import BedInstance
 from beatwell.engine.emitters import Emitters
 from beatwell.engine.instance import Instance
@@ -10,6 +14,7 @@ from beatwell.server.feed.parts import part
 from beatwell.server.server import Server
 
 _MOST_EMITTERS = 512
+_CROWD = 64
 _MOST_SOUNDS = 40
 
 
@@ -23,11 +28,16 @@ def emitters(server: Server) -> State:
         "listener": [listener["x"], listener["y"], listener["z"]],
         "heading": listener["heading"],
         "tilt": [listener["pitch"], listener["roll"]],
-        "places": nearest,
+        "places": dict(zip(nearest, np.round(list(nearest.values()), 4).tolist(), strict=True)),
     }
 
 
-@part("emitter_details", seconds=0.5)
+def _each_reading_or_second(server: Server) -> object:
+    """A crowd takes long to read, so it is read half as often."""
+    return int(time.monotonic()) if len(server.conductor.emitters) > _CROWD else object()
+
+
+@part("emitter_details", seconds=0.5, stamp=_each_reading_or_second)
 def emitter_details(server: Server) -> State:
     """They change less often than the places, and take longer to read."""
     emitters, hearing = server.conductor.emitters, Hearing(server.conductor)
