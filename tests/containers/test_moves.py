@@ -153,3 +153,13 @@ def test_a_child_inherits_what_it_does_not_give(key, source):
 def test_a_layers_own_send_is_kept_under_a_container():
     sounds = "x: {all: [y], send: 1}\ny: {layers: [{file: samples/a.wav, send: 0}]}"
     assert np.allclose(hear(sounds, "0 /play x", 0.5).left, laid(0.5, (0, "a")), atol=1e-6)
+
+
+def test_a_sounds_gain_scales_its_notes_in_the_music_too():
+    track = "tracks: {song: {bpm: 120, bars: 1, parts: {tune: {sound: x, notes: a4}}}}"
+    whole, half = (
+        hear(f"x: {{file: samples/c.wav, gain: {gain}}}", "0 /beat/start song", 0.3, track)
+        for gain in (1, 0.5)
+    )
+    assert whole.left.any() and np.allclose(half.left, whole.left / 2, atol=1e-6)
+    assert half.events("tune")[0]["gain"] == whole.events("tune")[0]["gain"] / 2

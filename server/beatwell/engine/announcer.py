@@ -41,8 +41,8 @@ class Announcer:
     def logs_note_on(self, frame: int) -> bool:
         return bool(self._events.on_sounded) or frame < self._events.too_late_before
 
-    def add_note(self, run: int, frame: int, note: Note, route: Route) -> None:
-        gain, beat = note.gain * note.control_gain, note.tick / TICKS_PER_BEAT
+    def add_note(self, run: int, frame: int, note: Note, route: Route, sound_gain: float) -> None:
+        gain, beat = note.gain * note.control_gain * sound_gain, note.tick / TICKS_PER_BEAT
         if note.part:
             beats = note.ticks / TICKS_PER_BEAT
             details = {"beat": beat, "midi": note.midi, "beats": beats, "gain": gain, "sound": note.sound}

@@ -84,7 +84,7 @@ class Notes:
         variation = tuple([turn % count for count in patch.file_counts])
         if (clip := self._clip(note, key, end - origin, variation)) is None:
             return False
-        gain, release, control = note.gain, None, ""
+        gain, release, control = note.gain * patch.gain, None, ""
         if patch.length == "fixed":
             gain *= note.control_gain
         else:

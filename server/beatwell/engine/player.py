@@ -156,7 +156,9 @@ class Player:
 
     def _tell(self, segment: TimelineSegment, frame: int, note: Note) -> None:
         if not note.part or self._announcer.logs_note_on(frame):
-            self._announcer.add_note(segment.run, frame, note, self.notes.route(note))
+            sound = self.notes.project.sounds.get(note.sound)
+            gain = sound.gain if sound else 1.0
+            self._announcer.add_note(segment.run, frame, note, self.notes.route(note), gain)
 
     def _join(
         self, segment: TimelineSegment, score: Score, tick: float, partless_ticks: set[float] | None
