@@ -95,3 +95,14 @@ def test_a_scatter_holds_the_queue_only_while_a_child_plays():
     sounds = f"{SOUNDS}    crowd: {{scatter: [two], gap_seconds: 0.5}}\n    square: {{all: [crowd]}}"
     heard = hear(sounds, "0 /play square; 0.3 /play one", 0.9, BUS)
     assert lines(heard) == [(0.3, "one", 0.3), (0.6, "two", 0.2)]
+
+
+def test_a_line_is_never_due_before_the_cut_that_made_way_for_it(monkeypatch):
+    """Real time passes between the two messages, so the second has less of its delay left."""
+    game, delays = Caller(stepped_dispatcher(project(SOUNDS, BUS))), (0.03 - n / 1000 for n in range(30))
+    game("/play", "one")
+    game.step(0.2)
+    game("/subscribe")
+    monkeypatch.setattr(game.dispatcher.latency, "seconds_until", lambda _: next(delays))
+    (cut_delay, *cut_short), (delay, *line) = sent(game("/play", "urgent"), "/event/line")
+    assert (cut_short, line[1]) == ([0, "one"], "urgent") and delay >= cut_delay > 0

@@ -26,6 +26,8 @@ from beatwell.takes.recorder import Recorder
 _EDIT_SECONDS = 0.05
 """An edit takes effect this far ahead, as working out a large mix again takes many blocks."""
 
+_CLOSE_LINES_SECONDS = 0.1
+
 _log = logging.getLogger(__name__)
 
 
@@ -49,6 +51,7 @@ class Server:
         self.midi_ports: dict[int, str] = {}
         """The connected ports, by their place among those that were asked for."""
         self._reloads = 0
+        self._last_line = 0, 0.0
         self._marked_inexact: set[str] = set()
         self.conductor.events.on_scheduled = self._publish
         self.conductor.events.audience = self.outbox.subscribers
@@ -149,4 +152,15 @@ class Server:
 
     def _publish(self, event: Event) -> None:
         if self.outbox.subscribers and (event.kind != "sound" or self.output.is_playing):
-            self.outbox.publish(event_packet(event, self.latency.seconds_until(event.frame)))
+            delay = self.latency.seconds_until(event.frame)
+            if event.kind == "line":
+                delay = self._after_the_last_line(event.frame, delay)
+            self.outbox.publish(event_packet(event, delay))
+
+    def _after_the_last_line(self, frame: int, delay: float) -> float:
+        """Clients add the delay to the time of arrival, so a shorter one could put a line before a cut."""
+        last_frame, last_delay = self._last_line
+        if frame - last_frame < _CLOSE_LINES_SECONDS * self.sample_rate:
+            delay = max(delay, last_delay)
+        self._last_line = frame, delay
+        return delay
