@@ -58,6 +58,10 @@ def test_each_label_and_each_draw_has_a_file(bake):
     }
 
 
+def test_a_parameter_may_be_given(bake):
+    assert pitch_hz(bake("motor", "--param", "RPM", "2")["motor"]) == pytest.approx(1200, abs=5)
+
+
 def test_children_keep_their_delay_gain_and_language(bake):
     shot = bake("shot", "--language", "FR")["shot"]
     assert len(shot) / RATE == pytest.approx(0.5, abs=0.001)

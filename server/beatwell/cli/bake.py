@@ -50,6 +50,14 @@ def _bakers(project: Project, kind: str, name: str, seconds: float) -> Iterator[
     default=10,
     help="How long a container that repeats plays for.",
 )
+@click.option(
+    "--param",
+    "params",
+    type=(str, float),
+    multiple=True,
+    metavar="NAME VALUE",
+    help="Where a parameter stands for a container's moves, in place of its initial value.",
+)
 @force_option
 @project_option
 @sample_rate_option
@@ -59,6 +67,7 @@ def bake(
     out: Path,
     language: str | None,
     seconds: float,
+    params: tuple[tuple[str, float], ...],
     force: bool,
     folder: Path | None,
     sample_rate: int,
@@ -71,6 +80,9 @@ def bake(
     folder = folder or project_here()
     project = checked_project(folder, sample_rate)
     project = project.in_language(language and project.find("languages", language))
+    values = {project.find("params", name): value for name, value in params}
+    starting = {name: project.params[name].altered(initial=value) for name, value in values.items()}
+    project = project.altered(params=project.params | starting)
     wanted = [_find(project, name) for name in names]
     everything = [(section, name) for section in ("sounds", "tracks") for name in getattr(project, section)]
     bakers: dict[Path, Baker] = {}
