@@ -19,6 +19,7 @@ Ordering = Literal[
     "in turn",  # holds up all that follows, if it has to wait for a clip
     "lone sound",  # no later command depends on it, so others go ahead while it waits
     "emitter",  # holds up only the later commands that may touch its `emitter`
+    "after sounds",  # bears on plays that came before it, so it waits behind those that wait for a clip
     "move",  # only stores positions, so those that arrive together are worked out together
     "fader",  # in a burst, only the newest value for the same names is applied
     "reset",  # drops the sounds that wait for a clip and the bundles that wait for a timetag

@@ -10,7 +10,7 @@ from beatwell.project.model import Project
 from beatwell.project.patches import INHERITED, Patch
 from beatwell.time.frames import FrameClock
 
-_MOST_LEAVES = 256
+_MOST_LEAVES = 1024
 """Of one container, that a live server makes ready before it starts it."""
 
 

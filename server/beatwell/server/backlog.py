@@ -44,7 +44,9 @@ class Packet:
             project,
         )
         self.blocks = not _MAY_BE_OVERTAKEN.issuperset(each.ordering for each in commands)
-        self.goes_last = commands[-1].ordering in ("sync", "step")
+        self.goes_last = commands[-1].ordering in ("sync", "step") or any(
+            each.ordering == "after sounds" for each in commands
+        )
         self.emitters = {each.emitter for each in commands if each.emitter}
         self.may_touch_any_emitter = any(
             each.innermost.journaled and not each.emitter and each.ordering not in _APART_FROM_EMITTERS

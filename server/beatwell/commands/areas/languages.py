@@ -24,6 +24,7 @@ class SetLanguage(Change, address="/language", method="set_language"):
     name: Annotated[str | None, LanguageName(kind="languages")] = None
 
     budget = "sounds"
+    ordering = "after sounds"
     status_key = "language"
     kept = Kept("language")
 

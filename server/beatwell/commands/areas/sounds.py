@@ -67,6 +67,7 @@ class StopSound(Change, address="/stop", method="stop_sound"):
     seconds: Seconds = 0.0
 
     budget = "moves"
+    ordering = "after sounds"
     kept = Kept("stop {name}", forgets=("play {name}",))
 
     def run(self, conductor: Conductor) -> None:
