@@ -1,11 +1,12 @@
 """What the game has set on one emitter, and the fades that lead there."""
 
+import math
 from typing import NamedTuple
 
 from beatwell.engine.motion import SHORTEST_GLIDE_SECONDS
 from beatwell.engine.queue import Timer
 from beatwell.engine.space import Space
-from beatwell.engine.voices import FLAT, VoiceParams
+from beatwell.engine.voices import FLAT, VoiceParams, new_tuple
 from beatwell.renderer.samples import OPEN_HZ
 from beatwell.time.frames import FrameClock
 
@@ -29,6 +30,8 @@ class EmitterSettings:
     """The room that its sounds are sent to, in place of their own."""
     params = FLAT
     """What it does to its sounds once its fades are over."""
+    set_frame = -math.inf
+    """When a value was last set."""
     _send = FLAT.send
     _held_frame: int | None = None
 
@@ -47,10 +50,10 @@ class EmitterSettings:
 
     def set(self, key: str, value: float, seconds: float) -> None:
         (low, high), now = RANGES[key], self._clock.frame
-        value, start = max(low, min(high, value)), self.value_at(key, now)
-        self._values[key] = value
+        value, start = low if value < low else high if value > high else value, self.value_at(key, now)
+        self._values[key], self.set_frame = value, now
         self.follow_rules()
-        if value != start and (frames := self._clock.frames(seconds)) > self._step_frames:
+        if seconds and value != start and (frames := self._clock.frames(seconds)) > self._step_frames:
             begins = now if self._held_frame is None else self._held_frame
             self.fades[key] = _Fade(begins + frames, frames, start, value)
         else:
@@ -93,4 +96,4 @@ class EmitterSettings:
         rules = self._space.rules
         gain *= 10 ** (rules.occluded_db * occlusion / 20)
         cutoff_hz = OPEN_HZ * (rules.occluded_hz / OPEN_HZ) ** occlusion
-        return VoiceParams(gain, pan, 2 ** (semitones / 12), cutoff_hz, self._send)
+        return new_tuple(VoiceParams, (gain, pan, 2 ** (semitones / 12), cutoff_hz, self._send, *FLAT[5:]))

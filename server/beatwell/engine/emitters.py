@@ -55,7 +55,7 @@ class _Emitter:
 
     def all_sounds(self) -> list[PlacedSound]:
         """Those that its settings apply to."""
-        return [sound for each in (self, *self.nearby) for sound in each.sounds]
+        return self.sounds + [sound for each in self.nearby for sound in each.sounds] if self.nearby else self.sounds
 
     def own(self, play: Playable) -> None:
         self.plays.append(play)
@@ -212,7 +212,8 @@ class Emitters:
 
     def set(self, id: str, key: str, value: float, seconds: float) -> None:
         emitter = self._emitter(id)
-        self._hold_fades(emitter)
+        if seconds:
+            self._hold_fades(emitter)
         emitter.settings.set(key, value, seconds)
         self._sounds.hear(emitter.all_sounds(), self._step_frames)
 

@@ -70,11 +70,10 @@ class Motions(Table):
         return Motion._make(self.get(row))
 
     def move(self, row: int, point: Sequence[float]) -> None:
-        before = self.get(row)
-        self.put(row, self._moved(FLOATS, before[:_FACING], point) + before[_FACING:])
+        self.put(row, self._moved(FLOATS, self.get(row), point))
 
     def move_columns(self, rows: Any, points: Any) -> None:
-        self.put_columns(rows, self._moved(np, self.columns(rows)[:_FACING], points))
+        self.put_columns(rows, self._moved(np, self.columns(rows), points))
 
     def face(self, row: int, facing: Sequence[float]) -> None:
         self.put(row, (*self.get(row)[:_FACING], *facing))
@@ -114,7 +113,10 @@ class Motions(Table):
 
     def _moved(self, xp: Any, before: Values, point: Values) -> tuple[Values, ...]:
         """A move that is faster than sound is a jump, and implies no speed."""
-        x, y, z, _, moved_seconds, ux, uy, uz, speed, half_step, averaged, steps, glide, rest_frame = before
+        (
+            x, y, z, _, moved_seconds, ux, uy, uz, speed, half_step, averaged, steps, glide, rest_frame,
+            facing_x, facing_y, facing_z,
+        ) = before  # fmt: skip
         frame, maximum, (to_x, to_y, to_z) = self._clock.frame, xp.maximum, point
         now = frame / self._clock.sample_rate
         seconds, dx, dy, dz = now - moved_seconds, to_x - x, to_y - y, to_z - z
@@ -136,4 +138,5 @@ class Motions(Table):
             total, steps,
             maximum(xp.where(is_step, seconds, glide) * goes_on, SHORTEST_GLIDE_SECONDS),
             xp.where(steps > 0, frame + self.still_frames, rest_frame),
+            facing_x, facing_y, facing_z,
         )  # fmt: skip

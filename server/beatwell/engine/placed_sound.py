@@ -13,6 +13,9 @@ from beatwell.engine.voices import VoiceParams
 PLACED = "placed"
 """Its kind, which a spot names as its `leaf_kind`."""
 
+_CALM_SECONDS = 0.1
+"""A sound is not parked so soon after its emitter was set, as the next frame would likely unpark it."""
+
 
 class PlacedSound(SoundInstance, kind=PLACED):
     """While it is parked, its params and its cursor are in a table. Any change but a move unparks it."""
@@ -59,14 +62,16 @@ class PlacedSound(SoundInstance, kind=PLACED):
 
     def park(self, parked: ParkedSounds) -> None:
         """Only a sound that a move does nothing to but ramp one voice, or one that waits for a voice."""
-        if self.seat or self.modulator or self.pauses or self.settings.fades:
+        clock, settings = self._voices.clock, self.settings
+        is_restless = settings.fades or clock.frame < settings.set_frame + _CALM_SECONDS * clock.sample_rate
+        if is_restless or self.seat or self.modulator or self.pauses:
             return
         group, params = self.voice_group, self._own_params
         voice = group.lone_voice(params.send) if group else NO_VOICE if self in self._stage.waiting else None
-        if voice and params.gain and self.start_frame < self._voices.clock.frame < self.end:
+        if voice and params.gain and self.start_frame < clock.frame < self.end:
             terms = Terms(self._level, self._rate, self.loops or self.is_stopping, self.end)
             self._parked = parked
-            self.seat = parked.park(params, self._own_cursor, self.settings.params, terms, voice)
+            self.seat = parked.park(params, self._own_cursor, settings.params, terms, voice)
             self.owner.note(self)
 
     def unpark(self) -> None:

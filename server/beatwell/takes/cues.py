@@ -19,7 +19,8 @@ from beatwell.project.model import Project
 from beatwell.takes.unready import WasUnready
 
 MAX_SHEET_BYTES = 512 << 20
-MAX_LINE_CHARACTERS = 32_768
+MAX_LINE_CHARACTERS = 131_072
+"""Enough for a journal's longest /emitters/move."""
 MAX_SECONDS = 24 * 3600
 MAX_JOURNAL_SECONDS = 10 * 366 * MAX_SECONDS
 """A server may run for far longer than anyone would write a sheet for."""
