@@ -7,6 +7,7 @@ import pytest
 
 from support.listening import cut, last_frame, pitch_hz, rms
 from support.rendering import RATE, conduct, project_of
+from support.stepping import Caller, stepped_dispatcher
 from support.tones import HZ, LEVEL, hear
 
 PAUSES = ["/emitter/pause e", "/bus/pause effects", "/bus/pause master"]
@@ -89,3 +90,20 @@ def test_hunters_go_on_calling_while_only_the_bus_of_the_scares_is_paused():
 def test_what_keeps_its_time_does_not_pile_up_on_a_paused_bus(cues, bus):
     heard = starts([*cues, f"0.2 /bus/pause {bus} 1", f"10.2 /bus/pause {bus} 0"], 12)
     assert sum(abs(frame / RATE - 10.2) < 0.001 for frame, _ in heard) <= 1 < len(heard)
+
+
+def test_an_edit_may_rename_a_scare_while_its_bus_is_paused():
+    def cave_with(name):
+        sounds = f"sounds: {{{name}: {{layers: [{{tone: sine, seconds: 0.1}}]}}}}"
+        return project_of(
+            f"{sounds}\nambiences: {{cave: {{scares: [{{sound: {name}}}], scare_gap_seconds: [1, 1]}}}}"
+        )
+
+    game = Caller(stepped_dispatcher(cave_with("boo")))
+    game("/ambience/start")
+    game("/bus/pause", "effects", 1)
+    game.dispatcher.conductor.reload(cave_with("bah"))
+    game.step(3)
+    game("/bus/pause", "effects", 0)
+    game.step(1.5)
+    assert [(event["frame"], event["name"]) for event in game.dispatcher.log] == [(4 * RATE, "bah")]

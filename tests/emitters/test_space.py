@@ -223,3 +223,14 @@ def test_a_listener_that_walks_up_to_a_far_loop_hears_it_from_its_edge():
     walk = path("/listener", lambda t: (0, 100 * t), 1.2)
     heard = hear(["0 /emitter/move a 0 121", "0 /emitter/play a hum", *walk], 1.2)
     assert heard.times("hum") == [pytest.approx(55 / 60)]
+
+
+@pytest.mark.parametrize("count", [5, 40])
+def test_among_many_far_loops_a_listener_hears_just_those_that_it_walks_up_to(count):
+    places = [f"0 /emitter/move {n} 0 {121 if n < count else -99}" for n in range(60)]
+    plays = [f"0 /emitter/play {n} hum 0.01" for n in range(60)]
+    walk = path("/listener", lambda t: (0, min(119, 100 * t)), 1.4)
+    heard = hear([*places, *plays, *walk, "1.5 /listener/jump 0 50"], 1.6, "voices: 99")
+    assert heard.times("hum") == [pytest.approx(55 / 60)] * count
+    assert gain_of(heard.audio, 1.3, 1.4) == pytest.approx(count * 0.01 / 2, rel=0.002)
+    assert not cut(heard.audio, 1.53).any()

@@ -55,7 +55,11 @@ class _Emitter:
 
     def all_sounds(self) -> list[PlacedSound]:
         """Those that its settings apply to."""
-        return self.sounds + [sound for each in self.nearby for sound in each.sounds] if self.nearby else self.sounds
+        return (
+            self.sounds + [sound for each in self.nearby for sound in each.sounds]
+            if self.nearby
+            else self.sounds
+        )
 
     def own(self, play: Playable) -> None:
         self.plays.append(play)

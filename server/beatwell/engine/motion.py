@@ -53,6 +53,7 @@ class Motion(NamedTuple):
     facing_z: float = 0.0
 
 
+IS_PLACED = Motion._fields.index("is_placed")
 _COURSE, _STEPS, _REST_FRAME, _FACING = map(
     Motion._fields.index, ("course_x", "steps", "rest_frame", "facing_x")
 )
@@ -103,7 +104,7 @@ class Motions(Table):
         """From the listener to each row, or infinity for one with no place."""
         array = self.array
         offsets = array[:, :3] - array[LISTENER, :3]
-        return np.where(array[:, 3], np.sqrt(np.einsum("ij,ij->i", offsets, offsets)), np.inf)
+        return np.where(array[:, IS_PLACED], np.sqrt(np.einsum("ij,ij->i", offsets, offsets)), np.inf)
 
     def distance_and_speed(self, row: int) -> dict[str, float]:
         """The values of the parameters that every emitter has."""

@@ -56,9 +56,10 @@ class PlacedSound(SoundInstance, kind=PLACED):
     @property
     def may_take_a_voice(self) -> bool:
         """Whether hearing it from a new place may ask the voice limits."""
-        if self.voice_group:
-            return self.start_frame == self._voices.clock.frame
-        return not self.pauses
+        if self.start_frame == self._voices.clock.frame:
+            return True
+        is_turned_down = not (self.settings.params.gain or self.settings.fades)
+        return not (self.voice_group or self.pauses or is_turned_down or self in self._stage.waiting)
 
     def park(self, parked: ParkedSounds) -> None:
         """Only a sound that a move does nothing to but ramp one voice, or one that waits for a voice."""

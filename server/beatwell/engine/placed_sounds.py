@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from beatwell.engine.emitter_settings import EmitterSettings
+from beatwell.engine.motion import IS_PLACED
 from beatwell.engine.parked_sounds import ParkedSounds
 from beatwell.engine.placed_sound import PlacedSound
 from beatwell.engine.space import Carry, Space, placed
@@ -17,6 +18,7 @@ from beatwell.engine.table import FEWEST_FOR_COLUMNS, FLOATS, Table
 from beatwell.engine.voices import VoiceParams, Voices, new_tuple
 
 _ROW, _ORDER, _IS_NEAR, _SEAT, _CARRY = range(5)
+_SILENT = _CARRY + Carry._fields.index("silent")
 _HEARD_VALUES = 9
 
 
@@ -60,23 +62,29 @@ class PlacedSounds:
         self._table.put(slot, (sound.row, self._orders[slot], not sound.is_far, sound.seat, *sound.carry))
 
     def hear(self, sounds: Iterable[PlacedSound], frames: int = 0, is_move: bool = False) -> None:
-        """One by one. A move passes over those that stay out of earshot."""
-        row, carry, heard = -1, None, None
+        """One by one. A move passes over those that have no place, and those that stay out of earshot."""
+        row, carry = -1, None
         touched: list[tuple[PlacedSound, Any]] = []
         for sound in sounds:
             if sound.row != row or sound.carry != carry:
-                row, carry = sound.row, sound.carry
-                heard = self._space.hear(FLOATS, self._motions.get(row), carry)
-            if heard and (heard[0] or not (is_move and sound.is_far)):
+                motion = self._motions.get(row := sound.row)
+                heard = self._space.hear(FLOATS, motion, carry := sound.carry)
+            if not is_move or (motion[IS_PLACED] and (heard[0] or not sound.is_far)):
                 touched.append((sound, heard))
         self._ramp(touched, frames)
 
     def hear_all(self, frames: int = 0) -> None:
-        """After a move of the listener."""
+        """After a move of the listener, oldest first. Those that stay far off cost only their distance."""
         if len(self._sounds) < FEWEST_FOR_COLUMNS:
-            self.hear(self._sounds.values(), frames, is_move=True)
+            return self.hear(self._sounds.values(), frames, is_move=True)
+        array = self._table.array
+        distances = self._motions.distances().take(array[:, _ROW].astype(np.intp))
+        slots = np.flatnonzero(array[:, _IS_NEAR] + (distances < array[:, _SILENT] * (1 + 1e-9)))
+        slots = slots.take(array[slots, _ORDER].argsort())
+        if len(slots) < FEWEST_FOR_COLUMNS:
+            self.hear(map(self._sounds.__getitem__, slots.tolist()), frames, is_move=True)
         else:
-            self._hear_columns(np.fromiter(self._sounds, np.intp, len(self._sounds)), frames)
+            self._hear_columns(slots, frames)
 
     def hear_rows(self, rows: Any) -> None:
         """After moves of those emitters, in that order."""
@@ -95,7 +103,7 @@ class PlacedSounds:
         if frames:
             heard[-1] = frames
         seats = columns[_SEAT]
-        if not (is_touched := (heard[0] + columns[_IS_NEAR]) > 0).all():
+        if not (is_touched := (heard[0] + columns[_IS_NEAR]) * motions[IS_PLACED] > 0).all():
             slots, seats, heard = slots[is_touched], seats[is_touched], heard[:, is_touched]
         # A sound that asks for a voice is ranked against those before it as they now are, and those after it
         # as they were. So it ends a run of sounds that are worked out together.

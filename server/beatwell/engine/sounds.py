@@ -112,7 +112,9 @@ class Sounds:
 
     def is_paused(self, name: str, bus: str | None = None) -> bool:
         """Whether a play of that sound would wait for a paused bus. What plays by a timer asks this first."""
-        return self._stage.is_paused(self._stage.definitions[name], bus)
+        stage = self._stage
+        may_be = stage.instances.paused_buses and name in self.project.sounds
+        return bool(may_be) and stage.is_paused(stage.definitions[name], bus)
 
     def tell_bus_pauses(self, follow: Callable[[], None]) -> None:
         """Has it called whenever a bus is paused or goes on."""
