@@ -13,6 +13,7 @@
 enum {
     DELAY_POINTS = 2 * (BW_EAR_LEAST_DELAY + 1),
     DELAY_PHASES = 32,
+    LONGEST_SEGMENT = 4, /* Blocks. */
     MOST_TAPS = 256,
     LONGEST_DELAY = 256,
     COPIED_AT_ONCE = 2 * LANES,
@@ -27,11 +28,20 @@ typedef struct {
     ptrdiff_t first;
 } Delay;
 
+/* What moves evenly along a segment. */
+typedef struct {
+    float focus;
+    float delay_frames[2];
+} Pose;
+
 struct Ears {
     Ears *next_spare;
-    float place[3];        /* At the end of the block. */
+    float place[3];        /* At the end of the segment. */
     float filter_place[3]; /* The place that the filters are for. */
-    float focuses[2];      /* At the block's two ends. */
+    Pose poses[2];         /* At the segment's two ends. */
+    int segment_blocks;
+    int blocks_left;  /* After this one. */
+    float focuses[2]; /* At the block's two ends. */
     bool delays_glide;
     bool filters_fade;
     Delay delays[2][2];                                     /* For each ear, at the block's two ends. */
@@ -155,11 +165,7 @@ INLINE Corners corners_at(float ring, float azimuth, float focus) {
                      {(focus - up) * (1 - on), (focus - up) * on, up * (1 - on), up * on}};
 }
 
-INLINE void find_delay(const Head *head, const Corners *corners, Delay *delay) {
-    float frames = 0;
-    for (int i = 0; i < 4; i++) {
-        frames += head->delays[corners->points[i]] * corners->shares[i];
-    }
+INLINE void find_delay(const Head *head, float frames, Delay *delay) {
     const float phases = frames * DELAY_PHASES;
     const unsigned phase = (unsigned)(int)phases;
     const int64_t later = smaller(phase / DELAY_PHASES, BW_EAR_LEAST_DELAY);
@@ -185,25 +191,39 @@ static float squared_distance(const float from[3], const float to[3]) {
     return way[0] * way[0] + way[1] * way[1] + way[2] * way[2];
 }
 
-/* Has the delays end this block at `ears->place`, and the filters too if they fade. */
+/* Has the segment end at `ears->place`. The filters go there too if they fade. */
 static void design(const Head *head, Ears *ears) {
     const float *place = ears->place;
     const float level_squared = place[0] * place[0] + place[1] * place[1];
     const float focus = clamped(sqrtf(level_squared + place[2] * place[2]), 0, 1);
     const float ring = half_turns(sqrtf(level_squared), -place[2]) * (BW_HEAD_RINGS - 1);
     const float aside = half_turns(fabsf(place[0]), place[1]) * ((BW_HEAD_AZIMUTHS - 1) / 2.0F);
-    ears->focuses[1] = focus;
+    Pose *pose = &ears->poses[1];
+    *pose = (Pose){.focus = focus};
     for (int side = 0; side < 2; side++) {
         /* The right ear is the left one, mirrored. */
         const bool is_anticlockwise = side ? place[0] > 0 : place[0] < 0;
         const Corners corners =
             corners_at(ring, is_anticlockwise ? BW_HEAD_AZIMUTHS - 1 - aside : aside, focus);
-        ears->delays[side][0] = ears->delays[side][1];
-        find_delay(head, &corners, &ears->delays[side][1]);
+        for (int i = 0; i < 4; i++) {
+            pose->delay_frames[side] += head->delays[corners.points[i]] * corners.shares[i];
+        }
         if (ears->filters_fade) {
             find_taps(head, &corners, focus, ear_of(head, ears, side));
             memcpy(ears->filter_place, place, sizeof ears->filter_place);
         }
+    }
+}
+
+/* Has the block end with that share of its segment still to come. */
+static void glide(const Head *head, Ears *ears, float left) {
+    const Pose *from = &ears->poses[0];
+    const Pose *to = &ears->poses[1];
+    ears->focuses[1] = to->focus + (from->focus - to->focus) * left;
+    for (int side = 0; side < 2; side++) {
+        const float end = to->delay_frames[side];
+        ears->delays[side][0] = ears->delays[side][1];
+        find_delay(head, end + (from->delay_frames[side] - end) * left, &ears->delays[side][1]);
     }
 }
 
@@ -224,7 +244,9 @@ Ears *ears_take(Head *head, const float place[3]) {
         memset(ears, 0, head->ears_bytes);
         memcpy(ears->place, place, sizeof ears->place);
         ears->filters_fade = true;
+        ears->segment_blocks = 1;
         design(head, ears);
+        glide(head, ears, 0);
     }
     return ears;
 }
@@ -247,22 +269,36 @@ void ears_give_back(Head *head, Ears *ears) {
     head->spare = ears;
 }
 
-bool ears_begin_block(const Head *head, Ears *ears, const float place[3]) {
-    const float squared = squared_distance(ears->place, place);
-    const float step = head->longest_step;
-    const float left = squared > step * step ? 1 - step / sqrtf(squared) : 0;
+bool ears_want_a_place(const Ears *ears) { return !ears->blocks_left; }
+
+/* Slow motion has longer segments, which spare the work of `design`. */
+bool ears_head_for(const Head *head, Ears *ears, const float place[3]) {
+    const float distance = sqrtf(squared_distance(ears->place, place));
+    const float filter_step = head->longest_step * FILTER_STEP_SHARE;
+    ears->segment_blocks = ears->blocks_left =
+        (int)clamped((float)ears->segment_blocks * filter_step / (distance + 1e-9F), 1, LONGEST_SEGMENT);
+    const float reach = head->longest_step * (float)ears->segment_blocks;
+    const float left = distance > reach ? 1 - reach / distance : 0;
     for (int i = 0; i < 3; i++) {
         ears->place[i] = place[i] - (place[i] - ears->place[i]) * left;
     }
-    ears->focuses[0] = ears->focuses[1];
-    ears->delays_glide = squared > 0;
-    const float allowed = ears->delays_glide ? step * FILTER_STEP_SHARE : 0;
+    ears->poses[0] = ears->poses[1];
+    ears->delays_glide = distance > 0;
+    const float allowed = ears->delays_glide ? filter_step : 0;
     ears->filters_fade = squared_distance(ears->filter_place, ears->place) > allowed * allowed;
     if (ears->delays_glide || ears->filters_fade) {
         design(head, ears);
         return true;
     }
     return ears->focuses[1] > 0;
+}
+
+void ears_begin_block(const Head *head, Ears *ears) {
+    ears->filters_fade &= ears->blocks_left-- == ears->segment_blocks;
+    ears->focuses[0] = ears->focuses[1];
+    if (ears->delays_glide) {
+        glide(head, ears, (float)ears->blocks_left / (float)ears->segment_blocks);
+    }
 }
 
 float ears_focus(const Ears *ears, int frame) {

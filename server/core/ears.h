@@ -31,8 +31,12 @@ Ears *ears_take(Head *head, const float place[3]);
 /* Silent ears that are at the same point of the same motion, or NULL. */
 Ears *ears_take_like(Head *head, Ears *others);
 void ears_give_back(Head *head, Ears *ears);
-/* Call it once in each block, before ears_run. False once they rest at the centre, and change nothing. */
-bool ears_begin_block(const Head *head, Ears *ears, const float place[3]);
+/* They move in segments of a few blocks. After each they need a place to head for. */
+bool ears_want_a_place(const Ears *ears);
+/* False once they rest at the centre, and change nothing. */
+bool ears_head_for(const Head *head, Ears *ears, const float place[3]);
+/* Call it once in each block, before ears_run. */
+void ears_begin_block(const Head *head, Ears *ears);
 /* How far from the centre they are on that frame of the block, from 0 to 1. */
 float ears_focus(const Ears *ears, int frame);
 /* Turns that part of the block's first `channels` sides into the sound at each ear. What it writes outside

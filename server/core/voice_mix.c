@@ -55,7 +55,7 @@ static void narrow(Stereo *audio, const Stretch *stretch) {
     }
 }
 
-/* Gives a placed voice its ears under headphones, moves them, and takes them away once they change nothing.
+/* Gives a placed voice its ears under headphones, steers them, and takes them away once they change nothing.
  */
 static void follow_place(Voice *voice, const Pass *pass, const BwShape *shape) {
     const float *to = shape->direction;
@@ -65,8 +65,17 @@ static void follow_place(Voice *voice, const Pass *pass, const BwShape *shape) {
     if (!voice->ears && scale > 0) {
         voice->ears = ears_take(pass->head, voice->was_mixed ? (float[3]){0} : place);
     }
-    if (voice->ears && !ears_begin_block(pass->head, voice->ears, place)) {
+    if (voice->ears && !ears_head_for(pass->head, voice->ears, place)) {
         voice_drop_ears(voice, pass->head);
+    }
+}
+
+static void move_ears(Voice *voice, const Pass *pass, const BwShape *shape) {
+    if (!voice->ears || ears_want_a_place(voice->ears)) {
+        follow_place(voice, pass, shape);
+    }
+    if (voice->ears) {
+        ears_begin_block(pass->head, voice->ears);
     }
     voice->ears_frame = pass->frame;
 }
@@ -179,7 +188,7 @@ static void add_to_buses(const Voice *voice, const Pass *pass, const Stretch *st
 static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, const Stretch *stretch) {
     /* The slow sums of single numbers come first, so that the processor can overlap them with the reading. */
     if ((pass->headphones > 0 || voice->ears) && voice->ears_frame != pass->frame) {
-        follow_place(voice, pass, &stretch->from);
+        move_ears(voice, pass, &stretch->from);
     }
     Line gains[2];
     find_gain_lines(voice, pass, stretch, gains);

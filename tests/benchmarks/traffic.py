@@ -65,9 +65,9 @@ def per_core(folder, ticks, *first_packets):
         game.raw(data)
     step, receive, start = packet("/step", 1 / MOVES_A_SECOND), game.dispatcher.receive, time.process_time()
     for packets in ticks:
+        receive(step, game)
         for data in packets:
             receive(data, game)
-        receive(step, game)
     used = time.process_time() - start
     status = game.status()
     assert (status["sounds"]["voices"], status["dropped"], status["rejected"]) == (EMITTERS, 0, 0)
