@@ -22,7 +22,7 @@ def hunters(count, per_second):
 
 PINGS = [f"{at} /ping {2 + at % 3} {6 + at % 7 / 3} 9.5 14" for at in range(SECONDS)]
 SCENES = [
-    ("music and cave", ["0 /beat/start", "0 /ambience/start", *hunters(2, 10), *PINGS[::2]], "1.6 ×"),
+    ("music and cave", ["0 /beat/start", "0 /ambience/start", *hunters(2, 10), *PINGS[::2]], "1.25 ×"),
     ("fever at 200% speed", ["0 /beat/start 6 0 2", "0 /fever 1"], ""),
     ("16 hunters at 60 Hz, a ping each second", [*hunters(16, 60), *PINGS], ""),
 ]

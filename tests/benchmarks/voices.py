@@ -44,9 +44,9 @@ def our_cpu_seconds(played, seconds):
 def measure():
     rows = []
     for name, at_once, seconds, pitches, target in (
-        ("512 at once, 36 pitches", 512, 10, 36, 5),
+        ("512 at once, 36 pitches", 512, 10, 36, 10),
         ("5,120 at once, 36 pitches", 5120, 5, 36, 12),
-        ("512 at once, no two alike", 512, 4, None, 0.9),
+        ("512 at once, no two alike", 512, 4, None, 1),
     ):
         played = notes(at_once, seconds, pitches)
         voice_seconds = sum(min(0.5, seconds - at) for at, _, _ in played)

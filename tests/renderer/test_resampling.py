@@ -4,10 +4,13 @@ import random
 
 import numpy as np
 import pytest
+import soundfile
 from scipy.signal.windows import kaiser
 
+from beatwell.packs import load_project
 from support import core
 from support.listening import decibels
+from support.rendering import render, write_project
 
 FRAMES, SETTLED = 4096, 512
 RATES = [*2 ** np.linspace(-2, 2, 49), 0.86, 0.999, 1.001, 1.04, 1.05]
@@ -46,6 +49,34 @@ def test_at_each_rate_the_band_is_flat_and_has_no_false_tone(sample_rate):
                 assert true_db < -70, (rate, hz)
             elif max(hz, hz / rate) <= 16_000:
                 assert abs(true_db) < 0.5, (rate, hz)
+
+
+DRIVE_PAST = [f"{n / 50} /emitter/move e {34.3 * n / 50 + 2} 0" for n in range(50)]
+
+
+@pytest.mark.parametrize("file_rate", [44_100, 48_000])
+@pytest.mark.parametrize(("hz", "cues", "rate"), [
+    (10_000, ["0 /play a 1 0 1"], 2 ** (1 / 12)),
+    (15_000, ["0 /play a 1 0 12"], 2),
+    (15_000, ["0 /play a 1 0 -24"], 1 / 4),
+    (10_000, ["0 /emitter/play e a", "0.1 /emitter/set e semitones 3 0.1"], 2 ** (3 / 12)),
+    (15_000, ["0 /emitter/play e a", *DRIVE_PAST], 1 / 1.1),
+    (10_000, ["0 /beat/start song 0 1.3"], 1.3),
+], ids=["up", "past the top", "down", "glide", "doppler", "turntable"])  # fmt: skip
+def test_each_command_that_changes_a_files_rate_leaves_only_the_true_tone(
+    tmp_path, hz, cues, rate, file_rate
+):
+    soundfile.write(tmp_path / "a.wav", tone(hz / file_rate, 2 * file_rate) / 2, file_rate, "FLOAT")
+    text = """
+        sounds: {a: {file: a.wav, doppler: 1, distance: {full: 1000, silent: 2000}}}
+        tracks: {song: {id: 99, file: a.wav, bpm: 120, keep_pitch: false}}
+    """
+    audio = (
+        render(cues, 0.7, project=load_project(write_project(tmp_path, text))).master[-FRAMES:].astype(float)
+    )
+    level = np.hypot(*(2 * audio).T) * np.sign(audio[:, 1])  # whatever its pan
+    true_db, false_db = true_and_false_db(level, 2 * np.pi * hz * rate / 48_000 * np.arange(FRAMES))
+    assert false_db < -70 and (true_db < -70 if hz * rate > 24_000 else abs(true_db) < 0.5)
 
 
 @pytest.mark.parametrize("rate", [6, 11, 20, 32])

@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from support.listening import onset_frames, pitch_hz
-from support.rendering import RATE, defaults
+from support.rendering import RATE, defaults, write_project
 from support.servers import PATIENCE_SECONDS, Wire, packet
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
@@ -64,6 +64,26 @@ def test_a_dead_or_frozen_renderer_is_replaced_and_the_sound_comes_back_in_step(
     start = int((tmp_path / "log").read_text().split('"frame": ')[1].split(",")[0])
     assert len(kicks) >= 2
     assert {start + round(beat * 60 * RATE / 136) for beat in range(200)} >= set(kicks[-2:])
+
+
+@pytest.mark.realtime
+def test_a_new_renderer_is_still_binaural(serve, tmp_path):
+    """On speakers, a sound that is straight to the right has nothing on the left."""
+    write_project(
+        tmp_path,
+        "sounds: {hum: {loop: true, send: 0, layers: [{tone: sine, hz: 300, seconds: 1, sustain: 1}]}}",
+    )
+    server = serve("--output", "null", "--no-http", "--project", tmp_path, "--record", tmp_path / "take.wav")
+    server.send("/headphones", 1)
+    server.send("/emitter/move", "fan", 2, 0)
+    server.send("/emitter/play", "fan", "hum")
+    server.until(lambda status: status["voices"])
+    renderer_of(server).kill()
+    assert server.until(lambda status: status["restarts"] and status["output_ok"])["headphones"]
+    play_on(server, 0.5)
+    server.stop()
+    left, right = soundfile.read(tmp_path / "take.wav")[0][-RATE // 4 :].std(axis=0)
+    assert right / 2 < left < right
 
 
 @pytest.mark.realtime
