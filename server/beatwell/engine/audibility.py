@@ -40,7 +40,7 @@ class Audibility:
         self._conductor, self._on_change = conductor, on_change
         self._frame = conductor.clock.frame
         self._present: set[Presence] = set()
-        self._playing: dict[Instance, tuple[Presence, ...]] = {}
+        self._playing: dict[Instance, frozenset[Presence]] = {}
         """The instances that have not ended, each with all that it makes heard."""
         self._seen, self._seen_count = conductor.instances.all, 0
         self._track_names: WeakKeyDictionary[Player, str | None] = WeakKeyDictionary()
@@ -66,7 +66,7 @@ class Audibility:
         for instance in new:
             if isinstance(instance, ClipInstance | BedInstance) and instance not in self._playing:
                 bus = instance.route.bus
-                self._playing[instance] = tuple(Presence(*each, bus) for each in self._names_of(instance))
+                self._playing[instance] = frozenset(Presence(*each, bus) for each in self._names_of(instance))
 
     def _names_of(self, instance: Instance) -> Iterator[tuple[str, str]]:
         route = instance.route
@@ -88,16 +88,15 @@ class Audibility:
         is_open: dict[Route, bool] = {}
         over, faders = [], self._conductor.faders
         for instance, heard in self._playing.items():
-            if instance.start_frame >= end and instance.end > first:
+            if instance.end <= first:
+                over.append(instance)
                 continue
-            if instance.end <= first or (instance.is_stopping and not instance.fade):
-                if instance.end <= first:
-                    over.append(instance)
+            if instance.start_frame >= end or (instance.is_stopping and not instance.fade):
                 continue
             if (route := instance.route) not in is_open:
                 is_open[route] = faders.lets_through(route, first) or faders.lets_through(route, end - 1)
             if is_open[route] and _gives_sound(instance):
-                present.update(heard)
+                present |= heard
             else:
                 why = self._conductor.mixer.why_unheard(instance) or ("turned down", None)
                 present.update(Presence(*each[:3], *why) for each in heard)

@@ -14,9 +14,10 @@ Catalogue = dict[str, dict[str, list[str]]]
 
 def catalogue_of(project: "Project") -> Catalogue:
     own = project.origin.own
-    catalogue: Catalogue = {
-        kind: {name: [] for name in own.get(kind, ()) if name in getattr(project, kind)} for kind in KINDS
-    }
+    catalogue: Catalogue = {}
+    for kind in KINDS:
+        names = set(project.names(kind))
+        catalogue[kind] = {name: [] for name in own.get(kind, ()) if name in names}
     sounds = catalogue["sounds"]
     for name in project.sounds:
         if name not in sounds and (folder := name.rpartition("/")[0]) in sounds:

@@ -45,7 +45,7 @@ class Plot:
             self._rows[event.name].append(seconds)
         elif event.kind == "section":
             self._sections.append((seconds, event.name))
-        elif event.name not in ("speed", "tempo", "start"):
+        elif event.kind in ("transport", "terrain") and event.name not in ("speed", "tempo", "start"):
             self._lines.append((seconds, event.name))
 
     def add_bar(self, event: Event) -> None:

@@ -2,7 +2,7 @@
 
 The folder has a file of raw float32 for the output and for each bus, and one for the limiter. Silence is
 not written, so each has holes, and may end early. `log.jsonl` has the project's names on its first line.
-Then come the lines of the event log, and these:
+Each later line is a list of entries: those of the event log, and these:
 
     {"frame", "kind": "present", "began": [...], "ended": [...]}    each item is a `Presence`
     {"frame", "kind": "use", "section", "name", "reason"}           an action ran, or a sound was left out
@@ -22,6 +22,8 @@ from beatwell.renderer.samples import Samples
 from beatwell.takes.coverage import catalogue_of
 from beatwell.takes.drafts import open_output
 
+_MOST_HELD_ENTRIES = 1000
+
 
 class Tape:
     """The engine must have two channels, and stems."""
@@ -36,7 +38,9 @@ class Tape:
             self.close = stack.pop_all().close
         self._frame = self._drafted_to = 0
         self._present: set[Presence] = set()
-        self._note({"buses": engine.taps, "catalogue": catalogue_of(conductor.project)})
+        self._entries: list[dict[str, Any]] = []
+        self._note = self._entries.append
+        self._write_line({"buses": engine.taps, "catalogue": catalogue_of(conductor.project)})
         Audibility(conductor, self._note_change)
         conductor.events.on_use = self._note_use
 
@@ -46,12 +50,15 @@ class Tape:
     def add_audio(self, audio: Samples) -> None:
         self._write(audio)
         self._frame += len(audio)
+        if len(self._entries) >= _MOST_HELD_ENTRIES:
+            self._write_entries()
 
     def bring_up_to_date(self) -> None:
         """The last frames are a preview, which later audio replaces."""
         if self._drafted_to < (frame := self._engine.conductor.clock.frame):
             self._write(self._engine.preview())
             self._drafted_to = frame
+        self._write_entries()
         for file in (self._log, self._limiter, *self._pairs):
             file.flush()
 
@@ -77,5 +84,9 @@ class Tape:
         frame = self._engine.conductor.clock.frame
         self._note({"frame": frame, "kind": "use", "section": section, "name": name, "reason": reason})
 
-    def _note(self, entry: dict[str, Any]) -> None:
-        self._log.write(f"{json.dumps(entry)}\n".encode())
+    def _write_entries(self) -> None:
+        self._write_line(self._entries)
+        self._entries.clear()
+
+    def _write_line(self, value: object) -> None:
+        self._log.write(f"{json.dumps(value)}\n".encode())

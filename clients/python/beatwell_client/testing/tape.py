@@ -36,10 +36,9 @@ class Tape:
         return sum(512 * getattr(each, "st_blocks", each.st_size // 512) for each in stats)
 
     def new_entries(self) -> list[dict[str, Any]]:
-        """The lines of the log that were written since the last call."""
+        """The entries of the log that were written since the last call."""
         lines = [line for line in self._log if line.endswith(b"\n")]  # a killed server may cut its last
-        entries: list[dict[str, Any]] = json.loads(b"[%b]" % b",".join(lines))
-        return entries
+        return [entry for line in lines for entry in json.loads(line)]
 
     def audio(self, bus: str | None, start_frame: int, end_frame: int) -> Audio:
         """With no bus, the output."""
