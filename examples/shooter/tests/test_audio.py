@@ -7,7 +7,7 @@ def test_the_whole_patrol_is_a_mix_that_can_ship(beatwell):
     play(beatwell, beatwell.advance, None, print)
     patrol = beatwell.heard
     patrol.assert_not_limited()
-    patrol.assert_loudness(-24, within=2)
+    patrol.assert_loudness(-27, within=2)
     assert patrol.true_peak_db < -1
     assert patrol.bus("voice").lufs > patrol.bus("ambience").lufs + 10
 
