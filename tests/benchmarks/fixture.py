@@ -1,10 +1,13 @@
-"""The pytest fixture: time to be ready, to reset between tests, and to test a minute of a game."""
+"""The pytest fixture: time to be ready, to reset between tests, and to test a minute of a game. And the meter."""
 
 import time
 from contextlib import closing
 from math import cos, sin
 from statistics import median
 
+import numpy as np
+
+from beatwell.loudness import integrated_lufs, true_peak_db
 from beatwell_client.testing import Stage
 from beatwell_client.testing.studio import Settings, Studio
 from benchmarks import released
@@ -54,14 +57,17 @@ def measure():
             stage.leave()
     scene = "(studio := start()) and (timed(play_scene, Stage(studio), 60)[0], studio.close())[0]"
     ours, theirs = map(median, zip(*(released.both("fixture", scene) for _ in range(RUNS)), strict=True))
+    noise = np.random.default_rng(0).random((600 * 48_000, 2), np.float32) - 0.5
+    loudness, peak = timed(integrated_lufs, noise, 48_000)[0], timed(true_peak_db, noise)[0]
     return [
         ("Test fixture ready", f"{median(ready):.2f} s", "1.5 s"),
         ("Fixture reset between tests", f"{1000 * median(resets):.0f} ms", "100 ms"),
         (
             "A 60 s game scene tested, 60 updates a second",
             f"{ours:.2f} s; released {theirs:.2f} s: {ours / theirs:.2f} ×",
-            "0.7 ×",
+            "0.5 ×",
         ),
+        ("Loudness of ten minutes; true peak", f"{loudness:.2f} s; {peak:.2f} s", "1 s"),
     ]
 
 

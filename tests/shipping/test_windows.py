@@ -14,6 +14,7 @@ import pytest
 import soundfile
 
 from beatwell import DEFAULTS
+from beatwell_client.testing.golden import Goldens
 from shipping.wine import PATIENCE_SECONDS, Windows
 from support.programs import need
 from support.servers import BEATWELL, Wire
@@ -68,11 +69,29 @@ def test_a_render_matches_linux(windows, tmp_path):
     assert np.abs(wine - linux).max() < 10 ** (-80 / 20)
 
 
-def test_the_fixtures_examples_pass(windows, tmp_path):
+GOLDEN_SCENE = """
+def test_a_golden_take(beatwell):
+    beatwell.start(3)
+    beatwell.start_ambience()
+    beatwell.set_headphones(True)
+    beatwell.move_emitter("drip", 3, 1)
+    beatwell.play_emitter("drip", "drip", 1, 0.37)
+    beatwell.ping(3, 7)
+    take = beatwell.advance(3.01)
+    take.assert_loudness(-20, within=10)
+    take.assert_matches("golden/洞.flac")
+    take.bus("effects").assert_matches("golden/effects.flac")
+"""
+
+
+def test_the_fixtures_examples_pass_and_so_does_a_golden_take_from_linux(windows, beatwell, tmp_path):
+    beatwell.reel.goldens = Goldens(tmp_path, updates=True)
+    exec(f"{GOLDEN_SCENE}test_a_golden_take(beatwell)", {"beatwell": beatwell})
     page = (DEFAULTS / "docs/testing.md").read_text("utf-8")
     examples = [
         code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if "project=" not in code
     ]
+    examples.append(GOLDEN_SCENE)
     (tmp_path / "test_game.py").write_text("\n".join(examples), encoding="utf-8")
     passed = re.search(r"(\d+) passed", windows.run("-m", "pytest", "-q", cwd=tmp_path))
     assert int(passed[1]) >= "".join(examples).count("def test_") > 2

@@ -1,6 +1,7 @@
 """A client whose time is a stepped server's, so that a game runs on it as fast as the machine allows."""
 
 from bisect import bisect_right
+from functools import lru_cache
 from math import floor, inf, isfinite
 
 from .client import Client
@@ -9,6 +10,7 @@ from .errors import BeatwellError, ServerError
 from .events import ConnectedEvent, Event
 from .remote import TOKENS, Remote
 from .replies import Position
+from .wire import encode_bundle
 
 PIECE_SECONDS = 0.25
 BEAT_GRID = 96  # commands fall on 1/96 beats
@@ -23,6 +25,7 @@ class SteppedClient(Client):
         self.frame = 0
         """Frames stepped since it was made."""
         self._seconds = 0.0
+        self._next_token = 0
         with Remote(port, host, timeout_seconds=timeout_seconds) as remote:
             self.sample_rate: int = remote.status()["sample_rate"]
         super().__init__(port, host, timeout_seconds=timeout_seconds)
@@ -90,17 +93,24 @@ class SteppedClient(Client):
     def _exchange(self, frames: int = 0) -> None:
         """Takes in what the commands so far have caused, then steps."""
         self._outbox.flush()
-        wire = self._listener.wire
-        self._token = (self._token + 1) % TOKENS
-        wire.send("/sync", self._token)
-        if frames:
-            wire.send("/step", frames / self.sample_rate, self._token)
+        wire, token = self._listener.wire, self._next_token
+        self._next_token = (token + 1) % TOKENS  # in case this fails, and its replies come late
+        wire.send_packet(_exchange_packet(frames / self.sample_rate, token))
+        synced, last = ("/synced", [token]), ("/stepped" if frames else "/synced", [token])
         for message in wire.receive(self.timeout_seconds):
-            if message == ("/synced", [self._token]):
+            if message == synced:
                 self.frame += frames
-            if message == ("/stepped" if frames else "/synced", [self._token]):
-                return
-            if message.address == "/error" and message.args[0].startswith("/step"):
+            elif message.address == "/error" and message.args[0].startswith("/step"):
                 raise ServerError(message.args[0])
-            self._listener.handle(message, self.now())
+            elif message != last:
+                self._listener.handle(message, self.now())
+            if message == last:
+                self._next_token = token
+                return
         raise self._server.silent()
+
+
+@lru_cache(64)
+def _exchange_packet(seconds: float, token: int) -> bytes:
+    """The same bytes from step to step, which neither side has to work out again."""
+    return encode_bundle([("/sync", [token]), *[("/step", [seconds, token])] * bool(seconds)], None)

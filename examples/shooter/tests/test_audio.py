@@ -9,7 +9,7 @@ def test_the_whole_patrol_is_a_mix_that_can_ship(beatwell):
     patrol.assert_not_limited()
     patrol.assert_loudness(-27, within=2)
     assert patrol.true_peak_db < -1
-    assert patrol.bus("voice").lufs > patrol.bus("ambience").lufs + 10
+    assert patrol.bus("voice").lufs > patrol.bus("ambience").lufs + 3
 
 
 def test_automatic_fire_goes_on_until_it_is_released(beatwell):

@@ -15,7 +15,7 @@ from beatwell.commands.arguments import Argument
 from beatwell.commands.command import Command
 from beatwell.commands.places import FURTHEST, Place, read_places
 
-_MOST_TEMPLATES = 16_384
+_MOST_TEMPLATES, _MOST_STEPS = 16_384, 16
 _NAMES_THEN_FLOATS = re.compile(",([siTF]*)(f*)")
 _BATCH = MoveEmitters.address.encode() + b"\0\0"
 _XY, _XYZ = Struct(">2f").unpack_from, Struct(">3f").unpack_from
@@ -54,6 +54,8 @@ class OscTemplates:
         self._latest: tuple[int, Struct, dict[bytes, Template]] = (0, Struct(""), {})
         self._ids_2d: dict[bytes, str] = {}
         self._ids_3d: dict[bytes, str] = {}
+        self._steps: dict[bytes, Command] = {}
+        """The latest /step and /sync messages, since a test sends the same ones over and over."""
 
     def read_place(self, data: bytes) -> Place | None:
         """A move, as no more than its values. Games send thousands a second, which are joined as batches."""
@@ -66,6 +68,8 @@ class OscTemplates:
         return (id, x, y, z) if hypot(x, y, z) <= FURTHEST else None
 
     def read(self, data: bytes) -> Command | None:
+        if self._steps and (step := self._steps.get(data)):
+            return step
         size, floats, templates = self._latest
         if (fill := templates.get(data[: -size or None])) is None:
             for size, floats, templates in self._by_size.values():
@@ -79,7 +83,11 @@ class OscTemplates:
 
     def learn(self, data: bytes, address: str, tags: str, command: Command) -> None:
         """`command` is what the message was read as in full."""
-        if command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
+        if command.ordering in ("sync", "step"):
+            if len(self._steps) >= _MOST_STEPS:
+                self._steps.clear()
+            self._steps[data] = command
+        elif command.journaled and (found := _NAMES_THEN_FLOATS.fullmatch(tags)):
             floats = Struct(">" + found[2])
             if fill := template_of(command, address, len(found[1]), floats.unpack_from(data, -floats.size)):
                 templates = self._by_size.setdefault(floats.size, (floats.size, floats, {}))[2]

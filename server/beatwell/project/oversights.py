@@ -32,13 +32,16 @@ def missing_lines(project: Project) -> Iterator[str]:
 
 
 def unused_files(project: Project, folder: Path) -> Iterator[str]:
-    """The sound files under the project's folder that no sound, track or reverb plays."""
+    """The sound files under the project's folder that no sound, track or reverb plays.
+
+    `tests/` is left out, since golden takes lie there.
+    """
     finder = Finder(folder)
     used = {file.name for patch in project.sounds.values() for layer in patch.layers for file in layer.file}
     for language in project.languages.values():
         used.update([name for original, name in language.stand_ins.items() if original in used])
     used.update(path for path in project.origin.files if not path.lower().startswith(f"{LOCALIZED}/"))
-    tops = [(path, is_folder) for name, path, is_folder in finder.listing("") if name[0] != "."]
+    tops = [(path, is_folder) for name, path, is_folder in finder.listing("") if name[0] != "." and name != "tests"]
     for top, is_folder in tops:
         paths = finder.audio_under(top) if is_folder else filter(is_audio, [top])
         cause = f"{SAMPLES}/ has no such line" if top.lower() == LOCALIZED else "nothing names it"

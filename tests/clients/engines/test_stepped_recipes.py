@@ -85,6 +85,8 @@ def assert_keeps_stepped_time(printed):
 
 def test_node(run, port, tmp_path):
     node = [need("node")]
+    if tuple(map(int, run(*node, "-p", "process.versions.node").split("."))) < (20, 10):
+        pytest.skip("it needs a Node with WebSocket, from 20.10 on")
     if run(*node, "-p", "typeof WebSocket").strip() == "undefined":
         node.append("--experimental-websocket")
     shutil.copytree(CLIENTS / "web", tmp_path / "beatwell")
