@@ -113,7 +113,9 @@ void chain_keep(Checkpoint *checkpoint, BwChain *chain) {
 }
 
 bool chain_run(BwChain *chain, Lock *lock, Stereo *output, bool is_fed) {
-    lock_acquire(lock);
+    if (!lock->calls.is_only_for_resets) {
+        lock_acquire(lock);
+    }
     for (const BwStep *step = chain->steps; step < chain->steps + chain->spec.step_count; step++) {
         step->compute(step->object);
     }

@@ -43,10 +43,15 @@ class Renderer:
     """
 
     def __init__(
-        self, shared: Any, clips: Samples, sample_rate: int, channels: int = 2, taps: int = 0
+        self, shared: Any, clips: Samples, sample_rate: int, channels: int = 2, taps: int = 0, leaves_gil: bool = False
     ) -> None:
-        """The first `channels` are limited. After them come `taps` more, which are not."""
+        """The first `channels` are limited. After them come `taps` more, which are not.
+
+        With `leaves_gil` other threads run on during a render, and must call no method here meanwhile. The
+        classes in `RESETTABLE` call nothing of Python's as they make a block.
+        """
         lock = {
+            "is_only_for_resets": leaves_gil,
             "acquire": python_function("PyGILState_Ensure", "int (*)(void)"),
             "release": python_function("PyGILState_Release", "void (*)(int)"),
             "release_but_stay_known": python_function("PyEval_SaveThread", "void *(*)(void)"),

@@ -11,9 +11,10 @@ Each later line is a list of entries: those of the event log, and these:
 import json
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beatwell.engine.audibility import Audibility, Presence
 from beatwell.engine.engine import Engine
@@ -26,7 +27,7 @@ _MOST_HELD_ENTRIES = 1000
 
 
 class Tape:
-    """The engine must have two channels, and stems."""
+    """The engine must have two channels, and stems. `add_audio` may be called on the engine's own thread."""
 
     def __init__(self, folder: Path, engine: Engine) -> None:
         self._engine, conductor = engine, engine.conductor
@@ -37,9 +38,9 @@ class Tape:
             )
             self.close = stack.pop_all().close
         self._frame = self._drafted_to = 0
+        self._ends: dict[BinaryIO, int] = {}
         self._present: set[Presence] = set()
         self._entries: list[dict[str, Any]] = []
-        self._note = self._entries.append
         self._write_line({"buses": engine.taps, "catalogue": catalogue_of(conductor.project)})
         Audibility(conductor, self._note_change)
         conductor.events.on_use = self._note_use
@@ -50,8 +51,6 @@ class Tape:
     def add_audio(self, audio: Samples) -> None:
         self._write(audio)
         self._frame += len(audio)
-        if len(self._entries) >= _MOST_HELD_ENTRIES:
-            self._write_entries()
 
     def bring_up_to_date(self) -> None:
         """The last frames are a preview, which later audio replaces."""
@@ -65,15 +64,19 @@ class Tape:
     def _write(self, audio: Samples) -> None:
         if not len(audio):
             return
-        pairs = audio.view(np.uint64)  # a frame of one pair in each item
-        for file, pair in zip(self._pairs, pairs.T, strict=True):
-            samples = pair.copy()
-            if self._frame < self._drafted_to or samples.max():
-                file.seek(self._frame * samples.itemsize)
-                file.write(samples.data)
+        pairs = audio.view(np.uint64).T.copy()  # a frame of one pair in each item
+        for file, samples, sounds in zip(self._pairs, pairs, pairs.max(axis=1), strict=True):
+            if sounds or self._frame < self._drafted_to:
+                self._write_at(file, samples)
         if (reductions := self._engine.reductions(self._frame, len(audio))).any():
-            self._limiter.seek(self._frame * reductions.itemsize)
-            self._limiter.write(reductions.data)
+            self._write_at(self._limiter, reductions)
+
+    def _write_at(self, file: BinaryIO, frames: NDArray[Any]) -> None:
+        """From the present frame on. Each call into the system hands the GIL over, so it seldom seeks."""
+        if self._ends.get(file, 0) != self._frame:
+            file.seek(self._frame * frames.itemsize)
+        file.write(frames.data)
+        self._ends[file] = self._frame + len(frames)
 
     def _note_change(self, frame: int, present: set[Presence]) -> None:
         before, self._present = self._present, present
@@ -83,6 +86,11 @@ class Tape:
     def _note_use(self, section: str, name: str, reason: str | None) -> None:
         frame = self._engine.conductor.clock.frame
         self._note({"frame": frame, "kind": "use", "section": section, "name": name, "reason": reason})
+
+    def _note(self, entry: dict[str, Any]) -> None:
+        self._entries.append(entry)
+        if len(self._entries) >= _MOST_HELD_ENTRIES:
+            self._write_entries()
 
     def _write_entries(self) -> None:
         self._write_line(self._entries)
