@@ -274,7 +274,7 @@ typedef struct {
     int (*acquire)(void);
     void (*release)(int token);
     void *(*release_but_stay_known)(void); /* Once for each thread, so that acquiring never allocates. */
-    int32_t is_only_for_resets; /* Chains run without it, while the builder leaves them alone. */
+    int32_t is_only_for_resets;            /* Chains run without it, while the builder leaves them alone. */
 } BwLock;
 
 typedef struct {
