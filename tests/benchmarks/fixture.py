@@ -1,4 +1,4 @@
-"""The pytest fixture: time to be ready, to reset between tests, and to test a minute of a game. And the meter."""
+"""The pytest fixture: time to be ready, to reset, and to test a minute of a game. And the meter."""
 
 import time
 from contextlib import closing

@@ -43,7 +43,9 @@ def patrol(folder):
 
 def test_its_own_suite_passes_and_plays_all_of_it_and_its_files_pass_the_check(folder):
     flags = ["-p", "no:hypothesispytest", "--beatwell-update", "--beatwell-coverage"]
-    done = subprocess.run([sys.executable, "-m", "pytest", *flags], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *flags], cwd=folder, capture_output=True, text=True
+    )
     assert "3 passed" in done.stdout and "the tests played all of it" in done.stdout, done.stdout
     suite = (folder / "tests/test_audio.py").read_text("utf-8").split("\n\n", 1)[1]
     assert suite in (DEFAULTS / "docs/testing.md").read_text("utf-8")

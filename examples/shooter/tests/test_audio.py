@@ -1,4 +1,4 @@
-"""The shooter's audio tests. Run make_samples.py, then `pytest --beatwell-update` once for the golden take."""
+"""Run make_samples.py first, and `pytest --beatwell-update` once to write the golden take."""
 
 from game import play
 

@@ -39,7 +39,9 @@ class Engine:
         self.taps = list(project.buses) if stems else []
         self.counts = ffi.from_buffer("BwShared *", np.zeros(ffi.sizeof("BwShared"), np.uint8))
         """The core's own: `voices`, `late`, `refused` and `limited`."""
-        self.renderer = Renderer(self.counts, self.memory, sample_rate, channels, 2 * len(self.taps), in_background)
+        self.renderer = Renderer(
+            self.counts, self.memory, sample_rate, channels, 2 * len(self.taps), in_background
+        )
         self._worker = ThreadPoolExecutor(1, "rendering") if in_background else None
         self._rendering: Future[None] | None = None
         self.bound_for = 0

@@ -41,7 +41,11 @@ def unused_files(project: Project, folder: Path) -> Iterator[str]:
     for language in project.languages.values():
         used.update([name for original, name in language.stand_ins.items() if original in used])
     used.update(path for path in project.origin.files if not path.lower().startswith(f"{LOCALIZED}/"))
-    tops = [(path, is_folder) for name, path, is_folder in finder.listing("") if name[0] != "." and name != "tests"]
+    tops = [
+        (path, is_folder)
+        for name, path, is_folder in finder.listing("")
+        if name[0] != "." and name != "tests"
+    ]
     for top, is_folder in tops:
         paths = finder.audio_under(top) if is_folder else filter(is_audio, [top])
         cause = f"{SAMPLES}/ has no such line" if top.lower() == LOCALIZED else "nothing names it"

@@ -43,7 +43,13 @@ class Renderer:
     """
 
     def __init__(
-        self, shared: Any, clips: Samples, sample_rate: int, channels: int = 2, taps: int = 0, leaves_gil: bool = False
+        self,
+        shared: Any,
+        clips: Samples,
+        sample_rate: int,
+        channels: int = 2,
+        taps: int = 0,
+        leaves_gil: bool = False,
     ) -> None:
         """The first `channels` are limited. After them come `taps` more, which are not.
 

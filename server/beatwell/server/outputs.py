@@ -78,7 +78,15 @@ class SteppedOutput:
         """Given frames that `on_audio` will be given again, once the limiter has seen what follows them."""
         self.defers_audio = False
         """Short steps are then rendered and recorded many at a time, or when their audio is asked about."""
-        self._engine = Engine(project, sample_rate, seed, self._rendered, bool(tape_folder), channels, in_background=bool(tape_folder))
+        self._engine = Engine(
+            project,
+            sample_rate,
+            seed,
+            self._rendered,
+            bool(tape_folder),
+            channels,
+            in_background=bool(tape_folder),
+        )
         self._channels = channels
         self._tape = Tape(tape_folder, self._engine) if tape_folder else None
         self.conductor = self._engine.conductor
