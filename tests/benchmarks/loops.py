@@ -3,6 +3,7 @@
 import math
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from support.rendering import RATE, cues_of
 from support.servers import Served
 from support.songs import wav
 
-LOOPS, SECONDS, LAUNCHES = 16, 3, 20
+LOOPS, SECONDS, LAUNCHES = 16, 2, 12
 HOUR_BPM = 133.7
 
 
@@ -83,23 +84,19 @@ def launch_row(server):
 
 
 def hour_row(project):
-    """The downbeat of the first bar after an hour, on each of four buses."""
+    """The downbeat of the first bar after an hour, of a sliced loop on the left and a bent one on the right."""
     frame = math.ceil(HOUR_BPM * 15) * 240 / HOUR_BPM * RATE
-    sheet = [f"0 /loop/start {name}" for name in ("slices0", "slices15", "turntable1", "turntable14")]
-    chunks = []
-    engine = Engine(
-        project, RATE, 0, lambda audio: chunks.__setitem__(slice(None), [*chunks[-2:], audio]), True
+    starts = ("/loop/start slices0", "/loop/start turntable14", "/set b0.pan -1", "/set b14.pan 1")
+    sheet = [f"0 {command}" for command in (*starts, f"/beat/bpm {HOUR_BPM}")]
+    chunks = deque(maxlen=3)
+    engine = Engine(project, RATE, 0, chunks.append)
+    play_cues(engine, cues_of(sheet, project), (round(frame) + 500) / RATE, pytest.fail)
+    peaks = round(frame) - 500 + np.concatenate(chunks)[-1000:].argmax(axis=0)
+    return (
+        "A loop's downbeat after an hour",
+        f"within {np.abs(peaks - frame).max():.1f} frames",
+        "on its frame",
     )
-    play_cues(
-        engine,
-        cues_of([*sheet, f"0 /beat/bpm {HOUR_BPM}"], project),
-        (round(frame) + 500) / RATE,
-        pytest.fail,
-    )
-    audio = np.concatenate(chunks)[-1000:]
-    columns = (2 + 2 * engine.taps.index(bus) for bus in ("b0", "b15", "b1", "b14"))
-    worst = max(abs(round(frame) - 500 + audio[:, column].argmax() - frame) for column in columns)
-    return ("A loop's downbeat after an hour", f"within {worst:.1f} frames", "on its frame")
 
 
 def measure():

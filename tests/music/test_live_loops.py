@@ -53,6 +53,14 @@ def test_the_first_loop_starts_the_clock_at_its_own_tempo_and_plays_as_it_is(tmp
     assert game("/hit")[0][0] == "/judged"
 
 
+def test_an_attack_on_the_first_sample_is_as_sharp_on_every_lap(tmp_path):
+    frames = np.arange(RATE)
+    kick = (0.5 * np.cos(frames / 100) * np.exp(-frames / 4000)).astype(np.float32)
+    project = overlapping(tmp_path, "loops: {a: {file: a.wav, bus: one}}", {"a.wav": wav(kick, RATE)})
+    audio = render("0 /loop/start a", 2, project=project).stem("one")
+    assert np.allclose(audio[RATE:], audio[:RATE], atol=1e-6)
+
+
 @pytest.mark.parametrize("name", ["clicks", "bent"])
 @pytest.mark.parametrize("bpm", [50, 73, 99.9, 100, 137, 200])
 def test_each_sixteenth_sounds_once_on_its_tick(project, name, bpm):

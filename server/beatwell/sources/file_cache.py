@@ -31,7 +31,7 @@ LARGE_BYTES = 4 << 20
 LONG_SECONDS = 30
 """A live server starts to play a file of this length while the rest of it is being decoded."""
 
-_LAYOUT = 4
+_LAYOUT = 5
 """Raise this when the same file would decode to other samples."""
 _OURS = re.compile(r"[0-9a-f]{32}\.(f32|json|hash|draft)")
 _DISK_BLOCK_BYTES = 4096

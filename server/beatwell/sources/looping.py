@@ -21,6 +21,8 @@ _MEND_SECONDS = 0.005
 _SETTLING_FRAMES = 512
 """How far the resampler's filter reaches, at the lower of the two rates."""
 _CLICK_RATIO = 2.0
+_ATTACK_RISE = 4.0
+"""A loop that begins this much louder than it ends begins with an attack, whose edge is no click."""
 _NEAR_FRAMES = 512
 
 
@@ -61,8 +63,10 @@ def _repeated(blocks: Iterable[Samples], first: int, end: int, extra: int, mend:
 
 
 def _mend_seam(ending: Samples, beginning: Samples, frames: int) -> None:
-    """Leaves a clean seam alone. Else `beginning` fades in over a continuation of the slope of `ending`."""
+    """Unless the seam is clean or an attack, `beginning` fades in over a continuation of `ending`."""
     before, after = ending[-_NEAR_FRAMES:], beginning[:_NEAR_FRAMES]
+    if np.abs(after).max() > _ATTACK_RISE * np.abs(before).max():
+        return
     bends = np.abs(np.diff(np.concatenate([before, after]), 2, axis=0)).max(axis=1)
     seam = [len(before) - 2, len(before) - 1]
     if bends[seam].max() > _CLICK_RATIO * np.delete(bends, seam).max(initial=0):
