@@ -19,7 +19,7 @@ from support.rendering import RATE, cues_of
 from support.servers import Served
 from support.songs import wav
 
-LOOPS, SECONDS, LAUNCHES = 16, 2, 12
+LOOPS, SECONDS, LAUNCHES = 16, 2, 10
 HOUR_BPM = 133.7
 
 
@@ -59,14 +59,15 @@ def cpu_rows(server):
         assert len(server.status()["loops"]) == count
         return np.array([cpu_percent(server, lambda each=each: each(server)) for each in (ramp, knob)])
 
+    time.sleep(2)  # the server is still synthesizing its sounds
     clock_alone, before = percents("slices", 0), server.status()
     for warp in ("slices", "turntable"):
         added, after = percents(warp, LOOPS) - clock_alone, server.status()
-        late, before = after["late"] - before["late"], after
+        blocks, ops, before = after["xruns"] - before["xruns"], after["late"] - before["late"], after
         yield (
             f"CPU that 16 stereo loops add, {warp}: under a ramp; a knob at 40 Hz",
-            f"{added[0]:.1f}%; {added[1]:.1f}%; {late} ops late",
-            "3%",
+            f"{added[0]:.1f}%; {added[1]:.1f}%. Late: {blocks} blocks and {ops} ops",
+            "3%, and no late block",
         )
 
 

@@ -66,6 +66,13 @@ class ClipInstance(Instance):
             self.voice_group.set_release(release, self.clip)
         self._find_end()
 
+    def bend(self, rate: float) -> None:
+        """Reads on at another rate from the present frame. It is for a loop, whose end does not move."""
+        self.params = self.params._replace(rate=rate)
+        self._cursor.ramp(self._voices.clock.frame, rate, 0)
+        if self.voice_group:
+            self.voice_group.move(self.params, self._level, rate, 0)
+
     def take_back_stop(self) -> None:
         """For one that had begun, and was stopped on the present frame."""
         self.is_stopping, self.fade = False, None

@@ -20,6 +20,8 @@ from beatwell.time.playhead import TimelineSegment
 _IN_TIME_FRAMES = 0.75
 _SAME_RATE = 2e-5
 """Resampling rounds a loop to whole frames. This near its own tempo, a turntable plays at rate 1."""
+_MOST_BEND = 0.02
+"""A larger step in a turntable's rate would tick, so it is crossfaded."""
 _SPLICE_SECONDS, _SPLICE_SHARE = 0.008, 1 / 6
 _GUARD_SECONDS, _GUARD_SHARE = 0.012, 1 / 8
 """A splice is over this long before a slice begins, as a drummer may be early. Each is at most its share."""
@@ -164,11 +166,19 @@ class WarpPlayer(Player):
             self._start_voice(start, voice.origin + (round(ahead / repeats) or 1), 1.0, fade)
 
     def _align(self, frame: int, position: float, rate: float, is_jump: bool) -> None:
-        """Splices to that position and rate, unless the voice is there already."""
+        """Brings the voice to that position and rate. It splices only if bending the rate will not do."""
         origin = round(frame - position) if rate == 1 else frame - position / rate
         voice = self._voices[-1] if self._voices else None
-        if voice and voice.rate == rate and abs(voice.origin - (frame - position / rate)) < _IN_TIME_FRAMES:
-            return
+        if (
+            voice
+            and abs((reached := (frame - voice.origin) * voice.rate) - position) < _IN_TIME_FRAMES * rate
+        ):
+            if voice.rate == rate:
+                return
+            if rate != 1 and abs(rate / voice.rate - 1) <= _MOST_BEND and frame == self._clock.frame:
+                voice.origin, voice.rate = frame - reached / rate, rate
+                voice.instance.bend(rate)
+                return
         if voice and not is_jump:
             voice.until, fade = frame, self._instances.voices.join_frames
             voice.instance.set_release(fade_out_from(frame, fade))
