@@ -85,7 +85,7 @@ def launch_row(server):
 
 
 def hour_row(project):
-    """The downbeat of the first bar after an hour, of a sliced loop on the left and a bent one on the right."""
+    """The downbeat of the first bar after an hour, with slices on the left and a turntable on the right."""
     frame = math.ceil(HOUR_BPM * 15) * 240 / HOUR_BPM * RATE
     starts = ("/loop/start slices0", "/loop/start turntable14", "/set b0.pan -1", "/set b14.pan 1")
     sheet = [f"0 {command}" for command in (*starts, f"/beat/bpm {HOUR_BPM}")]
