@@ -69,7 +69,7 @@ class Scope:
             name: param_value(faders, own_values, name) for name in names if name not in EMITTER_PARAMS
         }
         self._values_frame = -1
-        self._gap_frames, self._gap_end = clock.frames(_LEAST_GAP_SECONDS), 0
+        self._gap_frames, self.gap_end = clock.frames(_LEAST_GAP_SECONDS), 0
         self._glides: dict[str, _Glide] = {}
         self._timer = Timer(queue, Order.SOUNDS, self._step)
 
@@ -92,13 +92,8 @@ class Scope:
         self._glides[name], self._values_frame = new_tuple(_Glide, (now, start, target, frames)), -1
         if (settled_frame := now + _SETTLED * frames) > self.moving_until:
             self.moving_until = settled_frame
-        if now >= self._gap_end or frames < self.step_frames or param.labels:
-            self._step_next()
-
-    def step_soon(self) -> None:
-        """For a change of the emitter while parameters move."""
-        if self.clock.frame >= self._gap_end:
-            self._step_next()
+        if now >= self.gap_end or frames < self.step_frames or param.labels:
+            self.step_next()
 
     def values_at(self, frame: int) -> dict[str, float]:
         if frame != self._values_frame:
@@ -107,9 +102,9 @@ class Scope:
                 self._values[name] = glide.at(frame)
         return self._values
 
-    def _step_next(self) -> None:
+    def step_next(self) -> None:
         """All of its followers are worked out on the next frame."""
-        self._gap_end = self.clock.frame + self._gap_frames
+        self.gap_end = self.clock.frame + self._gap_frames
         self._timer.set(self.clock.frame + 1)
 
     def _step(self) -> None:
@@ -120,7 +115,7 @@ class Scope:
         if self.followers and now < self.moving_until:
             self._timer.set(now + self.step_frames)
         else:
-            self._gap_end = 0
+            self.gap_end = 0
 
 
 class Modulator:
@@ -161,7 +156,8 @@ class Modulator:
         self.placed, self._start_frame, self._end_frame = params, now, now + frames
         if now >= scope.moving_until:
             return frames
-        scope.step_soon()
+        if now >= scope.gap_end:
+            scope.step_next()
         return 0
 
     def step_frames(self) -> int:
@@ -195,4 +191,4 @@ class Modulator:
         if frame >= self._end_frame or self._from is self.placed:
             return self.placed
         share = (frame - self._start_frame) / (self._end_frame - self._start_frame)
-        return VoiceParams(*(a + (b - a) * share for a, b in zip(self._from, self.placed, strict=True)))
+        return new_tuple(VoiceParams, [a + (b - a) * share for a, b in zip(self._from, self.placed, strict=True)])

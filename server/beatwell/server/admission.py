@@ -31,9 +31,11 @@ class Admission:
         """The commands that may go on, and the clips that they must wait for."""
         admitted: list[Command] = []
         clips: list[Clip] = []
+        costs = [each.cost for each in commands if each.budget == "moves"] if len(commands) > 1 else ()
+        paid = "moves" if costs and self.admit_moves(sum(costs), sender) else ""
         for command in commands:
             try:
-                if self._checks_all or command.budget == "sounds":
+                if command.budget == "sounds" or (self._checks_all and command.budget != paid):
                     clips += self._check(command, sender)
                 admitted.append(command)
             except Refusal as refusal:
