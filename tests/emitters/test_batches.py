@@ -9,6 +9,8 @@ import pytest
 
 from beatwell.engine.parked_sounds import ParkedSounds
 from beatwell.errors import Refusal
+from beatwell.takes.recorder import TakeFiles
+from support.rendering import render
 from support.servers import bundle, packet
 from support.stepping import Caller, sent, stepped_dispatcher
 from support.tones import hear, tones
@@ -69,6 +71,38 @@ def test_a_bad_entry_is_named_and_the_rest_are_applied(bad, is_known):
     ((text,),) = sent(game.raw(batch("sfff", ("a", 1, 2, 3), ("b", 4, bad, 6), ("c", 7, 8, 9))), "/error")
     assert text.startswith("/emitters/move: entry 2, 'b': y: expected a finite number")
     assert places(game) == {"a": (1, 2, 3), "c": (7, 8, 9)} | ({"b": (9, 9, 9)} if is_known else {})
+
+
+@pytest.mark.parametrize("z", [(), (3.0,)])
+def test_a_long_bundle_of_known_moves_keeps_the_rules_of_a_short_one(z):
+    game = Caller(stepped_dispatcher(tones()))
+
+    def moves(x, bad=None, **timetag):
+        xs = [math.nan if id == bad else x for id in range(20)]
+        return game.raw(
+            bundle(*(packet("/emitter/move", id, x, 2.0, *z) for id, x in enumerate(xs)), **timetag)
+        )
+
+    for x in (1.0, 5.0):
+        assert moves(x) == [] and set(places(game).values()) == {(x, 2, *(z or [0]))}
+    ((text,),) = sent(moves(6.0, bad=7), "/error")
+    assert text.startswith("/emitter/move: x: expected")
+    moves(9.0, in_seconds=5)
+    assert [x for x, _, _ in places(game).values()] == [5 if id == 7 else 6 for id in range(20)]
+
+
+def test_a_journal_of_many_lone_moves_replays_to_the_same_samples(tmp_path):
+    project = tones("doppler: 1, voices: 99")
+    game = Caller(stepped_dispatcher(project, files=TakeFiles(journal=tmp_path / "take.cues")))
+    for turn in range(5):
+        for id in range(300):
+            game("/emitter/move", id, id / 20 + turn / 3, 2.0)
+        game("/emitter/play", turn, "hum", 0.1)
+        game.step(0.032)
+    game.dispatcher.finish()
+    journal, audio = (tmp_path / "take.cues").read_text("utf-8"), np.concatenate(game.dispatcher.audio)
+    assert np.array_equal(audio, render(journal, 0.16, project=project).master) and audio.any()
+    assert journal.count("/emitters/move") == 8
 
 
 def test_the_rest_of_a_batch_waits_for_its_beat():

@@ -73,26 +73,29 @@ class _Entries(dict[bytes, str]):
         id = self[data] = Id().clean(value)
         return id
 
-    def read(self, data: bytes, count: int) -> Places:
+    def read(self, data: bytes, count: int) -> Places | None:
         """Raises ValueError or Refusal unless there are that many, and each is whole and has a good id."""
         id_size, rest = divmod(len(data) - count * self._place.itemsize, count)
         if id_size > 0 and not rest:
             with suppress(ValueError, Refusal):  # most often, the ids all have one length
                 entries = np.frombuffer(data, [("id", f"V{id_size}"), ("place", self._place)])
-                return _places(self._ids_in(entries["id"].tobytes(), id_size), entries["place"])
+                return in_range(self._ids_in(entries["id"].tobytes(), id_size), entries["place"])
         pieces = self._pattern.split(data)
         if len(pieces) != 3 * count + 1 or any(pieces[::3]):
             raise ValueError("not whole entries")
         ids = list(map(self.__getitem__, pieces[1::3]))
-        return _places(ids, np.frombuffer(b"".join(pieces[2::3]), self._place))
+        return in_range(ids, np.frombuffer(b"".join(pieces[2::3]), self._place))
 
     def _read_ids(self, data: bytes, size: int) -> Sequence[str]:
         return tuple(map(self.__getitem__, np.frombuffer(data, f"V{size}").tolist()))
 
 
-def _places(ids: Sequence[str], points: Any) -> Places:
+def in_range(ids: Sequence[str], numbers: Any) -> Places | None:
+    """`numbers` is [ids, 2 or 3]. None if any is out of range."""
+    points = np.zeros((len(ids), 3))
     with np.errstate(invalid="ignore"):
-        return Places(ids, points.astype(float))
+        points[:, : numbers.shape[1]] = numbers
+        return Places(ids, points) if np.abs(points).max() <= FURTHEST else None
 
 
 _BY_TAGS = {f"{id}{number * 3}".encode(): _Entries(id == "s", f">{number}") for id in "si" for number in "fd"}
@@ -106,6 +109,5 @@ def read_places(data: bytes) -> Places | None:
     tags, end = data[1:5], data.find(0)
     if tags in _BY_TAGS and 0 < (count := end // 4) <= Repeated.most and data[:end] == b"," + tags * count:
         with suppress(ValueError, Refusal):
-            places = _BY_TAGS[tags].read(data[(end | 3) + 1 :], count)
-            return places if np.abs(places.points).max() <= FURTHEST else None
+            return _BY_TAGS[tags].read(data[(end | 3) + 1 :], count)
     return None

@@ -9,11 +9,15 @@ from contextlib import suppress
 from functools import partial
 from math import hypot
 from struct import Struct
+from typing import Any
+
+import numpy as np
 
 from beatwell.commands.areas.emitters import MoveEmitter, MoveEmitters
-from beatwell.commands.arguments import Argument
+from beatwell.commands.arguments import Argument, Repeated
 from beatwell.commands.command import Command
-from beatwell.commands.places import FURTHEST, Place, read_places
+from beatwell.commands.places import FURTHEST, Place, in_range, read_places
+from beatwell.engine.table import FEWEST_FOR_COLUMNS
 
 _MOST_TEMPLATES, _MOST_STEPS = 16_384, 16
 _NAMES_THEN_FLOATS = re.compile(",([siTF]*)(f*)")
@@ -66,6 +70,21 @@ class OscTemplates:
         else:
             return None
         return (id, x, y, z) if hypot(x, y, z) <= FURTHEST else None
+
+    def read_bundle(self, elements: bytes) -> Command | None:
+        """A bundle's elements as one batch, if they are known moves of one length, and there are many."""
+        size = int.from_bytes(elements[:4])
+        count, rest = divmod(len(elements), size + 4)
+        if rest or not FEWEST_FOR_COLUMNS <= count <= Repeated.most:
+            return None
+        for floats, known in ((2, self._ids_2d), (3, self._ids_3d)):
+            if elements[4 : 4 + size - 4 * floats] in known:
+                fields = [("size", ">u4"), ("head", f"V{size - 4 * floats}"), ("place", ">f4", floats)]
+                moves = np.frombuffer(elements, fields)
+                ids: list[Any] = list(map(known.get, moves["head"].tolist()))
+                if all(ids) and (moves["size"] == size).all() and (places := in_range(ids, moves["place"])):
+                    return MoveEmitters(places)
+        return None
 
     def read(self, data: bytes) -> Command | None:
         if self._steps and (step := self._steps.get(data)):

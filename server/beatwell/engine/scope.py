@@ -191,4 +191,6 @@ class Modulator:
         if frame >= self._end_frame or self._from is self.placed:
             return self.placed
         share = (frame - self._start_frame) / (self._end_frame - self._start_frame)
-        return new_tuple(VoiceParams, [a + (b - a) * share for a, b in zip(self._from, self.placed, strict=True)])
+        return new_tuple(
+            VoiceParams, [a + (b - a) * share for a, b in zip(self._from, self.placed, strict=True)]
+        )

@@ -17,6 +17,7 @@ from beatwell.server.outbox import Outbox
 MAX_AHEAD_SECONDS = 60
 
 _MOVE = b"/emitter/move\0"
+_BUNDLE_FOR_NOW = tuple(b"#bundle\0" + timetag.to_bytes(8) for timetag in (0, 1))
 
 _log = logging.getLogger(__name__)
 
@@ -38,11 +39,10 @@ class Intake:
             place = packet[:14] == _MOVE and templates.read_place(packet)
             if place and dispatcher.gather_moves((place,), 1, sender):
                 return
+            is_moves = packet[20:34] == _MOVE and packet.startswith(_BUNDLE_FOR_NOW)
+            if is_moves and (batch := templates.read_bundle(packet[16:])):
+                return dispatcher.submit((batch,), sender)
             messages, timetags = split(packet)
-            if len(messages) > 1 and messages[-1].startswith(_MOVE) and not timetags:
-                places: list[Any] = list(map(templates.read_place, messages))
-                if all(places) and dispatcher.gather_moves(places, len(places), sender):
-                    return
             known: list[Any] = list(map(templates.read, messages))
             if known and all(known) and not timetags:
                 return dispatcher.submit(known, sender)
