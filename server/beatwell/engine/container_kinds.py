@@ -76,9 +76,12 @@ class Switch(Container, kind="switch"):
     def _play_next(self, skip_frames: float) -> bool:
         if self._turns:
             return False
-        self._turns, self._follows = 1, self.definition.is_endless
-        self._is_last = not self.definition.may_loop
-        self._play_case(self._case(), skip_frames, self._inner.fade_in_frames)
+        self._turns, self._is_last, place = 1, not self.definition.may_loop, self._case()
+        if self._is_last and place is not None:
+            self._play(place, skip_frames)
+            return True
+        self._follows = self.definition.is_endless
+        self._play_case(place, skip_frames, self._inner.fade_in_frames)
         if self._follows and self._inner.scope:
             self._inner.scope.followers.append(self)
         return True
@@ -95,9 +98,6 @@ class Switch(Container, kind="switch"):
         self._place = place
         if place is None:
             self._stage.leave_out(self, "no case")
-            return
-        if self._is_last:
-            self._play(place, skip_frames)
             return
         is_endless = self.definition.children[place][1].is_endless
         fade_in_frames = fade_in_frames if is_endless else self._inner.fade_in_frames
