@@ -50,8 +50,9 @@ typedef enum {
 
 typedef struct {
     int32_t region;
-    int32_t channels; /* 1, or 2 interleaved. */
-    int64_t offset;   /* In samples, from the start of the region. */
+    int16_t channels;   /* 1, or 2 interleaved. */
+    int16_t is_opposed; /* Its sides would cancel, so the right is inverted where they are mixed down. */
+    int64_t offset;     /* In samples, from the start of the region. */
     int64_t frames;
     int64_t ready; /* The offset of a word that bw_publish sets once the samples are written, or BW_NONE. */
 } BwClip;

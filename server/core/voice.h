@@ -92,6 +92,7 @@ void voice_go_on_from(Voice *voice, Voice *before, const Pass *pass);
 void voice_drop_ears(Voice *voice, Head *head);
 
 /* For the files that make up a voice. */
+static inline float right_polarity(const BwClip *clip) { return clip->is_opposed ? -1 : 1; }
 void voice_find_shape(const Voice *voice, int64_t frame, BwShape *shape);
 void voice_find_gains(const Voice *voice, const BwShape *shape, float pan, float gains[2]);
 float fade_out_at(BwFade fade, int64_t frame);

@@ -34,24 +34,24 @@ static void filter(Voice *voice, const Pass *pass, const Stretch *stretch, int c
     float (*states)[2] = voice->filter.states;
     const bool is_mixed_down = channels < voice->clip.channels;
     for (int i = 0; is_mixed_down && i < 2; i++) {
-        states[0][i] = (states[0][i] + states[1][i]) / 2;
+        states[0][i] = (states[0][i] + states[1][i] * right_polarity(&voice->clip)) / 2;
     }
     for (int channel = 0; channel < channels; channel++) {
         low_pass_run(&voice->filter, channel, stretch->from.cutoff_hz, stretch->to.cutoff_hz,
                      pass->sample_rate, audio->sides[channel] + stretch->first, stretch->count);
     }
-    if (is_mixed_down) {
-        memcpy(states[1], states[0], sizeof states[0]);
+    for (int i = 0; is_mixed_down && i < 2; i++) {
+        states[1][i] = states[0][i] * right_polarity(&voice->clip);
     }
 }
 
-static void narrow(Stereo *audio, const Stretch *stretch) {
+static void narrow(Stereo *audio, const Stretch *stretch, float polarity) {
     float widths[BW_BLOCK];
     fill_line(widths, stretch->first, stretch->count, stretch->from.width, stretch->to.width);
     for (int i = 0; i < BW_BLOCK; i++) {
-        const float moved = (audio->sides[0][i] - audio->sides[1][i]) * (1 - widths[i]) / 2;
-        audio->sides[0][i] -= moved;
-        audio->sides[1][i] += moved;
+        const float point = (audio->sides[0][i] + audio->sides[1][i] * polarity) / 2;
+        audio->sides[0][i] += (point - audio->sides[0][i]) * (1 - widths[i]);
+        audio->sides[1][i] += (point - audio->sides[1][i]) * (1 - widths[i]);
     }
 }
 
@@ -209,7 +209,7 @@ static void mix_stretch(Voice *voice, const Pass *pass, const float *samples, co
         filter(voice, pass, stretch, channels, &audio);
     }
     if (channels == 2 && (stretch->from.width < 1 || stretch->to.width < 1)) {
-        narrow(&audio, stretch);
+        narrow(&audio, stretch, right_polarity(&voice->clip));
     }
     if (voice->ears) {
         ears_run(pass->head, voice->ears, &audio, channels, stretch->first, stretch->count);

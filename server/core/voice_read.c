@@ -13,13 +13,14 @@ static int64_t end_of_clip(const Voice *voice) {
     return voice->loop_to ? voice->loop_to : voice->clip.frames;
 }
 
-static void copy_run(const float *restrict from, int clip_channels, int channels, ptrdiff_t count,
+static void copy_run(const float *restrict from, const BwClip *clip, int channels, ptrdiff_t count,
                      float *restrict left, float *restrict right) {
-    if (clip_channels == 1) {
+    if (clip->channels == 1) {
         memcpy(left, from, count * sizeof *left);
     } else if (channels == 1) {
+        const float polarity = right_polarity(clip);
         for (ptrdiff_t i = 0; i < count; i++) {
-            left[i] = (from[2 * i] + from[2 * i + 1]) / 2;
+            left[i] = (from[2 * i] + from[2 * i + 1] * polarity) / 2;
         }
     } else {
         for (ptrdiff_t i = 0; i < count; i++) {
@@ -42,7 +43,7 @@ static void copy_frames(const Voice *voice, const float *samples, int64_t frame,
             memset(left + done, 0, run * sizeof *left);
             memset(right + done, 0, run * sizeof *right);
         } else {
-            copy_run(samples + frame * voice->clip.channels, voice->clip.channels, channels, run, left + done,
+            copy_run(samples + frame * voice->clip.channels, &voice->clip, channels, run, left + done,
                      right + done);
         }
     }

@@ -165,9 +165,14 @@ def play_a_scene(seed, voices, in_batches):
             at[id] = [each + dice.uniform(-0.7, 0.7) for each in at[id]]
         packets = [packet("/emitter/move", id, *at[id]) for id in moved]
         if in_batches:
-            for data in ([batch("ifff", *((id, *at[id]) for id in moved))], [bundle(*packets)], packets)[
-                turn % 3
-            ]:
+            for data in (
+                [
+                    batch("ifff", *((id, *at[id]) for id in half))
+                    for half in (moved[:1], moved[1:25], moved[25:])
+                ],
+                [bundle(*packets)],
+                packets,
+            )[turn % 3]:
                 game.raw(data)
         for data in () if in_batches else packets:
             game.raw(data)

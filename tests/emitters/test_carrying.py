@@ -123,6 +123,19 @@ def test_nearer_than_its_size_it_widens_to_its_own_stereo(stereo):
     assert_no_click(audio)
 
 
+@pytest.mark.parametrize("seconds", [0.1, 31])
+def test_a_file_whose_sides_are_out_of_phase_does_not_cancel_as_a_point(tmp_path, seconds):
+    (tmp_path / "samples").mkdir()
+    soundfile.write(tmp_path / "samples/wide.wav", np.outer(sine(HZ, seconds), [1, -1]), RATE, "FLOAT")
+    project = load_project(write_project(tmp_path, f"sounds: {{wide: {{loop: true, {NEVER_FAR}}}}}"))
+    moves = path("/emitter/move a", lambda t: (0, max(0, 3 - 6 * t)), 0.7)
+    cues = ["0 /emitter/set a occlusion 0.01", moves[0], "0 /emitter/play a wide", *moves[1:]]
+    audio = render(cues, 0.7, project=project).stem("effects") / 10 ** (-0.09 / 20)
+    assert [rms(side, 0.1, 0.3) for side in audio.T] == pytest.approx([FULL_RMS, FULL_RMS], rel=0.002)
+    assert rms(audio[:, 0] - audio[:, 1], 0.1, 0.3) == 0 and rms(audio.sum(axis=1), 0.6) < 1e-6
+    assert_no_click(audio)
+
+
 def reverb_of(cues, keys="", seconds=1.5):
     return hear(cues, seconds, keys, ROOMS).stem("reverb")
 

@@ -1,7 +1,7 @@
 """Moves of emitters and of the listener: which are worked out together, and when each is heard."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import chain
 from typing import Any
 
@@ -42,6 +42,9 @@ class Placement:
         self._waiting: dict[int, Sequence[float]] = {}
         """By row: a place, or a facing if `_are_turns`."""
         self._are_turns = False
+        self._batch_rows: dict[int, None] = {}
+        self._batch_points: list[Any] = []
+        """Batches wait in place of `_waiting`, never beside it."""
         self._listener_heard_frame = -math.inf
         self._settle_timer = Timer(queue, Order.EMITTERS, self.settle)
         self._listener_timer = Timer(queue, Order.EMITTERS, self._hear_all)
@@ -57,12 +60,15 @@ class Placement:
 
     def move_many(self, rows: list[int], points: Any) -> None:
         """`points` is [rows, 3]."""
-        if len(rows) < FEWEST_FOR_COLUMNS or len(set(rows)) < len(rows):
+        if len(rows) < FEWEST_FOR_COLUMNS or len(unique := dict.fromkeys(rows)) < len(rows):
             for row, point in zip(rows, points.tolist(), strict=True):
                 self.move(row, point)
-        else:
+            return
+        if not self._batch_rows or not self._batch_rows.keys().isdisjoint(rows):
             self.settle()
-            self._work_out_columns(rows, points, are_turns=False)
+            self._settle_timer.set(self._clock.frame)
+        self._batch_rows |= unique
+        self._batch_points.append(points)
 
     def jump(self, row: int, point: Point) -> None:
         self.settle()
@@ -85,19 +91,23 @@ class Placement:
 
     def settle(self) -> None:
         """Works out all that waits. Call it before anything else that touches an emitter."""
+        if self._batch_rows:
+            rows, points = self._batch_rows, np.concatenate(self._batch_points)
+            self._batch_rows, self._batch_points = {}, []
+            return self._work_out_columns(rows, points, are_turns=False)
         if not (waiting := self._waiting):
             return
         self._waiting = {}
         if len(waiting) >= FEWEST_FOR_COLUMNS:
             vectors = np.fromiter(chain.from_iterable(waiting.values()), float, 3 * len(waiting))
-            return self._work_out_columns(list(waiting), vectors.reshape(-1, 3), self._are_turns)
+            return self._work_out_columns(waiting, vectors.reshape(-1, 3), self._are_turns)
         change = self._motions.face if self._are_turns else self._motions.move
         for row, vector in waiting.items():
             change(row, vector)
             self._sounds.hear(self._sounds_at(row), 0, True)
         self._await_rest()
 
-    def _work_out_columns(self, rows: list[int], vectors: Any, are_turns: bool) -> None:
+    def _work_out_columns(self, rows: Collection[int], vectors: Any, are_turns: bool) -> None:
         indices = np.fromiter(rows, np.intp, len(rows))
         (self._motions.face_columns if are_turns else self._motions.move_columns)(indices, vectors.T)
         self._sounds.hear_rows(indices)

@@ -23,7 +23,7 @@ NO_FADE = (0, 0)
 START, RELEASE, CUT, UNCUT, MOVE, RAMP, DROP_RAMPS, FORGET, CLEAR = range(9)
 CURVES = {"linear": 0, "glide": 1, "follow": 2, "dip": 3}
 
-_HEAD, _CLIP, _FADE, _SHAPE = "=qqqq", "iiqqq", "qq", "d8f"
+_HEAD, _CLIP, _FADE, _SHAPE = "=qqqq", "ihhqqq", "qq", "d8f"
 
 plain = Struct(_HEAD).pack
 """Takes the kind, the id, the frame and a number of frames. Every other op begins with those too."""
@@ -43,9 +43,11 @@ _source = Struct(f"={_CLIP}").pack
 _route = Struct(f"=ii{FADERS}i").pack
 
 
-def source(region: int, channels: int, offset: int, frames: int, ready: int = NONE) -> bytes:
+def source(
+    region: int, channels: int, offset: int, frames: int, ready: int = NONE, is_opposed: bool = False
+) -> bytes:
     """Where a voice's samples lie. Region 0 is the clip memory, and the others are mapped files."""
-    return _source(region, channels, offset, frames, ready)
+    return _source(region, channels, is_opposed, offset, frames, ready)
 
 
 def route(bus: int, send_bus: int, faders: list[int]) -> bytes:

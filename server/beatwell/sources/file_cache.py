@@ -31,7 +31,7 @@ LARGE_BYTES = 4 << 20
 LONG_SECONDS = 30
 """A live server starts to play a file of this length while the rest of it is being decoded."""
 
-_LAYOUT = 5
+_LAYOUT = 6
 """Raise this when the same file would decode to other samples."""
 _OURS = re.compile(r"[0-9a-f]{32}\.(f32|json|hash|draft)")
 _DISK_BLOCK_BYTES = 4096
@@ -96,6 +96,8 @@ class Recording:
     """The time that its file was given, in seconds. Any later write changes the file's time."""
     missing_frames: int = 0
     """How many at its end are still silence, while a worker writes it."""
+    is_opposed: bool = False
+    """Its two sides are so far out of phase that their sum would lose most of the sound."""
 
     @property
     def size_bytes(self) -> int:

@@ -166,7 +166,8 @@ class FileClips:
         except (OSError, ValueError):
             raise Refusal(f"{wanted.file}: its decoded copy could not be opened") from None
         loop = recording.loop
-        layer = ClipLayer(ops.source(region, recording.channels, 0, recording.frames), loop=loop and loop[:2])
+        source = ops.source(region, recording.channels, 0, recording.frames, is_opposed=recording.is_opposed)
+        layer = ClipLayer(source, loop=loop and loop[:2])
         # A long file may start before its peaks are known, and a replay must rank its voice the same way.
         peaks = (1.0,) if recording.frames >= self.recordings.long_frames else recording.peaks
         clip = Clip(ENDLESS_FRAMES if loop else recording.frames, [layer], peaks=peaks)

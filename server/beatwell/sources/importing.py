@@ -20,6 +20,8 @@ from beatwell.sources.margins import continued, margin_frames, with_margins
 from beatwell.worker import report
 
 _PEAKS = 64
+_OPPOSED_CORRELATION = -0.3
+"""Below this, the sum of two sides is over 4.5 dB quieter than they are."""
 _PEAK_FRAMES = 256
 _REPORT_SECONDS = 4
 
@@ -133,6 +135,7 @@ def _store(cache: FileCache, content_hash: str, wanted: Decoding, audio: _Audio,
     """A long entry has its whole size from the start, so that it can be mapped while it is written."""
     frames, channels, starts, peaks = 0, 1, [], []
     loudest, loud_frame, reported = 0.0, 0, 0
+    agreement = power = 0.0
     is_long = audio.frames >= LONG_SECONDS * cache.sample_rate
     with cache.new_file(".f32") as entry:
         known = Recording(entry.name, content_hash, audio.frames, 1, audio.loop, (), 0, *audio[-2:])
@@ -143,6 +146,11 @@ def _store(cache: FileCache, content_hash: str, wanted: Decoding, audio: _Audio,
             peaks.append(np.maximum.reduceat(levels, edges * channels))
             if (peak := peaks[-1].max()) > loudest:
                 loudest, loud_frame = peak, frames + int(levels.argmax()) // channels
+            # A long file may start after its first report, so that is all that can count.
+            if channels == 2 and not (is_long and frames >= _REPORT_SECONDS * cache.sample_rate):
+                agreement += 2 * float((block[:, 0] * block[:, 1]).sum())
+                power += float((levels * levels).sum())
+                known = replace(known, is_opposed=agreement < _OPPOSED_CORRELATION * power)
             starts.append(frames + edges)
             frames += len(block)
             if is_long and reports and frames >= reported + _REPORT_SECONDS * cache.sample_rate:

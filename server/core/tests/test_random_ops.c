@@ -27,7 +27,11 @@ static BwClip random_clip(void) {
     const int32_t channels = (int32_t)whole(1, 2);
     const int64_t at_the_end =
         is_within(frames, 1, 3000) ? CLIP_SAMPLES - frames * (channels % 3) + below(2) : 0;
-    return (BwClip){(int32_t)whole(0, 1), channels, below(2) ? at_the_end : whole(0, 2), frames,
+    return (BwClip){(int32_t)whole(0, 1),
+                    (int16_t)channels,
+                    (int16_t)(frames % 2),
+                    below(2) ? at_the_end : whole(0, 2),
+                    frames,
                     whole(BW_NONE, 0)};
 }
 
