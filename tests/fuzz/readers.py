@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of what reads outside input. It is not part of the suite.
 
     pip install atheris
-    cd tests && python -m fuzz.readers packets|cues|yaml|notes|midi|chunks|sounds -max_total_time=120
+    cd tests && python -m fuzz.readers packets|cues|yaml|notes|midi|sm|osu|chart|mid|chunks|sounds -max_total_time=120
 
 Anything but a refusal is a fault. Keep what it finds as a test.
 """
@@ -13,22 +13,25 @@ import shutil
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["beatwell"]):
+with atheris.instrument_imports(include=["beatwell", "msdparser"]):
     from beatwell import DEFAULTS
     from beatwell.errors import Refusal
     from beatwell.packs import load_project
+    from beatwell.project.charts import reading  # noqa: F401 - the server imports it only when needed
     from beatwell.project.files import Finder
     from beatwell.project.notation import read_notes
-    from beatwell.project.song_reading import read_songs
+    from beatwell.project.song_reading import read_library_song, read_songs
+    from beatwell.project.tracks import Track
     from beatwell.sources.file_headers import inspect, why_unread, with_mp3_header
     from beatwell.sources.lengths import length_of
     from beatwell.takes.cues import read_sheet
     from beatwell.time.meter import Meter, Signature
-    from support import songs, sound_files
+    from support import charts, songs, sound_files
     from support.commands import COMMANDS
     from support.rendering import defaults, write_project
     from support.servers import bundle, packet
@@ -112,6 +115,22 @@ def midi(scratch):
     return one, [songs.midi_file(marks, keys), songs.midi_file(keys, songs.chunk(b"Junk", b"1"), kind=0)]
 
 
+def chart(files, scratch):
+    """A song of the library, whose chart is the first of these files, through the whole loader."""
+    name = f"songs/a/{next(iter(files))}"
+    charts.write_song(scratch / "songs/a", files)
+    seeds = [(scratch / name).read_bytes()]
+    if name.endswith(".sm"):
+        seeds.append(seeds[0] + b"#NOTEDATA:;#BPMS:0=90;#DELAYS:1=1;#FAKES:1=1;#LABELS:1=a;#NOTES:4[1]0 3L&10;")
+
+    def one(data):
+        (scratch / name).write_bytes(data)
+        file = (finder := Finder(scratch)).file(name)
+        read_library_song(Track(chart=file), [file], length_of, finder)
+
+    return one, seeds
+
+
 def sound_examples(scratch):
     audio = sound_files.chirp(0.01)
     files = [sound_files.write(scratch / name, audio) for name in sound_files.FORMATS]
@@ -143,6 +162,7 @@ if __name__ == "__main__":
     logging.getLogger().addHandler(FaultsAreFatal())
     readers = {"packets": packets, "cues": cues, "yaml": yaml, "notes": notes, "midi": midi}
     readers |= {"chunks": chunks, "sounds": sounds}
+    readers |= {name: partial(chart, files) for name, (files, _) in charts.EACH_FORMAT.items()}
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as corpus:
         one, seeds = readers[sys.argv[1]](Path(scratch))
         for number, seed in enumerate(seeds):

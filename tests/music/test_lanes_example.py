@@ -1,4 +1,4 @@
-"""The four-lane game, and the manual's walk from a song to a judged hit."""
+"""The lanes game, and the manual's walk from a song to a judged hit."""
 
 import re
 import runpy
@@ -16,15 +16,17 @@ from beatwell import DEFAULTS
 from beatwell.cli import main
 from beatwell_client import State
 from beatwell_client.stepped import SteppedClient
-
-FRAME_SECONDS = 1 / 30
+from support.charts import EACH_FORMAT, SM, write_song
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     copy = tmp_path_factory.mktemp("example") / "lanes"
-    shutil.copytree(DEFAULTS / "examples" / "lanes", copy, ignore=shutil.ignore_patterns("music"))
+    shutil.copytree(DEFAULTS / "examples" / "lanes", copy, ignore=shutil.ignore_patterns("songs"))
     subprocess.run([sys.executable, copy / "make_song.py"], check=True, capture_output=True)
+    for name, (files, _) in EACH_FORMAT.items():
+        write_song(copy / "songs" / "More" / name, files)
+    write_song(copy / "songs" / "More" / "warped", {"a.sm": SM.replace("#STOPS", "#WARPS")})
     return copy
 
 
@@ -32,40 +34,59 @@ def folder(tmp_path_factory):
 def lanes(folder, serve):
     server = serve("--output", "stepped", "--no-http", "--project", folder)
     with SteppedClient(server.server_port) as client:
-        yield runpy.run_path(folder / "game.py")["Game"](client)
+        yield runpy.run_path(folder / "game.py")["SongList"](client)
 
 
 def play(game, until):
-    """Presses each note that the screen shows, when it reaches the line."""
+    """Presses each note that the screen shows when it reaches the line, and again at the end of a hold."""
     while not until(position := game.client.position()):
         game.update()
-        soon = sorted((beats * 60 / position.bpm, lane) for beats, lane in game.coming())[:1]
-        if soon and soon[0][0] < FRAME_SECONDS:
-            game.client.step(soon[0][0] + 0.004)
-            game.press(soon[0][1], age_seconds=0.004)
-        else:
-            game.client.step(FRAME_SECONDS)
+        held = game.held.values()
+        due = [(beats + note.length_beats * (note in held), note.midi) for beats, note in game.coming()]
+        beats = min([*(beats for beats, _ in due), 1])
+        seconds = beats * 60 / position.bpm if position.bpm else 1
+        if seconds > 0.06:
+            game.client.step(0.05)
+            continue
+        game.client.step(seconds + 0.004)
+        if game.client.beat() > position.beat + beats or game.client.position().run != position.run:
+            for lane in [lane for each, lane in due if each < beats + 1e-4]:
+                game.press(game.keys[lane], age_seconds=0.004)
 
 
-def test_it_is_played_to_a_perfect_score_with_a_slow_loop_of_the_chorus(lanes):
-    play(lanes, lambda position: position.beat > 24.1)
-    assert "###" in lanes.picture()
-    lanes.toggle_loop()
-    lanes.next_speed()
-    assert (lanes.loop, lanes.client.position().bpm) == ((24, 40), 90)
-    play(lanes, lambda position: position.run == 2)
-    lanes.toggle_loop()
-    play(lanes, lambda position: position.state == State.STOPPED)
-    chorus = [note for note in lanes.notes if 24 <= note.beat < 40]
-    assert (len(lanes.notes), len(chorus)) == (38, 19)
-    assert lanes.grades == {"perfect": 38 + 19}
+def has_ended(position):
+    return position.state == State.STOPPED
+
+
+def test_its_song_is_played_to_a_perfect_score_with_a_slow_loop_of_the_chorus(lanes):
+    assert "Four Lanes, by Beatwell. 0:24, 100 bpm" in lanes.picture()
+    assert lanes.client.beat() == pytest.approx(24)  # the preview
+    game = lanes.press("\r")
+    play(game, lambda position: position.beat > 24.1)
+    assert "###" in game.picture()
+    game.press("2").press("1")
+    assert (game.loop, game.client.position().bpm) == ((24, 40), 90)
+    run = game.client.position().run
+    play(game, lambda position: position.run > run)
+    game.press("2")
+    play(game, has_ended)
+    assert (len(game.notes), len(game.notes_between(24, 40))) == (38, 19)
+    assert "57 perfect, 0 good, 0 ok, 0 miss\nholds kept: 4\nstreak 57" in game.picture()
+
+
+def test_it_plays_a_song_of_each_format_and_says_why_one_is_bad(lanes):
+    for _ in EACH_FORMAT:
+        game = lanes.press("j").press("\r")
+        play(game, has_ended)
+        assert "5 perfect, 0 good, 0 ok, 0 miss\nholds kept: 1" in game.picture()
+        assert game.press("q") is lanes
+    assert "a.sm: it has a warp" in lanes.press("j").press("\r").picture()
 
 
 def test_notes_that_go_by_are_missed(lanes):
-    while lanes.client.beat() < 7:
-        lanes.client.step(0.1)
-        lanes.update()
-    assert lanes.grades == {"miss": 4}
+    game = lanes.press("\r")
+    game.client.step_beats(4 + 7)
+    assert "0 ok, 4 miss" in game.picture()
 
 
 def test_the_walk_from_a_song_to_a_judged_hit(tmp_path, monkeypatch, serve, capsys):

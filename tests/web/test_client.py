@@ -14,6 +14,7 @@ import pytest
 import beatwell_client
 from beatwell import DEFAULTS
 from clients.engines.test_maps import SONG
+from support.charts import SM, write_song
 from support.programs import need
 
 CLIENTS = Path(__file__).parents[2] / "clients"
@@ -219,6 +220,21 @@ def test_the_example(page, game_port, stepped, allowed):
     page.until_text("#news", " ms")
     server.step(5)
     page.until_text("#news", "Entering sea")
+
+
+def test_a_chart_and_its_judge(game, stepped, allowed, tmp_path):
+    write_song(tmp_path / "game/songs/Up", {"up.sm": SM})
+    script = """
+        const { title, artist, parts: [part] } = await client.track("up");
+        client.start("up"); client.judge(part.name); await client.step(1);
+        const [first, second] = [await client.hitNote(part.name, 1), await client.hitNote(part.name, 1)];
+        const missed = client.events().filter((event) => event.type === "miss").map((event) => event.beat);
+        const [end, { grades }] = [(await client.hitRelease(part.name, 1)).beat, await client.score()];
+        const { stops } = await client.trackMap("up");
+        return [title, artist, [...stops.keys()], first.grade, second.grade, missed, end, grades.miss];
+    """
+    found = game(stepped(*allowed, "--project", tmp_path / "game"), script)
+    assert found == ["Up Hill", "The Slopes", [2], "perfect", "miss", [0], 4, 2]
 
 
 def test_a_track_map_and_a_note_hit(game, stepped, allowed, tmp_path):

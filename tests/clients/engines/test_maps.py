@@ -1,8 +1,12 @@
-"""track_map and hit_note, in the Python, Godot and C# clients."""
+"""Tracks, their maps and the judge, in the Python, Godot and C# clients."""
+
+import json
 
 import pytest
 
-from beatwell_client import Remote, TrackMap
+from beatwell_client import MissEvent, Part, Remote, TrackMap
+from beatwell_client.stepped import SteppedClient
+from support.charts import SM, write_song
 
 SONG = """version: 1
 tracks:
@@ -22,6 +26,7 @@ def server(serve, tmp_path):
     """It is 1.02 s into the song: 20 ms after the g4 of beat 2, and 520 ms after the e4 of beat 1."""
     (tmp_path / "song/config").mkdir(parents=True)
     (tmp_path / "song/config/song.yaml").write_text(SONG)
+    write_song(tmp_path / "song/songs/Up", {"up.sm": SM})
     server = serve("--output", "stepped", "--no-http", "--project", tmp_path / "song")
     server.send("/beat/start", "suite")
     server.step(1.02)
@@ -45,3 +50,35 @@ def test_in_the_engines(game, server):
     assert meters == [[3, 4], [6, 8]]
     assert (found["sections"], found["end_beat"]) == ({"intro": 0, "verse": 6}, 12)
     assert [game.call("hit_note", "tune", *midi)["beat"] for midi in ([], [64])] == [2, 1]
+
+
+def test_a_chart_and_its_judge_in_python(server):
+    with SteppedClient(server.server_port) as client:
+        track, part = client.track("up"), "dance-single-hard"
+        assert (track.title, track.artist, track.preview_beat) == ("Up Hill", "The Slopes", 2)
+        assert (track.parts, client.track_map("up").stops) == ((Part(9, 4, 5, part),), {2: pytest.approx(0.3)})
+        client.start("up")
+        client.judge(part)
+        client.step(1)
+        assert [client.hit_note(part, 1).grade for _ in range(2)] == ["perfect", "miss"]
+        client.step_beats(1)  # through the stop
+        assert client.now() == pytest.approx(1.8, abs=1e-4)
+        assert client.hit_release(part, 1).error_ms == pytest.approx(-500, abs=0.1)
+        assert MissEvent(0, 0, part) in client.events()
+        assert client.score()["grades"] == {"perfect": 1, "good": 0, "ok": 0, "miss": 2}
+
+
+def test_a_chart_and_its_judge_in_the_engines(game, server):
+    game.call("open", server.server_port, "127.0.0.1", 20)
+    track, part = game.call("track", "up"), "dance-single-hard"
+    assert [track[key] for key in ("title", "artist", "seconds", "preview_beat")] == ["Up Hill", "The Slopes", 4, 2]
+    assert track["parts"] == [{"level": 9, "lanes": 4, "notes": 5, "name": part}]
+    assert list(game.call("track_map", "up")["stops"].values()) == [pytest.approx(0.3)]
+    game.call("start", "up")
+    game.call("judge", part)
+    game.call("step", 1)
+    assert game.wait("note_missed") == (0, 0, part)
+    assert [game.call("hit_note", part, 1)["grade"] for _ in range(2)] == ["perfect", "miss"]
+    assert game.call("hit_release", part, 1)["beat"] == 4
+    score = game.call("score")
+    assert (json.loads(score) if isinstance(score, str) else score)["grades"]["miss"] == 2
