@@ -18,7 +18,7 @@ from support.charts import EACH_FORMAT, SILENCE, library, write_song
 from support.servers import BEATWELL, Served, packet
 from support.stepping import Caller, sent, stepped_dispatcher
 
-SONGS, PACKS, RUNS, PRESSES = 5000, 100, 5, 100
+SONGS, PACKS, RUNS, PRESSES = 5000, 100, 3, 100
 
 
 def make_project(folder, songs):

@@ -49,7 +49,7 @@ def play(game, until):
             game.client.step(0.05)
             continue
         game.client.step(seconds + 0.004)
-        if game.client.beat() > position.beat + beats or game.client.position().run != position.run:
+        if game.client.beat() > position.beat + beats - 1e-6 or game.client.position().run != position.run:
             for lane in [lane for each, lane in due if each < beats + 1e-4]:
                 game.press(game.keys[lane], age_seconds=0.004)
 
