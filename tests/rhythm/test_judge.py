@@ -262,3 +262,12 @@ def test_a_song_of_the_library_is_played_50_ms_late(tmp_path, game_of, files, pa
         assert press(game, 0, lane, address, part)[1:] == (50, "good")
     game.step(3)
     assert (score(game)["grades"]["good"], score(game)["best_streak"], missed(game)) == (5, 5, [])
+
+
+@pytest.mark.parametrize("wrapper", [("/at", 0.5), ("/next/beat",), ("/restore", 3)], ids=lambda words: words[0])
+def test_its_commands_can_wait_and_be_restored(playing, wrapper):
+    game = playing()
+    game.step(0.2)
+    assert game(*wrapper, "/judge", "taps", 1) == []
+    game.step(1.1)
+    assert missed(game) == [1, 2]

@@ -114,3 +114,15 @@ def test_a_server_lists_bad_songs_decodes_on_demand_and_follows_the_folder(tmp_p
         (tmp_path / "game/songs/bad/bad.sm").write_text(SM.replace("Up Hill", "Mended"))
         wait_for(lambda: "New" in client.names("tracks") and not client.status()["bad_files"])
         assert (client.track("bad").title, client.poll().beat) == ("Mended", 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a link needs rights there")
+def test_a_linked_library_is_followed(tmp_path, serve):
+    write_song(tmp_path / "elsewhere/pack/up", UP)
+    (tmp_path / "game").mkdir()
+    (tmp_path / "game/songs").symlink_to(tmp_path / "elsewhere")
+    assert load_project(tmp_path / "game").origin.watched.trees == {str((tmp_path / "elsewhere").resolve())}
+    server = serve("--output", "stepped", "--no-http", "--project", tmp_path / "game")
+    with Remote(server.server_port, timeout_seconds=20) as client:
+        write_song(tmp_path / "elsewhere/pack/down", UP)
+        wait_for(lambda: "down" in client.names("tracks"))

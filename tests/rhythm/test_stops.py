@@ -69,3 +69,15 @@ def test_a_loop_that_begins_on_a_stop_has_it_each_time_and_one_that_ends_on_it_h
 def test_mistakes(song, stops, cause):
     with pytest.raises(Refusal, match=rf"tracks\.song\.stops.*{cause}"):
         song(f"bpm: 120, bars: 1, stops: {stops}")
+
+
+@pytest.mark.parametrize("warp", ["slices", "turntable"])
+def test_a_launched_loop_waits_through_a_stop(song, game_of, warp):
+    files = {"a.wav": songs.click_track([0, 0.5, 1, 1.5], 2, RATE)}
+    loops = f"loops: {{clicks: {{file: a.wav, beats: 4, warp: {warp}}}}}"
+    game = game_of(song("bpm: 120, bars: 2, stops: {1.5: 0.3}", files, loops))
+    game("/beat/start", "song")
+    game("/loop/start", "clicks")
+    game.step(2.6)
+    heard = songs.click_frames(np.concatenate(game.dispatcher.audio))
+    assert songs.frames_near(heard, [0, 0.5, 1.3, 1.8, 2.3], RATE, within=48)

@@ -22,6 +22,8 @@ _SAME_RATE = 2e-5
 """Resampling rounds a loop to whole frames. This near its own tempo, a turntable plays at rate 1."""
 _MOST_BEND = 0.02
 """A larger step in a turntable's rate would tick, so it is crossfaded."""
+_STANDING_RATE = 2.0**-20
+"""A turntable's during a stop in the tempo map. Its voice is silent."""
 _SPLICE_SECONDS, _SPLICE_SHARE = 0.008, 1 / 6
 _GUARD_SECONDS, _GUARD_SHARE = 0.012, 1 / 8
 """A splice is over this long before a slice begins, as a drummer may be early. Each is at most its share."""
@@ -112,7 +114,11 @@ class WarpPlayer(Player):
 
     def _rate(self, segment: TimelineSegment, tick: float) -> float:
         rate = segment.timeline.bpm_at(tick) / self.score.form.tempo.bpms[0]
-        if self.score.entry.warp == "slices" or abs(rate - 1) < _SAME_RATE:
+        if self.score.entry.warp == "slices":
+            return 1.0
+        if segment.timeline.tempo.stop_at(tick) is not None:
+            return _STANDING_RATE
+        if abs(rate - 1) < _SAME_RATE:
             return 1.0
         return rate * self._frames_per_tick / self._own_frames_per_tick()
 
@@ -196,10 +202,8 @@ class WarpPlayer(Player):
             voice.instance.set_release(fade_out_from(frame, fade))
 
     def _start_voice(self, frame: int, origin: float, rate: float, fade_frames: int) -> None:
-        position, params = (
-            (frame - origin) * rate,
-            self._params if rate == 1 else self._params._replace(rate=rate),
-        )
+        position = (frame - origin) * rate
+        params = VoiceParams(0.0) if rate == _STANDING_RATE else self._params._replace(rate=rate)
         instance = ClipInstance.play(
             self._instances, self.score.name, self._audio.clip, self._route, frame, params,
             position and self._in_clip(position), None, fade_frames,

@@ -90,9 +90,12 @@ class Watched(NamedTuple):
     """What is added to these or removed from them matters, and so does the YAML in them."""
     files: frozenset[str] = frozenset()
     read_at_ns: int = 0
+    trees: frozenset[str] = frozenset()
+    """Linked folders that hold too many of `folders` for each to have a watch of its own."""
 
     def joined(self, other: "Watched") -> "Watched":
-        return Watched(self.folders | other.folders, self.files | other.files, self.read_at_ns)
+        trees = self.trees | other.trees
+        return Watched(self.folders | other.folders, self.files | other.files, self.read_at_ns, trees)
 
     def may_have_changed(self) -> bool:
         """Since they were read. It looks at every file's time, and opens none."""
@@ -121,6 +124,8 @@ class Finder:
         """All that were asked for, by name."""
         self.unstamped: list[str] = []
         """Other files of the project, which are too many to look at until they are used."""
+        self.trees: list[str] = []
+        """Folders that may hold thousands of others."""
         self._begun_ns = time.time_ns()
         self._links: set[str] = set()
         self._root = os.path.abspath(root)
@@ -139,10 +144,13 @@ class Finder:
         ):
             places = (name.rpartition("/") for name in names)
             files = (f"{listed[folder]}{os.sep}{name}" for folder, _, name in places if folder in listed)
+        tops = tuple(os.path.join(self.prefix + tree, "") for tree in self.trees)
+        trees = (link for link in self._links if (link + os.sep).startswith(tops) and os.path.isdir(link))
         return Watched(
             frozenset((*listed.values(), *map(os.path.dirname, linked))),
             frozenset((*files, *linked)),
             self._begun_ns,
+            frozenset(map(os.path.realpath, trees)),
         )
 
     def listing(self, folder: str) -> list[tuple[str, str, bool]]:

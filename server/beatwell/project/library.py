@@ -88,6 +88,7 @@ def read_library(finder: Finder, measure: Measure, track_type: type[Track], take
     """`taken` are the names of the other tracks. The songs' files are added to the finder's."""
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
     problems = []
+    finder.trees += finder.folders_named(SONGS)
     for path in finder.walk(finder.folders_named(SONGS)):
         folder, _, name = path.rpartition("/")
         if "/." not in path and not folder.endswith("/__MACOSX"):

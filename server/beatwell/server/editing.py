@@ -29,7 +29,7 @@ class _Editor:
         self._server = server
         self._folder = folder
         roots = [*(DEFAULTS / part for part in FOLDERS), *([folder] if folder else [])]
-        self._roots = [os.path.abspath(root) for root in roots]
+        self._own_roots = [os.path.abspath(root) for root in roots]
         self._changed = asyncio.Event()
         self._look_at(server.project.origin.watched)
 
@@ -49,6 +49,7 @@ class _Editor:
             self._changed.set()
 
     def _look_at(self, watched: Watched) -> None:
+        self._roots = [*self._own_roots, *watched.trees]
         inside = tuple(os.path.join(os.path.realpath(root), "") for root in self._roots)
         self._watched = watched
         self._elsewhere = [folder for folder in watched.folders if not (folder + os.sep).startswith(inside)]
