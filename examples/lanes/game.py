@@ -120,7 +120,7 @@ class Game:
                 verdict = self.client.hit_release(self.part.name, lane, age_seconds)
             elif (verdict := self.client.hit_note(self.part.name, lane, age_seconds)).grade != "miss":
                 chord = self.notes_between(verdict.beat - 1e-4, verdict.beat + 1e-4)
-                self.held |= {lane: note for note in chord if note.midi == lane and note.length_beats}
+                self.held |= {note.midi: note for note in chord if note.midi == lane and note.length_beats}
             self.tell("miss" if verdict.grade == "miss" else f"{verdict.grade} {verdict.error_ms:+.0f} ms")
 
     def next_speed(self) -> None:
@@ -133,7 +133,10 @@ class Game:
             self.loop = None
             self.client.set_loop()
         else:
-            self.loop = max(line for line in lines if line <= beat), min(line for line in lines if line > beat)
+            self.loop = (
+                max(line for line in lines if line <= beat),
+                min(line for line in lines if line > beat),
+            )
             self.client.set_loop(*self.loop)
 
     def update(self) -> None:
@@ -178,7 +181,7 @@ class Game:
                 ", ".join(f"{count} {grade}" for grade, count in score["grades"].items()),
                 f"holds kept: {sum(score['releases'].values()) - score['releases']['miss']}",
                 f"streak {score['streak']}, best {score['best_streak']}, mean {score['mean_ms']:+.0f} ms",
-                f"Press at ###, and again at = to end a hold. Speed {self.speed:g}{', looping' * bool(self.loop)}",
+                f"Press at ###, and again at =. Speed {self.speed:g}{', looping' * bool(self.loop)}",
                 "1: speed    2: loop this section    3: restart    q: song list",
             ]
         )

@@ -20,6 +20,7 @@ NAMES = [
     "recovery",
     "files",
     "languages",
+    "rhythm",
     "cold_start",
     "fixture",
     "package",

@@ -1,8 +1,9 @@
 """Coverage-guided fuzzing of what reads outside input. It is not part of the suite.
 
     pip install atheris
-    cd tests && python -m fuzz.readers packets|cues|yaml|notes|midi|sm|osu|chart|mid|chunks|sounds -max_total_time=120
+    cd tests && python -m fuzz.readers NAME -max_total_time=120
 
+NAME is packets, cues, yaml, notes, midi, chunks or sounds, or a chart's format: sm, osu, chart or mid.
 Anything but a refusal is a fault. Keep what it finds as a test.
 """
 
@@ -121,7 +122,9 @@ def chart(files, scratch):
     charts.write_song(scratch / "songs/a", files)
     seeds = [(scratch / name).read_bytes()]
     if name.endswith(".sm"):
-        seeds.append(seeds[0] + b"#NOTEDATA:;#BPMS:0=90;#DELAYS:1=1;#FAKES:1=1;#LABELS:1=a;#NOTES:4[1]0 3L&10;")
+        seeds.append(
+            seeds[0] + b"#NOTEDATA:;#BPMS:0=90;#DELAYS:1=1;#FAKES:1=1;#LABELS:1=a;#NOTES:4[1]0 3L&10;"
+        )
 
     def one(data):
         (scratch / name).write_bytes(data)

@@ -89,6 +89,15 @@ def test_notes_that_go_by_are_missed(lanes):
     assert "0 ok, 4 miss" in game.picture()
 
 
+def test_the_game_in_the_guide(folder, serve, capsys):
+    guide = (DEFAULTS / "docs" / "rhythm-games.md").read_text(encoding="utf-8")
+    server = serve("--output", "stepped", "--no-http", "--project", folder)
+    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1].replace("9000", str(server.server_port)), {})
+    listed, verdict, grades = capsys.readouterr().out.splitlines()
+    assert listed == "Four Lanes, by Beatwell: 24 s, ['dance-single-easy']"
+    assert (verdict[-13:], grades[:12]) == ("from beat 0.0", "{'perfect': ")
+
+
 def test_the_walk_from_a_song_to_a_judged_hit(tmp_path, monkeypatch, serve, capsys):
     monkeypatch.chdir(tmp_path)
     walk = (DEFAULTS / "docs" / "songs.md").read_text(encoding="utf-8")

@@ -264,7 +264,9 @@ def test_a_song_of_the_library_is_played_50_ms_late(tmp_path, game_of, files, pa
     assert (score(game)["grades"]["good"], score(game)["best_streak"], missed(game)) == (5, 5, [])
 
 
-@pytest.mark.parametrize("wrapper", [("/at", 0.5), ("/next/beat",), ("/restore", 3)], ids=lambda words: words[0])
+@pytest.mark.parametrize(
+    "wrapper", [("/at", 0.5), ("/next/beat",), ("/restore", 3)], ids=lambda words: words[0]
+)
 def test_its_commands_can_wait_and_be_restored(playing, wrapper):
     game = playing()
     game.step(0.2)

@@ -56,7 +56,10 @@ def test_a_chart_and_its_judge_in_python(server):
     with SteppedClient(server.server_port) as client:
         track, part = client.track("up"), "dance-single-hard"
         assert (track.title, track.artist, track.preview_beat) == ("Up Hill", "The Slopes", 2)
-        assert (track.parts, client.track_map("up").stops) == ((Part(9, 4, 5, part),), {2: pytest.approx(0.3)})
+        assert (track.parts, client.track_map("up").stops) == (
+            (Part(9, 4, 5, part),),
+            {2: pytest.approx(0.3)},
+        )
         client.start("up")
         client.judge(part)
         client.step(1)
@@ -71,7 +74,12 @@ def test_a_chart_and_its_judge_in_python(server):
 def test_a_chart_and_its_judge_in_the_engines(game, server):
     game.call("open", server.server_port, "127.0.0.1", 20)
     track, part = game.call("track", "up"), "dance-single-hard"
-    assert [track[key] for key in ("title", "artist", "seconds", "preview_beat")] == ["Up Hill", "The Slopes", 4, 2]
+    assert [track[key] for key in ("title", "artist", "seconds", "preview_beat")] == [
+        "Up Hill",
+        "The Slopes",
+        4,
+        2,
+    ]
     assert track["parts"] == [{"level": 9, "lanes": 4, "notes": 5, "name": part}]
     assert list(game.call("track_map", "up")["stops"].values()) == [pytest.approx(0.3)]
     game.call("start", "up")
