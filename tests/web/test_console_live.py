@@ -47,14 +47,22 @@ def test_a_grid_of_loops_by_bus_swaps_and_stops_them_on_the_bar(page, server):
     console.settle(BAR_SECONDS)
     console.until_values("#loop-grid [aria-pressed=true]", ["offbeat", "riff"])
 
+    console.go("map")
+    server.send("/mute", "low", 1)
+    server.step(0.1)
+    console.until_values("#sounding li", ["offbeatloop, drums"], "textContent")
+    console.until_text("#left-out", "riffloop, low is muted")
+
     console.go("song")
+    server.send("/beat/bpm", 130.0, 2.0)
+    console.until_text("#tempo-why", "The tempo is moving to 130 bpm.")
     console.click("[data-bus=drums] > .key")
     console.until_values("#loop-grid .queued", ["Stop drums"], "ariaLabel")
     console.settle(BAR_SECONDS)
     console.until_values("#loop-grid [aria-pressed=true]", ["riff"])  # although its bus is below drums
     console.find("[name=speed]:enabled").send_keys(Keys.END)
     console.click("#loop-grid [value=riff]")
-    assert console.settle(BAR_SECONDS)["speed"] > 1
+    assert console.settle(BAR_SECONDS)["speed"] > 2
     console.until_values("#loop-grid [aria-pressed=true], #loop-grid .queued", [])
 
 

@@ -46,7 +46,7 @@ def test_a_tree_shows_the_children_that_play_and_its_parameters_move_them(page, 
     console.until_values("#nodes b", names, "textContent")
     assert console.values("#nodes li", "ariaLevel") == list("1222333")
     assert console.values("#nodes small", "textContent")[2:4] == [
-        "loops · -6 dB · gain by rpm",
+        "loops · -6 dB · gain by rpm · on effects",
         "switch by surface",
     ]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from beatwell.engine.conductor import Conductor
 from beatwell.engine.instance import Instance
+from beatwell.engine.notes import LOOP_PART
 from beatwell.engine.playable import Playable
 from beatwell.engine.voices import Route
 from beatwell.server.feed.merge_patch import State
@@ -38,18 +39,23 @@ class Hearing:
         return self.all_unheard(each for play in plays for each in list(play.leaves()) or [play])
 
     def track_unheard(self) -> State | None:
-        project, transport = self._conductor.project, self._conductor.transport
-        track = transport.score.track
-        routes = (_route(project.part_bus(track, part), part) for part in project.parts_of(track))
+        project, track = self._conductor.project, self._conductor.transport.score.track
+        return self._music_unheard(_route(project.part_bus(track, part), part) for part in project.parts_of(track))
+
+    def loop_unheard(self, bus: str) -> State | None:
+        return self._music_unheard([_route(bus, LOOP_PART)])
+
+    def sound_unheard(self, name: str) -> State | None:
+        """If it were played now, with no place."""
+        return self.unheard(_route(self._conductor.project.sounds[name].bus))
+
+    def _music_unheard(self, routes: Iterable[Route]) -> State | None:
+        transport = self._conductor.transport
         if answer := self.all_unheard(routes):
             return answer
         if transport.segment.is_playing:
             return None
         return {"reason": "being prepared" if transport.resumes_when_ready else "paused"}
-
-    def sound_unheard(self, name: str) -> State | None:
-        """If it were played now, with no place."""
-        return self.unheard(_route(self._conductor.project.sounds[name].bus))
 
 
 def _route(bus: str, part: str | None = None) -> Route:

@@ -65,13 +65,15 @@ def emitter(server: Server, id: str) -> State:
 
 @part("sounds", seconds=0.3)
 def sounds(server: Server) -> State:
-    """All that plays is `heard` or `unheard`: the track, then the beds, then the newest sounds."""
+    """All that plays is `heard` or `unheard`: the track, the loops, the beds, and the newest sounds."""
     conductor, hearing = server.conductor, Hearing(server.conductor)
     transport, sounds, now = conductor.transport, conductor.sounds, conductor.clock.frame
     rows: list[State] = []
     if track := transport.score.track:
         name = track.title or transport.track_name
         rows.append({"kind": "track", "name": name, "unheard": hearing.track_unheard()})
+    for bus, name in conductor.loops.sounding.items():
+        rows.append({"kind": "loop", "name": name, "bus": bus, "unheard": hearing.loop_unheard(bus)})
     heard: list[SoundInstance] = []
     unheard: list[SoundInstance] = []
     for each in conductor.instances:

@@ -39,6 +39,8 @@ def _nodes(project: Project, patch: Patch, child: Child, path: str, case: str = 
         "case": case,
         "switch": patch.switch,
         "loop": bool(patch.loop),
+        "bus": None if patch.kind else patch.bus,
+        "layers": len(patch.layers),
         "variations": 1 if patch.kind else patch.variations,
         "gain": child.gain * patch.gain,
         "semitones": child.semitones,
@@ -48,7 +50,7 @@ def _nodes(project: Project, patch: Patch, child: Child, path: str, case: str = 
     }
     for place, (keys, each) in enumerate(patch.children_by_path.items() if patch.kind else ()):
         label = str(keys[-1]) if patch.switch else ""
-        yield from _nodes(project, project.sounds[each.sound], each, f"{path}/{place}", label)
+        yield from _nodes(project, project.sounds[each.sound].under(patch), each, f"{path}/{place}", label)
 
 
 @part("tree_plays", seconds=0.1, of="sound")

@@ -42,7 +42,7 @@
  * @typedef {{state: "stopped" | "playing" | "paused", track?: string, title?: string, section?: string,
  *   last_track?: string, speed: number, target_speed: number, speeds: Range, written_bpm: number, preparing: boolean,
  *   starts_when_ready: boolean, loop?: Range, will_loop: boolean, destination?: string, next_track?: string,
- *   fading_out: string[],
+ *   fading_out: string[], target_bpm?: number,
  *   waiting: {beat: number, command: (string | number)[]}[]}} Transport
  * @typedef {{end: number, repeats: boolean, sections: [beat: number, name: string][],
  *   tempos: [beat: number, bpm: number][], meters: [beat: number, bar: number, upper: number, lower: number][],
@@ -50,7 +50,7 @@
  * @typedef {{momentary_lufs?: number, short_term_lufs?: number, lufs?: number, true_peak_db?: number,
  *   limiting_db?: number, limited_db?: number}} Loudness
  * @typedef {{metronome: boolean, hold: boolean, link: boolean, link_peers: number, link_missing?: string,
- *   taps: number}} Live
+ *   taps: number, unreached_bpm?: number}} Live
  * @typedef {{id: string | number, kind: string, dx: number, dy: number, alert: boolean}} Hunter
  * @typedef {{used: boolean, run: "ready" | "running" | "paused" | "over" | "stopped", ambience?: string,
  *   default_ambience: string, flashlight: boolean, ping: string, tiles_per_second: number,
@@ -71,12 +71,12 @@
  *   unheard?: Unheard}} Emitter
  * @typedef {{count: number, is_partial: boolean, listener: Place, heading: number, tilt: [pitch: number, roll: number],
  *   places: Record<string, Place>, details: Record<string, Emitter>}} Emitters
- * @typedef {{kind: "track" | "bed" | "sound", name: string, emitter?: string, bus?: string, gain?: number,
+ * @typedef {{kind: "track" | "loop" | "bed" | "sound", name: string, emitter?: string, bus?: string, gain?: number,
  *   unheard?: Unheard}} Playing
  * @typedef {{heard: Playing[], more_heard: number, unheard: Playing[], more_unheard: number,
  *   left_out: {name: string, emitter?: string, reason: string, seconds_ago: number}[]}} Sounds
  * @typedef {{path: string, name: string, kind: string, case: string, switch?: string, loop: boolean, variations: number,
- *   gain: number, semitones: number, delay: number, weight: number, moves: {param: string, target: string}[]}} TreeNode
+ *   bus?: string, layers: number, gain: number, semitones: number, delay: number, weight: number, moves: {param: string, target: string}[]}} TreeNode
  * @typedef {{name: string, emitter?: string, priority: number, seconds?: number, unheard?: Unheard}} Line
  * @typedef {{playing?: Line, waiting: Line[], more_waiting: number}} Queue
  */

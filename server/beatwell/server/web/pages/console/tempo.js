@@ -20,6 +20,13 @@ function speedText({ state, target_speed, speeds, written_bpm, preparing }) {
   return `${wait}${end ? `This is the track's ${end}. It` : "This track"} plays at ${range}.`;
 }
 
+/** @type {(transport: Transport, live: Live) => string} */
+function tempoText({ state, target_bpm }, { unreached_bpm }) {
+  if (unreached_bpm) return `This track cannot reach the held ${short(unreached_bpm)} bpm. The next one goes back to it.`;
+  if (target_bpm) return `The tempo is moving to ${short(target_bpm)} bpm.`;
+  return state === "stopped" ? "Four taps set the next track's tempo." : "Four taps set the tempo.";
+}
+
 /** @param {Live} live */
 function peersText({ link, link_peers, link_missing }) {
   if (!link) return link_missing ?? "Ableton Link is off.";
@@ -45,7 +52,7 @@ export function tempoPanel(app) {
       const why = transport.state === "stopped" && STOPPED;
       speed.show(octaveScale(transport.speeds, 1, percent), transport.target_speed, { heard: transport.speed, forbidden: why });
       show("speed-why", speedText(transport));
-      show("tempo-why", why ? "Four taps set the next track's tempo." : "Four taps set the tempo.");
+      show("tempo-why", tempoText(transport, live));
       light(byId("metronome"), live.metronome);
       light(byId("hold"), live.hold);
       light(byId("ableton-link"), live.link);

@@ -35,6 +35,7 @@ function traits(node) {
   const { kind, gain, semitones, delay, weight, variations, moves } = node;
   return [
     kind === "switch" ? `switch by ${spoken(node.switch ?? "")}` : kind,
+    node.layers > 1 && `${node.layers} layers`,
     node.loop && "loops",
     variations > 1 && `${variations} variations`,
     gain !== 1 && decibels(gain),
@@ -42,6 +43,7 @@ function traits(node) {
     delay && `after ${short(delay)} s`,
     weight !== 1 && `weight ${short(weight)}`,
     ...moves.map(({ param, target }) => `${target} by ${spoken(param)}`),
+    node.bus && `on ${spoken(node.bus)}`,
   ].filter(Boolean);
 }
 
