@@ -106,8 +106,8 @@ def test_loudness_and_limiting_are_measured(page, server):
     console.until(
         lambda: figures()["Momentary"] == "-9.0 LUFS"
     )  # BS.1770 has -3.01 for full scale on one side
-    assert (figures()["True peak"], figures()["Most limited"]) == ("-6.0 dBTP", "0.0 dB")
+    assert (figures()["True peak"], figures()["Limiter"]) == ("-6.0 dBTP", "0.0 dB")
     play(4.0)
     console.until(lambda: figures()["Momentary"] != "-9.0 LUFS")
-    assert float(figures()["Most limited"].split()[0]) == pytest.approx(-6, abs=0.3)
+    assert float(figures()["Limiter"].split()[0]) == pytest.approx(-6, abs=0.3)
     console.until_text("#gauges .alarm", "Limit-6.")

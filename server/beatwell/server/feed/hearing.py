@@ -40,7 +40,9 @@ class Hearing:
 
     def track_unheard(self) -> State | None:
         project, track = self._conductor.project, self._conductor.transport.score.track
-        return self._music_unheard(_route(project.part_bus(track, part), part) for part in project.parts_of(track))
+        return self._music_unheard(
+            _route(project.part_bus(track, part), part) for part in project.parts_of(track)
+        )
 
     def loop_unheard(self, bus: str) -> State | None:
         return self._music_unheard([_route(bus, LOOP_PART)])

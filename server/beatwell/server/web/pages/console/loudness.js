@@ -36,6 +36,6 @@ export const loudnessPanel = () => ({
       ["Short term", figure(loudness.short_term_lufs, "LUFS")],
       ["Integrated", figure(loudness.lufs, "LUFS")],
       ["True peak", figure(loudness.true_peak_db, "dBTP"), (loudness.true_peak_db ?? 0) > 0 ? "alarm" : ""],
-      limiting("Most limited", loudness.limited_db ?? 0),
+      limiting("Limiter", loudness.limited_db ?? 0),
     ]),
 });
