@@ -163,3 +163,15 @@ def test_a_sounds_gain_scales_its_notes_in_the_music_too():
     )
     assert whole.left.any() and np.allclose(half.left, whole.left / 2, atol=1e-6)
     assert half.events("tune")[0]["gain"] == whole.events("tune")[0]["gain"] / 2
+
+
+@pytest.mark.parametrize("values_a_second", [30, 60, 144])
+def test_a_stream_of_values_is_followed_closely_and_up_to_its_last(values_a_second):
+    """A value that rises by 1 a second is heard 0.1 s late at a `follow` of 10, and half a gap later."""
+    stream = path("/param rpm", lambda t: [8000 * t], 1, values_a_second)
+    audio = hear(moved("gain", "{0: 0, 8000: 1}"), [stream[0], "0 /play x", *stream[1:]], 2.2).left
+    for seconds in (0.6, 0.75, 0.9):
+        expected = seconds - 0.1 - 0.5 / values_a_second
+        assert level(audio, 300, seconds - 0.01, seconds + 0.01) == pytest.approx(expected, abs=0.02)
+    assert level(audio, 300, 2.1, 2.2) == pytest.approx(1, abs=1e-3)
+    assert_no_click(audio)
