@@ -18,7 +18,8 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX sig
 
 
 def renderer_of(server):
-    (child,) = psutil.Process(server.process.pid).children()
+    children = psutil.Process(server.process.pid).children()
+    (child,) = (each for each in children if "beatwell.renderer" in each.cmdline())
     return child
 
 
