@@ -273,3 +273,16 @@ def test_its_commands_can_wait_and_be_restored(playing, wrapper):
     assert game(*wrapper, "/judge", "taps", 1) == []
     game.step(1.1)
     assert missed(game) == [1, 2]
+
+
+def test_changes_during_a_pause_add_nothing_to_what_is_remembered(playing):
+    game = playing()
+    game.step(0.52)
+    game("/beat/pause")
+    for step in range(50):
+        game("/beat/speed", 1.5 - step / 100)
+        game.step(0.01)
+    assert len(game.dispatcher.conductor.played._spans) <= 3
+    game("/beat/resume")
+    game.step(0.02)
+    assert press(game) == (1, 40, "good")

@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+import soundfile
 from click.testing import CliRunner
 from pytest import approx
 
@@ -12,6 +13,7 @@ from beatwell.packaging.building import copy_project
 from beatwell.packs import load_project
 from beatwell.project import library as library_module
 from beatwell_client import Remote, ServerError
+from support import songs
 from support.charts import EACH_FORMAT, OSU, SILENCE, SM, library, write_song
 from support.midi_ports import wait_for
 from support.rendering import write_project
@@ -77,6 +79,14 @@ def test_check_lists_each_bad_song_with_its_cause(tmp_path):
     assert result.exit_code == 1
     for line in ("bad/bad.sm: it has a warp", "mute/a.sm: its audio", "'up' is left out: b.osu: it has no"):
         assert line in result.output
+
+
+def test_a_song_renders_from_its_offset_on_the_chart_s_times(tmp_path):
+    library(tmp_path / "game", up=UP | {"song.wav": songs.click_track([1.25, 2.05], 4, 48_000)})
+    (tmp_path / "a.cues").write_text("0 /beat/start up\n0 /judge dance-single-hard 1\n")
+    flags = ["--project", str(tmp_path / "game"), "-o", str(tmp_path / "a.wav")]
+    assert CliRunner().invoke(main, ["render", str(tmp_path / "a.cues"), *flags]).exit_code == 0
+    assert songs.frames_near(songs.click_frames(soundfile.read(tmp_path / "a.wav")[0]), [1, 1.8], 48_000, 1)
 
 
 def test_a_package_has_the_songs(tmp_path):

@@ -96,6 +96,8 @@ class PlayedMusic:
         last, segment, score = spans[-1], self._transport.segment, self._transport.score
         if segment is last.segment and score is last.score:
             return
+        if last.segment.state == segment.state == State.PAUSED:
+            frame = last.first_frame  # a pause is one span, however much is changed during it
         last.end_frame = min(last.end_frame, frame)
         paused_frames = frame - last.begins if last.segment.state == State.PAUSED else last.paused_frames
         if last.first_frame == frame:
