@@ -76,7 +76,7 @@ bool steady_take(SteadyVoices *batch, Voice *voice, const Pass *pass) {
         __builtin_prefetch(samples + at + BW_BLOCK + line); /* For the next block. */
     }
     batch->voices[batch->count++] = (SteadyVoice){
-        samples + at, {batch->fader * voice->gains[0], batch->fader * voice->gains[1]}, voice->shape.send};
+        samples + at, {batch->fader * voice->gains[0], batch->fader * voice->gains[1]}, voice->send};
     voice->was_mixed = true;
     voice->position += BW_BLOCK;
     voice->mixed_until += BW_BLOCK;

@@ -49,7 +49,7 @@ static void set_shape(Voice *voice, const BwShape *shape) {
     const float send = shape->send < 0 ? voice->shape.send : shape->send;
     voice->reached_frame = INT64_MIN;
     voice->shape = *shape;
-    voice->shape.send = send;
+    voice->send = voice->shape.send = send;
     voice->is_placed = shape->width < 1 && peak_of(shape->direction, 3) > 0;
     voice_find_gains(voice, shape, shape->pan, voice->gains);
     voice->route.send_bus = send != 0 || voice->shape_before.send != 0 ? voice->send_bus : BW_NONE;

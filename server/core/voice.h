@@ -22,6 +22,7 @@ typedef struct {
     int64_t steady_from; /* Between these frames it may be mixed as a steady voice. */
     int64_t steady_until;
     float gains[2];   /* Of `shape`, for each side. */
+    float send;       /* That of `shape`, in the cache lines that a steady voice reads. */
     VoiceRoute route; /* It has no send bus while nothing is sent. */
     bool is_over;
     bool is_placed; /* It has a direction, and is narrower than its clip. */

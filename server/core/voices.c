@@ -86,8 +86,8 @@ void voices_mix(Voices *voices, const Pass *pass) {
         if (i + VOICES_FETCHED_AHEAD < voices->sounding_count) {
             const Voice *coming = &voices->slots[voices->sounding[i + VOICES_FETCHED_AHEAD]];
             __builtin_prefetch(coming);
-            __builtin_prefetch(&coming->mixed_until);
-            __builtin_prefetch(&coming->is_over);
+            __builtin_prefetch(&coming->gains);
+            __builtin_prefetch(&coming->ears);
         }
         Voice *voice = &voices->slots[voices->sounding[i]];
         if (!steady_take(&batch, voice, pass)) {
