@@ -332,6 +332,15 @@ def test_a_bad_rule_is_refused_with_its_file_and_line(project, rule, key, text):
     assert text in str(refusal.value).replace('"', "'")
 
 
+def test_a_rule_may_name_a_song_of_the_library(project, tmp_path):
+    (song := tmp_path / "songs" / "Big Hit").mkdir(parents=True)
+    (song / "a.wav").write_bytes(slope(2))
+    chart = "#MUSIC:a.wav;#OFFSET:0;#BPMS:0=120;#NOTES:dance-single::Hard:1::\n1000\n0000\n0000\n0000\n;"
+    (song / "a.sm").write_text(chart)
+    heard = render("0 /music calm\n0.1 /music big-hit", 2.1, project=project("to: big hit, at: bar"))
+    assert heard.times("start") == [0, 2]
+
+
 def test_an_unknown_next_is_refused(project):
     with pytest.raises(Refusal, match=r"own.yaml:5: tracks.a.next.*unknown track"):
         project(tracks="tracks:\n  a: {file: a.wav, next: b}\n")

@@ -62,7 +62,7 @@ def broken_references(
     yield from mix_mistakes(project)
     yield from shared_sources(project.controls)
     yield from container_mistakes(project)
-    yield from transition_mistakes(project.transitions, project.tracks)
+    yield from transition_mistakes(project.transitions, project.tracks, project.library.folders)
     for path, kind, name in chain(_uses(sections, ()), _instruments_named_by_parts(project)):
         # A sound that names no reverb has the server's, whose mistake is reported once.
         is_default = kind == "reverbs" and path[0] != "server" and name == project.server.reverb

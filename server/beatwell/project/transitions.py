@@ -1,6 +1,6 @@
 """The YAML of the rules by which /music goes from one track to another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import field
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal
@@ -45,19 +45,21 @@ def _matches(patterns: tuple[str, ...], name: str | None) -> bool:
 
 
 def transition_mistakes(
-    rules: Mapping[str, TransitionRule], tracks: Mapping[str, Track]
+    rules: Mapping[str, TransitionRule], tracks: Mapping[str, Track], songs: Collection[str]
 ) -> Iterator[Mistake]:
+    """`songs` are the names of the tracks under songs/, which are not read until they are played."""
+    names = dict.fromkeys([*tracks, *songs])
     for name, rule in rules.items():
-        for path, text in _mistakes(rule, tracks):
+        for path, text in _mistakes(rule, tracks, names):
             yield Mistake(("transitions", name, *path), text)
 
 
-def _mistakes(rule: TransitionRule, tracks: Mapping[str, Track]) -> Iterator[Mistake]:
+def _mistakes(rule: TransitionRule, tracks: Mapping[str, Track], names: Collection[str]) -> Iterator[Mistake]:
     for end, patterns in (("from", rule.from_), ("to", rule.to)):
         for index, pattern in enumerate(patterns):
-            if pattern not in tracks and not any(fnmatchcase(name, pattern) for name in tracks):
+            if pattern not in names and not any(fnmatchcase(name, pattern) for name in names):
                 cause = "no track matches" if {*"*?["} & {*pattern} else "unknown track"
-                text = f"{cause} {quoted(pattern)}{suggestion(pattern, list(tracks))}"
+                text = f"{cause} {quoted(pattern)}{suggestion(pattern, names)}"
                 yield Mistake((end, index) if len(patterns) > 1 else (end,), text)
     if (via := tracks.get(rule.via or "")) and (via.song.form.loop or via.song.form.repeats):
         yield Mistake(
