@@ -122,6 +122,16 @@ def test_each_kind_is_sounding_just_while_it_is_heard(beatwell, name):
         after.assert_silent()
 
 
+def test_a_change_between_two_timers_at_the_very_end_of_a_take_is_in_that_take(beatwell):
+    beatwell.mute("side", True)
+    beatwell.play("tone")
+    beatwell.start("calm")
+    beatwell.at(1).set_volume("quiet", 0.5)
+    beatwell.at(1 + 1 / 96).mute("side", False)
+    beatwell.advance(0.499).assert_not_sounding("tone")
+    beatwell.advance(0.01).assert_sounding("tone")
+
+
 def test_both_tracks_of_a_crossfade_are_sounding(beatwell):
     beatwell.send("/music", "calm")
     beatwell.advance(1.5)

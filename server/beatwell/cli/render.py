@@ -161,6 +161,7 @@ def render(
         for text in omissions.texts:
             warn_of_sheet(text)
         stack.close()
+        report.finish()
         if report_path:
             with open_output(drafts[report_path]) as file:
                 file.write(f"{json.dumps(report.as_json(), indent=2)}\n".encode())

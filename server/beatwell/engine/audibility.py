@@ -1,6 +1,7 @@
 """Follows what is heard as time passes, and what plays unheard. Tests and `render --report` ask for it."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,10 +12,11 @@ from beatwell.engine.instance import Instance
 from beatwell.engine.notes import LOOP_PART
 from beatwell.engine.playable import Playable
 from beatwell.engine.player import Player
-from beatwell.engine.voices import Route
 from beatwell.mix.snapshots import amount_control
 from beatwell.music.looped import LoopScore
 from beatwell.time.playhead import State
+
+_WINDOW_SECONDS = 0.02
 
 
 class Presence(NamedTuple):
@@ -29,33 +31,52 @@ class Presence(NamedTuple):
 
 
 class Audibility:
-    """Each stretch of time that the conductor commits is looked at as a whole.
+    """It tells what was present in each window of time. A window ends with each step, and after 20 ms.
 
-    Commands and steps fall only between those stretches, so a take that begins and ends with a step is
-    judged exactly. The few milliseconds of fade that keep a stop or a mute from clicking do not count.
+    It looks at each instance as that begins, and at all of them as a window begins and as a step ends. The
+    few milliseconds of fade that keep a stop or a mute from clicking do not count.
     """
 
-    def __init__(self, conductor: Conductor, on_change: Callable[[int, set[Presence]], None]) -> None:
+    def __init__(
+        self,
+        conductor: Conductor,
+        on_change: Callable[[int, set[Presence]], None],
+        step_end: Callable[[], float] = lambda: math.inf,
+    ) -> None:
         """`on_change` is given a frame, and all that is present from there on."""
-        self._conductor, self._on_change = conductor, on_change
-        self._frame = conductor.clock.frame
+        self._conductor, self._on_change, self._step_end = conductor, on_change, step_end
+        self._window_frames = conductor.clock.frames(_WINDOW_SECONDS)
+        self._frame = self._window_start = conductor.clock.frame
         self._present: set[Presence] = set()
+        self._told: set[Presence] = set()
         self._playing: dict[Instance, frozenset[Presence]] = {}
         """The instances that have not ended, each with all that it makes heard."""
+        self._coming: list[Instance] = []
         self._seen, self._seen_count = conductor.instances.all, 0
         self._track_names: WeakKeyDictionary[Player, str | None] = WeakKeyDictionary()
         conductor.events.on_commit = self._commit
 
+    def end_window(self) -> None:
+        if self._present != self._told:
+            self._on_change(self._window_start, self._present)
+        self._told, self._present, self._window_start = self._present, set(), self._frame
+
     def _commit(self, end: int) -> None:
+        """Nothing has changed between the last commit and this one, but by ramps and by ending."""
         first, self._frame = self._frame, end
         if first == end:
             return
         self._take_new()
-        present = self._of_instances(first, end)
-        present.update(self._of_the_mix())
-        if present != self._present:
-            self._present = present
-            self._on_change(first, present)
+        is_last = end >= self._step_end()
+        if first == self._window_start or is_last:
+            self._playing = {each: heard for each, heard in self._playing.items() if each.end > first}
+            self._look_at(self._playing, first, end)
+            self._present.update(self._of_the_mix())
+        else:
+            self._look_at([each for each in self._coming if each.end > first], first, end)
+        self._coming = [each for each in self._coming if each.start_frame >= end and each.end > end]
+        if is_last or end - self._window_start >= self._window_frames:
+            self.end_window()
 
     def _take_new(self) -> None:
         conductor, instances = self._conductor, self._conductor.instances.all
@@ -67,6 +88,7 @@ class Audibility:
             if isinstance(instance, ClipInstance | BedInstance) and instance not in self._playing:
                 bus = instance.route.bus
                 self._playing[instance] = frozenset(Presence(*each, bus) for each in self._names_of(instance))
+                self._coming.append(instance)
 
     def _names_of(self, instance: Instance) -> Iterator[tuple[str, str]]:
         route = instance.route
@@ -83,26 +105,20 @@ class Audibility:
             elif name := self._track_names.get(player):
                 yield "tracks", name
 
-    def _of_instances(self, first: int, end: int) -> set[Presence]:
-        present: set[Presence] = set()
-        is_open: dict[Route, bool] = {}
-        over, faders = [], self._conductor.faders
-        for instance, heard in self._playing.items():
-            if instance.end <= first:
-                over.append(instance)
-                continue
-            if instance.start_frame >= end or (instance.is_stopping and not instance.fade):
-                continue
-            if (route := instance.route) not in is_open:
-                is_open[route] = faders.lets_through(route, first) or faders.lets_through(route, end - 1)
-            if is_open[route] and _gives_sound(instance):
-                present |= heard
+    def _look_at(self, instances: Iterable[Instance], first: int, end: int) -> None:
+        """Those that are alike are judged once."""
+        lets_through, playing = self._conductor.faders.lets_through, self._playing
+        alike = {
+            (playing[each], each.route, _gives_sound(each) or each.why_voiceless()): each
+            for each in instances
+            if each.start_frame < end and (each.fade or not each.is_stopping)
+        }
+        for (heard, route, state), instance in alike.items():
+            if state is True and (lets_through(route, first) or lets_through(route, end - 1)):
+                self._present |= heard
             else:
                 why = self._conductor.mixer.why_unheard(instance) or ("turned down", None)
-                present.update(Presence(*each[:3], *why) for each in heard)
-        for instance in over:
-            del self._playing[instance]
-        return present
+                self._present.update(Presence(*each[:3], *why) for each in heard)
 
     def _of_the_mix(self) -> Iterator[Presence]:
         """Snapshots and pauses, which have no instance."""

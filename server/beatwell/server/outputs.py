@@ -88,7 +88,7 @@ class SteppedOutput:
             in_background=bool(tape_folder),
         )
         self._channels = channels
-        self._tape = Tape(tape_folder, self._engine) if tape_folder else None
+        self._tape = Tape(tape_folder, self._engine, self.device_frame) if tape_folder else None
         self.conductor = self._engine.conductor
         self.admission = Admission(self.conductor, RateLimiter(None))
         self.advance, self.reductions = self._engine.advance, self._engine.reductions

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from beatwell.engine.audibility import Audibility, Presence
 from beatwell.engine.engine import Engine
 from beatwell.loudness import MixMeter, rounded
@@ -10,6 +12,8 @@ from beatwell.renderer.samples import Samples
 from beatwell.takes.coverage import catalogue_of, unplayed
 
 _DIGITS = 2
+_PIECE_FRAMES = 1 << 16
+"""The meter is twice as quick on these as on the engine's own."""
 
 
 class Report:
@@ -22,19 +26,23 @@ class Report:
         self._buses = {bus: MixMeter(self._rate) for bus in engine.taps if is_whole}
         self._played: set[tuple[str, str]] = set()
         self._left_out: dict[tuple[str, str], dict[str, Any]] = {}
+        self._unmeasured: list[tuple[Samples, Samples]] = []
+        self._measured_frames = 0
+        self._audibility = Audibility(conductor, self._note_heard) if is_whole else None
         if is_whole:
-            Audibility(conductor, self._note_heard)
             conductor.events.on_use = self._note_use
 
     def add_audio(self, audio: Samples) -> None:
-        reductions, first = (
-            self._engine.reductions(self._frame, len(audio)),
-            self._engine.conductor.faders.channels,
-        )
+        self._unmeasured.append((audio, self._engine.reductions(self._frame, len(audio))))
         self._frame += len(audio)
-        self._output.add(audio[:, :2], reductions)
-        for index, meter in enumerate(self._buses.values()):
-            meter.add(audio[:, first + 2 * index : first + 2 * index + 2], reductions)
+        if self._frame - self._measured_frames >= _PIECE_FRAMES:
+            self._measure()
+
+    def finish(self) -> None:
+        """Call it before asking for the figures."""
+        self._measure()
+        if self._audibility:
+            self._audibility.end_window()
 
     def summary(self) -> str:
         lufs, peak_db, limited_db = self._output.figures().values()
@@ -53,6 +61,18 @@ class Report:
             "left_out": list(self._left_out.values()),
             "unplayed": unplayed(catalogue_of(self._engine.conductor.project), self._played),
         }
+
+    def _measure(self) -> None:
+        pieces, self._unmeasured, self._measured_frames = self._unmeasured, [], self._frame
+        if not pieces:
+            return
+        reductions, channels = (
+            np.concatenate([each for _, each in pieces]),
+            self._engine.conductor.faders.channels,
+        )
+        for pair, meter in [(0, self._output), *enumerate(self._buses.values(), channels // 2)]:
+            frames = np.concatenate([audio.view(np.uint64)[:, pair] for audio, _ in pieces])
+            meter.add(frames.view(np.float32).reshape(-1, 2), reductions)
 
     def _note_heard(self, _frame: int, present: set[Presence]) -> None:
         self._played.update((each.kind, each.name) for each in present if each.reason is None)

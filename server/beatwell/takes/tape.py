@@ -9,6 +9,7 @@ Each later line is a list of entries: those of the event log, and these:
 """
 
 import json
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -29,7 +30,7 @@ _MOST_HELD_ENTRIES = 1000
 class Tape:
     """The engine must have two channels, and stems. `add_audio` may be called on the engine's own thread."""
 
-    def __init__(self, folder: Path, engine: Engine) -> None:
+    def __init__(self, folder: Path, engine: Engine, step_end: Callable[[], float]) -> None:
         self._engine, conductor = engine, engine.conductor
         with ExitStack() as stack:
             names = ["log.jsonl", "limiter", *(f"pair-{number}" for number in range(1 + len(engine.taps)))]
@@ -42,7 +43,7 @@ class Tape:
         self._present: set[Presence] = set()
         self._entries: list[dict[str, Any]] = []
         self._write_line({"buses": engine.taps, "catalogue": catalogue_of(conductor.project)})
-        Audibility(conductor, self._note_change)
+        Audibility(conductor, self._note_change, step_end)
         conductor.events.on_use = self._note_use
 
     def add_event(self, event: Event) -> None:
