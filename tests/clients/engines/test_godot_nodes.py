@@ -149,6 +149,20 @@ def test_what_is_sent_during_the_launch_arrives_and_each_play_ends(run):
     assert rms(take.audio, 0.7, 1) > 0.05
 
 
+def test_an_autoplay_waits_for_the_launch_unless_it_is_stopped(run):
+    lines = """
+        var jingle = make("nodes/player", {"sound": "boom", "autoplay": true, "volume_linear": 0.5})
+        say(jingle.playing)
+        make("nodes/player", {"sound": "hum", "autoplay": true}).stop()
+        make("nodes/player", {"sound": "hum", "autoplay": true}).queue_free()
+        await advance(1)
+        say(jingle.playing)
+    """
+    take = run(lines, early=True)
+    assert [peak(take.audio, at, at + 0.05) for at in (0.01, 0.5)] == pytest.approx([0.1] * 2, rel=0.02)
+    assert (peak(take.audio, 0.7), take.said) == (0, ["true", "false"])
+
+
 def test_with_no_server_the_game_runs_on_and_every_finished_comes(run, monkeypatch):
     monkeypatch.setenv("BEATWELL_COMMAND", "no-such-beatwell")
     lines = """

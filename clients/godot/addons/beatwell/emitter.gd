@@ -43,7 +43,7 @@ func _notification(what: int) -> void:
 			_source.id = id
 			_source.enter(self, get_parent())
 			if autoplay != null:
-				play(autoplay)
+				_source.autoplay(autoplay)
 		NOTIFICATION_EXIT_TREE:
 			_source.leave()
 		NOTIFICATION_PAUSED, NOTIFICATION_UNPAUSED:

@@ -37,6 +37,7 @@ func _init(kind: String, preview: Preview) -> void:
 		row.add_child(control)
 		add_focusable(control)
 	add_child(row)
+	set_bottom_editor(row)  # beside its label, a name would have room for six letters
 
 	search.placeholder_text = "Find. A double click chooses"
 	search.text_changed.connect(_fill_list)

@@ -23,7 +23,7 @@ static func warnings(kind: String, name: String) -> PackedStringArray:
 		return found
 	var nearest := ""
 	for each: String in names[kind]:
-		if each.similarity(key) > maxf(0.4, nearest.similarity(key)):
+		if each.similarity(key) > maxf(0.3, nearest.similarity(key)):
 			nearest = each
 	var text := 'The Beatwell project has no %s named "%s".' % [kind.trim_suffix("s"), name]
 	found.append(text + (' Did you mean "%s"?' % nearest if nearest else ""))

@@ -138,6 +138,6 @@ func _enter() -> void:
 		_source.units = 1.0 / Settings.value(Settings.PIXELS_PER_UNIT)
 	_source.enter(self, placed)
 	if autoplay and not is_playing():
-		play()
+		_source.autoplay(sound)
 
 # shared: end

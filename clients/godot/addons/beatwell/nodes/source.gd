@@ -57,11 +57,20 @@ func leave() -> void:
 	node_3d = null
 
 
+## While the game's server is being launched it waits, so that it is heard from its start.
+func autoplay(sound: Variant) -> void:
+	if _is_inside and str(sound) and client.space.awaits_server:
+		is_playing = true
+		client.space.waiting[self] = play.bind(sound, 1.0, 0.0, 0.0)
+	else:
+		play(sound, 1.0, 0.0, 0.0)
+
+
 func play(sound: Variant, gain: float, semitones: float, from_seconds: float) -> void:
 	if not _is_inside or str(sound).is_empty():
 		finished.emit.call_deferred()
 		return
-	if is_playing:
+	if is_playing and not client.space.waiting.has(self):
 		client.space.follow(self)
 	else:
 		_begin()
@@ -71,11 +80,13 @@ func play(sound: Variant, gain: float, semitones: float, from_seconds: float) ->
 
 
 func stop(seconds: float) -> void:
+	_start_if_waiting()
 	is_playing = is_playing and tells_stops
 	_tell("/emitter/stop", [seconds])
 
 
 func release() -> void:
+	_start_if_waiting()
 	_tell("/emitter/release", [])
 
 
@@ -106,6 +117,11 @@ func pause(on: bool) -> void:
 ## Holds its sounds while the owner does not process.
 func follow_pause(owner: Node) -> void:
 	_set_pauses(_is_paused, owner.is_inside_tree() and not owner.can_process())
+
+
+func _start_if_waiting() -> void:
+	if is_instance_valid(client):
+		client.space.start_waiting(self)
 
 
 func _set_pauses(own: bool, tree: bool) -> void:

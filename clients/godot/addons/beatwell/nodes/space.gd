@@ -19,6 +19,14 @@ const SURVEYED_A_FRAME := 16
 
 var hearing := Hearing.new()
 var rooms := Rooms.new()
+## The spots whose autoplay waits for the server, each with the call that starts it.
+var waiting := {}
+## True until the client's first frame, and while it launches a server.
+var awaits_server := true:
+	set(value):
+		awaits_server = value
+		for spot: Spot in [] if value else waiting.keys():
+			start_waiting(spot)
 
 var _outbox: Outbox
 var _by_id := {}
@@ -46,6 +54,7 @@ func enter(spot: Spot) -> void:
 
 ## It is freed as the frame ends.
 func leave(spot: Spot) -> void:
+	start_waiting(spot)
 	if _urgent.has(spot):
 		_place(spot, _urgent[spot])
 	rest(spot)
@@ -60,6 +69,12 @@ func follow(spot: Spot, jumps: bool = false) -> void:
 	if spot.node():
 		_urgent[spot] = jumps or _urgent.get(spot, false) or not _followed.has(spot)
 		_followed[spot] = true
+
+
+func start_waiting(spot: Spot) -> void:
+	if waiting.has(spot):
+		waiting[spot].call()
+		waiting.erase(spot)
 
 
 ## It is silent, so nobody needs its place.
