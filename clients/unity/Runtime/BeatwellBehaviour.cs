@@ -18,6 +18,9 @@ namespace Beatwell
         [Tooltip("In the editor, your own Beatwell plays the project in this folder, so that a saved sound is heard at once.")]
         public string projectFolder = "";
 
+        [Tooltip("The `beatwell` command that plays it: a name on the PATH, or a path such as .venv/bin/beatwell.")]
+        public string command = "beatwell";
+
         [Tooltip("More flags of `beatwell serve`, for a server that is launched.")]
         public string[] serverFlags = new string[0];
 

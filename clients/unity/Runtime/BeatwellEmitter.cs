@@ -20,7 +20,7 @@ namespace Beatwell
         [Tooltip("The name of the sound that Play() plays.")]
         public string sound = "";
 
-        [Tooltip("The name of a sound to play when it is enabled.")]
+        [Tooltip("The name of a sound to play when it is enabled, or as soon as the game's server has started.")]
         public string playOnEnable = "";
 
         [Range(0, 4)]
@@ -50,6 +50,7 @@ namespace Beatwell
         float sentVolume, sentPitch;
         double playedAt;
         bool jumps, needsRoom, hasRoom, hasFaced;
+        bool isWaiting; // for the server, so that playOnEnable is heard from its start
 
         /// <summary>True from a play until <see cref="onFinished"/>.</summary>
         public bool IsPlaying { get; private set; }
@@ -90,16 +91,17 @@ namespace Beatwell
 
         public void Pause(bool on = true) => Keep("pause", each => each.Pause(on));
 
-        public void Stop(float seconds = 0) => Enter()?.Stop(seconds);
+        public void Stop(float seconds = 0) => StartIfWaiting()?.Stop(seconds);
 
         /// <summary>Lets go: loops go on to their endings or fade, and one-shots ring out.</summary>
-        public void Release() => Enter()?.Release();
+        public void Release() => StartIfWaiting()?.Release();
 
         /// <summary>Call it in the frame of a teleport, so that the move has no glide and no Doppler.</summary>
         public void Jump() => jumps = true;
 
         internal void Follow()
         {
+            if (isWaiting && !host.AwaitsServer) StartIfWaiting();
             if (volume != sentVolume) Set("gain", sentVolume = volume);
             if (pitch != sentPitch) Set("semitones", 12 * Math.Log(Math.Max(sentPitch = pitch, 0.0625), 2));
             if (ReferenceEquals(place, null)) return;
@@ -132,6 +134,7 @@ namespace Beatwell
         internal void Leave()
         {
             if (emitter == null) return;
+            isWaiting = false;
             Follow();
             host.Emitters.Remove(this);
             host.EmittersById.Remove(emitter.Id);
@@ -142,7 +145,17 @@ namespace Beatwell
 
         void OnEnable()
         {
-            if (Enter() != null && !string.IsNullOrEmpty(playOnEnable)) Play(playOnEnable);
+            if (Enter() == null || string.IsNullOrEmpty(playOnEnable)) return;
+            if (host.AwaitsServer) IsPlaying = isWaiting = true;
+            else Play(playOnEnable);
+        }
+
+        Emitter StartIfWaiting()
+        {
+            if (!isWaiting) return Enter();
+            IsPlaying = isWaiting = false;
+            Play(playOnEnable);
+            return emitter;
         }
 
         void OnDisable() => Leave();

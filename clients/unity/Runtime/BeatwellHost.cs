@@ -26,6 +26,8 @@ namespace Beatwell
         internal float AheadSeconds;
         internal bool PausesWithGame = true;
         internal bool ListenerJumps;
+        /// <summary>The launched server has neither answered nor failed yet.</summary>
+        internal bool AwaitsServer;
 
         Ears ears;
         Transform lastListener;
@@ -59,6 +61,7 @@ namespace Beatwell
         {
             foreach (var news in Client.Events(AheadSeconds))
             {
+                AwaitsServer &= !(news is ConnectedEvent || news is ServerFailedEvent);
                 BeatwellEmitter emitter;
                 if (news is EmitterEvent ended && EmittersById.TryGetValue(ended.Id, out emitter)) emitter.End(ended);
                 else if (news is ServerFailedEvent failed) Debug.LogWarning($"Beatwell: {failed.Text}", this);
@@ -77,10 +80,12 @@ namespace Beatwell
             if (settings != null && Application.isEditor && !string.IsNullOrEmpty(settings.projectFolder))
             {
                 isLaunched = true;
+                BeatwellClient.Command = settings.command;
                 Client = BeatwellClient.LaunchProject(Path.GetFullPath(settings.projectFolder), flags);
             }
             else if (isLaunched) Client = BeatwellClient.LaunchInBackground(package, flags);
             else Client = settings != null ? new BeatwellClient(settings.port, settings.host) : new BeatwellClient();
+            AwaitsServer = isLaunched;
             ears = new Ears(Client);
             Client.BeginFrame();
 #if UNITY_EDITOR

@@ -73,6 +73,11 @@ def test_a_spawned_sound_starts_where_it_is_put_and_rings_out_when_it_is_destroy
     assert peak(audio, 2.5) == 0
 
 
+def test_a_sound_of_the_first_scene_waits_for_the_launch_unless_it_is_stopped(run):
+    audio = run("Jingle").audio
+    assert [peak(audio, at, at + 0.05) for at in (0.01, 0.5, 0.7)] == pytest.approx([0.2, 0.2, 0], rel=0.02)
+
+
 def test_one_server_outlasts_the_scenes_and_pauses_with_the_game(run):
     take = run("ScenesAndPauses")
     heard = [peak(take.audio, at + 0.05, at + 0.1) > 0 for at in (0, 0.2, 0.4, 0.6, 0.8, 0.9)]

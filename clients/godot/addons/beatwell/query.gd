@@ -110,7 +110,10 @@ func _handle_map(address: String, args: Array) -> void:
 			var map := _map
 			_map = {"tempos": {}, "stops": {}, "meters": {}, "sections": {}}
 			# If some were lost, wait for the query to be sent again.
-			if args[0] == map.tempos.size() + map.stops.size() + map.meters.size() + map.sections.size():
+			if (
+				args[0]
+				== map.tempos.size() + map.stops.size() + map.meters.size() + map.sections.size()
+			):
 				map["end_beat"] = args[1] + args[2]
 				answer.settle(map)
 

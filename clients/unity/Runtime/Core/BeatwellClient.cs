@@ -76,8 +76,8 @@ namespace Beatwell
             new BeatwellClient(ServerProcess.ProgramIn(server), flags);
 
         /// <summary>
-        /// As <see cref="LaunchInBackground"/>, for a developer: it runs the installed <c>beatwell</c> command, or
-        /// the one that the variable BEATWELL_COMMAND names, on a project's own folder and with the console.
+        /// As <see cref="LaunchInBackground"/>, for a developer: it runs their own <see cref="Command"/> on a
+        /// project's folder, with the console.
         /// </summary>
         public static BeatwellClient LaunchProject(string folder, params string[] flags) =>
             new BeatwellClient(InstalledCommand, new[] { "--http", "--project", folder }.Concat(flags).ToArray());
@@ -98,12 +98,15 @@ namespace Beatwell
             return client;
         }
 
+        /// <summary>The developer's own command: a name on the PATH, or a path. BEATWELL_COMMAND overrides it.</summary>
+        public static string Command { get; set; } = "beatwell";
+
         static string InstalledCommand
         {
             get
             {
-                var command = Environment.GetEnvironmentVariable("BEATWELL_COMMAND");
-                return string.IsNullOrEmpty(command) ? "beatwell" : command;
+                var own = Environment.GetEnvironmentVariable("BEATWELL_COMMAND");
+                return string.IsNullOrEmpty(own) ? Command : own;
             }
         }
 

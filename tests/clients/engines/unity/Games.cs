@@ -54,6 +54,14 @@ static class Games
         Advance(1.5);
     }
 
+    public static void Jingle()
+    {
+        Begin();
+        At(0, 0, 0).Add(new BeatwellEmitter { playOnEnable = "boom", spatial = false });
+        At(0, 0, 0).Add(new BeatwellEmitter { playOnEnable = "hum" }).Stop();
+        Advance(1);
+    }
+
     public static void ScenesAndPauses()
     {
         Begin();
@@ -127,6 +135,7 @@ static class Games
     {
         var end = Client.Now + 0.05;
         Until(() => Client.Connected && Client.Now > end);
+        Scene.Frame();
         Client.StepAsync(seconds).Wait();
     }
 }

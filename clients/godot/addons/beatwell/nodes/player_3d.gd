@@ -140,7 +140,7 @@ func _enter() -> void:
 		_source.units = 1.0 / Settings.value(Settings.PIXELS_PER_UNIT)
 	_source.enter(self, placed)
 	if autoplay and not is_playing():
-		play()
+		_source.autoplay(sound)
 
 
 # generated: end
