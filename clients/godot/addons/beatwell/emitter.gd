@@ -15,7 +15,7 @@ var client: Client
 var units := 1.0:
 	set(value):
 		units = value
-		_source.units = value
+		_source.set_placing(value, directional)
 ## Its name on the server. Set it before this enters the tree.
 var id := "%d-%d" % [OS.get_process_id(), get_instance_id()]
 ## A sound to play as it enters the tree.
@@ -24,7 +24,7 @@ var autoplay: Variant = null
 var directional := false:
 	set(value):
 		directional = value
-		_source.faces = value
+		_source.set_placing(units, value)
 
 var _source := Source.new()
 

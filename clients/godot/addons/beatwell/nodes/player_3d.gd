@@ -149,7 +149,7 @@ func _enter() -> void:
 @export var directional := false:  # gdlint: ignore=class-definitions-order
 	set(value):
 		directional = value
-		_source.faces = value
+		_source.set_placing(_source.units, value)
 
 
 ## Call it in the frame of a teleport, so that the move has no glide and no Doppler.

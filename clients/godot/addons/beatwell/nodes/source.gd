@@ -95,6 +95,13 @@ func jump() -> void:
 		client.space.follow(self, true)
 
 
+func set_placing(new_units: float, new_faces: bool) -> void:
+	units = new_units
+	faces = new_faces
+	if is_instance_valid(client):
+		client.space.follow_again(self)
+
+
 func set_value(key: String, value: float, seconds: float) -> void:
 	_values[key] = ["/emitter/set", [key, value]]
 	_tell("/emitter/set", [key, value, seconds])

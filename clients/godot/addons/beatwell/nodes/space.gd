@@ -4,9 +4,8 @@
 
 const Axes := preload("axes.gd")
 const Clock := preload("../clock.gd")
-const Frame := preload("../frame.gd")
 const Hearing := preload("hearing.gd")
-const Osc := preload("../osc.gd")
+const Movers := preload("movers.gd")
 const Outbox := preload("../outbox.gd")
 const Rooms := preload("rooms.gd")
 const Spot := preload("spot.gd")
@@ -30,11 +29,11 @@ var awaits_server := true:
 
 var _outbox: Outbox
 var _by_id := {}
-var _followed := {}  # these three are sets of spots
+var _followed := Movers.new()
+var _facing := {}  # these three are sets of spots
 var _leaving := {}
 var _unsurveyed := {}
 var _urgent := {}  # the spots whose place goes with this frame, and whether it is a jump
-var _moves := Osc.stream()
 var _swept_at := -INF
 var _resent_at := -INF
 var _turn := 0
@@ -47,7 +46,6 @@ func _init(outbox: Outbox) -> void:
 ## A spot that left earlier in this frame, as when its node is given another parent, goes on.
 func enter(spot: Spot) -> void:
 	_by_id[spot.id] = spot
-	spot.id_bytes = Osc.text(spot.id)
 	if _leaving.erase(spot):
 		follow(spot)
 
@@ -68,7 +66,16 @@ func follow(spot: Spot, jumps: bool = false) -> void:
 	spot.exists = true
 	if spot.node():
 		_urgent[spot] = jumps or _urgent.get(spot, false) or not _followed.has(spot)
-		_followed[spot] = true
+		_followed.add(spot)
+		_facing.erase(spot)
+		if spot.faces:
+			_facing[spot] = true
+
+
+## Its units have changed, or whether it faces.
+func follow_again(spot: Spot) -> void:
+	if _followed.has(spot):
+		follow(spot)
 
 
 func start_waiting(spot: Spot) -> void:
@@ -79,7 +86,8 @@ func start_waiting(spot: Spot) -> void:
 
 ## It is silent, so nobody needs its place.
 func rest(spot: Spot) -> void:
-	_followed.erase(spot)
+	_followed.remove(spot)
+	_facing.erase(spot)
 	_urgent.erase(spot)
 	_unsurveyed.erase(spot)
 
@@ -91,7 +99,7 @@ func on_finished(id: String, is_told: bool) -> void:
 
 ## For a server that knows no places.
 func place_all() -> void:
-	for spot: Spot in _followed:
+	for spot in _followed.spots:
 		_urgent[spot] = true
 		spot.sent_facing = []
 	hearing.jump()
@@ -104,14 +112,15 @@ func end_frame() -> void:
 	if is_sweep and now - _resent_at >= RESEND_SECONDS:
 		_resent_at = now
 		hearing.send_again()
-		for spot: Spot in _followed:
-			spot.sent = Vector3.INF
+		_followed.send_all_again()
 	if is_sweep or _urgent:
 		hearing.follow(_outbox)
 	settle()
 	if is_sweep:
 		_swept_at = now
-		_sweep()
+		_followed.sweep(_outbox.frame)
+		for spot: Spot in _facing:
+			_face(spot)
 	if rooms.is_used and not Rooms.is_threaded():
 		survey()
 
@@ -136,7 +145,7 @@ func survey() -> void:
 		rooms.place_listener(null, null, _outbox)
 	elif hearing.node.is_inside_tree():
 		rooms.place_listener(hearing.node, hearing.position, _outbox)
-	var spots := _followed.keys()
+	var spots := _followed.spots
 	for _count in mini(SURVEYED_A_FRAME, spots.size()):
 		_turn = (_turn + 1) % spots.size()
 		_unsurveyed[spots[_turn]] = true
@@ -146,8 +155,8 @@ func survey() -> void:
 
 
 func _place(spot: Spot, jumps: bool) -> void:
-	spot.sent = spot.position()
 	var place := Axes.place(spot.node().global_position, spot.units)
+	_followed.mark_sent(spot, place)
 	_outbox.frame.add("/emitter/jump" if jumps else "/emitter/move", [spot.id] + place)
 	if spot.faces:
 		spot.sent_facing = []
@@ -161,32 +170,3 @@ func _face(spot: Spot) -> void:
 	if facing != spot.sent_facing:
 		spot.sent_facing = facing
 		_outbox.frame.add("/emitter/face", [spot.id] + facing)
-
-
-# This runs for every node that sounds, so it calls no script, and writes the axes out.
-func _sweep() -> void:
-	var moves := _moves
-	var count := 0
-	for spot: Spot in _followed:
-		if spot.faces:
-			_face(spot)
-		var node := spot.node_3d
-		var position := node.global_position if node else spot.position()
-		if position == spot.sent:
-			continue
-		spot.sent = position
-		position *= spot.units
-		if not position.length() <= Frame.FURTHEST:  # or the server would refuse all of these moves
-			continue
-		moves.put_data(spot.id_bytes)
-		moves.put_float(position.x)
-		moves.put_float(-position.z if node else -position.y)
-		moves.put_float(position.y if node else 0.0)
-		count += 1
-		if count % 32 == 0 and not _outbox.frame.has_room(count + 31, moves.get_position() + 2560):
-			_outbox.frame.add_moves(count, moves.data_array)
-			moves.clear()
-			count = 0
-	if count:
-		_outbox.frame.add_moves(count, moves.data_array)
-		moves.clear()

@@ -4,8 +4,6 @@
 signal ended(is_told: bool)
 
 var id := ""
-## The id as OSC.
-var id_bytes := PackedByteArray()
 ## At most one of these is set. With neither it has no place, and plays flat.
 var node_2d: Node2D
 var node_3d: Node3D
@@ -15,8 +13,7 @@ var units := 1.0
 var faces := false
 ## Whether the server has been told of it, so that it must be freed.
 var exists := false
-## The last place and direction that were sent, as Godot has them.
-var sent := Vector3.INF
+## The last heading and pitch that were sent.
 var sent_facing := []
 ## The arguments of /emitter/reverb after the id: those that the game gave, and those of its area.
 var own_room := []
@@ -25,13 +22,6 @@ var area_room := []
 
 func node() -> Node:
 	return node_2d if node_2d else (node_3d as Node)
-
-
-## The node's global position, with a z of 0 in 2D.
-func position() -> Vector3:
-	if node_3d:
-		return node_3d.global_position
-	return Vector3(node_2d.global_position.x, node_2d.global_position.y, 0.0)
 
 
 func room() -> Array:
