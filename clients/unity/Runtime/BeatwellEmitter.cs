@@ -99,12 +99,12 @@ namespace Beatwell
         /// <summary>Call it in the frame of a teleport, so that the move has no glide and no Doppler.</summary>
         public void Jump() => jumps = true;
 
-        internal void Follow()
+        internal void Follow(bool isSweep = true)
         {
             if (isWaiting && !host.AwaitsServer) StartIfWaiting();
             if (volume != sentVolume) Set("gain", sentVolume = volume);
             if (pitch != sentPitch) Set("semitones", 12 * Math.Log(Math.Max(sentPitch = pitch, 0.0625), 2));
-            if (ReferenceEquals(place, null)) return;
+            if (ReferenceEquals(place, null) || !(isSweep || jumps || needsRoom)) return;
             var here = host.Axes.PlaceOf(place.position);
             if (jumps) emitter.Jump(here.x, here.y, here.z);
             else emitter.Follow(here.x, here.y, here.z);

@@ -14,6 +14,7 @@ namespace Beatwell
     public sealed class BeatwellHost : MonoBehaviour
     {
         const string Package = "beatwell";
+        const double SweepSeconds = 0.031; // places are read no more often than an Emitter sends them
         const int SurveyedAFrame = 16; // so many emitters are looked up among the areas in one frame, by turns
 
         static BeatwellHost instance;
@@ -33,6 +34,7 @@ namespace Beatwell
         Transform lastListener;
         bool isAppPaused, isLaunched;
         int turn;
+        double frameAt, sweptAt = double.NegativeInfinity;
 
         /// <summary>The host. With no Beatwell component, it launches StreamingAssets/beatwell or follows port 9000.</summary>
         public static BeatwellHost Instance => instance != null ? instance : For(null);
@@ -98,11 +100,14 @@ namespace Beatwell
         void LateUpdate()
         {
             FollowListener();
-            for (var index = 0; index < Emitters.Count; index++) Emitters[index].Follow();
+            var isSweep = frameAt - sweptAt >= SweepSeconds;
+            if (isSweep) sweptAt = frameAt;
+            for (var index = 0; index < Emitters.Count; index++) Emitters[index].Follow(isSweep);
             for (var count = Rooms.IsUsed ? Math.Min(SurveyedAFrame, Emitters.Count) : 0; count > 0; count--)
                 Emitters[turn = (turn + 1) % Emitters.Count].FindRoom();
             FollowPause();
             Client.EndFrame();
+            frameAt = Client.Now;
             Client.BeginFrame();
         }
 

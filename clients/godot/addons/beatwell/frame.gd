@@ -12,6 +12,7 @@ const BUNDLE_BYTES := 16
 
 # Godot cannot raise the limit of 9,216 bytes that macOS has for a datagram.
 var _most_bytes := 9000 if OS.get_name() == "macOS" else 60000
+var _listener_start := Osc.text("/listener") + Osc.text(",dddddd")
 # Each of these holds [bytes, is_slow].
 var _settled: Array[Array] = []  # before the last command that no place may pass, such as /reset
 var _places: Array[Array] = []
@@ -37,6 +38,14 @@ func add(address: String, args: Array) -> void:
 			_ended[id] = true
 		else:
 			_settle()
+
+
+## As [method add] with /listener, but quicker, since this comes in most frames.
+func add_listener(pose: Array) -> void:
+	var values := Osc.stream()
+	for value: float in pose:
+		values.put_double(value)
+	_places.append([_listener_start + values.data_array, false])
 
 
 ## Whether one more move fits in a message that has so many, in so many bytes.

@@ -31,6 +31,7 @@ namespace Beatwell
             new TaskCompletionSource<IPEndPoint>(TaskCreationOptions.RunContinuationsAsynchronously);
         int tickingRestarts = -1, tickingRun;
         long nextTick;
+        double frameTime = double.NaN;
 
         public BeatwellClient(int port = 9000, string host = "127.0.0.1", double timeoutSeconds = 2)
             : this(port, host, timeoutSeconds, false)
@@ -130,6 +131,9 @@ namespace Beatwell
         /// <summary>Whether the game has placed the listener with <see cref="Commands.MoveListener"/>.</summary>
         public bool HasMovedListener { get; private set; }
 
+        /// <summary>When the open frame began, which saves each emitter a look at the clock. Otherwise now.</summary>
+        internal double FrameTime => double.IsNaN(frameTime) ? Now : frameTime;
+
         internal Outbox Outbox => listener.Outbox;
 
         /// <summary>Whether the server has answered within the timeout.</summary>
@@ -164,9 +168,17 @@ namespace Beatwell
         }
 
         /// <summary>The commands from here to <see cref="EndFrame"/> go as one bundle, with places before plays.</summary>
-        public void BeginFrame() => Outbox.BeginFrame();
+        public void BeginFrame()
+        {
+            frameTime = Now;
+            Outbox.BeginFrame();
+        }
 
-        public void EndFrame() => Outbox.EndFrame();
+        public void EndFrame()
+        {
+            frameTime = double.NaN;
+            Outbox.EndFrame();
+        }
 
         /// <summary>Sends the frame's commands so far, without waiting for its end, as before a long load.</summary>
         public void Flush() => Outbox.Flush();

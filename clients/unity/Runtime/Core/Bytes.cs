@@ -30,7 +30,9 @@ namespace Beatwell
         public void Add(long value, int count)
         {
             Reserve(count);
-            for (var shift = 8 * count - 8; shift >= 0; shift -= 8) Data[Length++] = (byte)(value >> shift);
+            var data = Data;
+            for (int first = Length, at = first + count - 1; at >= first; at--, value >>= 8) data[at] = (byte)value;
+            Length += count;
         }
 
         public void Add(double value) => Add(BitConverter.DoubleToInt64Bits(value), 8);

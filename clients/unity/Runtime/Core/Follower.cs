@@ -26,7 +26,7 @@ namespace Beatwell
         /// <summary>If it is, it counts as sent.</summary>
         public bool IsDue(Commands client, bool isUrgent)
         {
-            var now = (client as BeatwellClient)?.Now ?? Wire.Now;
+            var now = (client as BeatwellClient)?.FrameTime ?? Wire.Now;
             if (now - sentAt < (!hasChanged ? ResendSeconds : isUrgent ? 0 : ShortestGapSeconds)) return false;
             hasChanged = false;
             sentAt = now;

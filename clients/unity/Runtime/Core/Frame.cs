@@ -15,7 +15,7 @@ namespace Beatwell
 
         static readonly byte[] BundleStart = Bytes.Padded("#bundle");
         static readonly byte[] OneMove = Bytes.Padded("/emitter/move"), ManyMoves = Bytes.Padded("/emitters/move");
-        static readonly byte[] MoveTags = "sddd".Select(tag => (byte)tag).ToArray();
+        static readonly byte[] MoveTags = Bytes.Padded(string.Concat(Enumerable.Repeat("sddd", MostMoves)));
         static readonly byte[] ListenerStart = Bytes.Padded("/listener").Concat(Bytes.Padded(",dddddd")).ToArray();
 
         struct Place
@@ -128,7 +128,7 @@ namespace Beatwell
             scratch.Length = 0;
             scratch.Add(count == 1 ? OneMove : ManyMoves);
             scratch.Add(',', 1);
-            for (var each = 0; each < count; each++) scratch.Add(MoveTags);
+            scratch.Add(MoveTags, 0, 4 * count);
             scratch.Add(0, 3);
             scratch.Add(values.Data, 0, values.Length);
             values.Length = 0;

@@ -43,7 +43,7 @@ func follow(outbox: Outbox) -> void:
 		outbox.frame.add("/listener/jump", place)
 		_sent = []
 	if pose != _sent:
-		outbox.frame.add("/listener", pose)
+		outbox.frame.add_listener(pose)
 	node = chosen.node
 	_sent = pose
 	_must_jump = false
