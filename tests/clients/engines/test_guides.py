@@ -1,4 +1,4 @@
-"""What docs/engines.md and docs/generic-osc.md tell people to write."""
+"""What the guides to Godot, Unity and any OSC tool tell people to write."""
 
 import re
 import subprocess
@@ -10,7 +10,7 @@ from clients.engines.vectors import CLIENTS
 from support.programs import need
 from support.servers import Wire
 
-ENGINES = (CLIENTS.parent / "docs/engines.md").read_text()
+ENGINES = "".join((CLIENTS.parent / f"docs/{name}.md").read_text() for name in ("godot", "unity"))
 GENERIC = (CLIENTS.parent / "docs/generic-osc.md").read_text()
 
 
