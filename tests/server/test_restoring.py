@@ -7,6 +7,7 @@ from beatwell.packs import load_project
 from beatwell.project.keys import canonical
 from beatwell_client.state import GameState
 from support.rendering import write_project
+from support.servers import bundle, packet
 from support.stepping import Caller, sent, stepped_dispatcher
 
 PROJECT = """
@@ -110,6 +111,14 @@ def test_rejoining_keeps_a_pause_a_speed_and_what_waits_even_on_another_track(ga
     game("/beat/resume")
     game.step(0.3)
     assert sounded(game) == ["bang"]
+
+
+def test_subscribers_hear_only_of_the_beat_that_a_restored_track_goes_on_from(game):
+    game("/subscribe")
+    told = game.raw(bundle(packet("/restore", 5.0, "/beat/start", 1, 8), packet("/beat/rejoin", 9.0, 11.75)))
+    told += game.step(0.2)
+    assert [whole + fraction for whole, fraction, *_ in sent(told, "/event/transport")] == [11.75]
+    assert [args[0] for args in sent(told, "/event/beat") + sent(told, "/event/bar")] == [12, 3]
 
 
 def test_a_track_that_would_have_ended_ends_and_silence_stays_silent(game):

@@ -17,6 +17,7 @@ AUDIBLE = ("note", "sound")
 _MOST_MUTED_NAMES = 32
 _FLEETING = (*AUDIBLE, "beat", "bar")
 _UNLOGGED = ("beat", "bar", "track", "end", "cancel", "void")
+_POSITIONS = ("transport", "beat", "bar", "section", "terrain")
 _LOG_ORDER = {"transport": 0, "note": 2, "sound": 3}
 """Within a frame. Sections, and the kinds that a score's cues give, come second."""
 
@@ -61,6 +62,8 @@ class Events:
         """Given the kind and name of an action that runs, or of a sound that is left out, with the reason."""
         self.muted: dict[str, tuple[int, int]] = {}
         """Names that were last kept out of the log by a fader: on which frame first, and on which last."""
+        self.is_rejoining = False
+        """A /beat/rejoin follows on this frame, so subscribers are not told where the music is before it."""
         self.too_late_before = 0
         """A live output has played past this frame, so what is only now scheduled before it is not heard."""
         self.missed = 0
@@ -92,7 +95,7 @@ class Events:
             self._announce_if_heard(event)
             if not (event.announced_gain or self.on_sounded):
                 self._enqueue(event)
-        else:
+        elif not (self.is_rejoining and event.kind in _POSITIONS):
             self.on_scheduled(event)
 
     def stand_in(self, event: Event, announced: Event) -> None:

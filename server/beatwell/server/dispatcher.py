@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 
+from beatwell.commands.areas.restoring import Rejoin
 from beatwell.commands.command import Command, Context
 from beatwell.commands.peer import Peer
 from beatwell.commands.places import Place
@@ -154,7 +155,12 @@ class Dispatcher:
         self.move_to_now(commands[0].extra_seconds(self.conductor) if len(commands) == 1 else None)
         context = self.context_of(sender)
         moves: list[Command] = []
+        events = self.conductor.events
+        events.is_rejoining = len(commands) > 1 and Rejoin in map(type, commands)
         for command in commands:
+            if events.is_rejoining and type(command) is Rejoin:
+                self.conductor.advance(self._clock.frame)
+                events.is_rejoining = False
             if frame is None and command.ordering == "move":
                 moves.append(command)
                 continue

@@ -20,7 +20,7 @@ def test_the_add_on_is_godot_4_syntax(tool, tmp_path, monkeypatch):
 def test_the_example_scene_plays_and_counts(godot, serve, tmp_path):
     server = serve("--output", "null", "--no-http")
     script = tmp_path / "addons/beatwell/example/example.gd"
-    source, count = re.subn("PORT = 9000", f"PORT = {server.server_port}", script.read_text())
+    source, count = re.subn("PORT := 9000", f"PORT := {server.server_port}", script.read_text())
     assert count == 1
     script.write_text(source)
     (tmp_path / "project.godot").write_text("config_version=5\n")

@@ -20,6 +20,7 @@ from support.commands import COMMANDS
 from support.servers import packet
 
 ROUTES = [(), ("at", 57600 + 1 / 1024)]
+ROUTES += [("next_bars", 8)]
 ROUTES += [(c.method,) for c in COMMANDS.values() if c.method and c.wraps and len(c.args) == 1]
 OPTIONS = [
     ("start", "daily", -4, 1.5),
@@ -114,7 +115,7 @@ def test_every_command_sends_what_pythons_does(game, mock):
     sent = []
     commands = Routed(lambda *message: sent.append(message))
     for route in ROUTES:
-        for name, *args in calls:
+        for name, *args in calls if route in ROUTES[:2] else OPTIONS:
             getattr(getattr(commands, route[0])(*route[1:]) if route else commands, name)(*args)
             game.call(*([*route, "."] if route else []), name, *flat(args))
             message = OscMessage(next_packet(mock)[0])

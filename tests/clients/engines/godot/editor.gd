@@ -30,7 +30,8 @@ func _ready():
 	print("> chose ", player.sound, player._get_configuration_warnings())
 
 	var heard = []
-	property._preview._client.sound_played.connect(func(sound, _pan, _gain): heard.append(sound))
+	var preview = property._preview
+	preview._client.sound_played.connect(func(sound, _pan, _gain): heard.append(sound))
 	_name_property().play_button.pressed.emit()
 	await _until(func(): return heard)
 	print("> heard ", heard)
@@ -41,6 +42,7 @@ func _ready():
 	file.close()
 	await _until(func(): return player._get_configuration_warnings().is_empty())
 	print("> the saved sound is known")
+	await _until(func(): return not preview._is_asking)  # Godot would report its await as a leak
 	get_tree().quit()
 
 
