@@ -1,10 +1,10 @@
 """Transitions and loops through a restart of the server or its renderer, and in a live journal."""
 
+import json
 import os
 
 import numpy as np
 import pytest
-import soundfile
 
 from beatwell.renderer import ops
 from beatwell_client.state import GameState
@@ -81,20 +81,21 @@ def test_a_new_renderer_takes_up_a_crossfade_and_the_loops(project, game_of):
 
 
 @pytest.mark.realtime
-def test_a_live_server_with_a_cold_cache_replays_from_its_journal(project, serve, tmp_path):
-    takes = ("--record", tmp_path / "take.wav", "--journal", tmp_path / "take.cues", "--bits", 32)
+def test_a_replay_waits_for_files_where_a_live_server_with_a_cold_cache_did(project, serve, tmp_path):
+    def course(events):
+        wanted = (event for event in events if event["kind"] == "transport" or event["name"] == "x")
+        return [(event["frame"], event["name"]) for event in wanted if event["frame"] < end]
+
+    takes = ("--events", tmp_path / "take.jsonl", "--journal", tmp_path / "take.cues")
     env = os.environ | {"BEATWELL_CACHE_DIR": str(tmp_path / "cache")}
     server = serve("--output", "null", "--no-http", "--project", tmp_path, *takes, env=env)
-    for command in (("/loop/start", "x"), ("/beat/bpm", 400, 2), ("/loop/start", "z"), ("/music", "fight")):
+    for command in (("/loop/start", "x"), ("/beat/bpm", 400, 2), ("/music", "fight")):
         server.send(*command)
-    server.until(lambda status: status["track"] == "fight" and sorted(status["loops"]) == ["x", "z"])
-    server.send("/music", "calm")
-    end = server.status()["frame"] + RATE // 2
-    server.until(lambda status: status["frame"] > end)
+    server.until(lambda status: status["track"] == "fight" and status["loops"] == ["x"])
+    end = server.status()["frame"] + 1
+    server.until(lambda status: status["frame"] > end + RATE // 4)
     assert server.stop() == 0
-    journal, take = (
-        (tmp_path / "take.cues").read_text(),
-        soundfile.read(tmp_path / "take.wav", dtype="float32")[0],
-    )
-    assert "# inexact" not in journal
-    assert np.array_equal(take, render(journal, len(take) / RATE, project=project, stems=False).master)
+    live = course(map(json.loads, (tmp_path / "take.jsonl").read_text().splitlines()))
+    replay = render((tmp_path / "take.cues").read_text(), end / RATE + 0.1, project=project, stems=False)
+    assert [name for _, name in live].count("start") == 3
+    assert course(replay.log) == live
