@@ -37,20 +37,21 @@ static BwClip random_clip(void) {
 
 static BwShape random_shape(void) {
     const double rate = below(2) ? 1 : number(0.01F, 32);
+    const float spread = (float)below(2); /* Many share one place, so that some meet at a join. */
     return (BwShape){rate,
                      number(0, 2),
                      number(-1, 1),
                      below(2) ? 20000 : number(1, 20000),
                      below(2) ? 0 : number(0, 1),
                      below(2) ? (float)below(2) : number(0, 1),
-                     {number(-1, 1), number(-1, 1), number(-1, 1)}};
+                     {number(1 - 2 * spread, 1), number(-spread, spread), number(-spread, spread)}};
 }
 
 static BwOp random_op(int64_t now, int64_t *ids) {
     BwOp op = {.kind = below(3) ? whole(BW_START, BW_FORGET) : BW_START, .id = whole(*ids - 20, *ids)};
     op.frame = whole(now - 200, now + 2000);
     op.frames = whole(0, 300);
-    const BwFade release = {whole(now, now + 2000), whole(0, 1) ? whole(0, 500) : 0};
+    const BwFade release = {whole(now, now + 2000), below(2) ? whole(0, 500) : below(2)};
     if (!below(300)) {
         op.kind = BW_CLEAR;
         op.id = *ids;
