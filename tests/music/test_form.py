@@ -224,7 +224,7 @@ def test_a_hit_is_judged_across_the_turn_of_a_loop(song, game_of):
     assert judged(game, "keys", -1) == (2, -20, "perfect")
     game.step(0.1)
     assert judged(game, "pads", -1) == (3, -420, "miss")
-    assert judged(game, "keys", -1, 0, 0.1) == (2, -20, "perfect")
+    assert judged(game, "keys", -1, 0, 0.1, 0, 2) == (2, -20, "perfect")  # as a second player
 
 
 def test_a_hit_is_timed_through_a_tempo_change_and_just_past_the_end(song, game_of):
@@ -234,7 +234,7 @@ def test_a_hit_is_timed_through_a_tempo_change_and_just_past_the_end(song, game_
     assert judged(game, "keys", -1) == (3.75, -75, "ok")
     game.step(0.15)
     assert game.poll()[2] == 0
-    assert judged(game, "keys", -1) == (3.75, 75, "ok")
+    assert judged(game, "keys", -1, 0, 0, 0, 2) == (3.75, 75, "ok")  # as a second player
     game.step(0.3)
     assert "no music is playing" in game.error("/hit/note", "keys", -1)
 
