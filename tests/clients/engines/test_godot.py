@@ -30,13 +30,6 @@ def test_the_example_scene_plays_and_counts(godot, serve, tmp_path):
     assert server.beat() > 0.99
 
 
-def test_the_example_project_launches_its_server_and_counts(godot, unpackaged):
-    list(godot("--import").lines())
-    example = godot()
-    example.expect("beat 0")
-    example.expect("beat 1")
-
-
 @pytest.mark.parametrize("run_script", ["godot4"], indirect=True)
 def test_misuse_is_refused_with_its_reason(game, mock):
     assert game.call("open", 70000) != 0

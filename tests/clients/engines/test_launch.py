@@ -6,7 +6,8 @@ import pytest
 from clients.engines.programs import RefusedError
 from support.processes import assert_all_end, servers_of
 
-LAUNCHERS = pytest.mark.parametrize("run_script", ["godot4", "csharp", "dotnet", "il2cpp"], indirect=True)
+LAUNCHERS = pytest.mark.parametrize("run_script", ["godot4", "csharp", "il2cpp"], indirect=True)
+"""tests/shipping launches a package from .NET too."""
 
 
 @LAUNCHERS
