@@ -70,6 +70,8 @@ class Scope:
         }
         self._values_frame = -1
         self._gap_frames, self.gap_end = clock.frames(_LEAST_GAP_SECONDS), 0
+        self.has_put_off = False
+        """A change waits for the next step, which then starts a gap of its own."""
         self._glides: dict[str, _Glide] = {}
         self._timer = Timer(queue, Order.SOUNDS, self._step)
 
@@ -94,6 +96,8 @@ class Scope:
             self.moving_until = settled_frame
         if now >= self.gap_end or frames < self.step_frames or param.labels:
             self.step_next()
+        else:
+            self.has_put_off = True
 
     def values_at(self, frame: int) -> dict[str, float]:
         if frame != self._values_frame:
@@ -109,6 +113,8 @@ class Scope:
 
     def _step(self) -> None:
         now = self.clock.frame
+        if self.has_put_off:
+            self.has_put_off, self.gap_end = False, now + self._gap_frames
         self.followers = [follower for follower in self.followers if follower.end > now]
         for follower in list(self.followers):
             follower.follow_params(at_once=False)
@@ -158,6 +164,8 @@ class Modulator:
             return frames
         if now >= scope.gap_end:
             scope.step_next()
+        else:
+            scope.has_put_off = True
         return 0
 
     def step_frames(self) -> int:

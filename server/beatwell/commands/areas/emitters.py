@@ -209,7 +209,10 @@ class SetEmitterParam(_OnEmitter, address="/emitter/param", method="set_emitter_
 
     def run(self, conductor: Conductor) -> None:
         param = conductor.project.params[self.name]
-        conductor.emitters.set_param(self.id, self.name, param.value(param.share(param.number(self.value))))
+        value, (low, high) = param.number(self.value), param.range
+        conductor.emitters.set_param(
+            self.id, self.name, low if value < low else high if value > high else value
+        )
 
 
 class PauseEmitter(_OnEmitter, address="/emitter/pause", method="pause_emitter"):
