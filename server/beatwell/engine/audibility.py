@@ -92,7 +92,10 @@ class Audibility:
 
     def _names_of(self, instance: Instance) -> Iterator[tuple[str, str]]:
         route = instance.route
-        yield "beds" if isinstance(instance, BedInstance) else "sounds", instance.name
+        if isinstance(instance, BedInstance):
+            yield "beds", instance.name
+        elif instance.name in self._conductor.project.sounds:  # a stem has only its file's name
+            yield "sounds", instance.name
         while isinstance(instance, Playable) and (instance := instance.context.parent):
             yield "sounds", instance.name
         if route.part and route.part != LOOP_PART:
