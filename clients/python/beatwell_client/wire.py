@@ -4,6 +4,7 @@ import ipaddress
 import socket
 import time
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -40,6 +41,13 @@ def encode_bundle(commands: Iterable[tuple[str, Iterable[Argument]]], unix_time:
     for address, args in commands:
         builder.add_content(encode(address, args))
     return builder.build().dgram
+
+
+@lru_cache(8)
+def _decoded(packet: bytes) -> tuple[str, tuple[Any, ...]]:
+    """A stepped server gives the same two replies to every step."""
+    message = OscMessage(packet)
+    return message.address, tuple(message.params)
 
 
 class Endpoint(NamedTuple):
@@ -98,8 +106,8 @@ class Wire:
                 packet, sender = self._socket.recvfrom(65536)
                 # The port alone: a server with several addresses may answer from another of them.
                 if sender[1] == self.server.address[1]:
-                    message = OscMessage(packet)
-                    yield Message(message.address, message.params)
+                    address, args = _decoded(packet)
+                    yield Message(address, list(args))
             except (TimeoutError, BlockingIOError):
                 return
             except (ConnectionResetError, ParseError, UnicodeDecodeError):
