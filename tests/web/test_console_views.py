@@ -145,8 +145,6 @@ def test_the_song_view_follows_the_meter_queues_sections_and_loops(page, server)
     console.find("#loop:disabled")
     console.click("#start")
     console.settle(4.5)
-    server.send("/beat/pause")
-    server.send("/beat/seek", 4.5)  # the page's clock runs on between steps, and only a seek takes it back
     console.until_text("#position", "2.2")
     assert len(console.all("#beat-lights i")) == 3
     console.until_values("#sections [aria-pressed=true]", ["intro"])
@@ -154,7 +152,6 @@ def test_the_song_view_follows_the_meter_queues_sections_and_loops(page, server)
     lanes, playhead = console.find("#lanes").rect, console.find("#playhead")
     console.until(lambda: playhead.rect["x"] == pytest.approx(lanes["x"] + lanes["width"] * 4.5 / 22, abs=2))
 
-    server.send("/beat/resume")
     console.stroke("#lanes", (400, 0), kind=POINTER_MOUSE)
     console.until_values("#sections .queued", ["chorus"])
     assert console.values("#waiting span", "textContent") == ["/beat/seek chorus", "at 3.1"]

@@ -123,3 +123,11 @@ def test_a_browser_gets_the_console_at_the_root_and_json_elsewhere(server):
         assert "<title>Beatwell console" in get(server, path, headers).text
     assert get(server, "/?HOST_INFO", browser).json["NAME"] == "Beatwell"
     assert get(server, "/beat", browser).json["FULL_PATH"] == "/beat"
+
+
+@pytest.mark.parametrize(
+    "path", ["/volume", "/volume/", "/volume/music", "/beat", "/play/open-hat", "/button", "/button/ping"]
+)
+def test_one_node_is_answered_as_it_stands_in_the_whole_tree(server, path):
+    whole = {node["FULL_PATH"]: node for node in nodes(get(server, "/").json)}
+    assert get(server, path).json == whole[path.rstrip("/")]

@@ -13,12 +13,13 @@ _MOST_TEMPOS = 512
 
 @part("transport")
 def transport(server: Server) -> State:
-    """The beat is not here, as only a poll can time it."""
+    """Only a poll can time a beat that is moving, so only a stepped server's is here."""
     conductor = server.conductor
     transport, transitions = conductor.transport, conductor.transitions
     track = transport.score.track
     return {
         "state": transport.state.name.lower(),
+        "stepped_beat": None if server.output.is_live else transport.position / TICKS_PER_BEAT,
         "track": transport.track_name,
         "title": track and (track.title or transport.track_name),
         "section": transport.score.form.section_at(transport.now.sounding_tick),

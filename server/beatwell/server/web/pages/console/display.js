@@ -58,7 +58,7 @@ const gauges = ({ dsp_load, voices, xruns, late, output, output_ok }) => [
 ];
 
 /** @type {(app: Console) => Panel} */
-export function displayPanel({ client }) {
+export function displayPanel({ client, beat: heardBeat }) {
   const meters = [new Meter("Left level"), new Meter("Right level")];
   byId("output-meters").append(...meters.map(({ root }) => root));
   const lights = keyed(byId("beat-lights"), () => /** @type {HTMLElement} */ (element("i")));
@@ -78,7 +78,7 @@ export function displayPanel({ client }) {
       showRows(byId("gauges"), [...loudnessGauges(loudness), ...gauges(health)]);
     },
     animate({ song }) {
-      const { beat, bpm, state } = client.position();
+      const [beat, { bpm, state }] = [heardBeat(), client.position()];
       const isKnown = client.connected && state !== Playing.STOPPED;
       const { upper, count } = barAt(song, beat);
       show("position", isKnown ? positionText(song, beat) : "–.–");

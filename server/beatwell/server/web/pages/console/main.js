@@ -72,6 +72,7 @@ const app = {
     showResult();
   },
   state: () => /** @type {State} */ (feed.state),
+  beat: () => app.state().transport.stepped_beat ?? client.beat(),
   showsBuiltIns: () => app.state().project.is_built_in || isLit(byId("built-ins")),
   names(kind, isInUse = () => false) {
     const { own, built_in } = app.state().project;

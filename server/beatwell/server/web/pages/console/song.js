@@ -178,7 +178,7 @@ export function songPanel(app) {
   function toggleLoop() {
     const { song, transport } = app.state();
     if (!transport.track) return;
-    const span = willLoop(song, transport) ? [] : loopAround(song, queuedBeat(song, transport) ?? app.client.beat());
+    const span = willLoop(song, transport) ? [] : loopAround(song, queuedBeat(song, transport) ?? app.beat());
     const loopChange = transport.waiting.findLast(({ command }) => command.includes("/beat/loop"));
     if (loopChange) app.send("/at", loopChange.beat, "/beat/loop", ...span);
     else app.send("/beat/loop", ...span);
@@ -209,7 +209,7 @@ export function songPanel(app) {
     },
     animate({ song }) {
       if (!app.client.connected) return;
-      const beat = app.client.beat();
+      const beat = app.beat();
       byId("playhead").style.translate = `${100 * shareOf(beat - lapStart(song, beat), [0, song.end])}%`;
     },
   };

@@ -42,7 +42,7 @@
  * @typedef {{state: "stopped" | "playing" | "paused", track?: string, title?: string, section?: string,
  *   last_track?: string, speed: number, target_speed: number, speeds: Range, written_bpm: number, preparing: boolean,
  *   starts_when_ready: boolean, loop?: Range, will_loop: boolean, destination?: string, next_track?: string,
- *   fading_out: string[], target_bpm?: number,
+ *   fading_out: string[], target_bpm?: number, stepped_beat?: number,
  *   waiting: {beat: number, command: (string | number)[]}[]}} Transport
  * @typedef {{end: number, repeats: boolean, sections: [beat: number, name: string][],
  *   tempos: [beat: number, bpm: number][], meters: [beat: number, bar: number, upper: number, lower: number][],
@@ -100,6 +100,7 @@
  * @property {(address: string, ...args: (string | number | boolean)[]) => void} send
  * @property {(messages: [address: string, ...args: (string | number)[]][]) => void} sendTogether On one frame
  * @property {() => State} state For what a control does, which is never used before the first snapshot
+ * @property {() => number} beat The heard one. A stepped server's stands still between its steps
  * @property {() => boolean} showsBuiltIns
  * @property {(kind: string, isInUse?: (name: string) => boolean) => string[]} names Those to show
  * @property {() => void} redraw
