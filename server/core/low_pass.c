@@ -10,6 +10,7 @@
 #define RINGING_PERIODS 2.6F
 
 typedef float Pair __attribute__((vector_size(2 * sizeof(float)), aligned(4), may_alias));
+typedef int32_t Masks __attribute__((vector_size(sizeof(Lanes))));
 #define PAIR_AT(floats) (*(Pair *)(floats))
 
 typedef struct {
@@ -35,11 +36,9 @@ INLINE Tuning tuning_at(float hz, int sample_rate) {
                     clamped((OPEN_HZ - hz) / (OPEN_HZ - FADED_FROM_HZ), 0, 1)};
 }
 
-/* For each lane, that share of the way from one tuning to another. */
-INLINE Gains gains_between(Tuning from, Tuning to, const Lanes *shares) {
-    const Lanes slope = from.slope + (to.slope - from.slope) * *shares;
-    const Lanes norm = 1 / (1 + slope * (slope + DAMPING));
-    return (Gains){norm, slope * norm, slope * slope * norm, from.wet + (to.wet - from.wet) * *shares};
+INLINE Gains gains_of(const Lanes *slopes, const Lanes *wets) {
+    const Lanes norms = 1 / (1 + *slopes * (*slopes + DAMPING));
+    return (Gains){norms, *slopes * norms, *slopes * *slopes * norms, *wets};
 }
 
 /* Turns a sample of each filter's input into its output. */
@@ -53,21 +52,10 @@ INLINE void filter_sample(Filters *filters, const Gains *gains, Lanes *sample) {
     *sample += gains->wet * (low - *sample);
 }
 
-static void sweep_one_by_one(float state[2], Tuning from, Tuning to, float *samples, int count) {
-    Filters filters = {{{state[0]}, {state[1]}}};
-    for (int i = 0; i < count; i++) {
-        const Gains gains = gains_between(from, to, &(Lanes){(float)i / (float)count});
-        Lanes sample = {samples[i]};
-        filter_sample(&filters, &gains, &sample);
-        samples[i] = sample[0];
-    }
-    state[0] = filters.states[0][0];
-    state[1] = filters.states[1][0];
-}
-
 /* Each lane filters one step of the block, before the state in which that step begins is known. The filter is
- * linear, so its answers to the input and to each state are found apart, and are summed afterwards. */
-static void sweep_block(float state[2], Tuning from, Tuning to, float *samples) {
+ * linear, so its answers to the input and to each state are found apart, and are summed afterwards.
+ * Past `count` frames its slope is 0, which leaves its state as it is. */
+static void sweep_block(float state[2], Tuning from, Tuning to, float samples[BW_BLOCK], int count) {
     const Lanes zeros = {0};
     Filters fed = {0};
     Filters ringing[2] = {{{zeros + 1, zeros}}, {{zeros, zeros + 1}}};
@@ -78,8 +66,12 @@ static void sweep_block(float state[2], Tuning from, Tuning to, float *samples) 
     }
     transpose(outputs);
     for (int i = 0; i < LANES; i++) {
-        const Lanes shares = (LANE_NUMBERS * LANES + (float)i) / BW_BLOCK;
-        const Gains gains = gains_between(from, to, &shares);
+        const Lanes frames = LANE_NUMBERS * LANES + (float)i;
+        const Lanes shares = frames * (1 / (float)count);
+        const Lanes wets = from.wet + (to.wet - from.wet) * shares;
+        Lanes slopes = from.slope + (to.slope - from.slope) * shares;
+        slopes = (Lanes)((Masks)slopes & (Masks)(frames < (float)count));
+        const Gains gains = gains_of(&slopes, &wets);
         filter_sample(&fed, &gains, &outputs[i]);
         for (int n = 0; n < 2; n++) {
             rung[n][i] = zeros;
@@ -110,7 +102,9 @@ static void sweep_block(float state[2], Tuning from, Tuning to, float *samples) 
  * and 2 those to the states. */
 static void tune(LowPass *filter, float hz, int sample_rate) {
     const Tuning tuning = tuning_at(hz, sample_rate);
-    const Gains gains = gains_between(tuning, tuning, &(Lanes){0});
+    const Lanes slopes = tuning.slope - (Lanes){0};
+    const Lanes wets = tuning.wet - (Lanes){0};
+    const Gains gains = gains_of(&slopes, &wets);
     Filters filters = {{{0, 1, 0}, {0, 0, 1}}};
     for (int i = 0; i < LOW_PASS_STEP; i++) {
         Lanes sample = {i == 0 ? 1 : 0};
@@ -173,8 +167,11 @@ void low_pass_run(LowPass *filter, int channel, float from_hz, float to_hz, int 
     const Tuning from = tuning_at(from_hz, sample_rate);
     const Tuning to = tuning_at(to_hz, sample_rate);
     if (count == BW_BLOCK) {
-        sweep_block(state, from, to, samples);
-    } else {
-        sweep_one_by_one(state, from, to, samples, count);
+        sweep_block(state, from, to, samples, count);
+        return;
     }
+    float block[BW_BLOCK] = {0};
+    memcpy(block, samples, count * sizeof *block);
+    sweep_block(state, from, to, block, count);
+    memcpy(samples, block, count * sizeof *block);
 }
