@@ -8,7 +8,7 @@ from benchmarks import released
 from benchmarks.report import show
 from support.rendering import defaults, render
 
-SECONDS, ROUNDS, RUNS = 60, 3, 3
+SECONDS, ROUNDS, RUNS = 60, 3, 2
 
 
 def hunters(count, per_second):
@@ -35,17 +35,12 @@ def times_real_time(sheet):
     return SECONDS / (time.perf_counter() - start)
 
 
-def speeds(scene):
-    rounds = [
-        released.both("offline", f"[times_real_time(SCENES[{scene}][1]) for _ in range({RUNS})]")
-        for _ in range(ROUNDS)
-    ]
-    ours, theirs = (median(speed for runs in side for speed in runs) for side in zip(*rounds, strict=True))
-    return f"{ours:.0f} × real time; 0.1.0 {theirs:.0f}: {ours / theirs:.2f} ×"
-
-
 def measure():
-    return [(f"Offline, {name}", speeds(scene), target) for scene, (name, _, target) in enumerate(SCENES)]
+    expression = f"[[times_real_time(sheet) for _ in range({RUNS})] for _, sheet, _ in SCENES]"
+    sides = list(zip(*(released.both("offline", expression) for _ in range(ROUNDS)), strict=True))
+    for scene, (name, _, target) in enumerate(SCENES):
+        ours, theirs = (median(speed for speeds in side for speed in speeds[scene]) for side in sides)
+        yield f"Offline, {name}", f"{ours:.0f} × real time; 0.1.0 {theirs:.0f}: {ours / theirs:.2f} ×", target
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ PROJECT = """
         send: 0.3
         layers: [{tone: saw, filter: {hz: 2000, keytrack: 0}, seconds: 0.5, level: 0.002}]
 """
-RUNS = 5
+RUNS = 3
 
 
 def notes(at_once, seconds, pitches):
@@ -45,7 +45,7 @@ def measure():
     rows = []
     for name, at_once, seconds, pitches, target in (
         ("512 at once, 36 pitches", 512, 10, 36, 10),
-        ("5,120 at once, 36 pitches", 5120, 5, 36, 12),
+        ("5,120 at once, 36 pitches", 5120, 2.5, 36, 12),
         ("512 at once, no two alike", 512, 4, None, 1),
     ):
         played = notes(at_once, seconds, pitches)
