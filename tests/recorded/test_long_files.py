@@ -1,5 +1,6 @@
 """Long files start while they are being decoded, and on a player's machine only when they are needed."""
 
+import json
 import os
 from contextlib import closing
 
@@ -79,6 +80,39 @@ def test_songs_that_are_played_in_turn_stay_within_the_bound(tmp_path):
             recordings.wait(wanted(write(tmp_path / f"{hz}.wav", sine(hz, 31))))
             recordings._spared_until.clear()  # as the seconds for which a song is spared pass
             assert sum(entry.stat().st_size for entry in os.scandir(tmp_path / "cache/decoded")) < 32_000_000
+
+
+@pytest.mark.realtime
+def test_a_seek_ahead_of_the_decoder_waits_for_it_and_loses_nothing(serve, tmp_path):
+    """The file is silent but for a quarter of a second at the place of the seek."""
+    song = np.zeros(8000 * 1800, np.float32)
+    song[8000 * 1790 :][:2000] = 0.25
+    write(tmp_path / "game/song.wav", song, 8000)
+    game = write_project(tmp_path / "game", "tracks: {song: {file: song.wav}}")
+    takes = ("--record", tmp_path / "take.wav", "--journal", tmp_path / "take.cues")
+    env = os.environ | {"BEATWELL_PACKAGED": "1"}
+    server = serve("--output", "null", "--no-http", "--project", game, *takes, env=env)
+    server.send("/beat/start", "song")
+    server.until(lambda now: now["voices"])
+    server.send("/beat/seek", 1790)
+    server.until(lambda _: server.beat() > 1790.5)
+    assert server.stop() == 0
+    take = soundfile.read(tmp_path / "take.wav", dtype="float32")[0]
+    assert (take[:, 0] > 0.1).sum() == pytest.approx(RATE / 4, abs=RATE / 100)
+
+
+@pytest.mark.realtime
+def test_a_track_waits_for_an_instrument_whose_first_note_comes_later(serve, tmp_path):
+    write(tmp_path / "game/cello.wav", np.tile(chirp(1, 8000), 29), 8000)
+    parts = "{a: {sound: cello, step: 0.25, notes: . c4 . .}}"
+    yaml = f"sounds: {{cello: {{file: cello.wav}}}}\ntracks: {{tune: {{bpm: 200, parts: {parts}}}}}"
+    game, log = write_project(tmp_path / "game", yaml), tmp_path / "log.jsonl"
+    server = serve("--output", "null", "--no-http", "--project", game, "--events", log)
+    server.send("/beat/start", "tune")
+    status = server.until(lambda _: server.beat() > 1)
+    assert server.stop() == 0 and status["dropped"] == 0
+    notes = [event for event in map(json.loads, log.read_text().splitlines()) if event["kind"] == "note"]
+    assert notes[0]["beat"] == 0.25
 
 
 @pytest.mark.realtime

@@ -1,5 +1,7 @@
 """Makes players, each with notes and stems of its own."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from beatwell.engine.announcer import Announcer
@@ -62,7 +64,17 @@ class PlayerMaker:
         timeline = Timeline(score.form.tempo, speed, self.clock.sample_rate, tick, 0, tick)
         notes = [*score.sustained(tick), *score.notes(tick, tick + _OPENING_TICKS)]
         need = Notes(self.instances, self.faders, self.cache, "").need
-        return [*self.files.expect(score, speed), *(need(note, timeline) for note in notes if note.sound)]
+        first = (need(note, timeline) for note in notes if note.sound)
+        return [*self.files.expect(score, speed), *first, *self._undecoded_instruments(score)]
+
+    def _undecoded_instruments(self, score: Score) -> Iterator[Clip]:
+        """A note cannot wait for its file, so the music waits for those of all its instruments."""
+        parts = self.project.music.parts | score.track.parts if score.track else {}
+        for name in self.project.parts_of(score.track):
+            sound = (parts[name].sound if name in parts else "") or name
+            if sound in self.project.sounds and self.project.sounds[sound].recorded:
+                with suppress(Refusal):  # a bad file costs only its notes
+                    yield from (clip for clip in self.cache.prepare_files((sound, 0, 0)) if not clip.is_ready)
 
     def _stems(self, notes: Notes) -> Stems:
         return Stems(self.instances, notes, self.files)

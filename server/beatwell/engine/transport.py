@@ -173,8 +173,11 @@ class Transport:
             self.start(self.trackless(self.score.form.tempo.bpm_at(self.position - 1) * self.speed))
 
     def seek(self, place: SongPosition) -> None:
-        tick = self.score_of(None).form.tick_of(place)
-        self._jump("seek", self.state, tick, self.score.after_seek(self.now))
+        """If a recording has not been decoded that far, the music waits there until it has."""
+        tick, state = self.score_of(None).form.tick_of(place), self.state
+        if state == State.PLAYING and not self._files.is_ready(self.score, self.speed, tick):
+            state, self.resumes_when_ready = State.PAUSED, True
+        self._jump("seek", state, tick, self.score.after_seek(self.now))
 
     def stop(self, score: Score | None = None) -> None:
         """`score` stands in for the one that is playing."""
