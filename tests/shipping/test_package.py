@@ -160,6 +160,11 @@ def test_what_needs_a_copyleft_library_is_left_out_and_says_so(package, flags, t
     assert told in done.stderr and "Traceback" not in done.stderr
 
 
+def test_zeroconf_loads_without_its_extensions(package):
+    assert not [*package.glob("runtime/zeroconf/**/*.so")]
+    assert subprocess.run([package / "beatwell", "-P", "-m", "zeroconf.asyncio"]).returncode == 0
+
+
 def test_a_replaced_lgpl_module_is_the_one_that_runs(package, tmp_path):
     copy = shutil.copytree(package, tmp_path / "copy", copy_function=os.link)
     (copy / "runtime/pyo/__init__.py").write_text("raise SystemExit('this is my own pyo')")

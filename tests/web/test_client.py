@@ -225,6 +225,7 @@ def test_the_example(page, game_port, stepped, allowed):
 def test_a_chart_and_its_judge(game, stepped, allowed, tmp_path):
     write_song(tmp_path / "game/songs/Up", {"up.sm": SM})
     script = """
+        client.close(); client = new Client({ port: args[0], stepped: true }); // a hit then has no trip
         const { title, artist, parts: [part] } = await client.track("up");
         client.start("up"); client.judge(part.name); await client.step(1);
         const [first, second] = [await client.hitNote(part.name, 1), await client.hitNote(part.name, 1)];

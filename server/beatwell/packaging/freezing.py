@@ -81,6 +81,15 @@ def _is_kept(entry: Entry) -> bool:
     return not _LEFT_OUT_FILES.search(name) and not (kind == "SYMLINK" and sys.platform == "linux")
 
 
+def _uncompiled(entry: Entry) -> Entry:
+    """zeroconf's extensions take 3 MB, and only speed up the Python source that lies beside them."""
+    name, path, kind = entry
+    if kind != "EXTENSION" or Path(name).parts[0] != "zeroconf":
+        return entry
+    source = Path(name).name.partition(".")[0] + ".py"
+    return str(Path(name).with_name(source)), str(Path(path).with_name(source)), "DATA"
+
+
 def freeze(folder: Path) -> None:
     # On Windows, conda's Python keeps its libraries here, which is on the PATH only once it is activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.base_prefix, "Library", "bin")), *os.get_exec_path()])
@@ -99,7 +108,7 @@ def freeze(folder: Path) -> None:
         (name, path, "PYMODULE" if name.startswith("beatwell") else kind)
         for name, path, kind in analysis.pure
     ]
-    files = list(filter(_is_kept, [*analysis.binaries, *analysis.datas]))
+    files = [_uncompiled(entry) for entry in (*analysis.binaries, *analysis.datas) if _is_kept(entry)]
     if sys.platform == "linux":
         files += _linux_audio()
     text = notices.notices((name, path) for name, path, _ in [*modules, *files] if path)
