@@ -42,9 +42,11 @@ def words_of(text: str) -> list[str]:
 
 def value_of(word: str) -> str | float:
     """A number if it looks like one."""
+    if word.removeprefix("-").replace(".", "", 1).isdecimal() and word.isascii():
+        return float(word)
     if not _NUMBER.fullmatch(word):
         return word
-    return NumberOrName(word) if word[0] not in "+-" and word.strip("0123456789.") else float(word)
+    return float(word) if word[0] in "+-" else NumberOrName(word)
 
 
 def split_line(text: str) -> tuple[str, list[str | float]]:

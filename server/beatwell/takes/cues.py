@@ -119,13 +119,13 @@ def read_sheet(path: Path, project: Project) -> Sheet:
                 if len(line) > MAX_LINE_CHARACTERS or not (plain := _PLAIN_CUE.fullmatch(line)):
                     _read_line(sheet, line, number, project)
                     continue
-                seconds, floats = float(plain[1]), list(map(float, plain[3].split()))
-                fill = templates.get(key := (plain[2], len(floats)))
-                if fill and seconds <= MAX_SECONDS and (command := fill(floats)):
+                seconds, words = float(plain[1]), plain[3].split()
+                fill = templates.get(key := (plain[2], len(words)))
+                if fill and seconds <= MAX_SECONDS and (command := fill(list(map(float, words)))):
                     sheet.cues.append(Cue(seconds, number, command))
                 elif (command := _read_line(sheet, line, number, project)) and key not in templates:
                     address, *names = plain[2].split()
-                    templates[key] = template_of(command, address, len(names), floats)
+                    templates[key] = template_of(command, address, len(names), list(map(float, words)))
     except OSError as error:
         raise Refusal(f"{escaped_path(path)}: {error.strerror}") from None
     except Refusal as refusal:
