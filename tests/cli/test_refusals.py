@@ -90,13 +90,13 @@ def test_one_that_fails_on_the_way_changes_none(command, monkeypatch):
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_render_that_is_stopped_changes_none(name):
-    Path("a.cues").write_text("0 /beat/start\n0.1 /beat/stop\n0.2 /beat/seek 4\n0.3 /beat/start")
+    Path("a.cues").write_text("0 /beat/start")
     before = everything()
-    words = ["render", "a.cues", "-o", "old.wav", "--events", "new.jsonl", "--seconds", "3600"]
-    with subprocess.Popen([*BEATWELL, *words], stderr=subprocess.PIPE, text=True) as process:
-        assert "line 3" in process.stderr.readline()  # so it has begun to write
+    words = [*"render a.cues -o old.wav --report new.json --seconds 3600".split(" "), "--events=/dev/stdout"]
+    with subprocess.Popen([*BEATWELL, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b'"frame"' in process.stdout.readline()  # so it has begun to write
         process.send_signal(getattr(signal, name))
-        assert "Traceback" not in process.stderr.read()
+        assert b"Traceback" not in process.communicate()[1]
     assert everything() == before
 
 

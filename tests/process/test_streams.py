@@ -53,7 +53,9 @@ def test_a_server_whose_output_is_closed_serves_on(tmp_path, how):
 
 
 def test_a_render_whose_warnings_nobody_reads_is_finished(tmp_path):
-    (tmp_path / "a.cues").write_text("0 /beat/seek 4")
+    (tmp_path / "a.cues").write_text(  # a journal that was cut short
+        "# beatwell journal version=2 seed=0 sample-rate=48000 project=a\n0.000000 /beat/seek 4\n"
+    )
     with closed_pipe() as pipe:
         words = ["render", "a.cues", "-o", "a.wav", "--seconds", "0.5"]
         assert subprocess.run([*BEATWELL, *words], cwd=tmp_path, stdout=pipe, stderr=pipe).returncode == 0

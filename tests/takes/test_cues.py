@@ -51,7 +51,7 @@ def test_a_sheet_as_people_save_it(read, text):
         ('4 /beat/start "sunrise hop', "a quote is not closed"),
         ("4 /beat/start sunrise hop", "did you mean sunrise-hop?"),
         ("4 /step 1", "/step has no place"),
-        ("4 /ping" + " 1" * 20_000, "longer than the limit"),
+        ("4 /ping" + " 1" * 70_000, "longer than the limit"),
         ("4 /play caf\udce9", "not UTF-8"),
         ("4 /play\u200b drip", r"remove the invisible character '\u200b'"),
     ],

@@ -15,7 +15,7 @@ class Instrument(NamedTuple):
     midi_name: str
     ini_key: str
     frets: int = 5
-    """An open note has the lane after them. Drums count their kick and four pads here."""
+    """An open note has the lane after them. Drums count their pedal and four pads here."""
 
     def difficulty(self, level: str, notes: list[ChartNote]) -> Difficulty:
         lanes = max(self.frets, 1 + max((note.lane for note in notes), default=0))
