@@ -92,7 +92,15 @@ def test_one_that_fails_on_the_way_changes_none(command, monkeypatch):
 def test_a_render_that_is_stopped_changes_none(name):
     Path("a.cues").write_text("0 /beat/start")
     before = everything()
-    words = [*"render a.cues -o old.wav --report new.json --seconds 3600".split(" "), "--events=/dev/stdout"]
+    words = [
+        "render",
+        "a.cues",
+        "-o",
+        "old.wav",
+        "--report=new.json",
+        "--seconds=3600",
+        "--events=/dev/stdout",
+    ]
     with subprocess.Popen([*BEATWELL, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert b'"frame"' in process.stdout.readline()  # so it has begun to write
         process.send_signal(getattr(signal, name))

@@ -17,7 +17,8 @@ AUDIBLE = ("note", "sound")
 _MOST_MUTED_NAMES = 32
 _FLEETING = (*AUDIBLE, "beat", "bar")
 _UNLOGGED = ("beat", "bar", "track", "end", "cancel", "void")
-_POSITIONS = ("transport", "beat", "bar", "section", "terrain")
+_NOT_POSITIONS = ("track", "end", "cancel", "turn", "emitter", "line")
+"""The other kinds say where the music is, which a client that rejoins must not hear on the way."""
 _LOG_ORDER = {"transport": 0, "note": 2, "sound": 3}
 """Within a frame. Sections, and the kinds that a score's cues give, come second."""
 
@@ -95,7 +96,7 @@ class Events:
             self._announce_if_heard(event)
             if not (event.announced_gain or self.on_sounded):
                 self._enqueue(event)
-        elif not (self.is_rejoining and event.kind in _POSITIONS):
+        elif not self.is_rejoining or event.kind in _NOT_POSITIONS:
             self.on_scheduled(event)
 
     def stand_in(self, event: Event, announced: Event) -> None:
