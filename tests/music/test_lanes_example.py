@@ -99,6 +99,7 @@ def test_the_game_in_the_guide(folder, serve, capsys):
 
 
 def test_the_walk_from_a_song_to_a_judged_hit(tmp_path, monkeypatch, serve, capsys):
+    pytest.importorskip("matplotlib")
     monkeypatch.chdir(tmp_path)
     walk = (DEFAULTS / "docs" / "songs.md").read_text(encoding="utf-8")
     assert CliRunner().invoke(main, ["init", "mygame"]).exit_code == 0

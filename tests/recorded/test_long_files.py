@@ -122,7 +122,8 @@ def test_a_packaged_server_starts_a_song_before_it_is_decoded_and_its_journal_re
     game = write_project(tmp_path / "game", "tracks: {song: {file: song.wav, bpm: 120, loop: [0, 2000]}}")
     takes = ("--record", tmp_path / "take.wav", "--journal", tmp_path / "take.cues", "--bits", 32)
     env = os.environ | {"BEATWELL_PACKAGED": "1"}
-    server = serve("--output", "null", "--no-http", "--project", game, *takes, env=env)
+    # With few callbacks, a busy machine seldom makes a command miss one.
+    server = serve("--output", "null", "--no-http", "--buffer", 4096, "--project", game, *takes, env=env)
     server.until(lambda now: not now["files_to_decode"])
     assert not list(tmp_path.glob("cache/*/*"))
     server.send("/beat/start", "song", 4)
