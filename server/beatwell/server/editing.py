@@ -10,6 +10,7 @@ from watchfiles import Change
 
 from beatwell import DEFAULTS
 from beatwell.errors import Refusal
+from beatwell.packs import PACKS
 from beatwell.project.files import Watched
 from beatwell.project.folders import FOLDERS, is_project_file
 from beatwell.server.checking import Checked, check_edit
@@ -28,7 +29,8 @@ class _Editor:
     def __init__(self, server: Server, folder: Path | None) -> None:
         self._server = server
         self._folder = folder
-        roots = [*(DEFAULTS / part for part in FOLDERS), *([folder] if folder else [])]
+        built_in = [DEFAULTS, *(pack.folder for pack in PACKS if pack.folder)]
+        roots = [*(root / part for root in built_in for part in FOLDERS), *([folder] if folder else [])]
         self._own_roots = [os.path.abspath(root) for root in roots]
         self._changed = asyncio.Event()
         self._look_at(server.project.origin.watched)
