@@ -29,8 +29,8 @@ def megabytes_in_play(package):
     """Of all its processes, with shared pages counted once. The most that is seen in 5 s."""
     most = 0
     with launch(package, SILENT) as client:
-        client.start()
-        client.start_ambience()
+        client.run_action("begin")
+        client.sync()
         server = psutil.Process(client.process.pid)
         for _ in range(10):
             time.sleep(0.5)
