@@ -28,7 +28,7 @@ def live(serve, folder):
     """With an empty cache, and with a recording and a journal in the folder."""
     takes = ("--record", folder / "take.wav", "--journal", folder / "take.cues", "--bits", 32)
     env = os.environ | {"BEATWELL_CACHE_DIR": str(folder / "cache")}
-    server = serve("--output", "null", "--no-http", "--project", folder, *takes, env=env)
+    server = serve("--output", "null", "--no-http", "--buffer", 2048, "--project", folder, *takes, env=env)
     server.until(lambda status: not status["files_to_decode"])
     return server
 
