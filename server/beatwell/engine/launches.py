@@ -46,21 +46,16 @@ class Launches:
 
     def next_line(self, kind: Line, bars: int = 1) -> float | None:
         """None unless the music is playing, so that a command does not wait then."""
-        return (
-            self.line(kind, bars=bars)
-            if self._transport.segment.is_playing or self._transport.resumes_when_ready
-            else None
-        )
+        is_running = self._transport.segment.is_playing or self._transport.resumes_when_ready
+        return self.line(kind, bars=bars) if is_running else None
 
     def line(self, kind: Line, later: bool = False, bars: int = 1) -> float:
         """The tick of the next line of that kind. With `later` it is not one on the present frame.
 
         A bar line counts only if its number is a multiple of `bars`. The track's end counts as a section.
         """
-        form, tick = (
-            self._transport.score.form,
-            self._coming_tick() + (later and self._transport.now.is_exact),
-        )
+        form = self._transport.score.form
+        tick = self._coming_tick() + (later and self._transport.now.is_exact)
         line: float = form.end_from(tick)
         if kind == "beat":
             line = round_up(tick, TICKS_PER_BEAT)
@@ -77,16 +72,15 @@ class Launches:
 
         If it has not passed, `foresee` is called at once, so that the score can lead into the change.
         """
+        transport = self._transport
         if tick is not None:
-            self._transport.score_of(None)
-        now = self._transport.now
-        is_ahead = (
-            self._clock.frame < self._transport.segment.frame_of(tick) < math.inf
-        )  # it may lie between ticks
+            transport.score_of(None)
+        now = transport.now
+        is_ahead = self._clock.frame < transport.segment.frame_of(tick) < math.inf  # it may lie between ticks
         if tick is None or (tick < now.tick and not is_ahead):
             action()
             return
-        is_due = now == (tick, True) and (self._transport.state == State.PLAYING or tick == self._fired_tick)
+        is_due = now == (tick, True) and (transport.state == State.PLAYING or tick == self._fired_tick)
         if not is_due:
             self._add(Launch(tick, action, words))
         if foresee:
@@ -133,11 +127,10 @@ class Launches:
 
     def _coming_tick(self) -> int:
         """While a track waits for its audio, its first tick passes as if it had begun at once."""
-        has_waited = (
-            self._transport.resumes_when_ready
-            and self._clock.frame > self._transport.segment.timeline.origin_frame
-        )
-        return self._transport.now.tick + (has_waited and self._transport.now.is_exact)
+        transport = self._transport
+        now, origin_frame = transport.now, transport.segment.timeline.origin_frame
+        has_waited = transport.resumes_when_ready and self._clock.frame > origin_frame
+        return now.tick + (has_waited and now.is_exact)
 
     def _within_lap(self, tick: float, later: bool = False) -> float:
         """A loop boundary counts as a line of every kind, on either side of the jump back."""
